@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from mori_client.common.private import without_private
 from mori_client.text import HIDDEN, cap, clean
 
 TYPE_CHECKING = False
@@ -75,6 +76,7 @@ _ASSIGNMENT = (
 
 
 def redact(text: str, extra_patterns: Sequence[str] = ()) -> str:
+    text = without_private(text)
     if not text.isascii():
         visible = re.sub(HIDDEN, "", text)
         # Hidden characters stay, for reviewers to see, unless they were splitting a secret.
@@ -85,6 +87,7 @@ def redact(text: str, extra_patterns: Sequence[str] = ()) -> str:
 
 def scrub(text: str, limit: int, extra_patterns: Sequence[str] = ()) -> str:
     """Clean, redact, then cut: the order in which half a secret cannot survive."""
+    text = without_private(text)  # Before the cut below, which could drop an opening tag.
     if len(text) > max(SCAN_LIMIT, limit):
         half = max(SCAN_LIMIT, limit) // 2
         head, tail = text[:half], text[-half:]

@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from mori_client import VERSION
+from mori_client.common.private import without_private, without_private_values
 from mori_client.config import credentials
 from mori_client.errors import ClientError
 from mori_client.shapes import Json
@@ -55,9 +56,11 @@ class Server:
         return self.call("POST", path, body or {}, query=query)
 
     def call(self, method: str, path: str, body: Json | None = None, *, query: Json) -> Any:
-        given = {name: value for name, value in query.items() if value not in (None, "", False)}
+        # Here, so that no command can forget it.
+        given = {n: without_private(str(v)) for n, v in query.items() if v not in (None, "", False)}
         target = f"{path}?{urlencode(given, errors='replace')}" if given else path
-        data = self.send(method, target, None if body is None else json.dumps(body).encode())
+        sent = None if body is None else json.dumps(without_private_values(body)).encode()
+        data = self.send(method, target, sent)
         try:
             return json.loads(data)
         except ValueError as error:

@@ -1,0 +1,144 @@
+"""Tells what a person typed from what they pasted: logs, code, quotations and bots' reviews."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+_FENCE = re.compile(r'\s*(```|~~~|""")')
+_LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+\S")
+_OUTPUT = re.compile(
+    r"""\s*(?:
+      [>$❯➜⎿⏺│┃|╭╰┌└├✓✔✗✘×](?:\s|$) | [=─━-]{3} | @@\s | diff\ --git | [{}\]]
+    | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d: | \[?\d\d:\d\d:\d\d
+    | [A-Z][a-z]{2}\ +\d+\ \d\d:\d\d | at\ \S+.{0,200}:\d+\)?$ | File\ " | Traceback\ \( | E\ {3}
+    | [\w./-]{1,200}\.\w{1,5}(?::\d+:|\(\d+,\d+\)) | \d+\ +[+|│-](?!\ [a-zA-Z]) | \d+:\d+\ {2}
+    | [\w.]{0,80}(?:Error|Exception|\wWarning)(?:\ ?\[\w+\])?: | Uncaught | Caused\ by:
+    | (?:error|fatal|panic|remote)(?:\[\w+\])?: | npm\ (?:ERR|WARN|warn|error)
+    | \[?(?:FAIL|FAILED|PASS|DEBUG|INFO|TRACE)\b | \[(?:ERROR|WARN)
+    )""",
+    re.VERBOSE,
+)
+# A person may begin a line like this too, so it counts only beside other lines.
+_ALERT = re.compile(
+    r"\s*(?:(?:ERROR|WARN|WARNING|NOTICE)\b|(?:warning|hint):|[+-][^\s>]|#\s|\w+ ?= ?[^\s=]"
+    r"|\[[\w:./ @-]{2,40}\](?![(:]))"
+)
+_CODE = re.compile(
+    r"""\s*(?://|/\*|<!--|\#!|\#include|</?[a-zA-Z][^<>]{0,200}>\s*$|(?:async\ )?def\ \w+\(
+    | class\ \w+[(:] | from\ [\w.]+\ import\ | import\ [\w.]+$ | (?:const|let|var)\ \w+\ ?=
+    | "[\w-]+":\ )""",
+    re.VERBOSE,
+)
+_SEVERITY = re.compile(r"(?im)^\W*(?:high|medium|low|critical) severity\W*$")
+_BOT = re.compile(
+    r"(?m)Potential issue|Refactor suggestion|Prompt for AI Agents|Committable suggestion"
+    r"|Nitpick|Verify each finding|Fix in Cursor|Useful\? React with|\bP[0-3] Badge\b"
+    r"|^\W*\[P[0-3]\]|^In @?`?\S+`? (?:around|at) lines? \d|^\W*@?(?:[\w-]+\[bot\]|coderabbitai"
+    r"|Copilot AI)|^Suggested change$|^Comment on lines? [+-]?\d"
+)
+# With no bot's mark on it, a review is known by its impersonal prose about named code.
+_ADVICE = re.compile(r"(?:^|[.;,] )[Cc]onsider \w+ing\b")
+_DESCRIPTION = re.compile(r"\W*(?:The|This|When|If|In) (?s:.{250,})\.\s*$")
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|\w\(\)|\blines? \d")
+_INTRODUCTION = re.compile(
+    r"(?i)\b(?:(?:this|following|got|got some|more) (?:\w+ )?(?:feedback|review|comments?)\b"
+    r"[^:.\n]{0,70}|(?:this|following|got|here(?:'s| is| are) the) (?:\w+ )?(?:output|logs?|errors?"
+    r"|warnings?)|(?:copilot|coderabbit|\w*bot|reviewer|ci|it|you) (?:says|said|wrote|commented"
+    r"|prints|printed|complains|suggests)(?: this)?):(?:\s+|$)"
+)
+_FIRST_PERSON = re.compile(r"(?i)\b(?:i|i'[dm]|we|let'?s|our|from now on)\b")
+
+
+def split_pasted(text: str) -> Iterator[tuple[str, bool]]:
+    """Consecutive stretches of `text`, each with whether it was pasted."""
+    for pasted, pieces in groupby(_judged(_blocks(text)), key=lambda piece: piece[1]):
+        yield "".join(piece for piece, _ in pieces), pasted
+
+
+def _blocks(text: str) -> list[str]:
+    """Paragraphs with their trailing blank lines. A fenced block is one, blank lines and all."""
+    blocks: list[list[str]] = [[]]
+    fence, has_ended = "", False
+    for line in text.splitlines(keepends=True):
+        opening = None if fence else _FENCE.match(line)
+        if line.strip() and (has_ended or opening):
+            blocks.append([])
+        blocks[-1].append(line)
+        if opening:
+            fence = "" if line.count(opening[1]) > 1 else opening[1]
+            has_ended = not fence
+        elif fence:
+            has_ended = fence in line
+            fence = "" if has_ended else fence
+        else:
+            has_ended = not line.strip()
+    return ["".join(lines) for lines in blocks if lines]
+
+
+def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
+    in_paste = False  # A review runs on for paragraphs, until the person speaks again.
+    for previous, block, following in zip(["", *blocks], blocks, [*blocks[1:], ""], strict=False):
+        is_under_a_mark = len(previous) < 150 and _is_review(previous)
+        if _FENCE.match(block):
+            in_paste = False
+            yield block, True
+        elif (introduction := _INTRODUCTION.search(block[:300])) and not in_paste:
+            in_paste = True
+            yield block[: introduction.end()], False
+            yield from _lines(block[introduction.end() :], in_paste=True)
+        elif (
+            is_under_a_mark
+            or _is_review(block)
+            or (_SEVERITY.match(following) and block.strip().count("\n") == 0)
+        ):
+            in_paste = True
+            yield from _lines(block, in_paste=True)
+        else:
+            in_paste = in_paste and not _sounds_typed(block)
+            yield from _lines(block, in_paste=in_paste)
+
+
+def _is_review(block: str) -> bool:
+    if _SEVERITY.search(block) or _BOT.search(block):
+        return True
+    if len(block) < 150 or _FIRST_PERSON.search(block):
+        return False
+    describes_code = _DESCRIPTION.match(block) and len(_IDENTIFIER.findall(block)) > 2
+    return bool(describes_code or _ADVICE.search(block))
+
+
+def _sounds_typed(text: str) -> bool:
+    words = text.strip()
+    first = words.partition(" ")[0].replace("'", "").rstrip(",:.")
+    is_casual = first.isalpha() and first.islower()
+    is_personal = (
+        words.endswith("?") or words.startswith("Please") or _FIRST_PERSON.search(words[:40])
+    )
+    return len(words) < 300 and bool(is_casual or is_personal) and not _is_machine_line(words)
+
+
+def _lines(block: str, *, in_paste: bool) -> Iterator[tuple[str, bool]]:
+    lines = block.splitlines(keepends=True)
+    written = [line for line in lines if line.strip()]
+    strong = sum(map(_is_machine_line, written))
+    weak = sum(bool(_ALERT.match(line)) for line in written) if len(written) > 1 else 0
+    mostly_machine = (strong > 0 or weak > 1) and (strong + weak) * 2 >= len(written)
+    for number, line in enumerate(lines):
+        is_edge = number in (0, len(written) - 1) and (len(written) > 1 or not in_paste)
+        frames_it = is_edge and (_sounds_typed(line) or line.rstrip().endswith(":"))
+        is_plain = not (in_paste or mostly_machine) or (frames_it and not _ALERT.match(line))
+        yield line, bool(line.strip()) and (_is_machine_line(line) or not is_plain)
+
+
+def _is_machine_line(line: str) -> bool:
+    if line.rstrip("\r\n").endswith(" " * 8):  # Copied from a terminal, padding and all.
+        return bool(line.strip())
+    if item := _LIST_ITEM.match(line):
+        return bool(_CODE.match(line[item.end() - 1 :][:400]))
+    start, text = line[:400], line.strip()
+    symbols = sum(map(text.count, "{}()[]=;<>|\\"))
+    words = text.split()
+    is_wordy = "`" in text or sum(map(str.isalpha, words)) * 2 >= len(words)
+    is_dense = symbols > 3 and symbols * 5 > len(text) and not is_wordy
+    ends_as_code = text.endswith(("{", ");", "};")) or line.startswith(("    ", "\t"))
+    return bool(is_dense or ends_as_code or _OUTPUT.match(start) or _CODE.match(start))
