@@ -2,27 +2,27 @@
 
 import re
 from functools import cached_property
+from itertools import product
 
-from memories.search.tokens import terms_of
+from governance.review.claims import Claim
 
 SAME_MEANING = 0.8  # Cosine. Loose paraphrases fall below it, but so do different facts on a topic.
 _SAME_TOPIC = 0.5
+_MAX_SENTENCES = 12
+_ONE_POINT = 3  # Sentences. A longer memory says more than one new statement can retire.
 
-_DENIAL = re.compile(
-    r"(?:\b(?:not|never|no longer|instead of|rather than|avoid|stop(?:ped)? using|drop(?:ping|ped)?"
-    r"|(?:switch|mov|migrat)\w* (?:away )?(?:from|off)|replac\w+|cannot|no|nunca|en"
-    r" (?:vez|lugar) de)"
-    r"\b|n['’]t\b)(?P<denied>.{0,80}?)(?=[,.;:]\s|[.;]?$|\s(?:because|since|so|to|with|for|porque)\s)",
-    re.IGNORECASE | re.MULTILINE,
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*(?:\n|[-*] )")
+_QUESTION = re.compile(
+    r"(?i)\?[\W_]*$|[¿？]|^\W*(?:(?:so|and|but|wait|hmm+|ok|btw)\W+)*"
+    r"(?:(?:(?:why|how|what|where) )?"
+    r"(?:do|does|did|should|shall|can|could|would|are|is)(?:n['’]?t)? (?:we|you|i|it|there)\b"
+    r"|i wonder|what if)"
 )
-_SPECIFIC = re.compile(r"`[^`]+`|\S*[\d_/]\S*|(?<=[a-z,] )[A-Z]\w+|\w+\.\w+")
-_FILLER = frozenset(
-    terms_of(
-        """use using going go decided decide always remember note please now here must need just
-        like said again yes ok okay well really let not never no instead rather longer reminder
-        because since porque"""
-    )
-)
+
+
+def is_question(text: str) -> bool:
+    """It only asks: no sentence of it states anything."""
+    return all(_QUESTION.search(part) for part in _SENTENCE_END.split(text.strip()))
 
 
 class Statement:
@@ -30,46 +30,61 @@ class Statement:
         self.text = text[:4_000]
 
     @cached_property
+    def claims(self) -> list[Claim]:
+        """One for each sentence, without its reason."""
+        claims = map(Claim.of, _SENTENCE_END.split(self.text)[:_MAX_SENTENCES])
+        return [claim for claim in claims if claim.terms]
+
+    @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms_of(self.text)) - _FILLER
+        return frozenset().union(*(claim.terms for claim in self.claims))
 
     @cached_property
     def denied(self) -> frozenset[str]:
         """What it says not to use or do: "npm" in "pnpm, not npm"."""
-        clauses = (match["denied"] for match in _DENIAL.finditer(self.text))
-        asserted = terms_of(_DENIAL.sub(" ", self.text))
-        return frozenset(terms_of(" ".join(clauses))) - _FILLER - frozenset(asserted)
+        return frozenset().union(*(claim.denied for claim in self.claims))
 
     @cached_property
     def specifics(self) -> frozenset[str]:
         """Numbers, names and identifiers: swap one, and it is another statement."""
-        return frozenset(terms_of(" ".join(_SPECIFIC.findall(self.text))))
+        return frozenset().union(*(claim.specifics for claim in self.claims))
 
     def overlap(self, other: "Statement") -> float:
         return len(self.terms & other.terms) / (len(self.terms | other.terms) or 1)
 
     def repeats(self, other: "Statement") -> bool:
-        """It says nothing that `other` does not."""
-        same_stance = self.denied == other.denied & self.terms
-        enough = self.overlap(other) >= 0.6 or self.text == other.text
-        return self.terms <= other.terms and same_stance and enough and not self._opposes(other)
+        """It claims nothing that `other` does not, though its reason may be worded otherwise."""
+        if self.text == other.text:
+            return True
+        is_read_whole = len(_SENTENCE_END.split(self.text)) <= _MAX_SENTENCES
+        can_tell = is_read_whole and self.claims and not is_question(self.text)
+        return bool(can_tell) and all(any(map(c.is_same, other.claims)) for c in self.claims)
 
     def resembles(self, other: "Statement", closeness: float = 0) -> bool:
+        """Near enough for one decision to serve both."""
+        if self.repeats(other) and other.repeats(self):
+            return True
         near = self.overlap(other) >= 0.7 or closeness >= SAME_MEANING
-        return near and not self._swaps_specifics(other) and not self._opposes(other)
+        return near and not self._substitutes(other) and not self.may_conflict(other)
 
-    def contradicts(self, other: "Statement", closeness: float = 0) -> bool:
-        if self._opposes(other):
-            return self.overlap(other) >= 0.25 or closeness >= _SAME_TOPIC
-        # The same sentence with another number or name: "keep logs 30 days", then "90 days".
-        swapped = (self.terms - other.terms) <= self.specifics and self._swaps_specifics(other)
-        return swapped and len(self.terms - other.terms) == 1 and self.overlap(other) >= 0.6
-
-    def _opposes(self, other: "Statement") -> bool:
+    def may_conflict(self, other: "Statement") -> bool:
+        """There is some sign that they disagree. Then neither may absorb the other."""
+        is_short = len(self.claims) == len(other.claims) == 1
         return any(
-            len(one.denied & (two.terms - two.denied)) * 2 > len(one.denied)
-            for one, two in ((self, other), (other, self))
+            (is_short or ours.overlap(theirs) >= 0.25) and ours.may_conflict(theirs)
+            for ours, theirs in product(self.claims, other.claims)
+            if not any(map(ours.is_same, other.claims))
         )
 
-    def _swaps_specifics(self, other: "Statement") -> bool:
-        return bool(self.specifics - other.terms and other.specifics - self.terms)
+    def contradicts(self, other: "Statement", closeness: float = 0) -> bool:
+        """Surely enough to propose retiring `other`."""
+        on_topic = self.overlap(other) >= 0.25 or closeness >= _SAME_TOPIC
+        if not on_topic or is_question(self.text) or len(other.claims) > _ONE_POINT:
+            return False
+        return any(ours.contradicts(theirs) for ours, theirs in product(self.claims, other.claims))
+
+    def _substitutes(self, other: "Statement") -> bool:
+        """One thing stands where the other has another: pnpm for Yarn, staging for production."""
+        ours, theirs = self.terms - other.terms, other.terms - self.terms
+        in_one_place = sorted((len(ours), len(theirs))) in ([1, 1], [1, 2])
+        return in_one_place or bool(self.specifics & ours and other.specifics & theirs)

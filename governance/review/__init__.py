@@ -1,0 +1,1 @@
+"""What a reviewer is asked to decide, and in what order."""
