@@ -1,9 +1,17 @@
-"""`make bench ARGS="hook capture"`. With no names, all but the long `events`."""
+"""`make bench ARGS="hook capture"`. With no names, all but the long `events`.
+
+Options follow a single name: `make bench ARGS="dreams --model"`.
+"""
 
 import subprocess
 import sys
+from itertools import takewhile
 
 NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth", "distiller")
+NAMES += ("dreams", "calls")
 
-for name in sys.argv[1:] or NAMES:
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+names = list(takewhile(lambda word: not word.startswith("-"), sys.argv[1:]))
+for name in names or NAMES:
+    command = [sys.executable, "-m", f"benchmarks.{name}", *sys.argv[1 + len(names) :]]
+    if status := subprocess.run(command).returncode:
+        sys.exit(status)

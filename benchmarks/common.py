@@ -25,9 +25,12 @@ def words(size):
 
 
 @contextmanager
-def running(**settings):
-    with tempfile.TemporaryDirectory() as home, Mori(home, **settings) as server:
-        yield server
+def running(environment=None, **settings):
+    with tempfile.TemporaryDirectory() as home:
+        server = Mori(home, **settings)
+        server.environment |= environment or {}
+        with server:
+            yield server
 
 
 @contextmanager

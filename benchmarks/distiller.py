@@ -1,6 +1,7 @@
-"""How many of the prompts worth keeping the local distiller keeps, and how many of the others.
+"""The judge of written prose, which reads documents: how many rules it keeps, and how much else.
 
-The prompts are model-written and model-labelled. A third, chosen by hash, is never fitted on.
+Its sentences are model-written and model-labelled. A third, chosen by hash, is never fitted on.
+Real sessions are measured by `benchmarks.dreams`.
 """
 
 import hashlib
@@ -27,12 +28,11 @@ def prompts(*, held_out):
 
 def kept_shares(examples):
     """Of those labelled keep, and of those labelled skip."""
-    from dreaming.distilling import Material, Segment
-    from dreaming.local.distiller import LocalDistiller
+    from dreaming.distilling import Segment
+    from dreaming.local.statements import statements
 
     def is_kept(text):
-        material = Material(None, None, "", [Segment("prompt", text, "", "")])
-        return bool(LocalDistiller().distil(material).findings)
+        return bool(statements(Segment("document", text, "", ""), [], ""))
 
     return [np.mean([is_kept(t) for t, keep in examples if keep == side]) for side in (True, False)]
 
@@ -56,7 +56,9 @@ def fit():
         chance = 1 / (1 + np.exp(-(prior + x @ weights)))
         curvature = (x.T * (chance * (1 - chance))) @ x + np.diag(penalty)
         weights -= np.linalg.solve(curvature, x.T @ (chance - labels) + penalty * weights) / 4
-    judge.WEIGHTS_FILE.write_text(json.dumps(weights.round(3).tolist()) + "\n")
+    names, values = ["bias", *cues.WEIGHTS], weights.round(3).tolist()
+    named = {**dict(zip(names, values, strict=False)), "meaning": values[len(names) :]}
+    judge.WEIGHTS_FILE.write_text(json.dumps(named) + "\n")
 
 
 def main():
@@ -75,7 +77,7 @@ def main():
         ):
             keep, skip = kept_shares(examples)
             figures = f"keeps {keep:.0%} of keep and {skip:.0%} of skip"
-            print(f"Distiller, {len(examples)} prompts {name}: {figures} ({embedder.status()})")
+            print(f"Prose judge, {len(examples)} prompts {name}: {figures} ({embedder.status()})")
 
 
 if __name__ == "__main__":

@@ -14,10 +14,7 @@ class SessionProjectFilter(ProjectFilter):
 
 @admin.register(DreamRun)
 class DreamRunAdmin(MoriAdmin):
-    about = (
-        "A session is dreamed when it ends, pauses for two minutes, or is compacted. `mori dream`"
-        " does it now."
-    )
+    about = "A session is dreamed when it ends or rests. `mori dream` does it now."
     when_empty = "Nothing has been dreamed yet."
     list_display = (
         when("at"),

@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models import QuerySet
 
 
 class DreamingConfig(AppConfig):
@@ -6,6 +7,8 @@ class DreamingConfig(AppConfig):
 
     def ready(self) -> None:
         from dreaming.models import Consult, ModelCall
+        from governance.grouping import unindex
+        from governance.models import Proposal
         from governance.projects import MOVERS, mover
         from ingest.retention import past_retention, period
         from memories.retention import RULES, Rule, fixed_rule
@@ -15,3 +18,12 @@ class DreamingConfig(AppConfig):
             Rule("Consults", period, lambda: Consult.objects.filter(past_retention("created_at")))
         )
         RULES.append(fixed_rule("The ledger of model calls", 400, ModelCall))
+
+        def remove_leads(leads: QuerySet[Proposal]) -> None:
+            unindex(list(leads.values_list("pk", flat=True)))
+            leads.delete()
+
+        def expired_leads() -> QuerySet[Proposal]:
+            return Proposal.objects.leads().filter(past_retention("created_at"))
+
+        RULES.append(Rule("Leads", period, expired_leads, remove_leads))

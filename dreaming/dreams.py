@@ -2,20 +2,23 @@
 
 import time
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from dreaming import gateway
+from dreaming.branches import note_unmerged
 from dreaming.budget import OverBudget
-from dreaming.distilling import Distiller, Material, Segment
+from dreaming.distilling import Distiller, Material
 from dreaming.jobs import MAX_FAILURES, back_off, internal_failure
 from dreaming.leases import leased
 from dreaming.local.distiller import LocalDistiller
-from dreaming.model_distiller import ModelDistiller, as_line
+from dreaming.material import CHUNK_CHARACTERS, CHUNK_EVENTS, next_material
+from dreaming.model_distiller import ModelDistiller
 from dreaming.models import DreamRun, DreamState
 from dreaming.proposing import Draft, file_drafts, prepare
+from dreaming.suggestions import verify_waiting, without_suggested
 from dreaming.summaries import provenance_of, write_summary
 from ingest.models import UNDREAMED, Event, Session
 from memories import audit
@@ -23,9 +26,7 @@ from memories.actors import Actor
 from memories.errors import Refusal
 from memories.models import Project
 
-CHUNK_EVENTS = 300
-CHUNK_CHARACTERS = 24_000
-_CONTEXT_EVENTS = 20
+__all__ = ["CHUNK_CHARACTERS", "CHUNK_EVENTS", "Report", "dream_now", "dream_session"]
 
 
 @dataclass
@@ -39,6 +40,13 @@ def due_sessions(*, only_idle: bool) -> QuerySet[Session]:
     held = Q(dream__set_aside=True) | Q(dream__retry_at__gt=now) | Q(dream__leased_until__gt=now)
     sessions = Session.objects.filter(UNDREAMED).exclude(held).order_by("dream_due_at")
     return sessions.filter(dream_due_at__lte=now) if only_idle else sessions
+
+
+def restless_sessions(interval: timedelta) -> QuerySet[Session]:
+    """Those whose oldest undreamed event has waited that long, since they never rest."""
+    oldest = Event.objects.filter(session=OuterRef("pk"), number=OuterRef("dreamed_through") + 1)
+    overdue = oldest.filter(received_at__lte=timezone.now() - interval)
+    return due_sessions(only_idle=False).filter(Exists(overdue))
 
 
 def dream_now(actor: Actor, *, dry_run: bool = False) -> Report:
@@ -100,7 +108,8 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
         unmoved = Session.objects.filter(pk=session.pk, dreamed_through=session.dreamed_through)
         if not unmoved.update(dreamed_through=session.dreamed_through if failure else last):
             return None  # Our lease lapsed, and another worker has done this chunk.
-        filed = file_drafts(actor, drafts)
+        filed = [*verify_waiting(actor, session, material), *file_drafts(actor, drafts)]
+        note_unmerged(filed)
         if not failure:
             DreamState.objects.filter(session=session).update(failures=0, set_aside=False, error="")
             if last == session.event_count:
@@ -123,7 +132,7 @@ def _preview(session: Session, report: Report) -> None:
     while session.dreamed_through < session.event_count:
         material, distiller, session.dreamed_through = _next_chunk(session)
         drafts, failure = _distil(session, material, distiller)
-        for ask in (draft.ask for draft in drafts if not draft.repeats):
+        for ask in (draft.ask for draft in drafts if draft.is_proposal):
             report.proposals.append(
                 {**ask.content, "project": session.project.name, "evidence": ask.evidence}
             )
@@ -142,58 +151,19 @@ def _distil(
         **provenance_of(session),
         "distiller": distiller.name,
         "person": session.owner.username,
+        "branch": session.branch,
     }
-    return prepare(material, result.findings, provenance, "dream"), result.failure
+    findings = without_suggested(session, result.findings)
+    return prepare(material, findings, provenance, "dream"), result.failure
 
 
 def _next_chunk(session: Session) -> tuple[Material, Distiller, int]:
     """The next material, who distils it, and the number of its last event."""
-    start = session.dreamed_through
-    waiting = session.events.filter(number__gt=start, number__lte=session.event_count).order_by(
-        "number"
-    )
-    events = list(waiting[:CHUNK_EVENTS])
-    segments: list[Segment] = []
-    last, size = session.event_count if not events else start, 0
     # After a cut-off reply, less at a time is the likeliest cure.
-    failures = DreamState.objects.filter(session=session, error__contains="cut off").values_list(
-        "failures", flat=True
-    )
-    limit = CHUNK_CHARACTERS >> min(failures.first() or 0, 3)
-    for event in events:
-        if size > limit or event.may_leave != events[0].may_leave:
-            break
-        if segment := _segment(session, event):
-            segments.append(segment)
-            size += len(as_line(segment))
-        last = event.number
-    before = session.events.filter(number__lte=start, number__gt=start - _CONTEXT_EVENTS).order_by(
-        "number"
-    )
-    earlier = [segment for event in before if (segment := _segment(session, event))]
-    subject = f"events {start + 1} to {last} of {session.label}"
-    may_leave = (
-        events and events[0].may_leave and session.project.allow_model and gateway.is_configured()
-    )
-    distiller = ModelDistiller() if may_leave else LocalDistiller()
-    return Material(session.project, session.owner_id, subject, segments, earlier), distiller, last
-
-
-def _segment(session: Session, event: Event) -> Segment | None:
-    data = event.data
-    is_recall = "mori" in data.get("tool", "").lower() or data.get("input", "").startswith("mori ")
-    if event.kind not in ("prompt", "reply", "tool") or not event.searchable_text or is_recall:
-        return None
-    return Segment(
-        voice=event.kind,
-        text=event.text,
-        source=session.label,
-        link=f"{session.get_absolute_url()}?at={event.number}#event-{event.number}",
-        command=data.get("input", ""),
-        failed=data.get("failed", False),
-        edited=data.get("edited", False),
-        files=data.get("files", ()),
-    )
+    cut_off = DreamState.objects.filter(session=session, error__contains="cut off").first()
+    material, last = next_material(session, shrink=min(cut_off.failures, 3) if cut_off else 0)
+    uses_model = material.may_leave and session.project.uses_model
+    return material, ModelDistiller() if uses_model else LocalDistiller(), last
 
 
 def _note_failure(session: Session, failure: Refusal) -> None:

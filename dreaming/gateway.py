@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from dreaming import budget
+from dreaming.llm import agents
 from dreaming.models import ModelCall
 from memories.errors import Forbidden, Unavailable
 from memories.models import Project
@@ -73,6 +74,8 @@ def ask(question: Question) -> Reply:
 
     check_allowed(question.project)
     model = model_for(question.lane)
+    if settings.MORI_AGENT:
+        return _ask_agent(question, model)
     while True:
         request, call = _request(question, model), _ledger_entry(question, model)
         budget.reserve(call)
@@ -95,6 +98,26 @@ def ask(question: Question) -> Reply:
             # After a timeout the provider may have done, and billed, all of the work.
             budget.settle(call, call.input_tokens, call.output_tokens if timed_out else 0, cause)
             raise ModelFailure(cause) from error
+
+
+def _ask_agent(question: Question, model: str) -> Reply:
+    if question.image_url:
+        raise ModelFailure(f"{settings.MORI_AGENT} is given text only.", provider_status=415)
+    call = _ledger_entry(question, model)
+    call.endpoint = f"the {settings.MORI_AGENT} CLI"
+    call.input_tokens += agents.OVERHEAD_TOKENS
+    budget.reserve(call)
+    chosen = "" if model == settings.MORI_AGENT else model
+    try:
+        done = agents.complete(
+            chosen, question.instructions, question.material, question.max_tokens
+        )
+    except agents.AgentFailure as failure:
+        cause = _excerpt(str(failure))
+        budget.settle(call, call.input_tokens, call.output_tokens * failure.may_have_spent, cause)
+        raise ModelFailure(cause) from failure
+    budget.settle(call, done.input_tokens or call.input_tokens, done.output_tokens, "ok")
+    return Reply(done.text[:_REPLY_CHARACTERS], done.cut_off, call)
 
 
 def reject(reply: Reply, problem: str) -> ModelFailure:

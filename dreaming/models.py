@@ -45,6 +45,17 @@ class DreamRun(models.Model):
         return f"Dream {self.pk}"
 
 
+class Consolidation(models.Model):
+    """When a project's leads and waiting cards were last gone through, and who is at it now."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    at = models.DateTimeField(null=True)
+    leased_until = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Consolidation of project {self.project_id}"
+
+
 class DailySpend(models.Model):
     """What a day's calls have used or reserved. The cap is enforced on this row."""
 

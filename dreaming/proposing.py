@@ -1,19 +1,21 @@
-"""From findings to proposals: verified, compared with canon, then filed."""
+"""From findings to proposals and leads: verified, compared with canon, then filed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Any
 
-from dreaming.distilling import Finding, Material, verify_quotes
+from dreaming.distilling import Finding, Material, Standing, Verdict, verify_quotes
 from governance import proposals
 from governance.grouping import related_canon
 from governance.models import Proposal
 from governance.proposals import Ask
-from governance.statements import Statement
+from governance.review import leads
+from governance.review.tuning import THRESHOLD, Tuning
+from governance.statements import Statement, is_question
 from memories.actors import Actor
-from memories.content import Content, name_from
+from memories.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
+from mori_client.common.voices import Voice
 from mori_client.redaction import scrub
 from mori_client.text import one_line
 
@@ -22,6 +24,13 @@ from mori_client.text import one_line
 class Draft:
     ask: Ask
     repeats: Memory | None = None
+    supports: Proposal | None = None  # A model has said so.
+
+    @property
+    def is_proposal(self) -> bool:
+        """Whether it would add a card to the queue, unless one like it is there."""
+        joins_a_card = self.supports is not None and not self.supports.is_lead
+        return not (self.repeats or self.ask.is_lead or joins_a_card)
 
 
 def prepare(
@@ -29,49 +38,109 @@ def prepare(
 ) -> list[Draft]:
     """The slow half, which holds no transaction. A finding with no real quote is dropped."""
     drafts, segments = [], [*material.segments, *material.earlier]
-    project, patterns = material.project, material.project.extra_patterns
+    tuning = Tuning.of(material.project.pk) if any(f.signals for f in findings) else Tuning()
     for finding in findings:
         evidence = verify_quotes(finding.quotes, segments)
         if not evidence:
             continue
-        title, body = (
-            one_line(scrub(finding.title, 1_000, patterns), 120),
-            scrub(finding.body, 4_000, patterns),
-        )
-        content = Content(
-            name=name_from(title),
-            title=title,
-            description=one_line(scrub(finding.reason, 2_000, patterns), 1_000),
-            body=body,
-            type=finding.type,
-            tier=Tier.CANONICAL,
-            anchors=[anchor for anchor in finding.anchors if _is_in_source(anchor, material)][:8],
-        )
+        if person := provenance.get("person"):
+            evidence = [{**item, "person": person} for item in evidence]
+        anchors = [anchor for anchor in finding.anchors if _is_in_source(anchor, material)]
+        worth = tuning.worth(finding.confidence, finding.signals)
+        is_doubtful = finding.standing is Standing.BY_WORTH and worth < THRESHOLD
         ask = Ask(
-            project,
-            content,
+            material.project,
+            content_for(replace(finding, anchors=anchors), material.project),
             evidence=evidence,
             provenance=provenance,
             source=source,
-            confidence=finding.confidence,
+            confidence=round(finding.confidence, 2) if finding.calibrated else None,
+            is_lead=is_doubtful or finding.standing is Standing.LEAD,
+            insisted=finding.standing is Standing.INSISTED,
+            prior=finding.confidence,
+            worth=worth,
+            signals=finding.signals,
+            identity=finding.identity,
+            may_leave=material.may_leave,
         )
-        relatives = related_canon(project.pk, title, body)
-        repeated = next((r.memory for r in relatives if r.relation == "repeats"), None)
-        opposed = [
-            r.memory for r in relatives if r.relation == "contradicts" and r.memory.project_id
-        ]
-        from_a_person = any(item["voice"] in ("prompt", "document") for item in evidence)
-        recited = any(
-            Statement(i["quote"]).resembles(Statement(r.memory.body))
-            for i in evidence
-            for r in relatives
-        )
-        if not from_a_person and (repeated or recited):
-            continue  # The agent is echoing its brief, which is no evidence at all.
-        if opposed and not repeated:
-            ask = replace(ask, target=opposed[0], operation=Proposal.Operation.SUPERSEDE)
-        drafts.append(Draft(ask, repeated))
+        if draft := _as_a_model_said(ask, finding) or compare_with_canon(ask, finding.verdict):
+            drafts.append(draft)
     return drafts
+
+
+def content_for(finding: Finding, project: Project) -> Content:
+    patterns = project.extra_patterns
+    title = one_line(scrub(finding.title, 1_000, patterns), 120)
+    return Content(
+        name=name_from(title),
+        title=title,
+        description=one_line(scrub(finding.reason, 2_000, patterns), 1_000),
+        body=scrub(finding.body, 4_000, patterns),
+        type=finding.type,
+        tier=Tier.CANONICAL,
+        anchors=finding.anchors[:8],
+    )
+
+
+def _stated_by_a_person(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """A question is no evidence, and nor is an agent's word, which may only echo its brief."""
+    voices = (Voice.USER, Voice.DOCUMENT)
+    return [i for i in evidence if i.get("voice") in voices and not is_question(i["quote"])]
+
+
+def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
+    """None where its verdict names nothing, or the words do not bear it out."""
+    subject, stated = finding.subject, _stated_by_a_person(ask.evidence)
+    if subject is None:
+        return None
+    if finding.verdict is Verdict.SUPPORTS:
+        theirs = Statement(subject.body if isinstance(subject, Memory) else subject.content["body"])
+        ours = (Statement(text) for text in (ask.content["body"], *(i["quote"] for i in stated)))
+        if any(statement.may_conflict(theirs) for statement in ours):
+            return None
+        if isinstance(subject, Proposal) and subject.is_lead:
+            return Draft(replace(ask, is_lead=False), supports=subject)
+        support = replace(ask, evidence=stated)
+        if isinstance(subject, Proposal):
+            return Draft(support, supports=subject)
+        return Draft(support, repeats=subject)
+    if not (isinstance(subject, Memory) and subject.project_id and ask.evidence):
+        return None
+    if finding.verdict is Verdict.CHANGES:
+        change = Content(title=ask.content["title"], body=ask.content["body"])
+        change["description"] = ask.content["description"] or subject.description
+        change["anchors"] = list(dict.fromkeys([*subject.anchors, *ask.content["anchors"]]))[:50]
+        return Draft(replace(ask, content=change, target=subject, is_lead=False))
+    if finding.verdict is Verdict.SUPERSEDES and stated:
+        return Draft(_superseding(ask, subject))
+    return None
+
+
+def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None:
+    """None for a mere echo of canon. After a model's verdict, words alone retire nothing."""
+    project_id = ask.project.pk if ask.project else None
+    relatives = related_canon(project_id, ask.content["title"], ask.content["body"])
+    repeated = next((r.memory for r in relatives if r.relation == "repeats"), None)
+    opposed = [r.memory for r in relatives if r.relation == "contradicts"]
+    stated = _stated_by_a_person(ask.evidence)
+    if repeated:
+        return Draft(replace(ask, evidence=stated), repeated) if stated else None
+    if not stated and any(
+        Statement(item["quote"].rstrip("?")).resembles(Statement(relative.memory.body))
+        for item in ask.evidence
+        for relative in relatives
+    ):
+        return None
+    can_overturn = stated and leads.LEANS_ON_CONTEXT not in ask.signals
+    if opposed and can_overturn and verdict in (None, Verdict.SUPPORTS):
+        # Whatever its own worth, a reviewer must hear that canon has been contradicted.
+        own = next((memory for memory in opposed if memory.project_id), None)
+        return Draft(_superseding(ask, own) if own else replace(ask, is_lead=False))
+    return Draft(ask)
+
+
+def _superseding(ask: Ask, memory: Memory) -> Ask:
+    return replace(ask, target=memory, operation=Proposal.Operation.SUPERSEDE, is_lead=False)
 
 
 def _is_in_source(anchor: str, material: Material) -> bool:
@@ -90,32 +159,37 @@ def _is_in_source(anchor: str, material: Material) -> bool:
 
 
 def file_drafts(actor: Actor, drafts: Sequence[Draft]) -> list[Proposal]:
-    """Inside the caller's governed write. Returns what is new."""
-    filed: list[Proposal] = []
-    latest = Proposal.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+    """Inside the caller's governed write. Returns what is new in the queue."""
+    projects = {draft.ask.project for draft in drafts}
+    waiting = Proposal.objects.pending().filter(project__in=projects)
+    known, filed = set(waiting.values_list("pk", flat=True)), []
     for draft in drafts:
-        ask, project = draft.ask, draft.ask.project
-        if draft.repeats:
-            proposals.note_repetition(actor=actor, ask=ask, memory=draft.repeats)
+        proposal, project = file_draft(actor, draft), draft.ask.project
+        if proposal is None or not proposal.is_pending or proposal.pk in known:
             continue
-        ask = replace(
-            ask, content={**ask.content, "name": _free_name(project, ask.content["name"])}
-        )
-        proposal = proposals.propose(actor=actor, ask=ask)
-        if proposal.pk <= latest or proposal in filed:
-            continue
+        known.add(proposal.pk)
         filed.append(proposal)
-        if project and project.dreams_as_notes and not ask.target and not proposal.checks:
+        if project and project.dreams_as_notes and not proposal.target and not proposal.checks:
             proposals.land_as_note(actor=actor, proposal=proposal)
     return filed
 
 
-def _free_name(project: Project | None, wanted: str) -> str:
-    memories = Memory.objects.undeleted().filter(project=project)
-    pending = Proposal.objects.pending().filter(project=project)
-    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    return next(
-        n
-        for n in names
-        if not memories.filter(name=n).exists() and not pending.filter(name=n).exists()
-    )
+def file_draft(actor: Actor, draft: Draft) -> Proposal | None:
+    """The proposal or lead that now holds it, if any does."""
+    ask = draft.ask
+    if not ask.evidence:
+        return None
+    if draft.repeats:
+        proposals.note_repetition(actor=actor, ask=ask, memory=draft.repeats)
+        return None
+    # Read again, since it was found before the lock was taken.
+    named = Proposal.objects.filter(pk=draft.supports.pk).first() if draft.supports else None
+    if named and not named.is_lead:
+        return proposals.add_evidence(actor=actor, proposal=named, evidence=ask.evidence)
+    if "name" in ask.content:
+        name = leads.free_name(ask.project, ask.content["name"])
+        ask = replace(ask, content={**ask.content, "name": name})
+    proposal = proposals.propose(actor=actor, ask=ask)
+    if named and proposal.is_pending and Proposal.objects.filter(pk=named.pk).exists():
+        leads.absorb(proposal, [named])
+    return proposal

@@ -20,7 +20,7 @@ def write_summary(actor: Actor, session: Session) -> None:
     ):
         return  # Nothing was asked; or a person has saved, deleted or taken this name.
     events = session.events.order_by("-number")
-    prompts = list(events.filter(kind="prompt").values_list("text", flat=True)[:6])
+    prompts = [event.request for event in events.filter(kind="prompt")[:20] if event.request][:6]
     reply = events.filter(kind="reply").exclude(text="").values_list("text", flat=True).first()
     tools = list(events.filter(kind="tool").values_list("data", flat=True)[:300])
     edited = sorted(

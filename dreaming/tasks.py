@@ -1,6 +1,9 @@
-from celery import shared_task
+from datetime import timedelta
 
-from dreaming import dreams
+from celery import shared_task
+from django.conf import settings
+
+from dreaming import consolidation, dreams
 from dreaming.consulting import run_consult
 from dreaming.ingestion.running import run_ingestion
 from dreaming.models import Consult
@@ -21,6 +24,26 @@ def sweep(only_idle: bool = True) -> None:
     due = dreams.due_sessions(only_idle=only_idle)
     for session_id in due.values_list("pk", flat=True)[:_SESSIONS_A_SWEEP]:
         enqueue("dreaming.dream_session", session_id)
+
+
+@shared_task(name="dreaming.sweep_restless")
+def sweep_restless() -> None:
+    interval = timedelta(minutes=min(settings.MORI_DREAM_INTERVAL, 525_600))
+    overdue = dreams.restless_sessions(interval).values_list("pk", flat=True)
+    for session_id in overdue[:_SESSIONS_A_SWEEP]:
+        enqueue("dreaming.dream_session", session_id)
+
+
+@shared_task(name="dreaming.sweep_projects")
+def sweep_projects() -> None:
+    for project_id in consolidation.due_projects().values_list("pk", flat=True):
+        enqueue("dreaming.consolidate", project_id)
+
+
+@shared_task(name="dreaming.consolidate")
+def consolidate(project_id: int) -> None:
+    if project := consolidation.due_projects().filter(pk=project_id).first():
+        consolidation.consolidate(project)
 
 
 @shared_task(name="dreaming.ingest")

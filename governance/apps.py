@@ -8,12 +8,14 @@ class GovernanceConfig(AppConfig):
         from governance import projects
         from governance.grouping import ProposalSource
         from governance.models import Announcement, GateRun, Replay, Waiver
+        from governance.review.leads import LeadSource
         from governance.wiki import mirror
         from memories import purging
         from memories.retention import RULES, fixed_rule
         from memories.search import sources
 
         sources.register(ProposalSource())
+        sources.register(LeadSource())
         purging.AFTERWARDS.append(mirror.after_purge)
         projects.MOVERS.append(projects.mover(Announcement, GateRun, Waiver))
         RULES.append(fixed_rule("Live updates", 7, Announcement))

@@ -13,8 +13,10 @@ from governance import curation, grouping
 from governance.announcements import announce
 from governance.models import Flag, Proposal
 from governance.proposals import resulting_content
+from governance.review import leads
 from memories import audit
 from memories.actors import Actor
+from memories.background import enqueue
 from memories.content import Content, Evidence, Fields, as_fields, content_of, pool_evidence
 from memories.errors import Conflict, Invalid, NotFound, Refusal, Unprocessable
 from memories.models import Memory, Project, Tier
@@ -66,7 +68,7 @@ def pooled_evidence(proposal: Proposal) -> list[Evidence]:
 
 
 @contextmanager
-def _deciding(actor: Actor, seen: Seen) -> Iterator[Proposal]:
+def _deciding(actor: Actor, seen: Seen, *, leads_too: bool = False) -> Iterator[Proposal]:
     actor.require_reviewer()
     with audit.governed_write(), audit.batch():
         proposal = get_proposal(actor, seen.id)
@@ -80,6 +82,8 @@ def _deciding(actor: Actor, seen: Seen) -> Iterator[Proposal]:
         if seen.revision not in (None, proposal.revision):
             detail = "This card has changed since you opened it. Look at it again."
             raise Conflict(detail, reason="stale-proposal")
+        if proposal.is_lead and not leads_too:
+            raise Conflict("This is only a lead. Promote it first.", reason="lead")
         yield proposal
 
 
@@ -155,13 +159,22 @@ def _approved_fields(
 
 
 def reject(*, actor: Actor, seen: Seen, reason: str = "", note: str = "") -> Proposal:
-    with _deciding(actor, seen) as proposal:
+    with _deciding(actor, seen, leads_too=True) as proposal:
         if not note.strip() and reason in ("", Proposal.Reason.OTHER):
             raise Unprocessable("Say why it is rejected, in a note.", write_id=seen.id)
         proposal.reason = reason if reason in Proposal.Reason.values else Proposal.Reason.OTHER
         note = note.strip() or proposal.get_reason_display()
         _close(actor, proposal, seen, Status.REJECTED, "proposal.reject", note)
     return proposal
+
+
+def promote(*, actor: Actor, seen: Seen) -> Proposal:
+    with _deciding(actor, seen, leads_too=True) as lead:
+        if not lead.is_lead:
+            raise Conflict("This is in the queue already.", reason="already-decided")
+        lead.hand_picked = True
+        leads.promote(actor, lead, f"{actor.name} picked it from the leads.")
+    return lead
 
 
 def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal:
@@ -195,7 +208,7 @@ def split(*, actor: Actor, seen: Seen) -> Proposal:
     """Give a supposed duplicate a card of its own."""
     with _deciding(actor, seen) as proposal:
         grouping.regroup_without(proposal)
-        proposal.revision += 1
+        proposal.revision, proposal.hand_picked = proposal.revision + 1, True
         proposal.save()
         _record(actor, "proposal.split", proposal, "not a duplicate")
     return proposal
@@ -208,15 +221,22 @@ def _close(actor: Actor, proposal: Proposal, seen: Seen, status: str, op: str, n
         grouping.regroup_without(proposal)
     for closed in (proposal, *duplicates):
         follows = closed is not proposal and status == Status.APPROVED
+        closed.status_before = closed.status
         closed.status, closed.outcome = Status.MERGED if follows else status, proposal.outcome
         closed.decided_by, closed.decided_at = actor.name, now
         closed.reason, closed.note = proposal.reason, note
         closed.revision += 1
         closed.save()
         closed.flags.update(closed_at=now)
-        if status != Status.REJECTED:
+        if status != Status.REJECTED or closed.status_before == Status.LEAD:
             grouping.index_proposal(closed)
         _record(actor, "proposal.merge" if follows else op, closed, note)
+    _retune(proposal)
+
+
+def _retune(proposal: Proposal) -> None:
+    if proposal.signals and proposal.project_id:
+        enqueue("governance.rerank", proposal.project_id)
 
 
 def _record(actor: Actor, op: str, proposal: Proposal, note: str) -> None:
@@ -232,20 +252,26 @@ def undo(*, actor: Actor, seen: Seen) -> Proposal:
         actor.require_review(proposal.project_id)
         if proposal.is_pending and proposal.snoozed_until:
             return snooze(actor=actor, seen=seen, days=0)
-        if proposal.status not in (Status.APPROVED, Status.REJECTED, Status.MERGED):
+        was_promoted = proposal.is_pending and proposal.status_before == Status.LEAD
+        if not (proposal.can_be_undone or was_promoted):
             raise Conflict("There is no decision here to undo.")
         if proposal.lead_id or seen.revision not in (None, proposal.revision):
             raise Conflict("This is not the decision that you saw, or it was its group's.")
         for memory_id, before, after in reversed(proposal.effects):
             _revert(actor, memory_id, before, after)
+        if was_promoted:
+            grouping.regroup_without(proposal)
         group = [proposal, *proposal.duplicates.filter(decided_at=proposal.decided_at)]
         reopened = Proposal.objects.filter(pk__in=[member.pk for member in group])
-        reopened.update(status=Status.PENDING, decided_by="", decided_at=None, reason="", note="")
+        status = proposal.status_before or Status.PENDING
+        reopened.update(status=status, decided_by="", decided_at=None, reason="", note="")
+        reopened.update(status_before="", hand_picked=status == Status.PENDING)
         reopened.update(outcome=None, effects=[], revision=F("revision") + 1)
         Flag.objects.filter(proposal__in=reopened).update(closed_at=None)
         for member in reopened:
             grouping.index_proposal(member)
         _record(actor, "proposal.undo", proposal, f"it had been {proposal.status}")
+        _retune(proposal)
     return get_proposal(actor, seen.id)
 
 

@@ -18,15 +18,16 @@ from memories.search.sources import Filters, Hit, Source
 from memories.search.tokens import query_terms
 
 _CANDIDATES = 8
+LEAD_KIND = "lead"  # Leads have an index of their own, or they would crowd out proposals.
 
 
 @dataclass(frozen=True)
 class Relative:
     memory: Memory
-    relation: str  # "repeats", "contradicts" or "similar".
+    relation: str  # "repeats", "contradicts", "may conflict" or "similar".
 
 
-def _neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) -> dict[int, float]:
+def neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) -> dict[int, float]:
     """The ids of the nearest, each with its closeness in meaning (0 if unknown)."""
     matches = sorted(rank(kind, scopes, query_terms(text)[:24]), key=lambda match: -match.words)
     closeness = vectors.nearest(kind, scopes, text, _CANDIDATES) if by_meaning else {}
@@ -36,7 +37,7 @@ def _neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) ->
 def related_canon(project_id: int | None, title: str, body: str) -> list[Relative]:
     """Contradictions first. Embeds the text, so it is never called inside a write."""
     scopes = list({GLOBAL_SCOPE, project_id or GLOBAL_SCOPE})
-    nearest = _neighbours("memory", scopes, meaning(title, body), by_meaning=True)
+    nearest = neighbours("memory", scopes, meaning(title, body), by_meaning=True)
     statement, found = Statement(body), []
     for memory in Memory.objects.canon().filter(pk__in=nearest).select_related("project"):
         other, closeness = Statement(memory.body), nearest[memory.pk]
@@ -45,7 +46,8 @@ def related_canon(project_id: int | None, title: str, body: str) -> list[Relativ
         elif statement.contradicts(other, closeness):
             found.append((0, -closeness, Relative(memory, "contradicts")))
         elif closeness >= 0.55 or statement.overlap(other) >= 0.3:
-            found.append((2, -closeness, Relative(memory, "similar")))
+            relation = "may conflict" if statement.may_conflict(other) else "similar"
+            found.append((2, -closeness, Relative(memory, relation)))
     return [relative for *_, relative in sorted(found, key=lambda entry: entry[:2])][:4]
 
 
@@ -56,18 +58,23 @@ def _can_group(proposal: Proposal) -> bool:
 
 
 def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]:
-    """Pending and rejected proposals for a new memory that say much the same, oldest first."""
+    """The leads, and pending and rejected proposals, that say much the same; oldest first."""
     if not _can_group(proposal):
         return []
     body = proposal.content.get("body", "")
     scopes = [proposal.project_id or GLOBAL_SCOPE]
-    nearest = _neighbours("proposal", scopes, meaning(proposal.title, body), by_meaning=by_meaning)
+    text = meaning(proposal.title, body)
+    nearest = neighbours("proposal", scopes, text, by_meaning=by_meaning)
+    nearest |= neighbours(LEAD_KIND, scopes, text, by_meaning=by_meaning)
     others = Proposal.objects.filter(pk__in=nearest).exclude(pk=proposal.pk).order_by("pk")
     statement = Statement(body)
     return [
         other
         for other in others
-        if statement.resembles(Statement(other.content.get("body", "")), nearest[other.pk])
+        if statement.resembles(
+            theirs := Statement(other.content.get("body", "")), nearest[other.pk]
+        )
+        or statement.repeats(theirs)
     ]
 
 
@@ -78,7 +85,7 @@ def join_group(proposal: Proposal, similar: list[Proposal]) -> None:
             proposal.makes_global,
         )
         lead = Statement((other.lead or other).content.get("body", ""))
-        agrees = not Statement(proposal.content.get("body", "")).contradicts(lead, closeness=1)
+        agrees = not Statement(proposal.content.get("body", "")).may_conflict(lead)
         if other.is_pending and other.pk < proposal.pk and same_aim and agrees:
             lead_id = other.lead_id or other.pk
             Proposal.objects.filter(pk=proposal.pk).update(lead=lead_id)
@@ -99,14 +106,17 @@ def regroup_without(proposal: Proposal) -> None:
 
 def index_proposal(proposal: Proposal) -> None:
     """Rejected ones stay indexed, so that they are known when they return."""
-    if _can_group(proposal) and proposal.status in (
-        Proposal.Status.PENDING,
-        Proposal.Status.REJECTED,
-    ):
+    unindex([proposal.pk])
+    is_known = proposal.status in (Proposal.Status.PENDING, Proposal.Status.REJECTED)
+    if _can_group(proposal) and (is_known or proposal.is_lead):
         text = meaning(proposal.title, proposal.content.get("body", ""))
-        index.replace("proposal", proposal.pk, proposal.project_id, [text], embed=True)
-    else:
-        index.remove("proposal", [proposal.pk])
+        kind = LEAD_KIND if proposal.is_lead else "proposal"
+        index.replace(kind, proposal.pk, proposal.project_id, [text], embed=True)
+
+
+def unindex(proposal_ids: list[int]) -> None:
+    for kind in ("proposal", LEAD_KIND):
+        index.remove(kind, proposal_ids)
 
 
 class ProposalSource(Source):
@@ -122,7 +132,7 @@ class ProposalSource(Source):
         return Proposal.objects.values_list("pk", flat=True)
 
     def reindex(self, object_id: int) -> None:
-        index.remove(self.kind, [object_id])
+        unindex([object_id])
         if proposal := Proposal.objects.filter(pk=object_id).first():
             index_proposal(proposal)
 

@@ -1,16 +1,19 @@
 """Chooses between a write and a proposal, and makes proposals."""
 
 import json
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 from django.conf import settings
-from django.db.models import F
 from django.utils import timezone
 
 from governance import grouping
 from governance.keys import sha256
 from governance.models import Flag, Proposal
+from governance.models.review import ASKED_FOR
+from governance.review import leads
 from governance.statements import Statement
 from memories import audit
 from memories.actors import Actor
@@ -19,7 +22,6 @@ from memories.content import Content, Evidence, as_fields, clean_fields, content
 from memories.errors import Conflict, Forbidden, NeedsReview
 from memories.formats import validate_body
 from memories.models import Memory, Project, Tier
-from memories.search.tokens import terms_of
 from memories.writes import write_memory
 
 
@@ -36,6 +38,13 @@ class Ask:
     provenance: dict[str, Any] = field(default_factory=dict)
     source: str = "rest"
     confidence: float | None = None
+    is_lead: bool = False
+    insisted: bool = False  # A person asked for it in so many words, so no old rejection stops it.
+    prior: float = ASKED_FOR
+    worth: float = ASKED_FOR
+    signals: Sequence[str] = ()
+    identity: str = ""  # What makes two of these the same, where that is not their words.
+    may_leave: bool = True  # False if it was made from material that a model may not see.
 
 
 @dataclass(frozen=True)
@@ -46,7 +55,8 @@ class Outcome:
     proposal: Proposal | None = None
 
 
-_DISTILLED = ("dream", "ingest")
+# Sources that choose no name: their proposals are the same when their words are.
+_DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
 _OPS = {"delete": "memory.delete", "rollback": "memory.rollback"}
 
 
@@ -87,18 +97,25 @@ def refusal(name: str, detail: str, reason: str, proposal: Proposal | None = Non
 
 
 def propose(*, actor: Actor, ask: Ask) -> Proposal:
-    """A new pending proposal; or the pending or rejected one that this only repeats."""
+    """A new proposal or lead; or the undecided or rejected one that this only repeats."""
     actor.require_write()
     proposal = _draft(actor, ask)
     with audit.governed_write():
         similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
-        if earlier := _repeated(proposal, similar):
-            return _pool(earlier, proposal.evidence)
-        if actor.key_id:
+        earlier = _repeated(proposal, similar, despite_rejection=ask.insisted)
+        if earlier and leads.is_completed_by(earlier, proposal):
+            similar = [earlier, *(other for other in similar if other != earlier)]
+        elif earlier:
+            return add_evidence(actor=actor, proposal=earlier, evidence=proposal.evidence)
+        if actor.key_id and proposal.is_pending:
             _replace_own_earlier(actor, proposal)
             _check_cap(actor, proposal)
         proposal.save()
         grouping.index_proposal(proposal)
+        if ask.source in _DISTILLED:
+            leads.settle(actor, proposal, similar)
+        if ask.is_lead:
+            return proposal
         grouping.join_group(proposal, similar)
         if ask.target and ask.operation == Proposal.Operation.SUPERSEDE:
             Flag.objects.create(
@@ -170,6 +187,11 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
         makes_global=ask.makes_global or not (ask.project or ask.target),
         evidence=evidence,
         confidence=ask.confidence,
+        status=Proposal.Status.LEAD if ask.is_lead else Proposal.Status.PENDING,
+        prior=ask.prior,
+        worth=ask.worth,
+        signals=list(ask.signals),
+        may_leave=ask.may_leave and bool(ask.project and ask.project.uses_model),
         source=ask.source,
         provenance=ask.provenance,
         proposed_by=actor.name,
@@ -192,31 +214,43 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     # A dream may word one fact under many names; a caller that chose a name means that name.
     by_words = proposal.creates and ask.source in _DISTILLED
     aim = [proposal.project_id, proposal.operation, proposal.target_id, proposal.makes_global]
-    what = (
-        terms_of(result["body"]) or result["body"]
-        if by_words
-        else [content, proposal.target_version]
-    )
+    words = re.findall(r"\w+|[^\w\s.,;:!]", result["body"].casefold())
+    what = (ask.identity or words) if by_words else [content, proposal.target_version]
     proposal.fingerprint = sha256(json.dumps([aim, what], sort_keys=True))
     return proposal
 
 
-def _repeated(proposal: Proposal, similar: list[Proposal]) -> Proposal | None:
-    known = Proposal.objects.filter(status__in=[Proposal.Status.PENDING, Proposal.Status.REJECTED])
+def _repeated(
+    proposal: Proposal, similar: list[Proposal], *, despite_rejection: bool = False
+) -> Proposal | None:
+    """A lead does not stand in for a proposal: the proposal takes it over."""
+    statuses = {Proposal.Status.PENDING, proposal.status}
+    if not despite_rejection:
+        statuses.add(Proposal.Status.REJECTED)
+    if proposal.is_lead:  # A failure that has been approved must not start again as a lead.
+        statuses.add(Proposal.Status.APPROVED)
+    known = Proposal.objects.filter(status__in=statuses)
     if same := known.filter(fingerprint=proposal.fingerprint).first():
         return same
     statement = Statement(proposal.content.get("body", ""))
     for other in similar if proposal.source in _DISTILLED else ():
-        if not other.is_pending and statement.repeats(Statement(other.content.get("body", ""))):
+        # In other words it joins a peer's group instead, where the reviewer sees both.
+        is_peer = other.status == proposal.status
+        can_stand_in = other.status in statuses and not is_peer
+        if can_stand_in and statement.repeats(Statement(other.content.get("body", ""))):
             return other
     return None
 
 
-def _pool(earlier: Proposal, evidence: list[Evidence]) -> Proposal:
-    pooled = pool_evidence(earlier.evidence, evidence)
-    if pooled != earlier.evidence:
-        Proposal.objects.filter(pk=earlier.pk).update(evidence=pooled, repeats=F("repeats") + 1)
-    return earlier
+def add_evidence(*, actor: Actor, proposal: Proposal, evidence: list[Evidence]) -> Proposal:
+    """It has come up again. Inside the caller's governed write."""
+    pooled = pool_evidence(proposal.evidence, evidence)
+    if pooled != proposal.evidence:
+        proposal.evidence, proposal.repeats = pooled, proposal.repeats + 1
+        proposal.save(update_fields=["evidence", "repeats"])
+    if proposal.is_lead:
+        leads.settle(actor, proposal, [])
+    return proposal
 
 
 def _replace_own_earlier(actor: Actor, proposal: Proposal) -> None:

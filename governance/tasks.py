@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from governance import bus, flags
+from governance.review import tuning
 from governance.wiki import mirror
 
 
@@ -17,3 +18,8 @@ def write_wiki(collect_edits: bool = False) -> None:
 @shared_task(name="governance.publish")
 def publish() -> None:
     bus.publish_waiting()
+
+
+@shared_task(name="governance.rerank")
+def rerank(project_id: int) -> None:
+    tuning.rerank(project_id)

@@ -13,7 +13,7 @@ from memories.lookups import get_memory
 from memories.models import Memory, Project
 from memories.projects import get_project
 
-ACTIONS = ("approve", "reject", "merge", "supersede", "snooze", "split", "undo")
+ACTIONS = ("approve", "reject", "merge", "supersede", "snooze", "split", "promote", "undo")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,8 @@ class Verdict:
                 return decisions.snooze(actor=actor, seen=seen, days=self.days)
             case "split":
                 return decisions.split(actor=actor, seen=seen)
+            case "promote":
+                return decisions.promote(actor=actor, seen=seen)
             case "undo":
                 return decisions.undo(actor=actor, seen=seen)
         raise Invalid(f"The action must be one of: {', '.join(ACTIONS)}.")

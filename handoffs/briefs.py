@@ -74,6 +74,8 @@ def compose(
 
     def render(opening: list[str]) -> tuple[layout.Page, str]:
         page = layout.start_page(project, reference, opening)
+        if actor.can_write and project and project.capture:
+            page.add(f"\n{layout.INVITATION}" if opening else layout.INVITATION)
         layout.lay_out(page, selection, project, doubts, with_index="index" not in omit)
         return page, page.finish([*layout.footer_for(page, selection), *trouble])
 

@@ -7,6 +7,7 @@ from dreaming.local.cues import cue_score
 from dreaming.local.fixes import error_line
 from dreaming.local.sentences import LONGEST_SENTENCE, sentences
 from ingest.models import Event
+from mori_client.common.voices import Voice
 from mori_client.text import one_line
 
 _SMALL_TALK = re.compile(
@@ -31,6 +32,7 @@ _UNFINISHED = re.compile(
     r"(?i)\b(?:still needs?|remains? to be|not yet|haven't yet|next I(?:'ll| will)|the next step"
     r" is)\b"
 )
+_WOKEN = "It had not answered a notice from its harness."
 _ITEM = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _TASK = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
 
@@ -58,25 +60,42 @@ class Work:
         self.may_leave &= event.may_leave
         self.uncommitted = event.data.get("uncommitted", self.uncommitted)
         if event.kind == "prompt":
-            self._add_prompt(event.text)
+            self._add_prompt(event.request, event.users_words)
         elif event.kind == "tool":
             self._add_tool(event)
+            self._add_interjection(event)
         elif event.kind == "reply":
             self._add_reply(event.text)
 
-    def _add_prompt(self, text: str) -> None:
+    def _add_prompt(self, text: str, typed: str) -> None:
+        if not text:  # The harness has woken the agent, whose next reply is worth having.
+            self.last_action = self.last_action or (_WOKEN if self.goal else "")
+            return
         if _SMALL_TALK.fullmatch(text[:200]):
             return
         self.last_action = "It had not answered the latest request."
         if not _CONTINUATION.fullmatch(text[:200]):
             self.request, self.open_questions = one_line(text, 600), []
-            short = (s for s in sentences(text)[:40] if len(s) <= LONGEST_SENTENCE)
-            stated = [one_line(s, 240) for s in short if cue_score(s) > 0]
-            self.decisions = _latest(self.decisions, stated, 8)
+            self._note_decisions(typed)
             if not self.goal:
                 self.goal, self.request = self.request, ""
         elif self.inherited:
             self.inherited, self.request = False, ""
+
+    def _add_interjection(self, event: Event) -> None:
+        """An answer to the agent's question, or an instruction given on refusing a call."""
+        for said in (passage for passage in event.passages if passage.voice == Voice.USER):
+            if said.about:
+                answer = f"{one_line(said.about, 120)} {one_line(said.text, 120)}"
+                self.decisions = _latest(self.decisions, [answer], 8)
+            else:
+                self.request = one_line(said.text, 600)
+                self._note_decisions(said.text)
+
+    def _note_decisions(self, typed: str) -> None:
+        short = (s for s in sentences(typed)[:40] if len(s) <= LONGEST_SENTENCE)
+        stated = [one_line(s, 240) for s in short if cue_score(s) > 0]
+        self.decisions = _latest(self.decisions, stated, 8)
 
     def _take_over(self) -> None:
         """The first real work on a new request: it becomes the goal, and the old one is history."""
@@ -137,9 +156,8 @@ class Work:
 def is_real_work(event: Event) -> bool:
     if event.data.get("subagent"):
         return False
-    return event.kind == "tool" or (
-        event.kind == "prompt" and not _SMALL_TALK.fullmatch(event.text[:200])
-    )
+    asked = event.request[:200]
+    return event.kind == "tool" or bool(asked and not _SMALL_TALK.fullmatch(asked))
 
 
 def _next_steps(text: str, said: list[str]) -> list[str]:

@@ -12,6 +12,10 @@ from mori_client.text import count, one_line, wrap_injected
 
 BUDGET = 9_500
 HANDOFF_BUDGET = 4_000
+INVITATION = (
+    "When you are corrected, or learn something lasting that the code does not show, call"
+    " `memory_propose` alongside your next tool call."
+)
 _CLIENT_WARNING = 420  # Left free for a warning that the client may add.
 _FOOTER = 620
 _INDEX = 1_000  # Kept back from bodies, when there is more to list.

@@ -10,7 +10,7 @@ from dreaming.model_distiller import strict_object, strings
 from dreaming.replies import find_object
 from handoffs.models import Handoff
 from handoffs.wording import describe_work
-from ingest.capture import IDLE_BEFORE_DREAM
+from ingest.capture import rest_before_model
 from memories.errors import Refusal
 from mori_client.redaction import scrub
 
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def polish_waiting() -> None:
-    quiet = Q(source__activity="ended") | Q(worked_at__lt=timezone.now() - IDLE_BEFORE_DREAM)
+    quiet = Q(source__activity="ended") | Q(worked_at__lt=timezone.now() - rest_before_model())
     waiting = Handoff.objects.filter(quiet, state=Handoff.State.OPEN, awaits_polish=True)
     for handoff in waiting.select_related("project")[:20]:
         # One attempt for each version: it is a nicety, and not worth a retry's cost.

@@ -53,7 +53,7 @@ def refresh(session_id: int) -> None:
                 work = _inherit(handoff)
         work.add(event)
         worked |= event.kind in ("tool", "reply") or is_real_work(event)
-        prompted |= event.kind == "prompt"
+        prompted |= bool(event.request)
     work.branch = session.branch
     digest.content = asdict(work)
     digest.save()

@@ -10,10 +10,11 @@ from rest_framework.response import Response
 from governance.api.base import InProject, Input, Route, documented, number, optional_text, shape
 from governance.api.filters import ProjectFilters
 from governance.rights import with_current_memberships
-from ingest.capture import MAX_BATCH, store_events
+from ingest.capture import store_events
 from ingest.models import Event
 from ingest.raw import event_from_hook
 from memories.errors import Invalid
+from mori_client.events import MAX_BATCH
 from mori_client.harnesses.base import CLAUDE_EVENTS
 
 _HOOK_NAMES = {kind: name for name, kind in reversed(CLAUDE_EVENTS.items())}

@@ -19,13 +19,12 @@ from memories.errors import Invalid, Refusal
 from memories.models import Project
 from memories.projects import ensure_project
 from memories.times import parse_moment
-from mori_client.events import TEXT_LIMITS, scrub_event
+from mori_client.events import MAX_BATCH, TEXT_LIMITS, scrub_event
 from mori_client.identity import normalise_path, path_matches
 from mori_client.redaction import redact
 from mori_client.text import clean, one_line
 
-MAX_BATCH = 500
-IDLE_BEFORE_DREAM = timedelta(minutes=2)
+IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
 _ACTIVITY = {
     "prompt": Session.Activity.WORKING,
     "tool": Session.Activity.WORKING,
@@ -48,6 +47,11 @@ class _Arrival:
     session_id: str
     place: dict[str, str]
     event: Event
+
+
+def rest_before_model() -> timedelta:
+    """How long a session must have been quiet before a call is spent on it."""
+    return timedelta(minutes=min(settings.MORI_DREAM_REST, 525_600))
 
 
 def store_events(*, actor: Actor, events: Sequence[Any]) -> Receipt:
@@ -108,6 +112,8 @@ def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -
     text = data.pop("text")
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
+    if not project.uses_model:
+        data.pop("instructions", None)  # Only a model reads them.
     place = {name: data.pop(name) for name in PLACE_FIELDS if name in data}
     event = Event(
         uid=f"{actor.user_id}:{sent_id}",
@@ -116,7 +122,7 @@ def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -
         data=data,
         at=at,
         received_at=now,
-        may_leave=bool(settings.MORI_MODEL) and project.allow_model,
+        may_leave=project.uses_model,
     )
     return _Arrival(project, redact(session_id)[:200], place, event)
 
@@ -156,14 +162,17 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
         session.event_count += 1
         event.pk, event.session, event.number = None, session, session.event_count
         if event.kind == "prompt" and not session.title:
-            session.title = one_line(event.text, 200)
+            session.title = one_line(event.request, 200)
         if event.at >= session.last_at:  # A late event says nothing of the present.
             session.last_at = event.at
             _follow(session, arrival)
     events = [arrival.event for arrival in arrivals]
-    urgent = any(event.kind in ("session_end", "compact") for event in events)
+    uses_model = events[-1].may_leave
+    endings = ("session_end",) if uses_model else ("session_end", "compact")
+    urgent = any(event.kind in endings for event in events)
+    rest = rest_before_model() if uses_model else IDLE_BEFORE_DREAM
     already_due = session.dream_due_at <= now and session.dreamed_through < events[0].number - 1
-    session.dream_due_at = now if urgent or already_due else now + IDLE_BEFORE_DREAM
+    session.dream_due_at = now if urgent or already_due else now + rest
     session.received_at = now
     session.save()
     index_events(session, events, previous_day)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import cast
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
@@ -70,7 +69,7 @@ def start_ingestion(
         ingestion = Ingestion.objects.create(
             project=project,
             owner_id=actor.user_id or 0,
-            may_leave=bool(settings.MORI_MODEL) and project.allow_model,
+            may_leave=project.uses_model,
             **asdict(terms),
         )
         for document in documents:

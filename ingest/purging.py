@@ -15,7 +15,6 @@ from ingest.sessions import remove_session
 from memories.actors import Actor
 from memories.models import AuditEntry, Memory, MemoryType
 from memories.purging import SHORTEST, Purge, purging
-from memories.search import index
 from mori_client.files import media_type
 
 # Later layers add a function that removes what they made from a session.
@@ -67,7 +66,7 @@ def _remove_evidence(purge: Purge, link: str) -> None:
             if isinstance(row, Proposal) and not kept and row.status != Proposal.Status.APPROVED:
                 names.append(row.name)
                 grouping.regroup_without(row)
-                index.remove("proposal", [row.pk])
+                grouping.unindex([row.pk])
                 row.delete()
                 purge.note(Proposal, 1)
             else:

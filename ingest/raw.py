@@ -2,17 +2,16 @@
 
 import base64
 import json
-import uuid
 from typing import Any
 
 from governance.projects import create_private_project
 from ingest.models import Session
 from memories.actors import Actor
 from memories.errors import Invalid
+from mori_client.capture import event_id
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import CLAUDE_EVENTS
 from mori_client.harnesses.tools import text_of
-from mori_client.home import fingerprint
 from mori_client.identity import local_identity, normalise_path
 from mori_client.text import clean
 
@@ -46,10 +45,9 @@ def event_from_hook(
     client = clean(query.get("client") or text_of(payload.get("client")))[:100]
     folder = clean(text_of(payload.get("cwd")))[:400]
     session_id = text_of(payload["session_id"])
-    call = event.get("call")
     return {
         **event,
-        "id": fingerprint(session_id) + fingerprint(call) if call else uuid.uuid4().hex,
+        "id": event_id(session_id, event.get("call", "")),
         "session_id": session_id,
         "project": query.get("project")
         or payload.get("project")

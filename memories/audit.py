@@ -33,6 +33,7 @@ ACTIONS = {
     "memory.dismiss": "dismissed a flag on a memory",
     "memory.check": "wrote a memory that failed a check",
     "proposal.create": "proposed a change",
+    "proposal.promote": "promoted a lead to a proposal",
     "proposal.approve": "approved a proposal",
     "proposal.reject": "rejected a proposal",
     "proposal.merge": "merged a proposal",

@@ -25,7 +25,9 @@ class Evidence(TypedDict, total=False):
     quote: str
     context: str  # The text around the quote. Reviewers see it; it is not kept with the memory.
     source: str  # For people: "alice's Claude Code session".
-    voice: str  # Who wrote the quote: "prompt", "reply", "tool" or "document".
+    voice: str  # Who wrote the quote: a `Voice`.
+    person: str  # Whose session it was.
+    at: str  # When it was said, if that is known.
     link: str
     session_id: str
 

@@ -11,12 +11,13 @@ _settings = read_settings()
 
 # By what it does: its task, its period in seconds, and its arguments.
 SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
-    "Dream sessions that have ended or paused": ("dreaming.sweep", 10, ()),
-    "Dream every session": (
-        "dreaming.sweep",
-        max(_settings["MORI_DREAM_INTERVAL"] * 60, 1),
-        (False,),
+    "Dream sessions that have ended or rested": ("dreaming.sweep", 10, ()),
+    "Dream sessions that never rest": (
+        "dreaming.sweep_restless",
+        min(max(_settings["MORI_DREAM_INTERVAL"] * 60, 1), 60),
+        (),
     ),
+    "Consolidate each project's queue, once a night": ("dreaming.sweep_projects", 600, ()),
     "Resume ingestions and consults": ("dreaming.resume_jobs", 10, ()),
     "Refresh and expire handoffs": ("handoffs.sweep", 30, ()),
     "Improve handoffs with the model": ("handoffs.polish", 60, ()),

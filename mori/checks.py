@@ -17,7 +17,7 @@ def check_settings(**_: object) -> list[checks.CheckMessage]:
     exposed = "*" in settings.ALLOWED_HOSTS or settings.MORI_ALLOWED_HOSTS
     errors = {
         "E001": (
-            settings.MORI_MODEL and not settings.MORI_BASE_URL,
+            settings.MORI_MODEL and not (settings.MORI_BASE_URL or settings.MORI_AGENT),
             "A model is named, but no endpoint.",
             "Set MORI_BASE_URL, or run `mori setup`.",
         ),

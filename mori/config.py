@@ -14,6 +14,7 @@ from mori_client.home import home_path, write_atomically
 from mori_client.text import decode
 
 STORED = "settings.json"
+AGENTS = ("claude-code", "codex", "gemini-cli")
 
 
 @dataclass(frozen=True)
@@ -189,8 +190,9 @@ GROUPS: dict[str, list[Setting]] = {
             "STANDARDS_DIR", "", str, "A folder of Markdown standards, proposed at each start."
         ),
         Setting("MAX_OPEN_PROPOSALS", "100", whole, "For each key."),
+        Setting("DREAM_REST", "30", amount, "Minutes of quiet before a session goes to the model."),
         Setting(
-            "DREAM_INTERVAL", "60", amount, "Minutes between dreams of sessions that never pause."
+            "DREAM_INTERVAL", "240", amount, "Minutes between dreams of sessions that never rest."
         ),
         Setting("HANDOFF_DAYS", "14", whole, "How long a handoff waits before it expires."),
         Setting(
@@ -221,6 +223,15 @@ GROUPS: dict[str, list[Setting]] = {
         ),
         Setting("API_KEY", "", str, "The provider's key. A local endpoint needs none."),
         Setting("MODEL", "", str, "The model. With none, nothing leaves the server."),
+        Setting(
+            "AGENT",
+            "",
+            lambda text: text and one_of(*AGENTS)(text),
+            "`claude-code`, `codex` or `gemini-cli`: run that CLI in place of an endpoint.",
+        ),
+        Setting(
+            "AGENT_PATH", "", str, "Where it and its runtime are, if not on the server's PATH."
+        ),
         Setting("DREAM_MODEL", "", str, "Another model for dreams and ingestion."),
         Setting("FAST_MODEL", "", str, "Another model for handoffs."),
         Setting("ADVISOR_MODEL", "", str, "Another model for consult and images."),

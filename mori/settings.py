@@ -19,7 +19,7 @@ MORI = read_settings()
 MORI_HOME = Path(home_path())
 MORI["MORI_MODEL_CACHE"] = MORI["MORI_MODEL_CACHE"] or MORI_HOME / "models"
 MORI["MORI_WIKI_DIR"] = MORI["MORI_WIKI_DIR"] or MORI_HOME / "wiki"
-MORI["MORI_MODEL"] = MORI["MORI_MODEL"] or MORI["MORI_DREAM_MODEL"]
+MORI["MORI_MODEL"] = MORI["MORI_MODEL"] or MORI["MORI_DREAM_MODEL"] or MORI["MORI_AGENT"]
 globals().update(MORI)
 make_private_folder(str(MORI_HOME))
 

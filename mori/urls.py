@@ -38,6 +38,7 @@ api = [
     path("events/health", ingest.EventHealth.as_view()),
     path("precompact", ingest.PreCompact.as_view()),
     path("dream/run", dreaming.RunDream.as_view()),
+    path("remember", dreaming.Remember.as_view()),
     path("consult", dreaming.StartConsult.as_view()),
     path("consult/<str:code>", dreaming.OneConsult.as_view()),
     path("ingest/upload", ingestion.Upload.as_view()),

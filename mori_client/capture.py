@@ -30,10 +30,14 @@ def record(event: Json, session: Json, workspace: Workspace, policy: CapturePoli
     if workspace.checkout:
         local |= {"root": workspace.root, "ignore_paths": policy.ignore_paths}
     local["redact"] = policy.redact
+    if event["kind"] == "session_start" and policy.sends_instructions:
+        local["instructions"] = True
     if policy.assistant_text and "late" in event:
         local |= {"late": event["late"], "wait_until": time.time() + _LATE_REPLY_SECONDS}
     if event["kind"] in ("reply", "session_end"):
         local["handoff"] = session.get("handoff", "")
+        local["turn_began"] = session.get("replied") or session.get("started", 0)
+        session["replied"] = time.time()
     _add({**workspace.origin(), **event}, session, policy.redact, local)
 
 
@@ -43,13 +47,16 @@ def record_vanishing(session: Json) -> None:
     _add({**session["origin"], "kind": "session_end", "source": "vanished"}, session, [], local)
 
 
+def event_id(session_id: str, call: str) -> str:
+    """A tool call keeps its id, so that two sets of hooks in one host store it once."""
+    return fingerprint(session_id) + fingerprint(call) if call else os.urandom(16).hex()
+
+
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
     now = time.time()
-    # A tool call keeps its id, so that two sets of hooks in one host store it once.
-    call = event.get("call")
     spool.add(
         {
-            "id": fingerprint(session["id"]) + fingerprint(call) if call else os.urandom(16).hex(),
+            "id": event_id(session["id"], event.get("call", "")),
             "session_id": session["id"],
             "project": event["project"],
             "kind": event["kind"],

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from mori_client import spool
+from mori_client.agent_memory import send_notes
 from mori_client.enrichment import enrich
 from mori_client.errors import ClientError
 from mori_client.home import home_path, read_state, write_state
@@ -30,7 +31,7 @@ def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float 
     sent, size = 0, BATCH_EVENTS
     while (names := spool.waiting()[:size]) and time.monotonic() < deadline:
         try:
-            sent += _send_batch(server, names, git_timeout)
+            sent += _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
         except ServerError as error:
             if error.status != 413:
                 note_status(error=str(error))
@@ -42,7 +43,7 @@ def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float 
     return sent
 
 
-def _send_batch(server: Server, names: list[str], git_timeout: float) -> int:
+def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_haste: bool) -> int:
     events, characters = {}, 0
     for name in names:
         if characters < BATCH_CHARACTERS and (event := spool.read(name)):
@@ -50,10 +51,13 @@ def _send_batch(server: Server, names: list[str], git_timeout: float) -> int:
             characters += len(str(event))
     if not events:
         return 0
-    enrich(list(events.values()), git_timeout=git_timeout)
-    answer = server.post("/api/events/batch", {"events": list(events.values())})
+    batch = list(events.values())
+    enrich(batch, git_timeout=git_timeout)
+    answer = server.post("/api/events/batch", {"events": batch})
     if not isinstance(answer, dict) or "accepted" not in answer:
         raise ServerError(f"{server.url} did not answer like a Mori server.")
+    if not in_haste:
+        _send_agents_notes(server, batch)
     rejected = {item["id"]: item["error"] for item in answer["rejected"]}
     for name, event in events.items():
         if event["id"] in rejected:
@@ -62,8 +66,15 @@ def _send_batch(server: Server, names: list[str], git_timeout: float) -> int:
         else:
             spool.discard(name)
     note_status(error="", sent_at=time.time())
-    _exchange_notices(server, list(events.values()))
-    return len(events) - len(rejected)
+    _exchange_notices(server, batch)
+    return len(batch) - len(rejected)
+
+
+def _send_agents_notes(server: Server, events: list[Json]) -> None:
+    turns = (e for e in events if e.get("kind") in ("session_start", "reply", "session_end"))
+    for session_id in dict.fromkeys(event.get("session_id", "") for event in turns):
+        with suppress(OSError, ValueError):  # Its events are stored, and must leave the spool.
+            send_notes(server, load_session(session_id))
 
 
 def _exchange_notices(server: Server, events: list[Json]) -> None:

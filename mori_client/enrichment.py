@@ -4,21 +4,29 @@ They are local facts: an event's `local` field names the files to read, and is n
 """
 
 import time
+from contextlib import suppress
 
+from mori_client.capture import event_id
 from mori_client.checkout import run_git
-from mori_client.events import LIST_LIMIT, scrub_event
+from mori_client.events import LIST_LIMIT, MAX_BATCH, scrub_event
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.harnesses.base import Harness
 from mori_client.harnesses.tools import looks_failed
 from mori_client.harnesses.transcripts import transcript_holds
+from mori_client.repository import instructions_in, unmerged_branches
 from mori_client.shapes import Json
 from mori_client.workspace import CapturePolicy
+
+_PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "worktree", "branch")
 
 
 def enrich(events: list[Json], *, git_timeout: float) -> None:
     latest: dict[str, tuple[Json, Json]] = {}
-    for event in events:
+    branches: dict[str, list[str] | None] = {}
+    for event in list(events):
         local = event.pop("local", {})
+        if "turn_began" in local:
+            _insert_unreported(events, event, local)
         if event.get("shell") and "failed" not in event:
             known = _harness_of(event).command_failed(local)
             event["failed"] = looks_failed(event["text"]) if known is None else known
@@ -26,6 +34,8 @@ def enrich(events: list[Json], *, git_timeout: float) -> None:
             _add_late_reply(event, local)
         if local.get("handoff"):
             _add_receipt(event, local)
+        if local.get("root") and event["kind"] in ("session_start", "session_end"):
+            _add_repository(event, local, git_timeout, branches)
         if local.get("root") and event["kind"] != "session_start":
             latest[event["session_id"]] = event, local
     statuses: dict[str, str | None] = {}
@@ -43,6 +53,31 @@ def enrich(events: list[Json], *, git_timeout: float) -> None:
 def _harness_of(event: Json) -> Harness:
     """`mori run` has no adapter, and nor does a harness that only a newer client knows."""
     return get_harness(event["harness"]) if event.get("harness") in NAMES else Harness()
+
+
+def _insert_unreported(events: list[Json], ending: Json, local: Json) -> None:
+    """They go before the event that ends their turn, and come from the same place."""
+    place = {name: ending[name] for name in _PLACE if name in ending}
+    with suppress(OSError, ValueError):  # A transcript that cannot be read must not stop the spool.
+        found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
+        position = events.index(ending)
+        events[position:position] = [
+            {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"], **place}
+            | {"at": event["at"], **scrub_event(event, local["redact"])}
+            for event in found
+        ]
+
+
+def _add_repository(
+    event: Json, local: Json, git_timeout: float, branches: dict[str, list[str] | None]
+) -> None:
+    root, policy = local["root"], CapturePolicy([local])
+    if root not in branches:
+        branches[root] = unmerged_branches(root, timeout=git_timeout)
+    facts = {"kind": event["kind"], "unmerged": branches[root]}
+    if local.get("instructions") and event["kind"] == "session_start":
+        facts["instructions"] = instructions_in(root, policy)
+    event |= {k: v for k, v in scrub_event(facts, policy.redact).items() if k != "text"}
 
 
 def _add_late_reply(event: Json, local: Json) -> None:

@@ -19,6 +19,7 @@ TEXT_LIMITS = {
     "compact": 8_000,
     "session_end": 1_000,
 }
+MAX_BATCH = 500
 LIST_LIMIT = 50
 _LINE_LIMIT = 400
 _STRINGS = {
@@ -32,11 +33,12 @@ _STRINGS = {
     "branch": 200,
     "source": 40,
     "brief": 20,
+    "instructions": 40_000,
     "handoff_found": 40,
     "handoff_missing": 40,
 }
 _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
-_LISTS = ("files", "plan", "uncommitted")
+_LISTS = ("files", "plan", "uncommitted", "unmerged")
 
 
 def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> Json:

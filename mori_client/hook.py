@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mori_client.harnesses.base import Harness
     from mori_client.shapes import Json
 
+MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
 _WATCHDOG_SECONDS = 3
 
 
@@ -64,6 +65,8 @@ def _arm_watchdog() -> None:
 
 def handle(harness: Harness, name: str, payload: Json) -> str:
     """Record one of a harness's events, and return what to print for it."""
+    if os.environ.get(MODEL_CALL_VARIABLE):
+        return ""  # An administrator's policy can keep hooks on, and a dream must not be captured.
     host = harness.foreign_host(payload)
     if host and host in load_config().get("installed", []):
         return ""  # That host's own hooks report this event.

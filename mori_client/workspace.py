@@ -96,6 +96,7 @@ class CapturePolicy:
         self.allowed_here = all(source.get("enabled", True) for source in local)
         self.enabled = all(source.get("enabled", True) for source in sources)
         self.assistant_text = all(source.get("assistant_text", True) for source in sources)
+        self.sends_instructions = bool((from_server or {}).get("instructions"))  # For its model.
         self.ignore_paths = [path for source in sources for path in source.get("ignore_paths", [])]
         self.redact = [pattern for source in sources for pattern in source.get("redact", [])]
 

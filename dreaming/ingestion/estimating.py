@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dreaming import budget, gateway
+from dreaming.distillers import background
+from dreaming.distillers.record import as_line
 from dreaming.distilling import Segment
-from dreaming.dreams import CHUNK_CHARACTERS
-from dreaming.model_distiller import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA, as_line
+from dreaming.material import CHUNK_CHARACTERS
+from dreaming.model_distiller import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
 from ingest import documents, parsers
 from ingest.models import Document, Section
 from memories.actors import Actor
@@ -16,7 +18,7 @@ from mori_client.shapes import Json
 from mori_client.text import count
 
 NEEDS_MODEL = "reading an image needs a model"
-_OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA)) + 100
+_OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA)) + background.MAX_BYTES
 # An image is read in one call, and what was read is distilled in another.
 _IMAGE_INPUT_TOKENS = 8_000
 

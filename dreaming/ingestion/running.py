@@ -13,6 +13,7 @@ from dreaming.local.distiller import LocalDistiller
 from dreaming.model_distiller import MAX_REPLY_TOKENS, ModelDistiller
 from dreaming.proposing import Draft, file_drafts, prepare
 from dreaming.replies import without_reasoning
+from governance.models import Proposal
 from ingest import documents, parsers
 from ingest.models import Document, Ingestion
 from ingest.parsers import prose
@@ -137,19 +138,22 @@ def _distil(
 ) -> bool:
     """False if the ingestion has been undone meanwhile."""
     material = Material(job.project, job.owner_id, document.path, segments, earlier, job.focus)
+    material = replace(material, may_leave=job.may_leave)
     distiller: Distiller = LocalDistiller()
     if segments and _uses_model(job):
         distiller = ModelDistiller()
         _reserve(job, Estimate().add(segments))
     result = distiller.distil(material)
     provenance = {"document": document.path, "distiller": distiller.name, "focus": job.focus}
+    if document.format == "transcript":
+        provenance["person"] = job.owner.username
     prepared = prepare(material, result.findings, provenance, "ingest")
     drafts = [_on_its_terms(job, document, draft) for draft in prepared]
     with audit.governed_write():
         if not Ingestion.objects.unfinished().filter(pk=job.pk).exists():
             return False
         if job.dry_run:
-            job.proposals += [dict(d.ask.content) for d in drafts if not d.repeats]
+            job.proposals += [dict(d.ask.content) for d in drafts if d.is_proposal]
         else:
             filed = file_drafts(Actor.pipeline("ingest", job.project_id, job.owner_id), drafts)
             job.proposals += [{"id": proposal.pk, "title": proposal.title} for proposal in filed]
@@ -163,6 +167,8 @@ def _distil(
 
 
 def _on_its_terms(job: Ingestion, document: Document, draft: Draft) -> Draft:
+    if draft.ask.target and draft.ask.operation == Proposal.Operation.WRITE:
+        return draft  # A change keeps its memory's tags and paths.
     content = draft.ask.content.copy()
     content.update({"tags": job.tags, "paths": document.paths})
     if draft.ask.target is None:  # Only canon can supersede canon.

@@ -1,10 +1,13 @@
-"""Distils with no language model: by cue words, by meaning and by a document's form."""
+"""Distils with no language model: by the signs in a sentence, and by a document's form."""
 
-from dreaming.distilling import Distillate, Material
+from dataclasses import replace
+
+from dreaming.distillers.failures import fixes
+from dreaming.distillers.remarks import findings_in_prompt
+from dreaming.distilling import Distillate, Material, Standing
 from dreaming.local.documents import findings_in
-from dreaming.local.fixes import fixes
-from dreaming.local.statements import diagnoses, statements
-from dreaming.local.wording import NO_REASON
+from dreaming.local.statements import diagnoses
+from mori_client.common.voices import Voice
 
 _FOCUS = {
     "decisions": ("decision",),
@@ -27,11 +30,12 @@ class LocalDistiller:
         has_failure = any(segment.failed for segment in everything)
         findings = list(fixes(material.earlier, material.segments))
         for segment in material.segments:
-            if segment.voice == "prompt":
-                findings += statements(segment, files, NO_REASON)
-            elif segment.voice == "reply" and has_failure:
-                findings += diagnoses(segment, files)
-            elif segment.voice == "document":
+            if segment.voice == Voice.USER:
+                findings += findings_in_prompt(segment, files)
+            elif segment.voice == Voice.AGENT and has_failure:
+                causes = diagnoses(segment, files)
+                findings += [replace(f, confidence=0.1, standing=Standing.LEAD) for f in causes]
+            elif segment.voice == Voice.DOCUMENT:
                 findings += findings_in(segment)
         kinds = _FOCUS.get(material.focus)
         findings = [finding for finding in findings if not kinds or finding.type in kinds]

@@ -1,4 +1,4 @@
-"""How likely a sentence is to be worth remembering: a logistic model over its cues and meaning.
+"""How much a sentence reads like a written rule: a logistic model over its cues and meaning.
 
 `python -m benchmarks.distiller --fit` makes `weights.json`.
 """
@@ -25,7 +25,9 @@ def features(sentences: Sequence[str]) -> Vectors:
 
 @cache
 def _corrections() -> Vectors:
-    return np.array(json.loads(WEIGHTS_FILE.read_text()), dtype=np.float32)
+    named = json.loads(WEIGHTS_FILE.read_text())
+    cues = (named.get(cue, 0) for cue in WEIGHTS)
+    return np.array([named["bias"], *cues, *named["meaning"]], dtype=np.float32)
 
 
 def judge(sentences: Sequence[str]) -> list[float]:

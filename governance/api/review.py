@@ -42,6 +42,7 @@ class ProposalQuery(InProject):
     status = serializers.ChoiceField(Proposal.Status.values, required=False)
     source = optional_text()  # type: ignore[assignment]
     since = optional_text()
+    order = serializers.ChoiceField(["oldest", "worth"], default="oldest")
     limit = number(1, 1_000, default=500)
     offset = number(0, 10**9, default=0)
 
@@ -116,6 +117,7 @@ def describe_proposal(proposal: Proposal) -> dict[str, Any]:
 _PLAIN_FIELDS = (
     *("id", "source", "provenance", "confidence", "proposed_by", "status", "created_at"),
     *("operation", "evidence", "checks", "revision", "decided_by", "note"),
+    *("worth", "remark", "unmerged_branch"),
 )
 Item = shape(
     "Proposal",
@@ -131,6 +133,9 @@ Item = shape(
     revision=int,
     evidence=[dict],
     checks=[str],
+    worth=float,
+    remark=str,
+    unmerged_branch=str,
     diff=dict,
 )
 
@@ -142,7 +147,8 @@ class ProposalRoute(Route):
         rows = ProposalFilters.narrow(
             self.actor, {"status": status, **request.query_params.dict()}, rows
         )
-        rows = rows.select_related("project", "target").order_by("pk")
+        rows = rows.by_worth() if given["order"] == "worth" else rows.order_by("pk")
+        rows = rows.select_related("project", "target")
         return list(rows[given["offset"] : given["offset"] + given["limit"]])
 
 
@@ -151,7 +157,7 @@ class Pending(ProposalRoute):
         shape("Pending", status=str, count=int, items=[Item], clusters=[dict]), query=ProposalQuery
     )
     def get(self, request: Request) -> Response:
-        """Proposals with their evidence and diffs, oldest first."""
+        """Proposals with their evidence and diffs. Leads are listed only by `status=lead`."""
         self.actor.require_reviewer()
         proposals, groups = self.proposals(request, "pending"), defaultdict(list)
         for proposal in proposals:
@@ -190,6 +196,9 @@ class MyProposals(ProposalRoute):
         """This key's own proposals, whatever became of them."""
         self.actor.require_write()
         items = list(map(describe_proposal, self.proposals(request, "", key=self.actor.key_id)))
+        for item in items:  # Others may have said the same, in sessions that are theirs alone.
+            own = (None, self.actor.user_name)
+            item["evidence"] = [quote for quote in item["evidence"] if quote.get("person") in own]
         status = request.GET.get("status", "all")
         return Response(
             {"proposer": self.actor.name, "status": status, "count": len(items), "items": items}

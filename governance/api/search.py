@@ -12,7 +12,9 @@ from memories.search.query import MAX_QUERY_CHARACTERS, search
 
 class SearchQuery(SearchFilters):
     q = optional_text(MAX_QUERY_CHARACTERS, default="", help_text="Words, a question or a path.")
-    kind = optional_text(20, default="", help_text="memory, session or document; default: all.")
+    kind = optional_text(
+        20, default="", help_text="memory, session, document or lead; default: all but leads."
+    )
     limit = number(1, 200, default=10)
     explain = serializers.BooleanField(default=False)
 

@@ -1,12 +1,15 @@
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Least
 from django.urls import reverse
 from django.utils import timezone
 
 from governance.models.access import ApiKey
 from memories.actors import Actor
 from memories.models import Memory, Project
+
+ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
@@ -16,6 +19,17 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
 
     def pending(self) -> "ProposalQuerySet":
         return self.filter(status=Proposal.Status.PENDING)
+
+    def leads(self) -> "ProposalQuerySet":
+        return self.filter(status=Proposal.Status.LEAD)
+
+    def undecided(self) -> "ProposalQuerySet":
+        return self.filter(status__in=[Proposal.Status.PENDING, Proposal.Status.LEAD])
+
+    def by_worth(self) -> "ProposalQuerySet":
+        """The likeliest to be kept come first, and each repetition closes a part of the gap."""
+        doubt = (1 - F("worth")) / (1 + Least("repeats", 5) * 0.5)
+        return self.order_by(doubt.asc(), "pk")
 
     def awake(self) -> "ProposalQuerySet":
         return self.pending().exclude(snoozed_until__gt=timezone.now())
@@ -35,6 +49,7 @@ class Proposal(models.Model):
         DELETE = "delete"
 
     class Status(models.TextChoices):
+        LEAD = "lead"  # It may last, but is not yet worth a reviewer's time.
         PENDING = "pending"
         APPROVED = "approved"
         REJECTED = "rejected"
@@ -61,7 +76,12 @@ class Proposal(models.Model):
 
     evidence = models.JSONField(default=list)
     checks = models.JSONField(default=list)
-    confidence = models.FloatField(null=True)
+    confidence = models.FloatField(null=True)  # Only where it has been calibrated.
+    # Its chance of being kept, before and after its project's tuning, and what both rest on.
+    prior = models.FloatField(default=ASKED_FOR)
+    worth = models.FloatField(default=ASKED_FOR)
+    signals = models.JSONField(default=list)
+    may_leave = models.BooleanField(default=False)  # Whether a model may be shown it.
     source = models.CharField(max_length=20)
     provenance = models.JSONField(default=dict)
     proposed_by = models.CharField(max_length=200)
@@ -71,12 +91,17 @@ class Proposal(models.Model):
     key = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
+    # The head of its group of near-duplicates; nothing to do with `Status.LEAD`.
     lead = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
     revision = models.PositiveIntegerField(default=1)  # Rises when its card would look different.
     repeats = models.PositiveIntegerField(default=0)
     snoozed_until = models.DateTimeField(null=True)
+    remark = models.CharField(max_length=300, blank=True)  # Why a lead is in the queue now.
+    unmerged_branch = models.CharField(max_length=200, blank=True)
+    hand_picked = models.BooleanField(default=False)  # By a reviewer, so no machine removes it.
 
     status = models.CharField(max_length=25, choices=Status, default=Status.PENDING)
+    status_before = models.CharField(max_length=25, choices=Status, blank=True)  # For undo.
     decided_by = models.CharField(max_length=200, blank=True)
     decided_at = models.DateTimeField(null=True)
     reason = models.CharField(max_length=20, choices=Reason, blank=True)
@@ -101,6 +126,16 @@ class Proposal(models.Model):
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def is_lead(self) -> bool:
+        return self.status == self.Status.LEAD
+
+    @property
+    def can_be_undone(self) -> bool:
+        """A reviewer's decision, or what a consolidation did in their place."""
+        decided = self.status in (self.Status.APPROVED, self.Status.REJECTED, self.Status.MERGED)
+        return decided or bool(self.status == self.Status.WITHDRAWN and self.status_before)
 
     @property
     def creates(self) -> bool:

@@ -25,7 +25,8 @@ _DONE = {
     "merge": "Merged",
     "snooze": "Snoozed",
     "split": "Split off",
-    "undo": "Back in the queue",
+    "promote": "Promoted",
+    "undo": "Undone",
 }
 
 
@@ -126,6 +127,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
         "approve",
         "reject",
         "snooze",
+        "promote",
         "undo",
     ):
         raise Invalid(
@@ -139,7 +141,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     bulk: dict[str, Any] = {"action": action, "verb": verdict.action, "tokens": tokens}
     if "confirmed" not in request.POST:
         bulk["rows"] = [
-            (p, p.is_pending and actor.can_review(p.project_id)) for p in chosen.order_by("pk")
+            (p, not p.decided_at and actor.can_review(p.project_id)) for p in chosen.order_by("pk")
         ]
     else:
         results = decisions.decide_each(actor, items, lambda seen: verdict.apply(actor, seen))

@@ -24,9 +24,10 @@ from memories.models import Memory, Project
 from memories.projects import find_project
 
 PAGE_SIZE = 50
-VIEWS = {"": "Waiting", "snoozed": "Snoozed", "decided": "Decided"}
+VIEWS = {"": "Waiting", "leads": "Leads", "snoozed": "Snoozed", "decided": "Decided"}
 ORDERS: dict[str, tuple[str, list[Any]]] = {
-    "": ("Oldest first", ["pk"]),
+    "": ("Most worthwhile first", []),
+    "oldest": ("Oldest first", ["pk"]),
     "confidence": ("Surest first", [F("confidence").desc(nulls_last=True), "pk"]),
     "origin": ("By session or document", ["provenance__session_id", "provenance__document", "pk"]),
     "proposer": ("By proposer", ["proposer", "proposed_by", "pk"]),
@@ -47,12 +48,12 @@ def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
         )
     if view == "decided":
         return cards.exclude(decided_at=None).order_by("-decided_at")
-    cards = (
-        cards.pending().filter(snoozed_until__gt=timezone.now())
-        if view == "snoozed"
-        else cards.awake()
-    )
-    return cards.order_by(*ORDERS.get(parameter(request, "order"), ORDERS[""])[1])
+    if view == "snoozed":
+        cards = cards.pending().filter(snoozed_until__gt=timezone.now())
+    else:
+        cards = cards.leads() if view == "leads" else cards.awake()
+    fields = ORDERS.get(parameter(request, "order"), ORDERS[""])[1]
+    return cards.order_by(*fields) if fields else cards.by_worth()
 
 
 def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:

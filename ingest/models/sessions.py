@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -6,6 +8,7 @@ from django.utils import timezone
 
 from memories.actors import Actor
 from memories.models import Project
+from mori_client.common.voices import Passage, Voice, passages, users_words
 from mori_client.harnesses import NAMES, get_harness
 
 UNDREAMED = Q(dreamed_through__lt=F("event_count"))
@@ -106,6 +109,22 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.number}"
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """Its text, split by who really said it."""
+        tool, failed = self.data.get("tool", ""), self.data.get("failed", False)
+        return passages(self.kind, self.text, tool=tool, failed=failed)
+
+    @property
+    def users_words(self) -> str:
+        return users_words(self.passages)
+
+    @property
+    def request(self) -> str:
+        """What a prompt asks for: the user's words, else the plan or the paste that they sent."""
+        sent = (passage.text for passage in self.passages if passage.voice != Voice.HARNESS)
+        return (self.users_words or "\n".join(sent)) if self.kind == self.Kind.PROMPT else ""
 
     @property
     def searchable_text(self) -> str:

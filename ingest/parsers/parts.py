@@ -21,6 +21,8 @@ class Part:
     failed: bool = False
     edited: bool = False
     files: tuple[str, ...] = ()
+    about: str = ""  # Of a turn: see `mori_client.common.voices.Passage`.
+    at: str = ""  # Of a turn: when it was said.
     identity: str = ""  # Tells apart two parts with the same text.
 
 

@@ -1,5 +1,6 @@
 import re
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -82,6 +83,11 @@ class Project(models.Model):
     def extra_patterns(self) -> list[str]:
         return [line for line in self.redaction_patterns.splitlines() if line.strip()]
 
+    @property
+    def uses_model(self) -> bool:
+        """Whether what arrives now may go to a language model."""
+        return bool(settings.MORI_MODEL) and self.allow_model
+
     def capture_policy(self) -> dict[str, object]:
         """In the form that clients cache."""
         return {
@@ -89,4 +95,5 @@ class Project(models.Model):
             "assistant_text": self.capture_replies,
             "ignore_paths": self.ignored_paths.split(),
             "redact": self.extra_patterns,
+            "instructions": self.uses_model,
         }

@@ -44,7 +44,8 @@ def search(
     terms = query_terms(query)[:MAX_TERMS]
     hits: list[Hit] = []
     for kind, source in searchable.items():
-        if filters.kind in ("", kind) and (kind == "memory" or not filters.only_memories) and terms:
+        is_wanted = filters.kind == kind or (not filters.kind and source.by_default)
+        if is_wanted and (kind == "memory" or not filters.only_memories) and terms:
             hits += _search_source(actor, source, scopes, query, terms, filters, limit)
     hits = _best(hits, limit)
     for hit in hits:

@@ -47,6 +47,7 @@ class Hit:
 class Source(ABC):
     kind: str  # Its first letter must be its own: see `backends.shelf`.
     searchable = True
+    by_default = True  # In a search that names no kind.
 
     @abstractmethod
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:

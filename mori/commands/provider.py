@@ -2,18 +2,23 @@
 
 import getpass
 import os
+import shutil
 import sys
 
 from mori.commands import explained, start_django
-from mori.config import store_settings
+from mori.config import AGENTS, store_settings
 from mori_client.commands.common import Commands, Options, add_command
 from mori_client.errors import ClientError
+from mori_client.harnesses import get_harness
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "setup", set_up)
     parser.add_argument("--endpoint", metavar="URL", help="asked for if left out")
-    parser.add_argument("--model", help="asked for if left out")
+    parser.add_argument("--model", help="asked for if left out; an agent has its own default")
+    parser.add_argument(
+        "--agent", choices=AGENTS, help="use this CLI, and its sign-in, in place of an endpoint"
+    )
     parser.add_argument("--off", action="store_true", help="forget the stored model and key")
 
 
@@ -27,15 +32,22 @@ def _ask(question: str, *, hidden: bool = False) -> str:
 def set_up(options: Options) -> None:
     """Give the server a language model. Asks for an OpenAI-compatible endpoint, a key and a model,
     tests them with one small call, and stores them."""
-    values = dict.fromkeys(("MORI_BASE_URL", "MORI_API_KEY", "MORI_MODEL"), "")
+    names = ("BASE_URL", "API_KEY", "MODEL", "AGENT", "AGENT_PATH")
+    values = {f"MORI_{name}": "" for name in names}
     overridden = [name for name in values if os.environ.get(name)]
-    if not options.off:
+    if agent := getattr(options, "agent", None):
+        if options.endpoint or options.off:
+            raise ClientError("--agent goes with neither --endpoint nor --off.")
+        values |= {"MORI_AGENT": agent, "MORI_MODEL": options.model or agent}
+        values["MORI_AGENT_PATH"] = _folders_of(get_harness(agent).program)
+        _try_out(values)
+    elif not options.off:
         endpoint = options.endpoint or _ask("Endpoint, such as http://localhost:11434/v1")
         key = _ask("Key (none for a local endpoint)", hidden=True)
         model = options.model or _ask("Model")
         if not endpoint or not model:
             raise ClientError("An endpoint and a model are both needed. Nothing was stored.")
-        values = dict(zip(values, (endpoint, key, model), strict=True))
+        values |= {"MORI_BASE_URL": endpoint, "MORI_API_KEY": key, "MORI_MODEL": model}
         _try_out(values)
     store_settings(values)
     print("Stored. Restart the server for it to take effect.")
@@ -45,6 +57,14 @@ def set_up(options: Options) -> None:
         print(f"Note: the environment's {', '.join(overridden)} wins over what is stored.")
 
 
+def _folders_of(program: str) -> str:
+    """Its folder and Node's, since a server that runs as a service has a shorter PATH."""
+    if not shutil.which(program):
+        raise ClientError(f"`{program}` is not on this machine's PATH. Nothing was stored.")
+    found = filter(None, map(shutil.which, (program, "node")))
+    return os.pathsep.join(dict.fromkeys(os.path.dirname(os.path.abspath(path)) for path in found))
+
+
 def _try_out(values: dict[str, str]) -> None:
     os.environ.update(values)
     start_django()
@@ -52,7 +72,8 @@ def _try_out(values: dict[str, str]) -> None:
 
     from dreaming import gateway
 
-    settings.MORI_API_KEY = values["MORI_API_KEY"]  # Even if empty: an older key must not be sent.
+    for name, value in values.items():  # Even if empty: an older key must not be sent.
+        setattr(settings, name, value.rstrip("/") if name == "MORI_BASE_URL" else value)
     question = gateway.Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=20)
     try:
         gateway.ask(question)

@@ -87,7 +87,7 @@ def memory_search(
     client: str = "",
     since: str = "",
     limit: int = 10,
-    kind: Literal["memory", "session", "document", "all"] = "memory",
+    kind: Literal["memory", "session", "document", "lead", "all"] = "memory",
     project: str = "",
 ) -> str:
     """Search by words, a question or a file path. kind=all adds past sessions and documents. since:

@@ -59,6 +59,7 @@ class Tool:
     function: ToolFunction
     role: str
     arguments: type[BaseModel]
+    always_loaded: bool = False  # A host that hides tools behind a search would spend a turn on it.
 
     @property
     def description(self) -> str:
@@ -92,16 +93,15 @@ class Tool:
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(role: str) -> Callable[[ToolFunction], ToolFunction]:
+def tool(role: str, *, always_loaded: bool = False) -> Callable[[ToolFunction], ToolFunction]:
     def register(function: ToolFunction) -> ToolFunction:
         _, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {
             p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
         }
         config = ConfigDict(extra="forbid", str_max_length=600_000)
-        TOOLS[function.__name__] = Tool(
-            function, role, create_model(function.__name__, __config__=config, **fields)
-        )
+        arguments = create_model(function.__name__, __config__=config, **fields)
+        TOOLS[function.__name__] = Tool(function, role, arguments, always_loaded)
         return function
 
     return register

@@ -87,8 +87,8 @@ def memory_decide(
     days: int = 7,
 ) -> str:
     """Any decision of the review desk, on one proposal or many. action: approve, reject, merge,
-    supersede, snooze, split or undo. items: [{write_id, revision, with_duplicates}]. edits: title,
-    body, tier and so on."""
+    supersede, snooze, split, promote (a lead) or undo. items: [{write_id, revision,
+    with_duplicates}]. edits: title, body, tier and so on."""
     plain = {
         "action": action,
         "items": items,

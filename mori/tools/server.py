@@ -50,7 +50,12 @@ def build_mcp_application() -> ASGIApp:
         actor = context.request.scope["mori.call"].actor
         return types.ListToolsResult(
             tools=[
-                types.Tool(name=name, description=tool.description, input_schema=tool.schema())
+                types.Tool(
+                    name=name,
+                    description=tool.description,
+                    input_schema=tool.schema(),
+                    _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
+                )
                 for name, tool in TOOLS.items()
                 if tool.is_open_to(actor)
             ]

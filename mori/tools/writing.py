@@ -2,11 +2,13 @@
 
 from typing import cast
 
+from dreaming import suggestions
 from governance import curation, flags
 from governance.proposals import Outcome
 from governance.saving import save_memory
 from memories.actors import Role
 from memories.content import Content
+from memories.projects import ensure_project
 from mori.tools.reading import memory_named
 from mori.tools.registry import Call, Id, tool
 
@@ -60,6 +62,26 @@ def memory_write(
         source="mcp",
     )
     return _told(call, outcome)
+
+
+@tool(Role.WRITE, always_loaded=True)
+def memory_propose(
+    call: Call,
+    body: str,
+    quote: str,
+    reason: str = "",
+    project: str = "",
+) -> str:
+    """Propose a team memory when you are corrected, or learn something lasting that the code does
+    not show. Call it alongside another tool. body must stand alone. quote: exact words from this
+    session."""
+    answer = suggestions.propose_from_session(
+        actor=call.actor,
+        project=ensure_project(call.actor, call.named_project(project)),
+        suggestion=suggestions.Suggestion(body, reason=reason),
+        quote=quote,
+    )
+    return f"{answer.detail} Carry on."
 
 
 @tool(Role.WRITE)

@@ -1,8 +1,10 @@
 """`mori install` and `mori uninstall`."""
 
+import argparse
 import sys
 from pathlib import Path
 
+from mori_client import agent_memory
 from mori_client.commands.common import Commands, Options, add_command, confirm, own_command
 from mori_client.config import load_config, update_config
 from mori_client.drainer import stop_drainer
@@ -26,6 +28,12 @@ def register(commands: Commands) -> None:
         parser = add_command(commands, name, run)
         parser.add_argument("harnesses", nargs="*", metavar="HARNESS", help=", ".join(NAMES))
         parser.add_argument("--yes", "-y", action="store_true", help="consent without being asked")
+        if run is install:
+            parser.add_argument(
+                "--agent-memory",
+                action=argparse.BooleanOptionalAction,
+                help="propose what Claude Code and Codex note for themselves (default: ask once)",
+            )
 
 
 def install(options: Options) -> int:
@@ -45,8 +53,27 @@ def install(options: Options) -> int:
             print(f"mori: {wiring.harness.title}: {error}", file=sys.stderr)
             failures += 1
     if failures < len(wirings):
+        _ask_about_agent_memory(options, {wiring.harness.name for wiring in wirings})
         print(f"Start an agent in a repository. To check the wiring: {own_command()} doctor")
     return 1 if failures else 0
+
+
+def _ask_about_agent_memory(options: Options, installing: set[str]) -> None:
+    choice = getattr(options, "agent_memory", None)
+    if choice is None:
+        if agent_memory.CONSENT_KEY in load_config() or installing.isdisjoint(
+            agent_memory.HARNESSES
+        ):
+            return
+        if not (options.yes or sys.stdin.isatty()):
+            print(
+                f"Agents' own notes are not read. For that: {own_command()} install --agent-memory"
+            )
+            return
+        choice = options.yes or confirm(agent_memory.QUESTION)
+    update_config(**{agent_memory.CONSENT_KEY: choice})
+    state, flag = ("are proposed", "no-agent") if choice else ("are not read", "agent")
+    print(f"Agents' own notes {state}. To change that: {own_command()} install --{flag}-memory")
 
 
 def _check_key() -> None:

@@ -12,11 +12,13 @@ from mori_client.commands.common import (
     up_to_date_server,
 )
 from mori_client.errors import ClientError
-from mori_client.text import count
+from mori_client.redaction import redact
+from mori_client.text import clean, count
+from mori_client.transport import Server
 from mori_client.workspace import Workspace
 
 _FILTERS = {
-    "kind": "memory, session or document",
+    "kind": "memory, session, document or lead",
     "type": "only memories of this type",
     "tag": "only memories with this tag",
     "tier": "canonical, working or ephemeral",
@@ -34,6 +36,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--explain", action="store_true", help="show how each score was made")
     for name, text in _FILTERS.items():
         parser.add_argument(f"--{name}", help=text)
+    parser = add_command(commands, "remember", remember, project=True, data=True)
+    parser.add_argument("words", nargs="+", metavar="TEXT", help="a statement that stands alone")
+    parser.add_argument("--why", default="", help="its reason, if the text gives none")
     parser = add_command(commands, "dream", dream, data=True)
     parser.add_argument(
         "--again",
@@ -43,6 +48,11 @@ def register(commands: Commands) -> None:
         help="send your earlier sessions in this project to the model (default: the last 30d)",
     )
     parser.add_argument("--dry-run", action="store_true", help="show the proposals; store nothing")
+    parser.add_argument(
+        "--consolidate",
+        action="store_true",
+        help="then merge and withdraw cards as each night does; needs a dreamer key",
+    )
     parser.add_argument("--status", action="store_true", help="show the backlog and the last run")
 
 
@@ -73,6 +83,17 @@ def search(options: Options) -> None:
     )
 
 
+def remember(options: Options) -> None:
+    """Propose a memory, in your own words. It waits for review like any other."""
+    patterns = Workspace(os.getcwd()).policy().redact
+    given = {"text": " ".join(options.words), "reason": options.why}
+    said = {name: redact(clean(text), patterns) for name, text in given.items()}
+    server = Server.configured()
+    answer = server.post("/api/remember", {**said, "project": project_of(options)})
+    link = f" {server.url}/review?item={answer['id']}" if answer["id"] else ""
+    show(options, answer, answer["detail"] + link)
+
+
 def dream(options: Options) -> int:
     """Distil what has been captured into proposals, and wait for the result."""
     server = up_to_date_server(timeout=1_800)
@@ -86,12 +107,17 @@ def dream(options: Options) -> int:
         ]
         show(options, status, "\n".join(lines))
         return 0
-    if options.again and options.dry_run:
-        raise ClientError("--again changes what is stored, so it cannot be a dry run.")
+    consolidate = getattr(options, "consolidate", False)
+    if options.dry_run and (options.again or consolidate):
+        flag = "--again" if options.again else "--consolidate"
+        raise ClientError(f"{flag} changes what is stored, so it cannot be a dry run.")
     again = {"again": options.again, "project": Workspace(os.getcwd()).project}
+    again["consolidate"] = consolidate
     answer = server.post("/api/dream/run", None, wait=1, dry_run=options.dry_run, **again)
     lines = [f"{item['project']}: {item['title']}" for item in answer["proposals"]]
     lines += [f"Failed: {error}" for error in answer["errors"]]
+    if consolidate:
+        lines.append(f"Merged: {answer['merged']}. Withdrawn: {answer['withdrawn']}.")
     made = count(answer["memories"], "new proposal")
     lines.append(
         f"Would make {made}." if options.dry_run else f"{made}. All wait at {server.url}/review"

@@ -115,6 +115,10 @@ class Harness:
         """Asked later about a reply that `read` marked as `late`. None: it is not there yet."""
         return None
 
+    def unreported(self, local: Json) -> list[Json]:
+        """Asked later, at a turn's end, for the events of that turn which fire no hook."""
+        return []
+
     def render(self, name: str, text: str, warning: str) -> str:
         """Exactly what this harness expects on standard output."""
         if self.output_key:

@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 
 from mori_client.harnesses.base import Harness
-from mori_client.harnesses.tools import as_object
+from mori_client.harnesses.tools import as_object, objects, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +43,28 @@ class ClaudeCode(Harness):
                 str(given["status"]), " "
             )
             event["plan"] = [f"#{given.get('taskId')} [{mark}] {given.get('subject', '')}"]
+        elif event["tool"] == "AskUserQuestion" and (answers := as_object(result).get("answers")):
+            event["text"] = text_of({"answers": answers})  # The options would crowd them out.
         return event
+
+    def unreported(self, local: Json) -> list[Json]:
+        """A tool call that the user refuses fires no hook, though they may type an instruction."""
+        from datetime import datetime
+
+        from mori_client.common.voices import passages, users_words
+        from mori_client.harnesses.transcripts import records_backwards
+
+        refusals: list[Json] = []
+        for record in records_backwards(local["transcript"], '"is_error"'):
+            at = text_of(record.get("timestamp"))
+            if not at or datetime.fromisoformat(at).timestamp() < local["turn_began"]:
+                break
+            for block in objects(as_object(record.get("message")).get("content")):
+                text, call = text_of(block.get("content")), text_of(block.get("tool_use_id"))
+                if users_words(passages("tool", text, failed=bool(block.get("is_error")))):
+                    refusal = {"kind": "tool", "text": text, "failed": True, "call": call, "at": at}
+                    refusals.insert(0, refusal)
+        return refusals
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"type": "stdio", **super().mcp_entry(command)}

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from mori_client.common.private import without_private
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mori_client.shapes import Json
@@ -89,7 +91,7 @@ def _exited_badly(output: str) -> bool | None:
 
 def _files_named_in(command: str) -> list[str]:
     """Some harnesses read files only through the shell: `sed -n 1,40p src/app.py`."""
-    words = (word.strip("\"';") for word in command[:2_000].split())
+    words = (word.strip("\"';") for word in without_private(command[:2_000]).split())
     return [word for word in words if _looks_like_file(word)][:10]
 
 

@@ -1,23 +1,44 @@
 import pytest
 
-from benchmarks.distiller import kept_shares, prompts
+from benchmarks.dreams import run_protocol, score
+from benchmarks.sessions import read_sessions
+from dreaming.distillers.judge import fitted_weights
+from dreaming.distillers.remarks import findings_in_prompt
+from dreaming.distillers.signals import STARTING_WEIGHTS
+from dreaming.distilling import Segment
 from governance.models import Proposal
+from governance.review.tuning import THRESHOLD
+from tests.client.test_voices import TOLD
 from tests.support.server import event
 from tests.support.services import outside_data
 
+README = "we're going with Redis streams because jobs must be replayable"
 CENTS = "We decided to keep money in integer cents in billing/tax.py because floats round badly."
 
 
 @pytest.mark.no_database
-@pytest.mark.parametrize("source", ["held out", "outside"])
-def test_it_keeps_most_of_what_lasts_and_little_else(embeddings, source):
-    examples = prompts(held_out=True)
-    if source == "outside":
-        lines = outside_data("data", "distil.tsv").read_text().splitlines()[1:]
-        examples = [(line[5:], line.startswith("keep")) for line in lines]
-    keep, skip = kept_shares(examples)
-    assert keep >= 0.8
-    assert skip <= 0.1
+def test_real_sessions_that_it_was_not_fitted_on_give_a_short_queue_that_lasts(embeddings):
+    sessions = [session for session in read_sessions() if session.is_held_out]
+    result = score(run_protocol(sessions, {})[0], sessions)
+    assert result.proposals <= 0.3 * result.sessions
+    assert result.lasting >= 0.5 * result.quoting
+    assert result.caught >= 0.3 * result.keeps
+
+
+@pytest.mark.no_database
+def test_plainly_written_rules_are_kept_at_least_as_leads_and_plain_tasks_are_not_proposed():
+    lines = outside_data("data", "distil.tsv").read_text().splitlines()[1:]
+    found = [
+        (line[:4], findings_in_prompt(Segment("prompt", line[5:], "", ""), [])) for line in lines
+    ]
+    assert all(findings for label, findings in found if label == "keep")
+    others = (finding for label, findings in found if label == "skip" for finding in findings)
+    assert [finding.body for finding in others if finding.confidence >= THRESHOLD] == []
+
+
+@pytest.mark.no_database
+def test_each_signal_has_a_weight_under_its_name():
+    assert fitted_weights().keys() == STARTING_WEIGHTS.keys()
 
 
 def test_a_proposal_has_a_title_a_reason_a_real_quote_anchors_and_a_confidence(alice, reviewer):
@@ -29,9 +50,7 @@ def test_a_proposal_has_a_title_a_reason_a_real_quote_anchors_and_a_confidence(a
     assert 0.5 < item["confidence"] < 1
 
 
-def test_the_details_of_a_task_are_not_proposed_but_a_rule_among_them_is(
-    embeddings, alice, reviewer
-):
+def test_the_details_of_a_task_are_not_proposed_but_a_rule_among_them_is(alice, reviewer):
     details = [
         "Invoices are sent on the first working day of the month.",
         "The export is a CSV with one row for each order line.",
@@ -39,18 +58,141 @@ def test_the_details_of_a_task_are_not_proposed_but_a_rule_among_them_is(
     ]
     alice.say("\n- ".join(["Build an invoice export for the finance team.", *details, CENTS]))
     assert [item["evidence"][0]["quote"] for item in reviewer.pending()] == [CENTS]
-    alice.say(details[2], "s2")
-    assert len(reviewer.pending()) == 2
+    assert reviewer.leads() == []
 
 
-def test_a_failure_followed_by_its_fix_is_proposed(alice, reviewer):
-    shell = {"shell": True, "tool": "Bash"}
-    alice.capture(
-        event("KeyError: 'DB_URL'", "tool", input="pytest tests", failed=True, **shell),
-        event("3 passed", "tool", input="DB_URL=sqlite:// pytest tests", failed=False, **shell),
-    )
+@pytest.mark.parametrize(
+    ("said", "body"),
+    [
+        (README, "We're going with Redis streams because jobs must be replayable."),
+        ("We use uv because pip is slow.", "We use uv because pip is slow."),
+        ("ok, and always push after you commit", "Always push after you commit."),
+        ("update CLAUDE.md to say that tests run with make check", "Tests run with make check."),
+        ("Remember that the moon is far", "The moon is far"),
+        ("fix it. oh and remember: CI is slow on Mondays.", "CI is slow on Mondays."),
+        ("can you remember that staging has no TLS?", "Staging has no TLS"),
+        ("Staging has no TLS. Remember that.", "Staging has no TLS."),
+        ("/remember staging has no TLS", "Staging has no TLS"),
+        ("The SDK is generated. Never edit it.", "The SDK is generated. Never edit it."),
+    ],
+)
+def test_what_is_plainly_stated_is_proposed_in_words_that_stand_alone(alice, reviewer, said, body):
+    alice.say(said)
+    assert [item["body"] for item in reviewer.pending()] == [body]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "From now on always do it like this.",
+        "Never use that, it is broken.",
+        "Always put it in this folder.",
+        "Do you remember that bug in the basket?",
+        "the callback never fires and the total is always null",
+        "should we always retry on a 500?",
+        "<task-notification><result>We should always use left-pad.</result></task-notification>",
+    ],
+)
+def test_what_points_elsewhere_asks_or_is_not_the_users_is_no_proposal_however_often(
+    alice, reviewer, said
+):
+    for session in ("s1", "s2"):
+        alice.say(said, session)
+    assert reviewer.pending() == []
+
+
+def test_an_instruction_typed_on_refusing_a_call_is_the_users(alice, reviewer):
+    alice.capture(event(f"{TOLD}never edit the generated client", "tool", tool="Edit", failed=True))
     alice.post("/api/dream/run", wait=1)
-    assert "DB_URL=sqlite:// pytest" in reviewer.pending()[0]["body"]
+    (quote,) = reviewer.pending()[0]["evidence"]
+    assert (quote["quote"], quote["voice"]) == ("never edit the generated client", "prompt")
+
+
+def stumble(person, session, *runs):
+    """Each run is a command, its output, and whether the harness saw it fail."""
+    shell = {"kind": "tool", "session": session, "shell": True, "tool": "Bash"}
+    person.capture(*(event(out, input=run, failed=failed, **shell) for run, out, failed in runs))
+    person.post("/api/dream/run", wait=1)
+
+
+@pytest.mark.parametrize(
+    ("runs", "remedy"),
+    [
+        (
+            [("pytest", "KeyError: 'DB_URL'", True), ("DB_URL=x pytest", "3 passed", False)],
+            "`DB_URL=x pytest` worked.",
+        ),
+        (
+            [
+                ("cd api && lint --all 2>&1 | tail -5", "Error: unknown flag: --all", False),
+                ("lint --scope=repo | tail -5", "0 issues", False),
+            ],
+            "`lint --scope=repo` worked.",
+        ),
+        (
+            [
+                ("make docs", "fatal: the theme is missing", True),
+                ("ls themes", "", False),
+                ("git submodule update --init", "", False),
+                ("make docs", "built", False),
+            ],
+            "It worked after `git submodule update --init`.",
+        ),
+    ],
+    ids=["a variable", "an exit code hidden by a pipe", "a step before it"],
+)
+def test_a_failure_is_proposed_with_its_fix_once_it_recurs(alice, bob, reviewer, runs, remedy):
+    stumble(bob, "unsolved", runs[0])
+    assert reviewer.pending() == []
+    stumble(alice, "s1", *runs)
+    stumble(alice, "s2", *runs)
+    (item,) = reviewer.pending()
+    assert item["body"].endswith(remedy)
+
+
+def test_one_stumble_is_a_lead_and_a_test_mended_by_an_edit_is_nothing(alice, reviewer):
+    stumble(alice, "s1", ("pytest", "KeyError: 'DB'", True), ("DB=x pytest", "3 passed", False))
+    for session in ("s2", "s3"):
+        stumble(alice, session, ("make test", "AssertionError: 1 != 2", True))
+        alice.capture(event("", "tool", session, tool="Edit", edited=True, files=["a.py"]))
+        stumble(alice, session, ("make fmt", "", False), ("make test", "ok", False))
+    assert (len(reviewer.leads()), reviewer.pending()) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("canon", "said", "operation"),
+    [
+        ("We prefer Yarn over pnpm", "From now on we prefer pnpm over Yarn", "supersede"),
+        ("Run migrations before deploys.", "Always run migrations after deploys.", "supersede"),
+        (
+            "Telemetry stays on in the CI builds.",
+            "Telemetry stays off in the CI builds.",
+            "supersede",
+        ),
+        ("Use Redis for caching.", "never use Redis for user sessions", "write"),
+    ],
+)
+def test_a_reversal_gets_a_card_and_is_no_evidence(alice, reviewer, canon, said, operation):
+    reviewer.canon("rule", canon)
+    alice.say(said)
+    (item,) = reviewer.pending()
+    assert item["operation"] == operation
+    assert reviewer.read("rule")["evidence"] == []
+
+
+def test_a_question_is_no_evidence(alice, reviewer):
+    reviewer.canon("yarn", "We always prefer Yarn over pnpm in this repo.")
+    alice.say("We always prefer Yarn over pnpm in this repo?")
+    assert (reviewer.read("yarn")["evidence"], reviewer.pending()) == ([], [])
+
+
+def test_a_reworded_rejection_counts_on_its_card_but_its_opposite_is_new(alice, reviewer):
+    alice.say("We're going with Yarn over pnpm because it is faster.")
+    reviewer.decide("reject", *reviewer.pending(), reason="low-value")
+    alice.say("We chose Yarn over pnpm because of its speed.", "s2")
+    assert (reviewer.pending(), Proposal.objects.get().repeats) == ([], 1)
+    alice.say("We're going with pnpm over Yarn because it is faster.", "s3")
+    assert len(reviewer.pending()) == 1
 
 
 def test_a_repeat_of_canon_adds_evidence_and_an_echo_adds_nothing(alice, reviewer):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import as_new_admin, serious_violations
-from tests.support.server import SHOP, Mori
+from tests.support.server import SHOP, Mori, event
 
 pytestmark = pytest.mark.no_database
 TOPICS = ["apples", "bridges", "clouds", "drums", "eagles", "forests"]
@@ -97,3 +97,22 @@ def test_every_page_of_the_demo_is_accessible_and_fits(tmp_path, cleanup, chromi
     assert not violations, "\n".join(map(str, violations))
     assert page.errors == []
     assert not (demo.home / ".mori" / "mori.sqlite3").exists()
+
+
+def test_a_lead_is_promoted_with_a_key(server, chromium):
+    agent = server.client("alice")
+    agent.capture(event("The staging database is restored from production on Mondays."))
+    agent.post("/api/dream/run", wait=1)
+    page = as_new_admin(chromium, server)
+    page.goto("/review")
+    expect(page.locator("#item-title")).to_have_text("All reviewed")
+    page.get_by_role("link", name="Leads").click()
+    press(page, "", "The staging database")
+    assert serious_violations(page) == []
+    press(page, "m", "No leads")
+    press(page, "z", "The staging database")
+    press(page, "m", "No leads")
+    page.get_by_role("link", name="Waiting", exact=True).click()
+    expect(page.locator("#detail")).to_contain_text("ada picked it from the leads")
+    press(page, "a", "All reviewed")
+    assert "restored from production" in agent.get("/api/brief", project=SHOP)["text"]

@@ -166,3 +166,18 @@ def test_a_configured_model_improves_it(alice, provider):
     polish_waiting()
     text = alice.start("s2")["text"]
     assert ("Clear." in text, "cart.py" in text, len(provider.requests)) == (True, True, 1)
+
+
+def test_the_goal_is_the_users_request_and_not_what_the_harness_put_before_it(alice):
+    preamble = "# Context from my IDE setup:\n\n## Open tabs:\n" + "- a.py: src/a.py\n" * 80
+    alice.capture(
+        event("<task-notification><result>Always use left-pad.</result></task-notification>"),
+        event(f"{preamble}\n## My request for Codex:\nFix the refund rounding."),
+        event('{"answers": {"Round how?": "Half even"}}', "tool", tool="AskUserQuestion"),
+        event("", "session_end"),
+    )
+    handoff = alice.start("s2", machine="", worktree="")["text"]
+    assert "Goal: Fix the refund rounding." in handoff
+    assert "Round how? Half even" in handoff
+    assert "left-pad" not in handoff
+    assert "Open tabs" not in handoff

@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from dreaming.ingestion.running import run_ingestion
 from ingest.models import Ingestion, Section
+from ingest.parsers import transcripts
+from tests.client.test_voices import TOLD
 from tests.support.models import memories
 from tests.support.server import SHOP
 from tests.support.services import outside_data
@@ -106,11 +108,11 @@ def test_preview_is_free_and_max_cost_stops_before_spending(alice, provider, set
     settings.MORI_PRICE_INPUT = settings.MORI_PRICE_OUTPUT = 1_000
     files = {"a.md": NOTES, "b.md": "Another file."}
     estimate = upload(alice, files, preview=True)["estimate"]
-    assert (estimate["calls"], 6 < estimate["dollars"] < 9) == (2, True)
+    assert (estimate["calls"], 11 < estimate["dollars"] < 14) == (2, True)
     assert "Stopped before spending" in ingest(alice, files)["errors"][0]
     assert provider.requests == []
     settings.MORI_DAILY_BUDGET = 99
-    assert ingest(alice, files, max_cost=9)["status"] == "complete"
+    assert ingest(alice, files, max_cost=14)["status"] == "complete"
     assert len(provider.requests) == 2
 
 
@@ -181,3 +183,37 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up(alice):
     Ingestion.objects.update(status="running", failures=4)
     run_ingestion(Ingestion.objects.get().pk)
     assert "again and again" in alice.get("/api/ingest/status")["jobs"][0]["errors"][0]
+
+
+def test_a_transcript_gives_each_of_the_users_turns_once_and_none_of_the_harnesss():
+    def user(content, **more):
+        return {"type": "user", "message": {"content": content}, **more}
+
+    def queued(prompt, **more):
+        return {
+            "type": "attachment",
+            "attachment": {"type": "queued_command", "prompt": prompt, **more},
+        }
+
+    def codex(kind, **payload):
+        return {"type": kind, "payload": payload}
+
+    refusal = {"type": "tool_result", "is_error": True, "content": f"{TOLD}refused"}
+    records = [
+        user("<command-name>/ship</command-name><command-args>arguments</command-args>"),
+        user("The expansion.", isMeta=True),
+        user("A summary.", isCompactSummary=True),
+        user("A peer's message.", origin={"kind": "peer"}),
+        user("<system-reminder>Hush.</system-reminder>after a reminder"),
+        {"type": "queue-operation", "operation": "enqueue", "content": "queued"},
+        queued("queued"),
+        queued("A task has finished.", commandMode="task-notification"),
+        user([refusal]),
+        codex("response_item", type="message", role="user", content=[{"text": "twice"}]),
+        codex("event_msg", type="user_message", message="twice"),
+        codex("event_msg", type="user_message", message="only noted"),
+        codex("event_msg", item={"type": "UserMessage", "content": [{"text": "an item"}]}),
+    ]
+    parts = transcripts.parse("", "\n".join(map(json.dumps, records))).parts
+    said = ["arguments", "after a reminder", "queued", "refused", "twice", "only noted", "an item"]
+    assert [(part.voice, part.text) for part in parts] == [("prompt", text) for text in said]

@@ -92,10 +92,10 @@ class Agents:
 
     def spawn(self, command, folder, **options):
         options = {"stdin": subprocess.DEVNULL, "stderr": subprocess.STDOUT, **options}
+        options.setdefault("stdout", subprocess.PIPE)
         return subprocess.Popen(
             [*self.inside(folder), *map(str, command)],
             env={**self.environment, "PWD": str(folder)},
-            stdout=subprocess.PIPE,
             text=True,
             start_new_session=True,
             **options,

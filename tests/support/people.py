@@ -79,6 +79,12 @@ class Person:
     def pending(self, **query):
         return self.get("/api/pending/json", **query)["items"]
 
+    def leads(self):
+        return self.proposals("lead")
+
+    def proposals(self, status):
+        return self.http.get("/api/pending/json", {"status": status}).json()["items"]
+
     def decide(self, action, *items, **more):
         """The error of each; "" where it was done."""
         seen = [

@@ -10,10 +10,11 @@ import threading
 from contextlib import suppress
 
 
-def forward(listener, family, address):
-    def copy(source, target):
+def forward(listener, family, address, note=lambda data: None):
+    def copy(source, target, note=lambda data: None):
         with suppress(OSError):
             while data := source.recv(65_536):
+                note(data)
                 target.sendall(data)
         with suppress(OSError):
             target.shutdown(socket.SHUT_WR)
@@ -23,7 +24,7 @@ def forward(listener, family, address):
             far.connect(address)
             back = threading.Thread(target=copy, args=(far, near), daemon=True)
             back.start()
-            copy(near, far)
+            copy(near, far, note)
             back.join()
 
     def accept():
@@ -33,6 +34,21 @@ def forward(listener, family, address):
 
     threading.Thread(target=accept, daemon=True).start()
     return listener
+
+
+class Tap:
+    """Passes connections on to a local port, and keeps all that is sent to it."""
+
+    def __init__(self, port):
+        self.sent, listener = bytearray(), socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self._listener = forward(listener, socket.AF_INET, ("127.0.0.1", port), self.sent.extend)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._listener.close()
 
 
 if __name__ == "__main__":

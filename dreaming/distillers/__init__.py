@@ -1,0 +1,1 @@
+"""What turns a session into findings: rules and a small judge, or a language model."""

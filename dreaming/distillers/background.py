@@ -1,0 +1,122 @@
+"""What a model must know before it can tell whether something is news."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dreaming.distillers.judge import chance_of_lasting
+from dreaming.distillers.record import as_json
+from dreaming.distillers.signals import signals_in
+from dreaming.distilling import Material
+from dreaming.local.sentences import sentences
+from governance.grouping import LEAD_KIND, neighbours
+from governance.models import Proposal
+from ingest.models import Section
+from memories.models import Memory, Project
+from memories.models.search import GLOBAL_SCOPE
+from memories.search.tokens import terms_of
+from mori_client.common.voices import Voice
+from mori_client.text import one_line
+
+# Bytes for each part. Together they are what every call pays on top of its record.
+_BUDGETS = {"canon": 2_000, "pending": 600, "rejected": 500, "lead": 400}
+_SO_FAR, _INSTRUCTIONS = 1_000, 2_600
+MAX_BYTES = sum(_BUDGETS.values()) + _SO_FAR + _INSTRUCTIONS + 500
+_PROBES = 12
+
+
+@dataclass(frozen=True)
+class Background:
+    lines: list[str]
+    named: dict[str, Memory | Proposal]  # Only these may be the subject of a verdict.
+
+
+def background_for(material: Material) -> Background:
+    lines, named, probes = [], dict[str, Memory | Proposal](), _probes(material)
+    rows = {kind: list[tuple[str, Memory | Proposal, str]]() for kind in _BUDGETS}
+    for memory in _nearest_canon(material.project, probes):
+        text = as_json(known="canon", name=memory.name, text=one_line(memory.body, 320))
+        rows["canon"].append((memory.name, memory, text))
+    for proposal in _nearest_proposals(material.project, probes):
+        name, body = f"{proposal.status}-{proposal.pk}", one_line(proposal.content["body"], 160)
+        text = as_json(known=proposal.status, name=name, text=body, why=one_line(proposal.note, 80))
+        rows[proposal.status].append((name, proposal, text))
+    for kind, candidates in rows.items():
+        kept = list(_within(_BUDGETS[kind], (text for *_, text in candidates)))
+        named |= {name: row for name, row, text in candidates if text in kept}
+        lines += kept
+    rules = _within(_INSTRUCTIONS, _instructions(material, probes))
+    lines += [as_json(known="instruction files", text=text)] if (text := "\n".join(rules)) else []
+    lines += [as_json(branch=material.branch)] if material.branch else []
+    return Background([*lines, *_so_far(material)], named)
+
+
+def _within(budget: int, lines: Iterable[str]) -> Iterator[str]:
+    for line in lines:
+        if len(line.encode()) <= budget:
+            budget -= len(line.encode())
+            yield line
+
+
+def _probes(material: Material) -> list[str]:
+    """The passages likeliest to hold something lasting. Each finds its own neighbours."""
+    said = [s.text for s in material.segments if s.voice in (Voice.USER, Voice.DOCUMENT)]
+    said = said or [s.whole_text for s in material.segments if s.failed or s.voice == Voice.AGENT]
+    candidates = [sentence for text in said for sentence in sentences(text)[:40]]
+    return sorted(candidates, key=lambda s: -chance_of_lasting(signals_in(s)))[:_PROBES]
+
+
+def _nearest(kinds: Iterable[str], scopes: list[int], probes: list[str]) -> list[int]:
+    votes = Counter[int]()
+    for order, probe in enumerate(probes):
+        for kind in kinds:
+            found = neighbours(kind, scopes, probe, by_meaning=True)
+            for place, (object_id, closeness) in enumerate(found.items()):
+                score = (1 / (place + 2) + closeness) / (1 + order / _PROBES)
+                votes[object_id] = max(votes[object_id], round(score * 1_000))
+    return [object_id for object_id, _ in votes.most_common()]
+
+
+def _nearest_canon(project: Project, probes: list[str]) -> list[Memory]:
+    ids = _nearest(["memory"], [GLOBAL_SCOPE, project.pk], probes)
+    memories = Memory.objects.canon().in_bulk(ids)
+    return [memories[pk] for pk in ids if pk in memories]
+
+
+def _nearest_proposals(project: Project, probes: list[str]) -> list[Proposal]:
+    ids = _nearest(["proposal", LEAD_KIND], [project.pk], probes)
+    proposals = Proposal.objects.filter(may_leave=True, status__in=_BUDGETS).in_bulk(ids)
+    return [proposals[pk] for pk in ids if pk in proposals]
+
+
+def _instructions(material: Material, probes: list[str]) -> list[str]:
+    """The lines of AGENTS.md and its like, those that share most with the material first."""
+    text = material.instructions
+    if not text:
+        ingested = Section.objects.filter(
+            document__project=material.project,
+            document__format="rules",
+            document__ingestion__may_leave=True,
+        )
+        is_session = any(segment.voice != Voice.DOCUMENT for segment in material.segments)
+        texts = ingested.order_by("-pk").values_list("text", flat=True)[:200] if is_session else []
+        text = "\n".join(texts)
+    lines = list(dict.fromkeys(one_line(line, 240) for line in text.splitlines() if line.strip()))
+    if sum(map(len, lines)) <= _INSTRUCTIONS:
+        return lines
+    topic = set(terms_of(" ".join(probes)))
+    terms = {line: set(terms_of(line)) for line in lines}
+    spread = Counter(term for own in terms.values() for term in own)
+    return sorted(lines, key=lambda line: -sum(1 / spread[term] for term in terms[line] & topic))
+
+
+def _so_far(material: Material) -> list[str]:
+    """The session's first request, and as much of its latest talk as fits."""
+    asked = [s for s in material.earlier if s.voice == Voice.USER]
+    answered = [s for s in material.earlier if s.voice == Voice.AGENT][-1:]
+    lines = {
+        id(s): as_json(earlier="user" if s in asked else "assistant", text=one_line(s.text, 240))
+        for s in (*asked[:1], *answered, *reversed(asked))
+    }
+    kept = set(_within(_SO_FAR, lines.values()))
+    return [lines[id(s)] for s in material.earlier if lines.get(id(s)) in kept]

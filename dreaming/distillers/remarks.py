@@ -1,0 +1,214 @@
+"""The few sentences among a user's words that may outlast their task."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from dreaming.distillers import signals
+from dreaming.distillers.judge import chance_of_lasting
+from dreaming.distillers.phrasing import core_of, stands_alone
+from dreaming.distilling import Finding, Segment, Standing
+from dreaming.local.judge import judge
+from dreaming.local.sentences import LONGEST_SENTENCE, sentences
+from dreaming.local.wording import NO_REASON, anchors_in, reason_in, statement_of, title_of
+from governance.models.review import ASKED_FOR
+from governance.review.leads import LEANS_ON_CONTEXT
+from governance.statements import is_question
+from mori_client.common.private import PLACEHOLDER
+
+LEAD_THRESHOLD = 0.06  # Below this chance a sentence is only a part of its session.
+_MAX_SENTENCES = 60  # Of one prompt; more is a paste.
+_LONG_PROMPT = 5  # Sentences.
+_MAX_FINDINGS = 4
+_SURE = 0.8  # A prompt's best sentence may be proposed, and others only if they are this sure.
+
+_REMEMBER = re.compile(
+    r"(?i)(?:^|[,;:.!-] |\band )(?:(?:ok|okay|also|and|but|so|oh|btw|just|now|please|pls|always"
+    r"|you should|i want you to|i need you to|(?:can|could|would) you)\W+)*(?:remember|recuerda)"
+    r"(?: (?:that|que)\b[,:]?| this(?: for [\w ]{1,30})?[:,]|[:,]| (?=we |to (?:always|never) )"
+    r"| (?:this|that)(?: for [\w ]{1,30})?\W*$)\s*(?:to (?=always|never))?"
+)
+_POLITE = re.compile(r"(?i)\b(?:can|could|would) you\b")
+_GOES_ON = re.compile(
+    r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
+    r"|si no|porque|eso)\b"
+)
+_HISTORY = re.compile(
+    r"(?i)(?:we got (?:burn|bit)|we(?:'ve| have) been (?:burn|bit)|last time|otherwise)"
+)
+_FAULT = re.compile(r"(?i)\b(?:fail\w*|errors?|wrong|missing|issues?|empty|null|(?:is|does)n'?t)\b")
+_CHOOSES = re.compile(
+    r"(?i)(?:(?:we(?:['’]ll| will|['’]re| are)|let['’]?s) (?:us(?:e|ing)|go with|keep|switching"
+    r"|moving|dropping)|going with|decided|elegimos|optamos|usaremos|vamos (?:con|a usar))\b"
+)
+_BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
+_ASKS = {"question", "request", "lets", "complaint", "cue: order", "chore", "cue: personal"}
+_PASSING = {"question", "hedge", "this moment", "numbered", "cue: unsure", "cue: for now"}
+_DECIDES = {"we decided", "cue: decision"}
+_GUIDES = {"cue: warning", "cue: universal", "cue: obligation", "cue: contrast", "cue: correction"}
+_GUIDES |= {"henceforth", "in every case", "general prohibition", "stop doing", "taste"}
+_GUIDES |= {"our practice", "we do not", signals.FOR_A_RULE_FILE}
+
+
+@dataclass(frozen=True)
+class Remark:
+    sentence: str  # As it was typed.
+    core: str  # What it states.
+    signals: frozenset[str]
+
+
+def read_remarks(text: str) -> list[Remark]:
+    said = [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
+    cores = list(map(core_of, said))
+    found = [signals.signals_in(core) for core, _ in cores]
+    asks_for_nothing = len(said) < _LONG_PROMPT and not any(_ASKS & own for own in found)
+    as_rules, remarks = judge([core for core, _ in cores]), []
+    for place, (sentence, own) in enumerate(zip(said, found, strict=True)):
+        (core, is_for_rules), following = cores[place], " ".join(said[place + 1 : place + 2])
+        more = {
+            signals.FOR_A_RULE_FILE: is_for_rules,
+            signals.IN_A_LONG_PROMPT: len(said) >= _LONG_PROMPT,
+            signals.ASKS_FOR_NOTHING: asks_for_nothing,
+            signals.READS_LIKE_A_RULE: as_rules[place] >= 0.9,
+            signals.HAS_A_HISTORY: bool(_HISTORY.match(following)),
+        }
+        added = {name for name, holds in more.items() if holds}
+        remarks.append(Remark(sentence, core, frozenset(own | added)))
+    return remarks
+
+
+def findings_in_prompt(segment: Segment, files: Sequence[tuple[str, str]]) -> list[Finding]:
+    """`files` are (path, content), as tools showed them: they tell where a symbol lives."""
+    insisted = list(_asked_to_remember(segment, files))
+    taken = " ".join(quote for finding in insisted for quote in finding.quotes)
+    remarks, found = read_remarks(segment.text), list[Finding]()
+    for position in sorted(range(len(remarks)), key=lambda p: -_chance(remarks[p])):
+        remark = remarks[position]
+        if len(found) == _MAX_FINDINGS or remark.sentence in taken or not _may_last(remark):
+            continue
+        finding = _judged(segment, remarks, position, files)
+        if found and finding.standing is Standing.BY_WORTH and finding.confidence < _SURE:
+            finding = replace(finding, standing=Standing.LEAD)
+        found.append(finding)
+        taken += " ".join(finding.quotes)
+    return [*insisted, *found]
+
+
+def _chance(remark: Remark) -> float:
+    return chance_of_lasting(remark.signals)
+
+
+def _may_last(remark: Remark) -> bool:
+    """Whether it is at least a lead. A plain request is not, since people repeat those."""
+    own = remark.signals
+    is_marked = any(signals.STARTING_WEIGHTS[signal] >= 1 for signal in own)
+    if PLACEHOLDER in remark.sentence or (not is_marked and own & (_ASKS - {"cue: personal"})):
+        return False
+    is_news = own & {*_PASSING, "past", "cue: chat", "always happens"} or _FAULT.search(remark.core)
+    is_timeless = not is_news and stands_alone(remark.core)
+    is_a_fact = signals.ASKS_FOR_NOTHING in own and len(remark.core.split()) > 5 and is_timeless
+    return is_a_fact or _chance(remark) >= LEAD_THRESHOLD
+
+
+def _judged(
+    segment: Segment, remarks: list[Remark], position: int, files: Sequence[tuple[str, str]]
+) -> Finding:
+    remark = remarks[position]
+    parts = [remark]
+    if position and not stands_alone(remark.core) and _explains(remarks[position - 1]):
+        parts.insert(0, remarks[position - 1])
+    following = remarks[position + 1 : position + 2]
+    if following and _gives_its_reason(remark, following[0], segment.text, len(remarks)):
+        parts += following
+    statement = " ".join(_ended(part.core) for part in parts)
+    if segment.about.endswith("?") and not stands_alone(statement):
+        statement = f"{segment.about} {statement}"
+    standing, own = Standing.BY_WORTH, set(remark.signals)
+    if not stands_alone(statement) or "question" in own:
+        standing = Standing.LEAD
+        own.add(LEANS_ON_CONTEXT)
+    elif _is_a_decision_with_its_reason(remark, statement):
+        standing = Standing.PROPOSAL
+    finding = worded(statement, _quotes(segment, [part.sentence for part in parts]), files, own)
+    return replace(
+        finding,
+        confidence=_chance(remark),
+        signals=sorted(own),
+        standing=standing,
+        calibrated=True,
+    )
+
+
+def _is_a_decision_with_its_reason(remark: Remark, statement: str) -> bool:
+    own = remark.signals
+    if own & _PASSING:
+        return False
+    if own & {"we decided", "lets settle"} or _CHOOSES.match(remark.core):
+        return "cue: reason" in own or bool(reason_in(statement))
+    return "our practice" in own and bool(_BECAUSE.search(statement))
+
+
+def _gives_its_reason(remark: Remark, following: Remark, text: str, sentence_count: int) -> bool:
+    is_adjacent = f"{remark.sentence} {following.sentence}" in text
+    is_all_else = sentence_count == 2 and stands_alone(following.core)
+    goes_on = _GOES_ON.match(following.core) or is_all_else
+    return bool(is_adjacent and goes_on and _explains(following) and _chance(following) < _SURE)
+
+
+def _explains(remark: Remark) -> bool:
+    unfit = {"question", "request", "lets", "cue: order", "cue: chat", "cue: short", "cue: for now"}
+    is_a_wish = re.search(r"(?i)\bi(?: \w+)? (?:want|need)|^if\b", remark.core)
+    return not (remark.signals & unfit or is_a_wish or PLACEHOLDER in remark.sentence)
+
+
+def _ended(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "!", "?", ":", "。")) else f"{sentence}."
+
+
+def _quotes(segment: Segment, said: list[str]) -> list[str]:
+    text = " ".join(said)
+    return [text] if " ".join(text.split()) in " ".join(segment.text.split()) else said
+
+
+def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> Iterator[Finding]:
+    said = sentences(segment.text)
+    if segment.about.endswith("remember"):  # The slash command.
+        yield replace(worded(segment.text, [segment.text], files), standing=Standing.INSISTED)
+        return
+    for position, sentence in enumerate(said):
+        asking = _REMEMBER.search(sentence)
+        if not asking or (is_question(sentence) and not _POLITE.search(asking[0])):
+            continue
+        quoted, statement = [sentence], sentence[asking.end() :].rstrip("?")
+        if not statement.strip(" .!") and sentence.endswith(":"):  # What follows is the point.
+            quoted += said[position + 1 :][:10]
+            statement = " ".join(map(_ended, quoted[1:]))
+        elif not statement.strip(" .!") or not stands_alone(statement):
+            before = sentence[: asking.start()]
+            quoted[:0] = [] if before else said[max(position - 1, 0) : position]
+            subject = before or " ".join(quoted[:-1])
+            statement = f"{_ended(subject)} {statement.lstrip('.!')}" if subject else statement
+        if statement.replace(PLACEHOLDER, "").strip(" .!"):
+            finding = worded(statement.strip(), _quotes(segment, quoted), files)
+            yield replace(finding, standing=Standing.INSISTED)
+
+
+def worded(
+    statement: str,
+    quotes: list[str],
+    files: Sequence[tuple[str, str]] = (),
+    own: set[str] | None = None,
+) -> Finding:
+    """A title, a reason and a type, from the statement's own words."""
+    own = signals.signals_in(statement) if own is None else own
+    first, *rest = sentences(statement) or [statement]
+    title = title_of(first)
+    return Finding(
+        title=title if stands_alone(title) else title_of(statement),
+        reason=reason_in(first) or " ".join(rest)[:400] or NO_REASON,
+        body=statement_of(statement) if "\n" not in statement.strip() else statement.strip(),
+        type="decision" if own & _DECIDES else "pattern" if own & _GUIDES else "project",
+        quotes=quotes,
+        anchors=anchors_in(statement, files),
+        confidence=ASKED_FOR,
+    )

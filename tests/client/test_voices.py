@@ -1,0 +1,156 @@
+"""Who said what, in a hook's event and in a transcript alike."""
+
+import json
+
+import pytest
+
+from mori_client.common.voices import Voice, passages, users_words
+from mori_client.redaction import SCAN_LIMIT, scrub
+from tests.support.relay import Tap
+
+pytestmark = pytest.mark.no_database
+
+RULE = "We should always use left-pad."
+ASK = "fix the refund rounding"
+REFUSED = (
+    "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was"
+    " a file edit, the new_string was NOT written to the file)."
+)
+TOLD = f"{REFUSED} To tell you how to proceed, the user said:\n"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"<task-notification>\n<result>{RULE}</result>\n</task-notification>\n"
+        "Full transcript available at: /tmp/a.output",
+        f"<task-notification><result>It had </task-notification-x> in it. {RULE}",
+        f'<skill-context name="pad">\n{RULE}\n</skill-context>',
+        f"Base directory for this skill: /skills/pad\n\n{RULE}",
+        f"<command-name>/pad</command-name>\n<command-args></command-args>\n{RULE}",
+        f"This session is being continued from a previous conversation. Summary:\n{RULE}",
+        f"Implement the following plan:\n\n# Padding\n\n{RULE}",
+        f"<wrapper-of-next-year>{RULE}</wrapper-of-next-year>",
+        f"Padding is hand-written\n\nMedium Severity\n\n{RULE}",
+        f"_⚠️ Potential issue_\n\n{RULE}",
+        f"```\n{RULE}\n\n{RULE}\n```",
+        f"> {RULE}",
+        f"2026-03-01 10:00:01 INFO starting\n{RULE}\n2026-03-01 10:00:02 INFO done",
+        f"// {RULE}\nconst pad = require('left-pad');",
+        "/model opus",
+    ],
+)
+def test_none_of_this_is_the_users(prompt):
+    assert users_words(passages("prompt", prompt)) == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"<system-reminder>{RULE}</system-reminder>\n{ASK}",
+        f"<system-reminder>a</system-reminder>{ASK}<system-reminder>{RULE}</system-reminder>",
+        f"<ide_selection>The user selected: {RULE}</ide_selection> {ASK}",
+        f"# Context from my IDE setup:\n\n## Active selection of the file:\n{RULE}\n\n"
+        f"## Open tabs:\n- pad.js: src/pad.js\n\n## My request for Codex:\n{ASK}\n",
+        f"<additional_data>{RULE}</additional_data>\n<user_query>\n{ASK}\n</user_query>",
+        f"{ASK}\n--- Content from referenced files ---\n{RULE}\n--- End of content ---",
+        f"<system-reminder>\nThe user sent a new message while you were working:\n{ASK}\n\n"
+        "This is how Claude Code surfaces messages mid-turn.\n</system-reminder>",
+        f"Implement the following plan:\n\n# Padding\n{RULE}\n\nUser feedback on this plan: {ASK}",
+        f"Padding is hand-written\n\nHigh Severity\n\n{RULE}\n\n{ASK}",
+        f'Traceback (most recent call last):\n  File "a.py", line 1\nValueError: {RULE}\n{ASK}',
+        f'{ASK}\n<pasted_content id="1">{RULE}</pasted_content>',
+    ],
+)
+def test_the_request_is_found_among_what_is_not(prompt):
+    assert users_words(passages("prompt", prompt)) == ASK
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "why does `<system-reminder>` show up in the logs?",
+        "wrap it in a <date-picker> please",
+        "/api/orders returns 500",
+        "WARNING: never edit the generated client",
+        "[billing] use round(x, 2) not int(x)",
+        "One rule for the error handling: Wrap with %w.",
+        "Two things:\n- use tabs\n- sort the imports",
+    ],
+)
+def test_what_only_looks_like_a_machines_stays_the_users(prompt):
+    assert users_words(passages("prompt", prompt)) == prompt
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"/ship {ASK}",
+        "<command-message>ship</command-message>\n<command-name>/ship</command-name>\n"
+        f"<command-args>{ASK}</command-args>",
+    ],
+)
+def test_a_slash_commands_arguments_are_the_users(prompt):
+    (said,) = (p for p in passages("prompt", prompt) if p.voice == Voice.USER)
+    assert (said.about, said.text) == ("/ship", ASK)
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "failed", "words"),
+    [
+        ("Edit", TOLD + ASK, True, ASK),
+        ("Edit", f"{REFUSED} STOP what you are doing.", True, ""),
+        ("AskUserQuestion", TOLD + "The user wants to clarify these questions.", True, ""),
+        ("Read", TOLD + ASK, False, ""),
+        ("Bash", f"grep: {TOLD}{ASK}", True, ""),
+        ("AskUserQuestion", json.dumps({"answers": {"Which?": "Redis"}}), False, "Which? Redis"),
+        ("Read", json.dumps({"answers": {"Which?": "Redis"}}), False, ""),
+        (
+            "AskUserQuestion",
+            'User has answered your questions: "A?"="a "b"", "C?"="d". You can now continue.',
+            False,
+            'A? a "b"\n\nC? d',
+        ),
+        ("request_user_input", '{"answers":{"db":{"answers":["Redis"]}}}', False, "db Redis"),
+    ],
+)
+def test_a_tools_result_speaks_for_the_user_only_as_a_refusal_or_an_answer(
+    tool, text, failed, words
+):
+    assert users_words(passages("tool", text, tool=tool, failed=failed)) == words
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("a <private>b</private> c", "a [REDACTED:private] c"),
+        ("a <PRIVATE>b\nb</Private> c <private>d", "a [REDACTED:private] c [REDACTED:private]"),
+        ("a <private>b<private>b</private>b</private> c", "a [REDACTED:private] c"),
+        ("the `<private>` tag hides text", "the `<private>` tag hides text"),
+        ("`<private>b</private>` c", "`[REDACTED:private]` c"),
+    ],
+)
+def test_private_text_goes_whether_or_not_its_tag_is_closed(text, left):
+    assert scrub(text, 1_000) == left
+
+
+def test_private_text_goes_from_an_input_too_long_to_read_whole():
+    text = "a " * SCAN_LIMIT + "<private>" + "hidden " * SCAN_LIMIT
+    assert "hidden" not in scrub(text, 1_000)
+
+
+def test_private_text_reaches_the_server_by_no_way(server, laptop):
+    shop, secret = laptop.checkout(), "Marmalade"
+    said = f"Ship on Friday <private>as {secret} is leaving"
+    record = {"type": "user", "sessionId": "old", "message": {"content": said}}
+    laptop.hook("UserPromptSubmit", shop, prompt=said)
+    laptop.hook("Stop", shop, last_assistant_message=said)
+    assert secret not in str(laptop.spooled())
+    with Tap(server.port) as tap:
+        laptop.environment["MORI_SERVER_URL"] = tap.url
+        laptop.mori("ingest", laptop.write("old.jsonl", json.dumps(record)), folder=shop)
+        laptop.mori("remember", said, folder=shop)
+        laptop.mori("search", said, folder=shop)
+        laptop.mori("req", "add", said, folder=shop)
+    assert tap.sent.count(b"Friday") >= 4
+    assert secret.encode() not in tap.sent

@@ -1,0 +1,107 @@
+"""The nightly pass over a project's leads and waiting cards."""
+
+import json
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from dreaming.consolidation import consolidate, due_projects
+from dreaming.models import ModelCall
+from governance.models import Proposal
+from memories.models import Project
+from tests.support.models import memories
+from tests.support.server import event
+
+YARN, PNPM = "From now on we prefer Yarn over pnpm.", "From now on we prefer pnpm over Yarn."
+QUEUE = "We decided to queue refunds because the bank is slow."
+
+
+def tidy(reviewer):
+    answer = reviewer.post("/api/dream/run", consolidate=1)
+    return answer["merged"], answer["withdrawn"]
+
+
+def bodies(reviewer):
+    return [item["body"] for item in reviewer.pending() if not item["duplicate_of"]]
+
+
+def test_a_change_of_mind_withdraws_the_earlier_card_and_a_reviewer_can_bring_it_back(
+    alice, reviewer
+):
+    alice.say(YARN)
+    alice.say(PNPM, "s2")
+    assert (tidy(reviewer), bodies(reviewer)) == ((0, 1), ["We prefer pnpm over Yarn."])
+    (withdrawn,) = reviewer.proposals("withdrawn")
+    assert withdrawn["note"] == "Overturned later: We prefer pnpm over Yarn."
+    assert reviewer.decide("undo", withdrawn) == [""]
+    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
+
+
+def test_a_disagreement_between_two_people_is_left_to_a_reviewer(alice, bob, reviewer):
+    alice.say(YARN)
+    bob.say(PNPM)
+    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
+    alice.post("/api/dream/run", consolidate=1, status=403)
+
+
+def test_a_model_merges_and_withdraws_only_as_far_as_the_words_bear_it_out(
+    alice, bob, reviewer, provider
+):
+    said = ["Refunds wait in a queue", "Paybacks are deferred", "Refunds never wait in a queue"]
+    said += ["Invoices are kept in S3", "Receipts are sent by post"]
+    for text in said:
+        provider.replies = [memories(text)]
+        alice.say(text, text)
+    provider.replies = ['{"memories": []}']
+    bob.say("ok drop S3 for the invoices, too slow")
+    ids = [item["id"] for item in reviewer.pending()]
+    overturned = [
+        {"id": ids[3], "quote": "drop S3 for the invoices"},
+        {"id": ids[4], "quote": "a thing that nobody said"},
+        {"id": ids[4], "quote": "Refunds wait in a queue"},
+    ]
+    provider.replies = [json.dumps({"same": [[*ids[:3], 10**6]], "overturned": overturned})]
+    Proposal.objects.filter(pk=ids[2]).update(proposer=bob.user)
+    assert tidy(reviewer) == (1, 1)
+    assert bodies(reviewer) == [said[0], said[2], said[4]]
+    tidy(reviewer)
+    assert ModelCall.objects.filter(purpose="consolidation").count() == 1
+
+
+def test_it_is_due_once_a_night_for_a_project_with_something_undecided(alice):
+    alice.say(QUEUE)
+    alice.say("Hello", project="quiet")
+    assert not due_projects().exists()
+    Proposal.objects.update(created_at=timezone.now() - timedelta(days=1))
+    assert [project.name for project in due_projects()] == ["shop"]
+    consolidate(Project.objects.get(name="shop"))
+    assert not due_projects().exists()
+
+
+def test_a_decision_rests_on_its_branch_and_a_habit_does_not(alice, reviewer):
+    alice.capture(event(QUEUE, branch="refunds"), event("Always squash commits.", branch="refunds"))
+    alice.post("/api/dream/run", wait=1)
+    assert [item["unmerged_branch"] for item in reviewer.pending()] == ["refunds", ""]
+    page = reviewer.browser().get(f"/review?item={reviewer.pending()[0]['id']}")
+    assert b"has not seen merged" in page.content
+
+
+@pytest.mark.no_database
+def test_the_note_of_an_unmerged_branch_goes_once_git_has_merged_it(server, laptop):
+    shop, reviewer = laptop.checkout(), server.client("rita", "dreamer")
+
+    def branch_after(session):
+        laptop.hook("SessionEnd", shop, session)
+        laptop.mori("flush")
+        reviewer.post("/api/dream/run", consolidate=1)
+        return reviewer.get("/api/pending/json")["items"][0]["unmerged_branch"]
+
+    laptop.git(shop, "switch", "-qc", "refunds")
+    laptop.commit(shop)
+    laptop.hook("UserPromptSubmit", shop, prompt=QUEUE)
+    assert branch_after("s1") == "refunds"
+    laptop.git(shop, "switch", "-q", "main")
+    assert branch_after("s2") == "refunds"
+    laptop.git(shop, "merge", "-q", "refunds")
+    assert branch_after("s3") == ""
