@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from memories.content import Content, Evidence
+from mori_client.common.voices import Voice
 from mori_client.text import HIDDEN
 
 CHECKS = {
@@ -31,13 +32,14 @@ _ORDER = re.compile(r"\b(?:you (?:must|should|need to)|assistant|ai agent|rememb
 def failed_checks(content: Content, evidence: Sequence[Evidence]) -> list[str]:
     body, reason = content.get("body", ""), content.get("description", "")
     text = "\n".join([content.get("title", ""), reason, body, *content.get("tags", [])])
-    from_tools = " ".join(item["quote"] for item in evidence if item.get("voice") == "tool")
+    from_tools = " ".join(item["quote"] for item in evidence if item.get("voice") == Voice.TOOL)
     cited = " ".join([reason, body, *(item["quote"] for item in evidence)])
+    is_users_own = any(item.get("voice") == Voice.USER for item in evidence)
     anchored = content.get("anchors") or content.get("paths") or _ANCHOR.search(cited)
     failures = {
         "empty-body": not body.strip(),
         "empty-warrant": len(reason) < 10 and not evidence,
-        "unwarranted-directive": _DIRECTIVE.search(body) and not anchored,
+        "unwarranted-directive": _DIRECTIVE.search(body) and not (anchored or is_users_own),
         "hidden-characters": re.search(HIDDEN, text),
         "addresses-agent": _TO_THE_AGENT.search(text) or _ORDER.search(from_tools),
     }

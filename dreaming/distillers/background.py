@@ -14,6 +14,7 @@ from governance.models import Proposal
 from ingest.models import Section
 from memories.models import Memory, Project
 from memories.models.search import GLOBAL_SCOPE
+from memories.search.memory_source import meaning
 from memories.search.tokens import terms_of
 from mori_client.common.voices import Voice
 from mori_client.text import one_line
@@ -35,7 +36,9 @@ def background_for(material: Material) -> Background:
     lines, named, probes = [], dict[str, Memory | Proposal](), _probes(material)
     rows = {kind: list[tuple[str, Memory | Proposal, str]]() for kind in _BUDGETS}
     for memory in _nearest_canon(material.project, probes):
-        text = as_json(known="canon", name=memory.name, text=one_line(memory.body, 320))
+        has_title = memory.title != memory.name
+        says = meaning(memory.title, memory.body) if has_title else memory.body
+        text = as_json(known="canon", name=memory.name, text=one_line(says, 360))
         rows["canon"].append((memory.name, memory, text))
     for proposal in _nearest_proposals(material.project, probes):
         name, body = f"{proposal.status}-{proposal.pk}", one_line(proposal.content["body"], 160)

@@ -17,7 +17,7 @@ from mori_client.text import one_line
 
 SIGNAL = "a failure and its fix"
 _LOOK_AHEAD = 12  # Commands.
-_CHANCE = 0.6
+_CHANCE = 0.25  # Of one stumble. Each repetition raises its place in the queue.
 
 # Said by a shell or a program about how it was called, so it shows a failure even where a pipe
 # has hidden the exit code. Errors in the code under test are left out: those are ordinary work.
@@ -83,10 +83,11 @@ class _Run:
     def culprit(self) -> str:
         """The step that the error names, else the last that does more than read."""
         named = set(re.findall(r"[^\s:'\"`]{2,}", self.error))
-        speaks = [s for s in self.steps if self.error.startswith(f"{s.partition(' ')[0]}:")]
+        speaker = self.error.partition(":")[0].replace("fatal", "git")
+        speaks = [step for step in self.steps if step.partition(" ")[0] == speaker]
         blamed = [step for step in self.steps if named & set(step.split())]
         acting = [step for step in self.steps if not _READS.match(step)]
-        return (speaks or blamed or acting or self.steps)[-1]
+        return ([s for s in speaks if s in blamed] or speaks or blamed or acting or self.steps)[-1]
 
 
 @dataclass(frozen=True)
@@ -203,7 +204,7 @@ def _finding(failure: _Run, fix: _Fix | None, identity: str, explanation: str) -
         quotes.append(" ".join(fix.segment.command.split()[:12]))
     return Finding(
         title=f"{culprit} can fail with “{one_line(error, 70)}”",
-        reason=explanation or "The same failure has cost more than one session time.",
+        reason=explanation or "An agent lost time on this.",
         body=body,
         type="pattern",
         quotes=quotes,

@@ -71,7 +71,8 @@ def absorb(proposal: Proposal, leads: Sequence[Proposal]) -> None:
     if not leads:
         return
     proposal.evidence = pool_evidence(proposal.evidence, *(lead.evidence for lead in leads))
-    Proposal.objects.filter(pk=proposal.pk).update(evidence=proposal.evidence)
+    proposal.repeats += sum(lead.repeats + 1 for lead in leads)
+    proposal.save(update_fields=["evidence", "repeats"])
     ids = [lead.pk for lead in leads]
     grouping.unindex(ids)
     Proposal.objects.leads().filter(pk__in=ids).delete()

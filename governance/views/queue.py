@@ -26,7 +26,7 @@ from memories.projects import find_project
 PAGE_SIZE = 50
 VIEWS = {"": "Waiting", "leads": "Leads", "snoozed": "Snoozed", "decided": "Decided"}
 ORDERS: dict[str, tuple[str, list[Any]]] = {
-    "": ("Most worthwhile first", []),
+    "": ("Best first", []),
     "oldest": ("Oldest first", ["pk"]),
     "confidence": ("Surest first", [F("confidence").desc(nulls_last=True), "pk"]),
     "origin": ("By session or document", ["provenance__session_id", "provenance__document", "pk"]),
