@@ -22,11 +22,11 @@ from governance.review import leads, tuning
 from governance.statements import Statement
 from memories import audit
 from memories.actors import Actor
+from memories.content import Evidence
 from memories.errors import Refusal
 from memories.models import Project
 from memories.search.vectors import fill_embeddings
 from mori_client.common.voices import Voice
-from mori_client.text import one_line
 
 NIGHT = time(3, tzinfo=UTC)
 _MACHINE_MADE = ("dream", "agent", "agent-memory", "ingest")
@@ -108,7 +108,9 @@ def _overturned_by(card: Proposal) -> Iterator[Overturning]:
         memory = relative.memory
         is_later = memory.created_at > max(said, card.created_at)
         if is_later and Statement(memory.body).contradicts(statement):
-            yield Overturning(card, memory.body)
+            yield Overturning(card, f"the memory at {memory.get_absolute_url()}")
+    if len({item.get("person") for item in _all_evidence(card)} - {None}) > 1:
+        return
     near = [
         pk
         for kind in ("proposal", grouping.LEAD_KIND)
@@ -120,7 +122,11 @@ def _overturned_by(card: Proposal) -> Iterator[Overturning]:
         is_clear = is_their_word and leads.LEANS_ON_CONTEXT not in later.signals
         body = later.content["body"]
         if is_clear and said_at(later) > said and Statement(body).contradicts(statement):
-            yield Overturning(card, body, later)
+            yield Overturning(card, f"proposal {later.pk}", later)
+
+
+def _all_evidence(card: Proposal) -> list[Evidence]:
+    return [item for member in (card, *card.duplicates.pending()) for item in member.evidence]
 
 
 def _untouched(proposal: Proposal) -> Proposal | None:
@@ -132,11 +138,13 @@ def _withdraw(actor: Actor, found: Overturning) -> bool:
     card = _untouched(found.card)
     if card is None or card.source == "ingest":  # A document is overturned by editing it.
         return False
+    if any(i.get("voice") == Voice.USER and not i.get("link") for i in _all_evidence(card)):
+        return False  # Someone has also proposed it by hand.
     successor = _untouched(found.successor) if found.successor and card.is_pending else None
     for member in (*card.duplicates.pending(), card):
         if member.source in _MACHINE_MADE:
             member.status_before = member.status
-            member.note = f"Overturned later: {one_line(found.words, 300)}"
+            member.note = f"Overturned later, by {found.by}"
             proposals.withdraw(actor=actor, proposal=member)
     if successor and successor.is_lead:
         leads.promote(actor, successor, "It overturns an earlier proposal.")

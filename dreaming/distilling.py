@@ -11,6 +11,7 @@ from governance.models import Proposal
 from memories.content import Evidence
 from memories.errors import Refusal
 from memories.models import Memory, Project
+from memories.search.tokens import terms_of
 from mori_client.common.voices import Voice
 
 _CONTEXT_CHARACTERS = 300
@@ -86,8 +87,12 @@ class Finding:
     verdict: Verdict | None = None  # A model's. Without one, words decide how it relates to canon.
     subject: Memory | Proposal | None = None  # What that verdict is about.
 
-    def quotes_like(self, other: "Finding") -> bool:
-        return share_a_quote(self.quotes, other.quotes)
+    def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:
+        """By another wording of the same passage. What a person asked for must also be in it."""
+        asked = set(terms_of(self.body) if self.standing is Standing.INSISTED else ())
+        return _share_a_quote(self.quotes, quotes) and len(asked - set(terms_of(body))) * 2 <= len(
+            asked
+        )
 
 
 @dataclass(frozen=True)
@@ -127,7 +132,7 @@ def verify_quotes(quotes: Sequence[str], segments: Sequence[Segment]) -> list[Ev
     return evidence
 
 
-def share_a_quote(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+def _share_a_quote(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     """One of these quotes is a part of one of those, or the other way round."""
     spelled = [[" ".join(re.findall(r"\w+", q.lower())) for q in side] for side in (ours, theirs)]
     return any(a and b and (a in b or b in a) for a, b in product(*spelled))

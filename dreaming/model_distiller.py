@@ -33,9 +33,10 @@ reviewer rejected. Usually nothing is left: answer {"memories":[]}.
 Answer in JSON only: {"memories":[{"verdict","memory","title","reason","body","type","quotes", \
 "anchors","confidence"}]}. verdict is new; or supports (says it again), changes (refines it; \
 give the whole new body) or supersedes (the user reversed it, for the same purpose), with that \
-known line's name in memory; or nothing. If unsure, new. title: the fact, under 80 characters. \
-body: stands alone, in the source's language. type: decision, pattern, project or profile. \
-quotes: one to three passages copied exactly from the new lines. anchors: path or path#symbol. \
+known line's name in memory; or nothing (drops the item). If unsure, new. title: the fact, under \
+80 characters. reason: why it holds. body: stands alone, in the source's language. type: \
+decision, pattern (a convention or trap), project (a fact) or profile (a preference). quotes: \
+one to three passages copied exactly from the new lines. anchors: path or path#symbol. \
 confidence: 0 to 1."""
 
 _TEXT: dict[str, Any] = {"type": "string"}
@@ -110,9 +111,9 @@ def _is_worth_a_call(material: Material, record: list[str]) -> bool:
 def _kept_regardless(material: Material, findings: list[Finding]) -> list[Finding]:
     """A model does not overrule "remember that", and what else it passed over stays as leads."""
     turns = [segment for segment in material.segments if segment.voice != Voice.DOCUMENT]
-    kept = list(findings)
+    kept, real = list(findings), [f for f in findings if verify_quotes(f.quotes, turns)]
     for local in LocalDistiller().distil(replace(material, segments=turns)).findings:
-        covering = [f for f in findings if verify_quotes(f.quotes, turns) and f.quotes_like(local)]
+        covering = [f for f in real if local.is_covered_by(f.body, f.quotes)]
         if covering and local.standing is Standing.INSISTED:
             kept = [replace(f, standing=local.standing) if f in covering else f for f in kept]
         elif local.standing is Standing.INSISTED:

@@ -91,7 +91,8 @@ def _stated_by_a_person(evidence: Sequence[Evidence]) -> list[Evidence]:
 def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
     """None where its verdict names nothing, or the words do not bear it out."""
     subject, stated = finding.subject, _stated_by_a_person(ask.evidence)
-    if subject is None:
+    was_rejected = isinstance(subject, Proposal) and subject.status == Proposal.Status.REJECTED
+    if subject is None or (was_rejected and ask.insisted):
         return None
     if finding.verdict is Verdict.SUPPORTS:
         theirs = Statement(subject.body if isinstance(subject, Memory) else subject.content["body"])

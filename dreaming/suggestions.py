@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from dreaming.branches import note_unmerged
 from dreaming.distillers.remarks import worded
-from dreaming.distilling import Finding, Material, share_a_quote, verify_quotes
+from dreaming.distilling import Finding, Material, verify_quotes
 from dreaming.local.wording import NO_REASON
 from dreaming.material import segments_of
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
@@ -38,7 +38,6 @@ MAX_WAITING_NOTES = 20  # For each person in a project. An agent's further notes
 _AGENTS_CHANCE = 0.6
 _LIVE = timedelta(hours=24)
 _LIVE_SESSIONS, _LATEST_EVENTS = 5, 1_000
-_UNVERIFIED = "its quote has not been found"  # A signal.
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ def propose_from_session(
             break
     else:
         if sessions:  # Its words may still be on their way; `verify_waiting` looks again.
-            ask = replace(ask, is_lead=True, signals=[*ask.signals, _UNVERIFIED])
+            ask = replace(ask, is_lead=True, signals=[*ask.signals, leads.UNVERIFIED])
     return _file(actor, compare_with_canon(ask))
 
 
@@ -161,7 +160,7 @@ def _file(actor: Actor, draft: Draft | None) -> Answer:
 
 
 def _is_unverified(proposal: Proposal) -> bool:
-    return _UNVERIFIED in proposal.signals
+    return leads.UNVERIFIED in proposal.signals
 
 
 def _from_its_agent(session: Session) -> ProposalQuerySet:
@@ -177,7 +176,7 @@ def verify_waiting(actor: Actor, session: Session, material: Material) -> list[P
             quote: Evidence = {**found[0], "person": session.owner.username}
             lead.evidence = pool_evidence([quote], lead.evidence[1:])
             lead.provenance |= {**provenance_of(session), "branch": session.branch}
-            lead.signals = [signal for signal in lead.signals if signal != _UNVERIFIED]
+            lead.signals = [signal for signal in lead.signals if signal != leads.UNVERIFIED]
             leads.promote(actor, lead, "")
             promoted.append(lead)
     return promoted
@@ -185,7 +184,14 @@ def verify_waiting(actor: Actor, session: Session, material: Material) -> list[P
 
 def without_suggested(session: Session, findings: Sequence[Finding]) -> list[Finding]:
     """What the session's agent has proposed in its own words needs no second card."""
-    rows = _from_its_agent(session).values_list("evidence", flat=True) if findings else []
     here = f"{session.get_absolute_url()}?"
-    quoted = [i["quote"] for items in rows for i in items if i.get("link", here).startswith(here)]
-    return [finding for finding in findings if not share_a_quote(finding.quotes, quoted)]
+    suggested = [
+        (proposal.content.get("body", ""), quotes)
+        for proposal in (_from_its_agent(session) if findings else ())
+        if (
+            quotes := [
+                i["quote"] for i in proposal.evidence if i.get("link", here).startswith(here)
+            ]
+        )
+    ]
+    return [f for f in findings if not any(f.is_covered_by(*one) for one in suggested)]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mori_client.checkout import read_text
+from mori_client.common.private import PLACEHOLDER, without_private_parts
 from mori_client.config import load_config
 from mori_client.home import fingerprint, read_state, write_state
 from mori_client.redaction import scrub
@@ -28,6 +29,7 @@ _MAX_CHARACTERS = 4_000
 _MAX_AT_ONCE = 50
 _STATE = "agent-memory.json"
 _ABOUT_THE_USER = re.compile(r"""(?im)\btype:\s*["']?user\b""")
+_CODEX_MARKS = re.compile(rf"(?m)\[Task \d+\]|^{re.escape(PLACEHOLDER)}")
 _CODEX_SECTIONS = ("user preferences", "reusable knowledge", "failures and how to do differently")
 
 
@@ -89,14 +91,14 @@ def _codex_notes(workspace: Workspace) -> Iterator[Note]:
     """Its handbook has a block for each group of tasks, which names the folder it applies to."""
     home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
     handbook = clean(read_text(str(home / "memories" / "MEMORY.md")))
-    for block in re.split(r"(?m)^# Task Group:", handbook)[1:]:
+    for block in without_private_parts(re.split(r"(?m)^# Task Group:", handbook))[1:]:
         if not _applies_to(block, workspace):
             continue
         for section in re.split(r"(?m)^## ", block)[1:]:
             heading, _, bullets = section.partition("\n")
             is_lasting = heading.strip().lower() in _CODEX_SECTIONS
             for bullet in re.split(r"(?m)^- ", bullets)[1:] if is_lasting else ():
-                text = " ".join(re.sub(r"\[Task \d+\]", "", bullet).split())
+                text = " ".join(_CODEX_MARKS.sub("", bullet).split())
                 # A bullet has no name, so its opening stands for it.
                 yield Note(f"Codex, “{one_line(text, 50)}”", text)
 

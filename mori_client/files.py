@@ -4,6 +4,7 @@ import json
 import posixpath
 from collections.abc import Sequence
 
+from mori_client.common.private import without_private_values
 from mori_client.errors import ClientError
 from mori_client.redaction import redact, redact_values
 from mori_client.text import clean, decode
@@ -55,6 +56,7 @@ def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
 
 def _redact_record(line: str, patterns: Sequence[str]) -> str:
     try:
-        return json.dumps(redact_values(json.loads(line, strict=False), patterns))
+        record = without_private_values(json.loads(line, strict=False))
+        return json.dumps(redact_values(record, patterns))
     except (ValueError, RecursionError):
         return redact(line, patterns)

@@ -38,9 +38,11 @@ _NARROWING = {"-k", "-run", "--grep", "--help", "--version"}
 _ERROR = re.compile(
     r"(?i)error|fatal|not found|no module|cannot|can't|unable|denied|refused|missing|not set"
 )
+_HIDES_THE_EXIT_CODE = re.compile(r"\| *(?:tail|head|tee|grep)\b|\|\| *true\b")
+_FATAL = re.compile(r"(?:E +)?(?:[\w.]{0,60}(?:Error|Exception)|ERROR|FATAL|error|fatal|panic):")
 _SAYS_NOTHING = re.compile(
     r"(?i)\W*(?:command exited|exit (?:code|status)|error: \(none|tool_use_error)"
-    r"|.*(?:task failed|no such file|\.\w{1,4}:\d+|[{};]$|directory not found"
+    r"|.*(?:task failed|no such file|\.[a-z]{1,4}:\d+|[{};]$|directory not found"
     r"|failed to push|for more information)"
 )
 _READS = re.compile(
@@ -121,7 +123,12 @@ def _error_in(segment: Segment) -> str:
     if misuse := next((line for line in lines if _MISUSE.match(line)), ""):
         return misuse
     telling = [line for line in lines if _ERROR.search(line) and not _SAYS_NOTHING.match(line)]
-    return telling[-1] if telling and segment.failed else ""
+    if not segment.failed:
+        is_hidden = _HIDES_THE_EXIT_CODE.search(segment.command) and not _READS.match(
+            segment.command
+        )
+        telling = list(filter(_FATAL.match, telling)) if is_hidden else []
+    return telling[-1] if telling else ""
 
 
 def _program(step: str) -> str:

@@ -32,7 +32,8 @@ _POINTER = re.compile(
     rf"|(?:this|that|these|those)(?={_NO_NOUN}))\b"
 )
 _POINTS_AT_A_THING = re.compile(
-    r"\b(?:this|these|those|(?:^|(?<=in )|(?<=to )|(?<=use )|(?<=edit )|(?<=touch ))that)"
+    r"\b(?:this|these|those|(?:^|(?<=in )|(?<=to )|(?<=use )|(?<=edit )|(?<=touch )"
+    r"|(?<=chose )|(?<=picked )|(?<=with )|(?<=from )|(?<=on )|(?<=of )|(?<=for ))that)"
     rf"(?!{_NO_NOUN}| (?:repo|project|code ?base|team|monorepo|service|app\b|machine)) \w"
     r"|\boption #?(?:\d|[a-d]\b)|\bthe (?:first|second|third|last) (?:one|option|part)\b"
 )
@@ -40,6 +41,11 @@ _EMPTY_IT = re.compile(
     r"\b(?:it(?:s| is) (?:\w+ )?(?:important|better|fine|ok|required|forbidden|expected)"
     r" (?:to|that)|it turn(?:s|ed) out)"
 )
+_UP_TO_THE_LAST_CLAUSE = re.compile(
+    r".*(?:[,;:.!(]| -|\b(?:and|but|or|because|so|since|as|when|whenever|before|after|if|unless"
+    r"|until|then|that|which|who|where|without|instead of|by|(?<!decided )to))(?!\S)"
+)
+_VERB = re.compile(r"\b(?:(?:always|never|dont|do not|we|you|should|must|please|to) )+\w+")
 # Words that a pronoun cannot be standing for.
 _NAMES_NOTHING = frozenset(
     terms_of(
@@ -67,10 +73,14 @@ def stands_alone(statement: str) -> bool:
     """It has no "it" or "this" whose subject is somewhere else in the conversation."""
     plain = _EMPTY_IT.sub("", spoken(statement.replace("`", "")))
     pointers = (found for kind in (_POINTER, _POINTS_AT_A_THING) if (found := kind.search(plain)))
-    return all(_names_something(plain[: found.start()], found) for found in pointers)
+    is_whole = not statement.rstrip().endswith(":")
+    return is_whole and all(_names_something(plain[: found.start()], found) for found in pointers)
 
 
 def _names_something(before: str, pointer: re.Match[str]) -> bool:
-    named = set(terms_of(before)) - _NAMES_NOTHING
+    if pointer[0] != "its":  # In "deploy it", "it" cannot be anything in its own clause.
+        earlier = _UP_TO_THE_LAST_CLAUSE.match(before)
+        before = f"{earlier[0]} " if earlier else ""
+    named = set(terms_of(_VERB.sub("", before))) - _NAMES_NOTHING
     # "This file" is some file on the screen, unless a sentence before it has named one.
     return bool(named) and (pointer.re is _POINTER or bool(re.search(r"[.!:] ", before)))

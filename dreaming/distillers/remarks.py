@@ -24,10 +24,14 @@ _SURE = 0.8  # A prompt's best sentence may be proposed, and others only if they
 
 _REMEMBER = re.compile(
     r"(?i)(?:^|[,;:.!-] |\band )(?:(?:ok|okay|also|and|but|so|oh|btw|just|now|please|pls|always"
-    r"|you should|i want you to|i need you to|(?:can|could|would) you)\W+)*(?:remember|recuerda)"
-    r"(?: (?:that|que)\b[,:]?| this(?: for [\w ]{1,30})?[:,]|[:,]| (?=we |to (?:always|never) )"
-    r"| (?:this|that)(?: for [\w ]{1,30})?\W*$)\s*(?:to (?=always|never))?"
+    r"|you should|i want you to|i need you to|(?:can|could|would) you)\W{1,4}){0,5}"
+    r"(?:remember|recuerda)(?: (?:that|que)\b[,:]?| this(?: for [\w ]{1,30})?[:,]|[:,]"
+    r"| (?=we |to (?:always|never) )| (?:this|that)(?: for [\w ]{1,30})?\W*$)"
+    r"\s*(?:to (?=always|never))?"
 )
+_INDENTED_ASKING = re.compile(r"(?im)^[ \t]+(?=(?:please )?remember\b)")
+_RECALLS = re.compile(r"(?i)i (?!want|need)")  # "I looked, and remember that it was broken."
+_CODE_BLOCK = re.compile(r"(?s)\s*(```.*?```)")
 _POLITE = re.compile(r"(?i)\b(?:can|could|would) you\b")
 _GOES_ON = re.compile(
     r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
@@ -102,7 +106,7 @@ def _may_last(remark: Remark) -> bool:
     """Whether it is at least a lead. A plain request is not, since people repeat those."""
     own = remark.signals
     is_marked = any(signals.STARTING_WEIGHTS[signal] >= 1 for signal in own)
-    if PLACEHOLDER in remark.sentence or (not is_marked and own & (_ASKS - {"cue: personal"})):
+    if not is_marked and (PLACEHOLDER in remark.sentence or own & (_ASKS - {"cue: personal"})):
         return False
     is_news = own & {*_PASSING, "past", "cue: chat", "always happens"} or _FAULT.search(remark.core)
     is_timeless = not is_news and stands_alone(remark.core)
@@ -124,7 +128,7 @@ def _judged(
     if segment.about.endswith("?") and not stands_alone(statement):
         statement = f"{segment.about} {statement}"
     standing, own = Standing.BY_WORTH, set(remark.signals)
-    if not stands_alone(statement) or "question" in own:
+    if not stands_alone(statement) or "question" in own or PLACEHOLDER in statement:
         standing = Standing.LEAD
         own.add(LEANS_ON_CONTEXT)
     elif _is_a_decision_with_its_reason(remark, statement):
@@ -171,7 +175,7 @@ def _quotes(segment: Segment, said: list[str]) -> list[str]:
 
 
 def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> Iterator[Finding]:
-    said = sentences(segment.text)
+    said = sentences(_INDENTED_ASKING.sub("", segment.text))
     if segment.about.endswith("remember"):  # The slash command.
         yield replace(worded(segment.text, [segment.text], files), standing=Standing.INSISTED)
         return
@@ -179,8 +183,12 @@ def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> It
         asking = _REMEMBER.search(sentence)
         if not asking or (is_question(sentence) and not _POLITE.search(asking[0])):
             continue
+        if asking[0].lower().startswith("and ") and _RECALLS.match(sentence):
+            continue
         quoted, statement = [sentence], sentence[asking.end() :].rstrip("?")
-        if not statement.strip(" .!") and sentence.endswith(":"):  # What follows is the point.
+        if code := _CODE_BLOCK.match(segment.text.partition(sentence)[2]):
+            statement = f"{statement}\n\n{code[1]}"
+        elif not statement.strip(" .!") and sentence.endswith(":"):  # What follows is the point.
             quoted += said[position + 1 :][:10]
             statement = " ".join(map(_ended, quoted[1:]))
         elif not statement.strip(" .!") or not stands_alone(statement):

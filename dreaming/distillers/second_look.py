@@ -50,7 +50,7 @@ class Pair:
 @dataclass(frozen=True)
 class Overturning:
     card: Proposal
-    words: str
+    by: str  # Where to look. Not the words: a purge must reach those, and few may read them.
     successor: Proposal | None = None
 
 
@@ -92,9 +92,12 @@ def ask_model(
         [by_id[str(pk)] for pk in _listed(group) if str(pk) in by_id]
         for group in _listed(answer.get("same"))
     ]
-    later += [(said_at(c), Segment(Voice.USER, c.content["body"], "", "")) for c in shown]
+    later += [
+        (said_at(card), Segment(Voice.USER, card.content["body"], "", card.get_absolute_url()))
+        for card in shown
+    ]
     overturned = [
-        Overturning(card, evidence[0]["quote"])
+        Overturning(card, f"what was said at {evidence[0]['link']}")
         for item in _listed(answer.get("overturned"))
         if isinstance(item, dict) and (card := by_id.get(str(item.get("id"))))
         if (evidence := verify_quotes(strings(item), [s for at, s in later if at > said_at(card)]))

@@ -13,10 +13,16 @@ from memories.search.tokens import terms_of
 NOT = "not"
 _CONTRAST = "\0"  # Stands for "rather than": what comes before it is the alternative.
 
+_BECAUSE = r"(?:because|since(?! \d)|so that|porque|ya que)\b"
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
-        (r"\b(?:because|since(?! \d)|so that|porque|ya que)\b.*?(?=;|, but\b|$)", ""),
+        (rf"^\W*{_BECAUSE}[^,]*,", ""),
+        (
+            rf"\b{_BECAUSE}.*?(?=;|, but\b| (?:unless|except|salvo)\b"
+            r"|, (?:and |so )?(?:always|never|only|use|do not|don['’]?t)\b|$)",
+            "",
+        ),
         (
             r"\b((?:prefer|favou?r|cho[os]|pick|decid|opt|settl|(?:going|go|went) with)\w*"
             r" .{1,60}?) over\b",
@@ -47,6 +53,8 @@ _REWRITES = [
 ]
 _TOKEN = re.compile(r"\0|[<>!=]=|(?<!\S)[<>](?!\S)|[,;:](?!\S)|[^\s,;:\0]+(?:[,:][^\s,;:\0]+)*")
 _SPECIFIC = re.compile(r"`[^`]+`|\S*[\d_/]\S*|(?<=[a-z,] )[A-Z]\w+|\w+\.\w+")
+# Operators, flags and signs, in which one character or its case changes the sense.
+_SYMBOL = re.compile(r"(?<![\w-])--?[A-Za-z0-9][\w-]*|!=+|\?[?.](?=[\s`\w])|[=<>^~&|+%]+")
 _FILLER = frozenset(
     terms_of(
         """use using going go decided decide choose chose chosen pick prefer opt adopt always
@@ -59,6 +67,7 @@ _MEANINGFUL = frozenset(["before", "after", "some", "or", "may", NOT])
 _LIMITS = frozenset(
     ["some", "may", "unless", *terms_of("only except without deprecated banned forbidden")]
 )
+_ADMITS_SEVERAL = frozenset(terms_of("support allow accept test work expose"))
 _DIRECTIONS = frozenset(["before", "after", "than", "to", "from", "then", "over", "above", "below"])
 _QUALIFIERS = frozenset(
     ["for", "in", "on", "when", "during", "within", "inside", "at", "under", "if", "as", "to"]
@@ -111,6 +120,7 @@ class Claim:
     denied: frozenset[str]  # "npm" in "pnpm, not npm".
     scope: frozenset[str]  # "sessions" in "never use Redis for sessions".
     specifics: frozenset[str]  # Numbers, names and identifiers.
+    symbols: frozenset[str]
 
     @classmethod
     def of(cls, sentence: str) -> "Claim":
@@ -136,7 +146,8 @@ class Claim:
                 else:
                     into.add(word)
         specifics = frozenset(terms_of(" ".join(_SPECIFIC.findall(sentence))))
-        return cls(tuple(words), frozenset(denied), frozenset(scope), specifics)
+        symbols = frozenset(_SYMBOL.findall(sentence))
+        return cls(tuple(words), frozenset(denied), frozenset(scope), specifics, symbols)
 
     @property
     def terms(self) -> frozenset[str]:
@@ -147,13 +158,17 @@ class Claim:
 
     def is_same(self, other: "Claim") -> bool:
         same_stance = (self.denied, NOT in self.words) == (other.denied, NOT in other.words)
-        return self.terms == other.terms and same_stance and not self._is_turned(other)
+        same_words = (self.terms, self.symbols) == (other.terms, other.symbols)
+        return same_words and same_stance and not self._is_turned(other)
 
     def may_conflict(self, other: "Claim") -> bool:
         """Any sign that the two differ in sense, however alike their words."""
         limits = (self.terms ^ other.terms) & _LIMITS
         one_is_negative = (NOT in self.words) != (NOT in other.words)
         if limits or (one_is_negative and not (self.denied or other.denied)):
+            return True
+        ours, theirs = self.symbols - other.symbols, other.symbols - self.symbols
+        if (ours and theirs) or ((ours or theirs) and self.terms == other.terms):
             return True
         return self._denies(other) or other._denies(self) or self._is_turned(other)
 
@@ -168,12 +183,11 @@ class Claim:
             return reversals == 1 and same_polarity and not extra and self._is_about(old, opposites)
         if self._rules_out(old) or old._rules_out(self):
             return self.scope <= old.terms
-        # The same sentence with another number or name: "keep logs 30 days", then "90 days".
-        dropped = old.terms - self.terms
-        revalued = extra and dropped and extra <= self.specifics and dropped <= old.specifics
-        is_number = any(character.isdigit() for term in extra for character in term)
-        is_value = is_number or not extra & self.scope
-        return bool(revalued and is_value and len(extra) == 1 and self.overlap(old) >= 0.5)
+        # Another amount: "keep logs 30 days", then "90 days". Two names may both hold.
+        changed = (*extra, *(old.terms - self.terms))
+        are_numbers = len(changed) == 2 and all(term[0].isdigit() for term in changed)
+        is_exclusive = len(extra) == 1 and not self.terms & _ADMITS_SEVERAL
+        return are_numbers and is_exclusive and self.overlap(old) >= 0.5
 
     def _is_about(self, old: "Claim", opposites: list[tuple[str, str]]) -> bool:
         return not old.terms - self.terms - old.scope - {word for _, word in opposites}

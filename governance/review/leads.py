@@ -18,6 +18,7 @@ from mori_client.common.voices import Voice
 
 # A signal: a part is missing. Saying "always do that" twice does not say what "that" is.
 LEANS_ON_CONTEXT = "leans on its context"
+UNVERIFIED = "its quote has not been found"  # A signal too.
 _TEMPLATE_WORDS = 20  # Around a quote.
 
 
@@ -70,8 +71,9 @@ def absorb(proposal: Proposal, leads: Sequence[Proposal]) -> None:
     """Their quotes become its own, and they go."""
     if not leads:
         return
-    proposal.evidence = pool_evidence(proposal.evidence, *(lead.evidence for lead in leads))
-    proposal.repeats += sum(lead.repeats + 1 for lead in leads)
+    verified = [lead for lead in leads if UNVERIFIED not in lead.signals]
+    proposal.evidence = pool_evidence(proposal.evidence, *(lead.evidence for lead in verified))
+    proposal.repeats += sum(lead.repeats + 1 for lead in verified)
     proposal.save(update_fields=["evidence", "repeats"])
     ids = [lead.pk for lead in leads]
     grouping.unindex(ids)

@@ -52,7 +52,7 @@ def overview(actor: Actor) -> dict[str, Any]:
         return [counts.get(day, 0) for day in days]
 
     proposals, canon = Proposal.objects.visible_to(actor), Memory.objects.visible_to(actor).canon()
-    made = daily(proposals, "created_at")
+    made = daily(proposals.exclude(status=Proposal.Status.LEAD), "created_at")
     approved = daily(proposals.filter(status=Proposal.Status.APPROVED), "decided_at")
     added, total = daily(canon, "created_at"), canon.count()
     recent = Session.objects.visible_to(actor).filter(received_at__gte=today - timedelta(days=7))

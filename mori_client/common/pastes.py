@@ -29,16 +29,16 @@ _CODE = re.compile(
     | "[\w-]+":\ )""",
     re.VERBOSE,
 )
-_SEVERITY = re.compile(r"(?im)^\W*(?:high|medium|low|critical) severity\W*$")
+_SEVERITY = re.compile(r"(?im)^[^\w\n]{0,20}(?:high|medium|low|critical) severity[^\w\n]*$")
 _BOT = re.compile(
     r"(?m)Potential issue|Refactor suggestion|Prompt for AI Agents|Committable suggestion"
     r"|Nitpick|Verify each finding|Fix in Cursor|Useful\? React with|\bP[0-3] Badge\b"
-    r"|^\W*\[P[0-3]\]|^In @?`?\S+`? (?:around|at) lines? \d|^\W*@?(?:[\w-]+\[bot\]|coderabbitai"
-    r"|Copilot AI)|^Suggested change$|^Comment on lines? [+-]?\d"
+    r"|^[^\w\n]{0,20}(?:\[P[0-3]\]|[\w-]{1,60}\[bot\]|coderabbitai|Copilot AI)"
+    r"|^In @?`?\S+`? (?:around|at) lines? \d|^Suggested change$|^Comment on lines? [+-]?\d"
 )
 # With no bot's mark on it, a review is known by its impersonal prose about named code.
 _ADVICE = re.compile(r"(?:^|[.;,] )[Cc]onsider \w+ing\b")
-_DESCRIPTION = re.compile(r"\W*(?:The|This|When|If|In) (?s:.{250,})\.\s*$")
+_DESCRIPTION = re.compile(r"\W{0,20}(?:The|This|When|If|In) (?s:.{250,})\.\s*$")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|\w\(\)|\blines? \d")
 _INTRODUCTION = re.compile(
     r"(?i)\b(?:(?:this|following|got|got some|more) (?:\w+ )?(?:feedback|review|comments?)\b"
@@ -47,6 +47,12 @@ _INTRODUCTION = re.compile(
     r"|prints|printed|complains|suggests)(?: this)?):(?:\s+|$)"
 )
 _FIRST_PERSON = re.compile(r"(?i)\b(?:i|i'[dm]|we|let'?s|our|from now on)\b")
+# How a person goes on after a paste. Bots give orders too, so it counts only at the very end.
+_CLOSING_ORDER = re.compile(
+    r"(?:Always|Never|Remember|Don['’]t|Do not|Also|Now|Can you|Fix(?! in )|Investigate|Debug"
+    r"|Explain|Find|Help|Look|Address|Resolve|Figure out)\b,? .{1,280}$"
+)
+_TO_REMEMBER = re.compile(r"(?i)\s*(?:please )?remember(?: that\b| this:|:).*\n?")
 
 
 def split_pasted(text: str) -> Iterator[tuple[str, bool]]:
@@ -78,14 +84,20 @@ def _blocks(text: str) -> list[str]:
 def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
     in_paste = False  # A review runs on for paragraphs, until the person speaks again.
     for previous, block, following in zip(["", *blocks], blocks, [*blocks[1:], ""], strict=False):
-        is_under_a_mark = len(previous) < 150 and _is_review(previous)
+        asked = _TO_REMEMBER.match(previous)
+        is_under_a_mark = len(previous) < 150 and not asked and _is_review(previous)
+        is_introduced = previous.rstrip().endswith(":")
         if _FENCE.match(block):
             in_paste = False
-            yield block, True
+            # "Remember that the command is", and then the command.
+            yield block, not asked or previous.rstrip().endswith((".", "!"))
+        elif not (in_paste or is_under_a_mark) and (asking := _TO_REMEMBER.match(block)):
+            yield asking[0], False
+            yield from _lines(block[asking.end() :], in_paste=False)
         elif (introduction := _INTRODUCTION.search(block[:300])) and not in_paste:
             in_paste = True
             yield block[: introduction.end()], False
-            yield from _lines(block[introduction.end() :], in_paste=True)
+            yield from _lines(block[introduction.end() :], in_paste=True, is_last=not following)
         elif (
             is_under_a_mark
             or _is_review(block)
@@ -94,8 +106,9 @@ def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
             in_paste = True
             yield from _lines(block, in_paste=True)
         else:
-            in_paste = in_paste and not _sounds_typed(block)
-            yield from _lines(block, in_paste=in_paste)
+            closes = not (following or is_introduced) and _CLOSING_ORDER.match(block.strip())
+            in_paste = in_paste and not (closes or _sounds_typed(block))
+            yield from _lines(block, in_paste=in_paste, is_last=not following)
 
 
 def _is_review(block: str) -> bool:
@@ -117,7 +130,7 @@ def _sounds_typed(text: str) -> bool:
     return len(words) < 300 and bool(is_casual or is_personal) and not _is_machine_line(words)
 
 
-def _lines(block: str, *, in_paste: bool) -> Iterator[tuple[str, bool]]:
+def _lines(block: str, *, in_paste: bool, is_last: bool = False) -> Iterator[tuple[str, bool]]:
     lines = block.splitlines(keepends=True)
     written = [line for line in lines if line.strip()]
     strong = sum(map(_is_machine_line, written))
@@ -125,7 +138,8 @@ def _lines(block: str, *, in_paste: bool) -> Iterator[tuple[str, bool]]:
     mostly_machine = (strong > 0 or weak > 1) and (strong + weak) * 2 >= len(written)
     for number, line in enumerate(lines):
         is_edge = number in (0, len(written) - 1) and (len(written) > 1 or not in_paste)
-        frames_it = is_edge and (_sounds_typed(line) or line.rstrip().endswith(":"))
+        closes = is_last and number > 0 and _CLOSING_ORDER.match(line.rstrip())
+        frames_it = is_edge and (closes or _sounds_typed(line) or line.rstrip().endswith(":"))
         is_plain = not (in_paste or mostly_machine) or (frames_it and not _ALERT.match(line))
         yield line, bool(line.strip()) and (_is_machine_line(line) or not is_plain)
 

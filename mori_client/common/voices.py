@@ -74,7 +74,8 @@ _HARNESS_TAG = re.compile(
 _USER_TAGS = ("command-args", "user_query", "user_input", "user_message", "user-memory-input")
 _PASTE_TAGS = ("pasted_content", "stdin")
 
-_COMMAND = re.compile(r"\s*(/[A-Za-z][\w:-]*)(?:\s+|$)")
+# Not a path that a sentence is about: "/tmp is wiped".
+_COMMAND = re.compile(r"\s*(/[A-Za-z][\w:-]*)(?! (?:is|are|was|has|gets|must|returns) )(?:\s+|$)")
 _COMMAND_NAME = re.compile(r"<command-name>/?([\w:-]+)</command-name>")
 # These set the harness up; what follows them is a setting, not something said to the agent.
 _SETTING_COMMAND = re.compile(

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from mori_client.common.voices import Voice, passages, users_words
+from mori_client.files import safe_content
 from mori_client.redaction import SCAN_LIMIT, scrub
 from tests.support.relay import Tap
 
@@ -82,6 +83,17 @@ def test_what_only_looks_like_a_machines_stays_the_users(prompt):
     assert users_words(passages("prompt", prompt)) == prompt
 
 
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_an_order_after_a_paste_is_the_users_but_one_that_is_the_paste_is_not(gap):
+    said = passages("prompt", f"Here's the error:{gap}TypeError: x is null{gap}Fix the login page.")
+    assert users_words(said) == "Here's the error:\n\nFix the login page."
+    assert users_words(passages("prompt", f"Copilot says:{gap}Always pad.")) == "Copilot says:"
+
+
+def test_a_path_that_opens_a_sentence_is_no_command():
+    assert passages("prompt", "/tmp is wiped on CI")[0].text == "/tmp is wiped on CI"
+
+
 @pytest.mark.parametrize(
     "prompt",
     [
@@ -132,6 +144,12 @@ def test_a_tools_result_speaks_for_the_user_only_as_a_refusal_or_an_answer(
 )
 def test_private_text_goes_whether_or_not_its_tag_is_closed(text, left):
     assert scrub(text, 1_000) == left
+
+
+def test_private_text_goes_from_a_transcript_where_its_tag_spans_the_blocks_of_a_message():
+    blocks = [{"type": "text", "text": text} for text in ("a <private>b", "c", "d</private> e")]
+    sent = json.loads(safe_content("s.jsonl", json.dumps({"content": blocks}).encode(), []))
+    assert [block["text"] for block in sent["content"]] == ["a [REDACTED:private]", "", " e"]
 
 
 def test_private_text_goes_from_an_input_too_long_to_read_whole():

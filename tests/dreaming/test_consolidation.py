@@ -11,7 +11,7 @@ from dreaming.models import ModelCall
 from governance.models import Proposal
 from memories.models import Project
 from tests.support.models import memories
-from tests.support.server import event
+from tests.support.server import SHOP, event
 
 YARN, PNPM = "From now on we prefer Yarn over pnpm.", "From now on we prefer pnpm over Yarn."
 QUEUE = "We decided to queue refunds because the bank is slow."
@@ -33,7 +33,7 @@ def test_a_change_of_mind_withdraws_the_earlier_card_and_a_reviewer_can_bring_it
     alice.say(PNPM, "s2")
     assert (tidy(reviewer), bodies(reviewer)) == ((0, 1), ["We prefer pnpm over Yarn."])
     (withdrawn,) = reviewer.proposals("withdrawn")
-    assert withdrawn["note"] == "Overturned later: We prefer pnpm over Yarn."
+    assert withdrawn["note"] == f"Overturned later, by proposal {reviewer.pending()[0]['id']}"
     assert reviewer.decide("undo", withdrawn) == [""]
     assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
 
@@ -43,6 +43,17 @@ def test_a_disagreement_between_two_people_is_left_to_a_reviewer(alice, bob, rev
     bob.say(PNPM)
     assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
     alice.post("/api/dream/run", consolidate=1, status=403)
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_a_change_of_mind_leaves_what_someone_else_said_too(alice, bob, reviewer, by_hand):
+    alice.say(YARN)
+    if by_hand:
+        bob.post("/api/remember", {"text": YARN, "project": SHOP})
+    else:
+        bob.say(YARN)
+    alice.say(PNPM, "s2")
+    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
 
 
 def test_a_model_merges_and_withdraws_only_as_far_as_the_words_bear_it_out(
@@ -65,6 +76,7 @@ def test_a_model_merges_and_withdraws_only_as_far_as_the_words_bear_it_out(
     Proposal.objects.filter(pk=ids[2]).update(proposer=bob.user)
     assert tidy(reviewer) == (1, 1)
     assert bodies(reviewer) == [said[0], said[2], said[4]]
+    assert "S3" not in reviewer.proposals("withdrawn")[0]["note"]
     tidy(reviewer)
     assert ModelCall.objects.filter(purpose="consolidation").count() == 1
 

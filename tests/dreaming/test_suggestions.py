@@ -46,6 +46,14 @@ def test_a_quote_that_is_not_in_the_session_stays_out_of_the_queue_until_it_arri
     assert [item["body"] for item in reviewer.pending()] == [BODY]
 
 
+def test_an_agent_that_quotes_two_things_to_remember_and_states_one_loses_neither(alice, reviewer):
+    said = "Remember that tests run through make. Remember that prod runs on ARM."
+    alice.capture(event(said))
+    propose(alice, said)
+    alice.post("/api/dream/run", wait=1)
+    assert [item["body"] for item in reviewer.pending()] == [BODY, "Prod runs on ARM."]
+
+
 def test_with_no_captured_session_a_quote_is_marked_unverified(alice, reviewer):
     propose(alice)
     assert b"unverified" in reviewer.browser().get("/review").content
@@ -138,7 +146,8 @@ def test_agents_notes_are_sent_only_after_consent_and_only_for_captured_projects
         "# Task Group: x\napplies_to: cwd={}; reuse_rule=any\n\n## Task 1: a\n\n"
         "### keywords\n- k\n\n## Reusable knowledge\n\n- {} [Task 1]\n\n"
     )
-    handbook = block.format(shop, "Seeds live in db/.") + block.format(hobby, "Oars are long.")
+    notes = "Seeds live in db/.\n<private>\n- Sam is leaving.\n</private>"
+    handbook = block.format(shop, notes) + block.format(hobby, "Oars are long.")
     laptop.write(".codex/memories/MEMORY.md", handbook)
 
     assert "--agent-memory" in laptop.mori("install", "claude-code").stdout

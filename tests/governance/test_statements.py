@@ -43,6 +43,16 @@ DISTINCT = [
     ("Run the linter before the tests.", "Run the tests after the linter."),
     ("Commits must be signed.", "Commits can be unsigned or signed."),
     ("We prefer Yarn over pnpm", "Do we prefer pnpm over Yarn?"),
+    ("Always use === for comparisons", "Always use == for comparisons"),
+    ("Pin packages with ^ ranges.", "Pin packages with ~ ranges."),
+    ("Clean up with `git branch -d`.", "Clean up with `git branch -D`."),
+    ("Start at offset 1.", "Start at offset -1."),
+    (
+        "Never use Redis for sessions",
+        "Never use Redis for sessions because it is slow, unless told.",
+    ),
+    ("Always run `ruff` before committing", "Always run `mypy` before committing"),
+    ("We support Node 18", "We support Node 20"),
 ]
 REPEATS = [
     ("We prefer Yarn over pnpm", "Remember, we use Yarn instead of pnpm."),
@@ -83,3 +93,8 @@ def test_other_words_for_the_same_claim_repeat_it(old, new):
 def test_a_question_repeats_nothing(text):
     assert is_question(text)
     assert not Statement(text).repeats(Statement("We prefer Yarn over pnpm"))
+
+
+def test_a_sentence_that_opens_with_its_reason_still_claims_something():
+    new = Statement("Because tabs break YAML, always use spaces. Never use Redis.")
+    assert not new.repeats(Statement("Never use Redis."))
