@@ -35,6 +35,7 @@ class Segment:
     form: str = ""  # Of a document: see `ingest.parsers.parts.Part`.
     about: str = ""  # The slash command or the question that the user's words belong to.
     at: str = ""  # When it was said, if the sender knew. A forked session repeats it unchanged.
+    example: str = ""  # What the user pasted after the colon that ends their words.
 
     @property
     def whole_text(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import zip_longest
 
 from dreaming.distillers.record import SENT_BY_THE_USER, record_lines
 from dreaming.distilling import Material, Segment
@@ -66,7 +67,10 @@ def segments_of(session: Session, events: Iterable[Event]) -> Iterator[Segment]:
             facts = {name: data[name] for name in ("failed", "edited", "files") if name in data}
             yield replace(blank, command=data.get("input", ""), **facts)
             continue
-        for said in (passage for passage in event.passages if passage.voice != Voice.HARNESS):
+        passages = [passage for passage in event.passages if passage.voice != Voice.HARNESS]
+        for said, following in zip_longest(passages, passages[1:]):
             is_typed = said.voice == Voice.USER or event.kind == Event.Kind.REPLY
             form = "" if is_typed else SENT_BY_THE_USER
-            yield replace(blank, voice=said.voice, text=said.text, about=said.about, form=form)
+            is_shown = following and following.voice == Voice.TOOL and said.text.endswith(":")
+            spoken = replace(blank, voice=said.voice, text=said.text, about=said.about, form=form)
+            yield replace(spoken, example=following.text) if is_shown else spoken

@@ -43,7 +43,11 @@ _EMPTY_IT = re.compile(
 )
 _UP_TO_THE_LAST_CLAUSE = re.compile(
     r".*(?:[,;:.!(]| -|\b(?:and|but|or|because|so|since|as|when|whenever|before|after|if|unless"
-    r"|until|then|that|which|who|where|without|instead of|by|(?<!decided )to))(?!\S)"
+    r"|until|then|that|which|who|where|without|instead of|by|while|once|though|how|why"
+    r"|(?<!decided )to))(?!\S)"
+)
+_REFERS_WITHIN_ITS_CLAUSE = re.compile(
+    r"\b(?:its|they|theyre|(?:in|on|with|for|of|from|about|under|inside|around) (?:it|them))$"
 )
 _VERB = re.compile(r"\b(?:(?:always|never|dont|do not|we|you|should|must|please|to) )+\w+")
 # Words that a pronoun cannot be standing for.
@@ -78,7 +82,8 @@ def stands_alone(statement: str) -> bool:
 
 
 def _names_something(before: str, pointer: re.Match[str]) -> bool:
-    if pointer[0] != "its":  # In "deploy it", "it" cannot be anything in its own clause.
+    # In "deploy it", "it" is nothing in its own clause. In "a file with a key in it", it is.
+    if not _REFERS_WITHIN_ITS_CLAUSE.search(f"{before[-12:]}{pointer[0]}"):
         earlier = _UP_TO_THE_LAST_CLAUSE.match(before)
         before = f"{earlier[0]} " if earlier else ""
     named = set(terms_of(_VERB.sub("", before))) - _NAMES_NOTHING

@@ -20,6 +20,8 @@ LEAD_THRESHOLD = 0.06  # Below this chance a sentence is only a part of its sess
 _MAX_SENTENCES = 60  # Of one prompt; more is a paste.
 _LONG_PROMPT = 5  # Sentences.
 _MAX_FINDINGS = 4
+_LISTED = 6  # Sentences after a colon.
+_LONGEST_EXAMPLE = 600
 _SURE = 0.8  # A prompt's best sentence may be proposed, and others only if they are this sure.
 
 _REMEMBER = re.compile(
@@ -32,6 +34,7 @@ _REMEMBER = re.compile(
 _INDENTED_ASKING = re.compile(r"(?im)^[ \t]+(?=(?:please )?remember\b)")
 _RECALLS = re.compile(r"(?i)i (?!want|need)")  # "I looked, and remember that it was broken."
 _CODE_BLOCK = re.compile(r"(?s)\s*(```.*?```)")
+_SHOWS = re.compile(r"(?i)(?: (?:this|these)(?: \w+)?)?:$")
 _POLITE = re.compile(r"(?i)\b(?:can|could|would) you\b")
 _GOES_ON = re.compile(
     r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
@@ -122,13 +125,18 @@ def _judged(
     if position and not stands_alone(remark.core) and _explains(remarks[position - 1]):
         parts.insert(0, remarks[position - 1])
     following = remarks[position + 1 : position + 2]
-    if following and _gives_its_reason(remark, following[0], segment.text, len(remarks)):
+    if remark.core.endswith(":"):  # What it introduces is the point.
+        listed = segment.text.partition(remark.sentence)[2].strip().partition("\n\n")[0]
+        parts += [r for r in remarks[position + 1 :][:_LISTED] if r.sentence in listed]
+    elif following and _gives_its_reason(remark, following[0], segment.text, len(remarks)):
         parts += following
     statement = " ".join(_ended(part.core) for part in parts)
     if segment.about.endswith("?") and not stands_alone(statement):
         statement = f"{segment.about} {statement}"
     standing, own = Standing.BY_WORTH, set(remark.signals)
-    if not stands_alone(statement) or "question" in own or PLACEHOLDER in statement:
+    example = _example_for(parts[-1], segment)
+    is_whole = stands_alone(_SHOWS.sub("", statement) if example else statement)
+    if not is_whole or "question" in own or PLACEHOLDER in statement:
         standing = Standing.LEAD
         own.add(LEANS_ON_CONTEXT)
     elif _is_a_decision_with_its_reason(remark, statement):
@@ -136,11 +144,20 @@ def _judged(
     finding = worded(statement, _quotes(segment, [part.sentence for part in parts]), files, own)
     return replace(
         finding,
+        body=f"{finding.body}\n\n{example}".strip(),
         confidence=_chance(remark),
         signals=sorted(own),
         standing=standing,
         calibrated=True,
     )
+
+
+def _example_for(remark: Remark, segment: Segment) -> str:
+    """As a code block, if this sentence introduces it and it is short."""
+    example = segment.example
+    if not (0 < len(example) <= _LONGEST_EXAMPLE and segment.text.endswith(remark.sentence)):
+        return ""
+    return example if example.startswith("```") else f"```\n{example}\n```"
 
 
 def _is_a_decision_with_its_reason(remark: Remark, statement: str) -> bool:
