@@ -60,12 +60,12 @@ with in_process():
     from ingest.parsers import parse
     from memories.anatomy import failed_checks
     from memories.search.tokens import terms_of
-    from mori_client.errors import ClientError
+    from mori_client.common.errors import ClientError
+    from mori_client.common.redaction import redact
+    from mori_client.common.text import clean, strip_injected
     from mori_client.gate.lockfiles import read_lockfile
     from mori_client.gate.semver import Range
     from mori_client.harnesses.tools import tool_event
-    from mori_client.redaction import redact
-    from mori_client.text import clean, strip_injected
 
     settings.MORI_EMBEDDINGS = False
     parsers = {

@@ -5,7 +5,7 @@ from django.utils.safestring import SafeString
 from dreaming.models import Consult, DreamRun, ModelCall
 from governance.admin.base import MoriAdmin, ProjectFilter, when
 from memories.rendering import markdown
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 
 class SessionProjectFilter(ProjectFilter):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from governance.models import Proposal
 from ingest.models import Event, Session
 from memories.models import MemoryType
-from mori_client.events import LIST_LIMIT
+from mori_client.common.events import LIST_LIMIT
 
 _TRUNKS = ("", "main", "master", "trunk", "develop")
 _RECENT_SESSIONS = 20

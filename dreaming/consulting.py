@@ -21,8 +21,8 @@ from memories.models import Memory, MemoryType, Tier
 from memories.projects import ensure_project
 from memories.search.query import MAX_QUERY_CHARACTERS, search
 from memories.search.sources import Filters
-from mori_client.redaction import scrub
-from mori_client.text import cap, one_line
+from mori_client.common.redaction import scrub
+from mori_client.common.text import cap, one_line
 
 FOCUSES = ("general", "architecture", "security", "performance", "style")
 DEPTHS = {"quick": 2_048, "balanced": 8_192, "deep": 32_768}  # The most tokens in an answer.

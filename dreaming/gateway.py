@@ -12,8 +12,8 @@ from dreaming.llm import agents
 from dreaming.models import ModelCall
 from memories.errors import Forbidden, Unavailable
 from memories.models import Project
-from mori_client.redaction import scrub
-from mori_client.text import one_line
+from mori_client.common.redaction import scrub
+from mori_client.common.text import one_line
 
 Lane = Literal["advisor", "dream", "fast"]
 NO_MODEL = (

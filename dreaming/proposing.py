@@ -15,9 +15,9 @@ from governance.statements import Statement, is_question
 from memories.actors import Actor
 from memories.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
+from mori_client.common.redaction import scrub
+from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
-from mori_client.redaction import scrub
-from mori_client.text import one_line
 
 
 @dataclass(frozen=True)

@@ -27,10 +27,10 @@ from memories.actors import Actor
 from memories.content import Content, Evidence, pool_evidence
 from memories.errors import Invalid
 from memories.models import Memory, Project
+from mori_client.common.front_matter import split_front_matter
 from mori_client.common.private import PLACEHOLDER
+from mori_client.common.redaction import scrub
 from mori_client.common.voices import Voice
-from mori_client.front_matter import split_front_matter
-from mori_client.redaction import scrub
 
 MAX_TEXT = 4_000
 PERSON, AGENT, NOTES = "remember", "agent", "agent-memory"  # A proposal's `source`.

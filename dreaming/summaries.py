@@ -5,7 +5,7 @@ from memories.actors import Actor
 from memories.content import Fields
 from memories.models import Memory, MemoryType, Tier
 from memories.writes import write_memory
-from mori_client.text import count, one_line
+from mori_client.common.text import count, one_line
 
 
 def summary_name(session: Session) -> str:

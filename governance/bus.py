@@ -17,7 +17,7 @@ from memories.actors import Access, Actor
 from memories.errors import Forbidden, Invalid, Unavailable
 from memories.models import Project
 from memories.projects import get_project
-from mori_client.redaction import scrub
+from mori_client.common.redaction import scrub
 
 _STREAMS = {"MORI_EVENTS": "mori.events.>", "cc": "cc.>"}
 _KEEP_SECONDS = 7 * 86_400

@@ -21,8 +21,8 @@ from memories.content import Content, Evidence, Fields, as_fields, content_of, p
 from memories.errors import Conflict, Invalid, NotFound, Refusal, Unprocessable
 from memories.models import Memory, Project, Tier
 from memories.writes import write_memory
-from mori_client.redaction import scrub
-from mori_client.text import ago
+from mori_client.common.redaction import scrub
+from mori_client.common.text import ago
 
 MAX_BULK = 500
 Status = Proposal.Status

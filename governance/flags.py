@@ -14,7 +14,7 @@ from memories.actors import Actor
 from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Memory, MemoryType, Project, Tier, Usage
 from memories.models.memory import MemoryQuerySet
-from mori_client.redaction import scrub
+from mori_client.common.redaction import scrub
 
 ORPHAN_DAYS = 30
 SIGNALS = ("helpful", "stale", "wrong")

@@ -12,7 +12,7 @@ from memories.actors import Actor
 from memories.errors import Invalid, NotFound
 from memories.models import Memory, MemoryType
 from memories.projects import get_project
-from mori_client.redaction import scrub
+from mori_client.common.redaction import scrub
 
 MAX_WAIVER_DAYS = 365
 

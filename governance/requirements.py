@@ -13,7 +13,7 @@ from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Memory, MemoryType, Tier
 from memories.models.memory import MemoryQuerySet
 from memories.projects import ensure_project, find_project
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 STATUSES = ("pending", "in-progress", "blocked", "done")
 PRIORITIES = ("high", "medium", "low")

@@ -10,7 +10,7 @@ from memories.errors import Invalid, NotFound
 from memories.lookups import get_memory
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.projects import ensure_project
-from mori_client.redaction import scrub
+from mori_client.common.redaction import scrub
 
 _GLOBAL_TAGS = ("scope:global", "scope:cross-project")
 

@@ -13,8 +13,8 @@ from memories.actors import Actor
 from memories.content import Content, name_from
 from memories.errors import Invalid, Refusal
 from memories.models import Memory, MemoryType, Tier
-from mori_client.front_matter import as_list, split_front_matter
-from mori_client.text import clean, decode
+from mori_client.common.front_matter import as_list, split_front_matter
+from mori_client.common.text import clean, decode
 
 SOURCE = "standards"
 

@@ -18,9 +18,9 @@ from memories.actors import Actor
 from memories.errors import Conflict, Forbidden, Invalid, NotFound
 from memories.models import Project
 from memories.projects import ensure_project, find_project
-from mori_client.identity import normalise_path
-from mori_client.redaction import scrub
-from mori_client.text import clean
+from mori_client.common.identity import normalise_path
+from mori_client.common.redaction import scrub
+from mori_client.common.text import clean
 
 TEXT_FIELDS = ("goal", "state", "branch")
 LIST_FIELDS = ("decisions", "failed_attempts", "open_questions", "next_steps", "files")

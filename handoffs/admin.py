@@ -12,7 +12,7 @@ from handoffs.models import BriefReceipt, Handoff
 from handoffs.views import receipt_rows
 from handoffs.wording import describe_work
 from memories.errors import NotFound
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 
 @admin.register(Handoff)

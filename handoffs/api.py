@@ -26,7 +26,7 @@ from handoffs.wording import handoff_text, size
 from memories.models import AuditHead
 from memories.projects import find_project
 from memories.times import parse_since
-from mori_client.redaction import redact
+from mori_client.common.redaction import redact
 
 
 class Origin(Input):

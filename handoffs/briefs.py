@@ -23,8 +23,8 @@ from memories import usage
 from memories.actors import Actor
 from memories.models import Project, Tier
 from memories.projects import ensure_project, find_project
-from mori_client.identity import normalise_path
-from mori_client.text import ago, count, one_line
+from mori_client.common.identity import normalise_path
+from mori_client.common.text import ago, count, one_line
 
 DEFAULT_DELTA_WINDOW = timedelta(hours=6)
 

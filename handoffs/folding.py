@@ -7,8 +7,8 @@ from dreaming.local.cues import cue_score
 from dreaming.local.fixes import error_line
 from dreaming.local.sentences import LONGEST_SENTENCE, sentences
 from ingest.models import Event
+from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
-from mori_client.text import one_line
 
 _SMALL_TALK = re.compile(
     r"(?i)\W*(?:hi|hello|hey|hola|thanks|thank you|gracias|bye|test|ping)(?: there)?\W*|/\w+\s*"

@@ -8,7 +8,7 @@ from handoffs.selection import Selection
 from handoffs.wording import fence, size
 from memories.formats import summary_of
 from memories.models import Memory, Project
-from mori_client.text import count, one_line, wrap_injected
+from mori_client.common.text import count, one_line, wrap_injected
 
 BUDGET = 9_500
 HANDOFF_BUDGET = 4_000

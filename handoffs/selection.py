@@ -11,7 +11,7 @@ from governance.models import Flag, Proposal
 from memories.actors import Actor
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.memory import MemoryQuerySet
-from mori_client.identity import path_matches
+from mori_client.common.identity import path_matches
 
 MAX_CANDIDATES = 150  # More than a brief can even list.
 MAX_RECALLED = 1_000

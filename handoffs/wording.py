@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from handoffs.models import Handoff
-from mori_client.text import HIDDEN, ago, one_line
+from mori_client.common.text import HIDDEN, ago, one_line
 
 _NO_ANGLES = str.maketrans("<>", "‹›")
 

@@ -1,1 +1,3 @@
 """Everything that comes in: sessions, their events, and documents."""
+
+import mori_client.old_names  # noqa: F401

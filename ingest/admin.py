@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from governance.admin.base import MoriAdmin, ProjectFilter, when
 from governance.views.base import whole_number
 from ingest.models import Session, harness_title
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 
 @admin.register(Session)

@@ -14,7 +14,7 @@ from ingest.capture import store_events
 from ingest.models import Event
 from ingest.raw import event_from_hook
 from memories.errors import Invalid
-from mori_client.events import MAX_BATCH
+from mori_client.common.events import MAX_BATCH
 from mori_client.harnesses.base import CLAUDE_EVENTS
 
 _HOOK_NAMES = {kind: name for name, kind in reversed(CLAUDE_EVENTS.items())}

@@ -19,10 +19,10 @@ from memories.errors import Invalid, Refusal
 from memories.models import Project
 from memories.projects import ensure_project
 from memories.times import parse_moment
-from mori_client.events import MAX_BATCH, TEXT_LIMITS, scrub_event
-from mori_client.identity import normalise_path, path_matches
-from mori_client.redaction import redact
-from mori_client.text import clean, one_line
+from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
+from mori_client.common.identity import normalise_path, path_matches
+from mori_client.common.redaction import redact
+from mori_client.common.text import clean, one_line
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
 _ACTIVITY = {

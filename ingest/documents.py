@@ -21,10 +21,10 @@ from memories.content import clean_fields
 from memories.errors import Conflict, Invalid, NotFound
 from memories.models import Project, Tier
 from memories.search import index
-from mori_client.files import Skipped, safe_content
-from mori_client.identity import path_matches
-from mori_client.redaction import redact_values, scrub
-from mori_client.shapes import Json
+from mori_client.common.files import Skipped, safe_content
+from mori_client.common.identity import path_matches
+from mori_client.common.redaction import redact_values, scrub
+from mori_client.common.shapes import Json
 
 MAX_FILES = 500
 FOCUSES = ("all", "decisions", "architecture", "conventions", "gotchas")

@@ -27,8 +27,8 @@ from memories.content import BODY_BYTES, Content, Evidence
 from memories.errors import Unprocessable
 from memories.models import Memory, MemoryType, Tier
 from memories.projects import ensure_project, sole_project
-from mori_client.redaction import scrub
-from mori_client.text import one_line
+from mori_client.common.redaction import scrub
+from mori_client.common.text import one_line
 
 SOURCE = "agent-intake"
 _PREFIXES = {"memory": ("learned-", "fact-"), "user": ("preference-", "accessibility-")}

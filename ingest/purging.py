@@ -15,7 +15,7 @@ from ingest.sessions import remove_session
 from memories.actors import Actor
 from memories.models import AuditEntry, Memory, MemoryType
 from memories.purging import SHORTEST, Purge, purging
-from mori_client.files import media_type
+from mori_client.common.files import media_type
 
 # Later layers add a function that removes what they made from a session.
 PURGERS: list[Callable[[Purge, Session], None]] = []

@@ -8,12 +8,12 @@ from governance.projects import create_private_project
 from ingest.models import Session
 from memories.actors import Actor
 from memories.errors import Invalid
-from mori_client.capture import event_id
+from mori_client.common.events import event_id
+from mori_client.common.identity import local_identity, normalise_path
+from mori_client.common.text import clean
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import CLAUDE_EVENTS
 from mori_client.harnesses.tools import text_of
-from mori_client.identity import local_identity, normalise_path
-from mori_client.text import clean
 
 _NAMES = {name.lower(): name for name in CLAUDE_EVENTS}
 _NAMES |= {

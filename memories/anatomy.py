@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from memories.content import Content, Evidence
+from mori_client.common.text import HIDDEN
 from mori_client.common.voices import Voice
-from mori_client.text import HIDDEN
 
 CHECKS = {
     "empty-body": "The body is empty.",

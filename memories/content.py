@@ -9,9 +9,9 @@ from django.utils.text import slugify
 
 from memories.errors import Invalid
 from memories.models import Memory, MemoryType, Project, Tier
-from mori_client.home import fingerprint
-from mori_client.redaction import redact, scrub
-from mori_client.text import clean
+from mori_client.common.home import fingerprint
+from mori_client.common.redaction import redact, scrub
+from mori_client.common.text import clean
 
 BODY_BYTES = 65_536
 MAX_EVIDENCE = 20

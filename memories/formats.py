@@ -2,7 +2,7 @@
 
 from memories.errors import Invalid
 from memories.models import MemoryType
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 from mori_client.gate.playbook import parse_playbook
 
 

@@ -8,7 +8,7 @@ from memories.actors import Actor
 from memories.errors import Conflict, NotFound
 from memories.models import Memory
 from memories.projects import find_project
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 
 def get_memory(actor: Actor, name: str, project: str = "", *, deleted: bool = False) -> Memory:

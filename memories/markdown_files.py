@@ -4,9 +4,9 @@ import json
 
 from memories.content import NAME, Content, name_from
 from memories.models import Memory, MemoryType, Tier
-from mori_client.front_matter import as_list, split_front_matter
-from mori_client.shapes import Json
-from mori_client.text import clean, decode
+from mori_client.common.front_matter import as_list, split_front_matter
+from mori_client.common.shapes import Json
+from mori_client.common.text import clean, decode
 
 
 def to_markdown(memory: Memory) -> str:

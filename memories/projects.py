@@ -9,9 +9,9 @@ from memories import audit
 from memories.actors import Access, Actor
 from memories.errors import Invalid, NotFound
 from memories.models import Project
-from mori_client.identity import normalise_project
-from mori_client.redaction import redact
-from mori_client.text import clean
+from mori_client.common.identity import normalise_project
+from mori_client.common.redaction import redact
+from mori_client.common.text import clean
 
 
 def _identity(reference: str) -> str:

@@ -6,7 +6,7 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 
-from mori_client.text import HIDDEN
+from mori_client.common.text import HIDDEN
 
 # No raw HTML, and no images: loading one would tell its host who is reading.
 _markdown = MarkdownIt("js-default", {"html": False}).disable("image")

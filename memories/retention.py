@@ -13,7 +13,7 @@ from memories import audit
 from memories.actors import Actor
 from memories.models import Memory, Tier
 from memories.writes import write_memory
-from mori_client.text import count
+from mori_client.common.text import count
 
 BATCH = 500  # Small transactions, so that capture never waits long.
 

@@ -17,7 +17,7 @@ from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.guard import unlocked
 from memories.search import index
 from memories.search.memory_source import index_memory
-from mori_client.redaction import scrub
+from mori_client.common.redaction import scrub
 
 _REVIEWED_TYPES = (MemoryType.STANDARD, MemoryType.PLAYBOOK, MemoryType.SKILL)
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mori_client.errors import ClientError
-from mori_client.home import home_path, write_atomically
-from mori_client.text import decode
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, write_atomically
+from mori_client.common.text import decode
 
 STORED = "settings.json"
 AGENTS = ("claude-code", "codex", "gemini-cli")

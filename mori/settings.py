@@ -10,8 +10,8 @@ import django_stubs_ext
 
 from mori.config import read_settings
 from mori_client import VERSION
-from mori_client.errors import ClientError
-from mori_client.home import create_once, home_path, make_private_folder
+from mori_client.common.errors import ClientError
+from mori_client.common.home import create_once, home_path, make_private_folder
 
 django_stubs_ext.monkeypatch()
 

@@ -1,8 +1,10 @@
 """What runs on a developer's machine.
 
 Hooks run on every tool call, and imports are most of their cost. So the modules that
-`hook.py` imports at the top use `os`, `json` and little else: no `typing`, `dataclasses` or
+`hooks/hook.py` imports at the top use `os`, `json` and little else: no `typing`, `dataclasses` or
 `pathlib`. Anything slower is imported where it is needed.
 """
+
+import mori_client.old_names  # noqa: F401
 
 VERSION = "0.1.0"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mori_client.text import decode
+from mori_client.common.text import decode
 
 
 class Checkout:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 
-from mori_client.errors import ClientError
-from mori_client.home import home_path, write_atomically
-from mori_client.text import decode
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, write_atomically
+from mori_client.common.text import decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 FORMAT = 1
 

@@ -13,12 +13,12 @@ def main(extra_commands: Sequence[str] = ()) -> int:
     """Run one command. `extra_commands` names modules that add commands to the parser."""
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:2] not in (["-h"], ["--help"]):
-        from mori_client.hook import run_hook
+        from mori_client.hooks.hook import run_hook
 
         return run_hook(arguments[1:])
 
     if arguments == ["drain"]:  # Started by a hook, with only the standard library.
-        from mori_client.drainer import drain
+        from mori_client.hooks.drainer import drain
 
         drain()
         return 0

@@ -6,12 +6,12 @@ import os
 import re
 
 from mori_client.checkout import folders_upward, read_text
-from mori_client.errors import ClientError
-from mori_client.home import fingerprint, read_state, write_state
+from mori_client.common.errors import ClientError
+from mori_client.common.home import fingerprint, read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 _CAPTURE_TYPES = {"enabled": bool, "assistant_text": bool, "ignore_paths": list, "redact": list}
 

@@ -6,7 +6,7 @@ import os
 import sys
 
 from mori_client.checkout import read_text
-from mori_client.home import home_path, make_private_folder
+from mori_client.common.home import home_path, make_private_folder
 
 _WRAPPERS = {"sh", "bash", "dash", "zsh", "fish", "ash", "ksh", "env", "timeout"}
 

@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from mori_client import VERSION
+from mori_client.common.errors import ClientError
 from mori_client.common.private import without_private, without_private_values
+from mori_client.common.shapes import Json
 from mori_client.config import credentials
-from mori_client.errors import ClientError
-from mori_client.shapes import Json
 
 
 class ServerError(ClientError):

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 
 from mori_client.checkout import find_checkout
-from mori_client.config import load_config
-from mori_client.home import fingerprint, machine_id, machine_name, read_state
-from mori_client.identity import (
+from mori_client.common.home import fingerprint, machine_id, machine_name, read_state
+from mori_client.common.identity import (
     is_windows_path,
     local_identity,
     normalise_path,
@@ -16,11 +15,12 @@ from mori_client.identity import (
     path_matches,
     relative_path,
 )
+from mori_client.config import load_config
 from mori_client.marker import find_markers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 
 class Workspace:

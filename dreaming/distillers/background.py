@@ -16,8 +16,8 @@ from memories.models import Memory, Project
 from memories.models.search import GLOBAL_SCOPE
 from memories.search.memory_source import meaning
 from memories.search.tokens import terms_of
+from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
-from mori_client.text import one_line
 
 # Bytes for each part. Together they are what every call pays on top of its record.
 _BUDGETS = {"canon": 2_000, "pending": 600, "rejected": 500, "lead": 400}

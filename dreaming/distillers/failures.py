@@ -12,8 +12,8 @@ from itertools import takewhile
 from dreaming.distilling import Finding, Segment, Standing
 from dreaming.local.sentences import sentences
 from governance.review.leads import LEANS_ON_CONTEXT
+from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
-from mori_client.text import one_line
 
 SIGNAL = "a failure and its fix"
 _LOOK_AHEAD = 12  # Commands.

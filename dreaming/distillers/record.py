@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from dreaming.distilling import Segment
+from mori_client.common.text import cap
 from mori_client.common.voices import Voice
-from mori_client.text import cap
 
 SENT_BY_THE_USER = "sent"  # The form of a plan or a paste in the user's turn.
 _SPEAKERS: dict[str, str] = {Voice.USER: "user", Voice.AGENT: "assistant"}

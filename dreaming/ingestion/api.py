@@ -24,8 +24,8 @@ from ingest.models import Document, Ingestion, Section
 from memories.errors import Invalid, TooLarge, Unprocessable
 from memories.models import Tier
 from memories.projects import ensure_project, find_project, sole_project
-from mori_client.files import MAX_FILE_BYTES
-from mori_client.front_matter import as_list
+from mori_client.common.files import MAX_FILE_BYTES
+from mori_client.common.front_matter import as_list
 
 
 class UploadInput(InProject):

@@ -13,9 +13,9 @@ from ingest import documents, parsers
 from ingest.models import Document, Section
 from memories.actors import Actor
 from memories.models import Project
-from mori_client.files import Skipped
-from mori_client.shapes import Json
-from mori_client.text import count
+from mori_client.common.files import Skipped
+from mori_client.common.shapes import Json
+from mori_client.common.text import count
 
 NEEDS_MODEL = "reading an image needs a model"
 _OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA)) + background.MAX_BYTES

@@ -21,7 +21,7 @@ from ingest.parsers.parts import Parsed
 from memories import audit
 from memories.actors import Actor
 from memories.errors import Refusal
-from mori_client.files import Skipped, media_type
+from mori_client.common.files import Skipped, media_type
 
 MAX_IMAGE_BYTES = 10 * 1024 * 1024
 _READ_THE_IMAGE = (

@@ -20,10 +20,10 @@ from typing import Any
 
 from django.conf import settings
 
+from mori_client.common.text import decode
 from mori_client.harnesses import get_harness
-from mori_client.hook import MODEL_CALL_VARIABLE
+from mori_client.harnesses.base import MODEL_CALL_VARIABLE
 from mori_client.install.jsonc import JsoncDocument
-from mori_client.text import decode
 
 OVERHEAD_TOKENS = 2_000  # What a CLI adds to a prompt: its date, its folder, a global AGENTS.md.
 # After "$" Codex loads a skill, and after "@" Gemini reads a file. Material must stay text.

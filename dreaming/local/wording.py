@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 NO_REASON = "Said by the user; no reason was given."
 _LEAD_IN = re.compile(

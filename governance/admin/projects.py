@@ -14,7 +14,7 @@ from governance import people, projects
 from governance.admin.base import ManagedAdmin, MoriAdmin
 from governance.views.base import require_actor
 from memories.models import Memory, Project
-from mori_client.identity import normalise_project
+from mori_client.common.identity import normalise_project
 
 _POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus")
 _CAPTURE = ("capture", "capture_replies", "ignored_paths", "redaction_patterns", "retention_days")

@@ -18,7 +18,7 @@ from rest_framework.views import APIView
 from governance import keys, throttle
 from memories.actors import Actor
 from memories.errors import Invalid, Refusal
-from mori_client.text import clean, decode
+from mori_client.common.text import clean, decode
 
 MAX_DEPTH = 64
 MAX_ID = 2**63 - 1

@@ -10,7 +10,7 @@ from rest_framework.exceptions import ValidationError
 from memories.actors import Actor
 from memories.projects import find_project
 from memories.times import parse_since
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 

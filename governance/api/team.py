@@ -21,7 +21,7 @@ from governance.api.base import (
 from governance.api.memories import Saved, describe
 from memories.content import BODY_BYTES
 from memories.times import parse_since
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 
 class RequirementQuery(InProject):

@@ -4,9 +4,9 @@ from pathlib import Path
 from governance.packs.files import FORMAT, check_pack
 from governance.standards import read_standard
 from memories.content import Content
+from mori_client.common.shapes import Json
 from mori_client.gate.playbook import playbook_memory
 from mori_client.install.skills import read_skill
-from mori_client.shapes import Json
 
 
 def build_pack(folder: Path, name: str, version: str) -> Json:

@@ -9,9 +9,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from packaging.version import InvalidVersion, Version
 
-from mori_client.errors import ClientError
-from mori_client.shapes import Json
-from mori_client.text import decode
+from mori_client.common.errors import ClientError
+from mori_client.common.shapes import Json
+from mori_client.common.text import decode
 
 FORMAT = 1
 MAX_BYTES = 10 * 1024 * 1024

@@ -15,7 +15,7 @@ from memories.actors import Actor
 from memories.content import Content
 from memories.errors import Conflict, Forbidden, Invalid
 from memories.models import Memory, MemoryType, Project, Tier
-from mori_client.shapes import Json
+from mori_client.common.shapes import Json
 
 SOURCE = "pack"
 

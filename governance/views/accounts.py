@@ -22,7 +22,7 @@ from governance import keys, people, throttle
 from governance.views.base import KEY_IN_SESSION, page
 from memories.actors import Actor
 from memories.errors import Refusal
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 CONFIRMATION_SECONDS = 900
 

@@ -13,7 +13,7 @@ from governance import keys
 from governance.models import ApiKey
 from governance.rights import actor_for
 from memories.actors import Actor
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 KEY_IN_SESSION = "key"
 

@@ -16,7 +16,7 @@ from governance.views.queue import card_context, matching_cards, queue_context
 from memories.actors import Actor
 from memories.errors import Invalid, Refusal
 from memories.models import Tier
-from mori_client.text import clean
+from mori_client.common.text import clean
 
 _DONE = {
     "approve": "Approved",

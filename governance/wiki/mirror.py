@@ -18,7 +18,7 @@ from memories.actors import Actor
 from memories.errors import Invalid, Refusal
 from memories.markdown_files import from_markdown, to_markdown
 from memories.models import AuditEntry, AuditHead, Memory, Project, Tier
-from mori_client.home import write_atomically
+from mori_client.common.home import write_atomically
 
 _LONGEST_PAGE = 1_000_000
 

@@ -2,7 +2,7 @@ from django.contrib import admin
 
 from governance.admin.base import MoriAdmin, ProjectFilter, when
 from handoffs.models import Message
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 
 @admin.register(Message)

@@ -19,7 +19,7 @@ from handoffs.messaging import messages, notices
 from handoffs.messaging.awareness import colleagues
 from handoffs.models import Message
 from memories.projects import find_project, get_project
-from mori_client.front_matter import as_list
+from mori_client.common.front_matter import as_list
 
 
 def describe_message(message: Message) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from ingest.models import Session
 from memories.models import Project
-from mori_client.text import one_line
+from mori_client.common.text import one_line
 
 LIVE = timedelta(minutes=15)
 _RECENT_EVENTS = 200

@@ -19,8 +19,8 @@ from memories.content import Content, Evidence
 from memories.errors import Conflict, Invalid, NotFound, Refusal
 from memories.models import MemoryType, Project, Tier
 from memories.projects import ensure_project, find_project, sole_project
-from mori_client.redaction import scrub
-from mori_client.text import clean, one_line
+from mori_client.common.redaction import scrub
+from mori_client.common.text import clean, one_line
 
 BODY_LIMIT = 16_000
 EVERYONE = "broadcast"

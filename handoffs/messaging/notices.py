@@ -10,7 +10,7 @@ from handoffs.wording import fence, size
 from ingest.models import Session
 from memories.actors import Actor
 from memories.models import Project
-from mori_client.shapes import Json
+from mori_client.common.shapes import Json
 
 _HOW_TO_ANSWER = (
     "answer or acknowledge with `msg_send`, or `mori msg ack ID`; `msg_thread` has it all"

@@ -11,9 +11,9 @@ from ingest.parsers.parts import records
 from memories.content import Evidence
 from memories.errors import Invalid
 from memories.markdown_files import content_from, from_markdown
-from mori_client.front_matter import as_list
-from mori_client.shapes import Json
-from mori_client.text import clean, decode
+from mori_client.common.front_matter import as_list
+from mori_client.common.shapes import Json
+from mori_client.common.text import clean, decode
 
 _GLOBAL_TAGS = {"scope:global", "scope:cross-project"}
 

@@ -2,7 +2,7 @@
 
 from ingest.parsers import commits, decisions, pdf, prose, rules, transcripts
 from ingest.parsers.parts import Parsed
-from mori_client.files import Skipped, media_type
+from mori_client.common.files import Skipped, media_type
 
 _TEXT_PARSERS = (transcripts.parse, commits.parse, rules.parse, decisions.parse, prose.parse_code)
 

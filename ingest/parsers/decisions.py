@@ -5,8 +5,8 @@ import re
 from ingest.parsers import prose
 from ingest.parsers.parts import LONGEST_PART, Chapter, Parsed, Part, chapters
 from memories.search.tokens import terms_of
-from mori_client.front_matter import split_front_matter
-from mori_client.text import one_line
+from mori_client.common.front_matter import split_front_matter
+from mori_client.common.text import one_line
 
 _OUTCOME = ("decision", "decision outcome", "decisión")
 _CONTEXT = ("context", "status", "estado")

@@ -11,9 +11,8 @@ _HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
 @dataclass(frozen=True)
 class Part:
     text: str
-    form: str = (
-        "prose"  # Or decision, rules, commit, code, turn; or context, which is not distilled.
-    )
+    # Or decision, rules, commit, code, turn; or context, which is not distilled.
+    form: str = "prose"
     heading: str = ""
     reason: str = ""
     voice: str = "document"
@@ -21,9 +20,9 @@ class Part:
     failed: bool = False
     edited: bool = False
     files: tuple[str, ...] = ()
+    identity: str = ""  # Tells apart two parts with the same text.
     about: str = ""  # Of a turn: see `mori_client.common.voices.Passage`.
     at: str = ""  # Of a turn: when it was said.
-    identity: str = ""  # Tells apart two parts with the same text.
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import logging
 import re
 
 from ingest.parsers.parts import Parsed, Part, pieces
-from mori_client.files import Skipped
+from mori_client.common.files import Skipped
 
 MAX_PAGES = 2_000
 _FEWEST_WORDS = 3  # A scan may still carry a stray label.

@@ -1,7 +1,7 @@
 """Markdown, plain text and source code."""
 
 from ingest.parsers.parts import Parsed, Part, chapters, paragraphs
-from mori_client.front_matter import split_front_matter
+from mori_client.common.front_matter import split_front_matter
 
 _PROSE_ENDINGS = ("md", "markdown", "mdx", "txt", "rst", "adoc", "text")
 

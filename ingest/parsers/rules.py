@@ -3,7 +3,7 @@
 import re
 
 from ingest.parsers.parts import Parsed, Part, chapters, pieces
-from mori_client.front_matter import as_list, split_front_matter
+from mori_client.common.front_matter import as_list, split_front_matter
 
 _RULES_FILE = re.compile(
     r"(?i)((?:[^/]+/)*?)(?:(?:\.claude/)?(?:agents|claude|gemini)\.md|\.cursorrules"

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from ingest.parsers.parts import Parsed, Part, records
+from mori_client.common.events import TEXT_LIMITS
+from mori_client.common.identity import relative_path
+from mori_client.common.text import cap, strip_injected
 from mori_client.common.voices import Passage, Voice, passages
-from mori_client.events import TEXT_LIMITS
 from mori_client.harnesses.tools import text_of, tool_event
-from mori_client.identity import relative_path
-from mori_client.text import cap, strip_injected
 
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary")
 _CODEX_TURNS = {"user_message": "prompt", "UserMessage": "prompt"}

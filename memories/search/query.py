@@ -12,7 +12,7 @@ from memories.search import vectors
 from memories.search.ranking import Match, rank
 from memories.search.sources import Filters, Hit, Source, all_sources
 from memories.search.tokens import query_terms, terms_of_each
-from mori_client.text import clean, one_line
+from mori_client.common.text import clean, one_line
 
 MAX_QUERY_CHARACTERS = 2_000
 MAX_TERMS = 32

@@ -8,8 +8,8 @@ from memories import rendering
 from memories.content import Content, content_of
 from memories.formats import summary_of
 from memories.models import Memory, MemoryType
-from mori_client.text import ago as ago_in_words
-from mori_client.text import count
+from mori_client.common.text import ago as ago_in_words
+from mori_client.common.text import count
 
 register = template.Library()
 register.filter("markdown", rendering.markdown)

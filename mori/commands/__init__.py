@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from mori_client.commands.common import Options
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 
 Command = Callable[[Options], int | None]
 

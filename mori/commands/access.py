@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from mori.commands import on_the_store
 from mori_client.commands.common import Commands, Options, add_command, add_group, ago, show
-from mori_client.errors import ClientError
-from mori_client.home import read_state
+from mori_client.common.errors import ClientError
+from mori_client.common.home import read_state
 
 
 def register(commands: Commands) -> None:

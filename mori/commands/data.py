@@ -10,10 +10,10 @@ from pathlib import Path
 from mori.commands import explained, on_the_store, start_django
 from mori.config import read_settings, store_settings
 from mori_client.commands.common import Commands, Options, add_command, confirm, show
-from mori_client.errors import ClientError
-from mori_client.home import home_path
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path
+from mori_client.common.text import count
 from mori_client.processes import try_lock
-from mori_client.text import count
 
 
 def register(commands: Commands) -> None:

@@ -6,10 +6,10 @@ from urllib.parse import urlencode
 
 from mori.commands import explained, on_the_store, start_django
 from mori_client.commands.common import Commands, Options, add_command, add_group
-from mori_client.errors import ClientError
-from mori_client.home import write_atomically
-from mori_client.shapes import Json
-from mori_client.text import count
+from mori_client.common.errors import ClientError
+from mori_client.common.home import write_atomically
+from mori_client.common.shapes import Json
+from mori_client.common.text import count
 
 
 def register(commands: Commands) -> None:

@@ -8,7 +8,7 @@ import sys
 from mori.commands import explained, start_django
 from mori.config import AGENTS, store_settings
 from mori_client.commands.common import Commands, Options, add_command
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 from mori_client.harnesses import get_harness
 
 

@@ -12,9 +12,9 @@ from typing import NoReturn
 from mori.commands import explained, on_the_store, start_django
 from mori.config import read_settings
 from mori_client.commands.common import Commands, Options, add_command, own_command
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, machine_name, read_state, write_state
 from mori_client.config import load_config, update_config
-from mori_client.errors import ClientError
-from mori_client.home import home_path, machine_name, read_state, write_state
 from mori_client.processes import try_lock
 
 

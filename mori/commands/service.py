@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from mori_client.commands.common import Commands, Options, add_command, add_group
-from mori_client.errors import ClientError
-from mori_client.home import home_path, make_private_folder, write_atomically
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, make_private_folder, write_atomically
 from mori_client.install.bundle import shell_line
 
 _PATHS = {

@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 from mori.commands import on_the_store
 from mori_client.commands.common import Commands, Options, add_command, add_group, confirm, show
-from mori_client.errors import ClientError
-from mori_client.text import count
+from mori_client.common.errors import ClientError
+from mori_client.common.text import count
 
 
 def register(commands: Commands) -> None:

@@ -23,7 +23,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from memories.search.sources import reindex_everything
 from mori_client import VERSION
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 
 FORMAT = 1
 _INDEX_TABLES = ("memories_indexeditem", "memories_passage", "memories_embedding")

@@ -14,8 +14,8 @@ from filelock import FileLock
 from governance.models import Proposal
 from memories.models import Memory, Project
 from mori.store.archive import write_archive
-from mori_client.errors import ClientError
-from mori_client.home import make_private_folder
+from mori_client.common.errors import ClientError
+from mori_client.common.home import make_private_folder
 
 _ADVISORY_LOCK = 0x6D6F7269
 _MARKER = "store-created"

@@ -20,7 +20,7 @@ from memories.search.query import search
 from memories.search.sources import Filters
 from memories.times import parse_since
 from mori.tools.registry import Call, Id, at_most, tool
-from mori_client.identity import relative_path
+from mori_client.common.identity import relative_path
 
 
 def memory_named(call: Call, name: str, project: str) -> Memory:

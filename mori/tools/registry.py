@@ -12,7 +12,7 @@ from memories.actors import Actor, Role
 from memories.errors import Conflict, Forbidden, Invalid
 from memories.models import Project
 from memories.projects import find_project, sole_project
-from mori_client.text import clean, one_line
+from mori_client.common.text import clean, one_line
 
 Id = Annotated[int, Field(ge=0, lt=2**31)]
 ToolFunction = Callable[..., str]

@@ -6,7 +6,7 @@ from handoffs import actions
 from handoffs.wording import fence, handoff_text
 from memories.actors import Role
 from mori.tools.registry import Call, at_most, tool
-from mori_client.text import ago, count, one_line
+from mori_client.common.text import ago, count, one_line
 
 
 @tool(Role.WRITE)

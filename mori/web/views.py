@@ -27,9 +27,9 @@ from memories.models import AuditHead, Project
 from memories.search.embeddings import embedder
 from mori.celery import SCHEDULE
 from mori_client import VERSION
+from mori_client.common.text import clean, count
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.install.bundle import build_zipapp
-from mori_client.text import clean, count
 
 
 def health(request: HttpRequest) -> HttpResponse:

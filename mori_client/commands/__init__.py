@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from mori_client import VERSION
-from mori_client.errors import ClientError, explain
+from mori_client.common.errors import ClientError, explain
 
 _MODULES = (
     *("connection", "installation", "doctor", "project", "memory", "handoff", "ingest", "consult"),

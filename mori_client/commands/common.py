@@ -10,11 +10,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeAlias
 
-from mori_client import text
-from mori_client.drainer import flush
-from mori_client.errors import ClientError
-from mori_client.home import home_path
-from mori_client.identity import normalise_project
+from mori_client.common import text
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path
+from mori_client.common.identity import normalise_project
+from mori_client.hooks.drainer import flush
 from mori_client.install.bundle import shell_line
 from mori_client.transport import Server
 from mori_client.workspace import Workspace

@@ -5,14 +5,14 @@ import os
 import sys
 import time
 
-from mori_client import spool
 from mori_client.commands.common import Commands, Options, add_command, own_command
+from mori_client.commands.mcp_bridge import Bridge
+from mori_client.common.errors import ClientError
+from mori_client.common.text import count
 from mori_client.config import update_config
-from mori_client.drainer import drain, flush
-from mori_client.errors import ClientError
-from mori_client.hook import run_hook
-from mori_client.mcp_bridge import Bridge
-from mori_client.text import count
+from mori_client.hooks import spool
+from mori_client.hooks.drainer import drain, flush
+from mori_client.hooks.hook import run_hook
 from mori_client.transport import Server, ServerError
 
 _FLUSH_PATIENCE_SECONDS = 60

@@ -12,10 +12,10 @@ from mori_client.commands.common import (
     show,
     up_to_date_server,
 )
-from mori_client.errors import ClientError
-from mori_client.files import media_type
-from mori_client.gathering import read_file
-from mori_client.shapes import Json
+from mori_client.commands.gathering import read_file
+from mori_client.common.errors import ClientError
+from mori_client.common.files import media_type
+from mori_client.common.shapes import Json
 from mori_client.workspace import Workspace
 
 

@@ -5,17 +5,17 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from mori_client import spool
 from mori_client.commands.common import Commands, Options, add_command, ago, own_command, show
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, read_state
+from mori_client.common.text import count
 from mori_client.config import load_config
-from mori_client.drainer import flush
-from mori_client.errors import ClientError
 from mori_client.harnesses import NAMES, get_harness
-from mori_client.home import home_path, read_state
+from mori_client.hooks import spool
+from mori_client.hooks.drainer import flush
 from mori_client.install import codex_trust
 from mori_client.install.bundle import copy_is_current
 from mori_client.install.wiring import Wiring
-from mori_client.text import count
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from mori_client.commands.common import Commands, Options, add_command
-from mori_client.errors import ClientError, explain
+from mori_client.common.errors import ClientError, explain
+from mori_client.common.shapes import Json
 from mori_client.gate import judging, trees
 from mori_client.gate.lockfiles import Lockfile
 from mori_client.gate.playbook import Playbook, parse_playbook, read_playbook
 from mori_client.gate.reports import EXIT_STATUS, FORMATS, Verdict, sentence
-from mori_client.shapes import Json
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 

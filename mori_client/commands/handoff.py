@@ -13,8 +13,8 @@ from mori_client.commands.common import (
     show,
     up_to_date_server,
 )
-from mori_client.shapes import Json
-from mori_client.text import count, one_line
+from mori_client.common.shapes import Json
+from mori_client.common.text import count, one_line
 from mori_client.workspace import Workspace
 
 _LISTS = {

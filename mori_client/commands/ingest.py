@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain
 from urllib.parse import quote
 
-from mori_client import gathering, uploading
+from mori_client.commands import gathering, uploading
 from mori_client.commands.common import (
     Commands,
     Options,
@@ -17,10 +17,10 @@ from mori_client.commands.common import (
     show,
     up_to_date_server,
 )
-from mori_client.errors import ClientError
-from mori_client.gathering import Found
-from mori_client.shapes import Json
-from mori_client.text import count
+from mori_client.commands.gathering import Found
+from mori_client.common.errors import ClientError
+from mori_client.common.shapes import Json
+from mori_client.common.text import count
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 

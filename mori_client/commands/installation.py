@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from mori_client import agent_memory
 from mori_client.commands.common import Commands, Options, add_command, confirm, own_command
+from mori_client.common.errors import ClientError
 from mori_client.config import load_config, update_config
-from mori_client.drainer import stop_drainer
-from mori_client.errors import ClientError
 from mori_client.harnesses import NAMES, get_harness
+from mori_client.hooks import agent_memory
+from mori_client.hooks.drainer import stop_drainer
 from mori_client.install import codex_trust
 from mori_client.install.bundle import install_copy
 from mori_client.install.documents import BACKUP_SUFFIX

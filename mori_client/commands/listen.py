@@ -10,10 +10,10 @@ import time
 from contextlib import suppress
 
 from mori_client.commands.common import Commands, Options, add_command
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.redaction import scrub
+from mori_client.common.shapes import Json
 from mori_client.processes import try_lock
-from mori_client.redaction import scrub
-from mori_client.shapes import Json
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 

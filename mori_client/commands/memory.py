@@ -11,9 +11,9 @@ from mori_client.commands.common import (
     show,
     up_to_date_server,
 )
-from mori_client.errors import ClientError
-from mori_client.redaction import redact
-from mori_client.text import clean, count
+from mori_client.common.errors import ClientError
+from mori_client.common.redaction import redact
+from mori_client.common.text import clean, count
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 

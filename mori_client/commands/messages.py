@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from urllib.parse import quote
 
 from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
-from mori_client.shapes import Json
+from mori_client.common.shapes import Json
 from mori_client.transport import Server, ServerError
 
 _OVERLAP = timedelta(seconds=10)  # A change can commit a little after the time that it bears.

@@ -3,8 +3,8 @@
 import os
 
 from mori_client.commands.common import Commands, Options, add_command, show
+from mori_client.common.errors import ClientError
 from mori_client.config import load_config, update_config
-from mori_client.errors import ClientError
 from mori_client.workspace import Workspace
 
 

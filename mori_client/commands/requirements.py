@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
-from mori_client.text import decode
+from mori_client.common.text import decode
 from mori_client.transport import Server
 
 _PRIORITIES = ("low", "medium", "high")

@@ -8,11 +8,11 @@ import sys
 import uuid
 
 from mori_client.commands.common import Commands, Options, add_command
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, remove, write_atomically
+from mori_client.common.shapes import Json
 from mori_client.harnesses.base import Harness
-from mori_client.home import home_path, remove, write_atomically
-from mori_client.hook import handle
-from mori_client.shapes import Json
+from mori_client.hooks.hook import handle
 
 
 class Wrapper(Harness):

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from mori_client import VERSION
 from mori_client.commands.common import Commands, Options, add_command, add_group, show
+from mori_client.common.errors import ClientError
+from mori_client.common.home import machine_id, machine_name, write_atomically, write_state
+from mori_client.common.text import count
 from mori_client.config import load_config
-from mori_client.errors import ClientError
 from mori_client.harnesses import get_harness
-from mori_client.home import machine_id, machine_name, write_atomically, write_state
 from mori_client.install import skills
 from mori_client.install.bundle import install_copy
 from mori_client.install.wiring import Wiring
-from mori_client.text import count
 from mori_client.transport import Server
 
 

@@ -1,1 +1,1 @@
-"""What the client and the server must agree on. It needs only the standard library."""
+"""What the client and the server must agree on."""

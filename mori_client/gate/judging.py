@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.shapes import Json
 from mori_client.gate.ecosystems import ECOSYSTEMS
 from mori_client.gate.lockfiles import Lockfile, ecosystem_of
 from mori_client.gate.playbook import Playbook, Rule
-from mori_client.shapes import Json
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.text import decode
 from mori_client.gate.ecosystems import ECOSYSTEMS
-from mori_client.text import decode
 
 MAX_BYTES = 50 * 1024 * 1024
 Packages = Iterator[tuple[str, str]]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.text import clean, decode
 from mori_client.gate.ecosystems import ECOSYSTEMS
-from mori_client.text import clean, decode
 
 MAX_CHARACTERS = 65_000
 _PACKAGE = re.compile(r"(@[\w.~-]+/)?[\w.~-]*[\w~-]", re.ASCII)

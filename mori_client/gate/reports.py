@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field
 from urllib.parse import quote
 
 from mori_client import VERSION
+from mori_client.common.shapes import Json
+from mori_client.common.text import clean, count, one_line
 from mori_client.gate.judging import Breach
-from mori_client.shapes import Json
-from mori_client.text import clean, count, one_line
 
 EXIT_STATUS = {"pass": 0, "refused": 1, "error": 2}
 

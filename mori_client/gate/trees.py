@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Collection
 from pathlib import Path
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 from mori_client.gate.lockfiles import MAX_BYTES, Lockfile, ecosystem_of, read_lockfile
 
 _INSTALLED = {"node_modules", ".git", ".venv", "site-packages"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,9 +10,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 ADAPTERS: dict[str, type[Harness]] = {}
+MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
 
 CLAUDE_EVENTS = {
     "SessionStart": "session_start",
@@ -128,3 +129,5 @@ class Harness:
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"command": command[0], "args": command[1:]}
+
+

@@ -8,7 +8,7 @@ from mori_client.harnesses.base import CLAUDE_EVENTS, Harness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 
 def _without(*names: str) -> dict[str, str]:

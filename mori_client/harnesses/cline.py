@@ -7,7 +7,7 @@ from mori_client.harnesses.tools import as_object, objects, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 
 class Cline(Harness):

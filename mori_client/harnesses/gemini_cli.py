@@ -4,7 +4,7 @@ from mori_client.harnesses.base import Harness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 
 class GeminiCli(Harness):

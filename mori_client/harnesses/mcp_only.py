@@ -3,8 +3,8 @@
 import os
 import sys
 
+from mori_client.common.shapes import Json
 from mori_client.harnesses.base import Harness
-from mori_client.shapes import Json
 
 _XDG = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
 _ROAMING = os.environ.get("APPDATA", "~/AppData/Roaming")

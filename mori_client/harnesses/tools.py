@@ -9,7 +9,7 @@ from mori_client.common.private import without_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 _TEXT_KEYS = ("llmContent", "textResultForLlm", "text", "result", "output", "content", "file")
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "TargetFile")

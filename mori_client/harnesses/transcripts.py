@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 _TAIL_BYTES = 2_000_000
 

@@ -14,8 +14,8 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
+from mori_client.common.home import home_path, make_private_folder
 from mori_client.config import load_config, update_config
-from mori_client.home import home_path, make_private_folder
 
 _PACKAGES = ("mori_client", "packaging", "tomlkit", "ruamel.yaml")
 _SUFFIXES = (".py", ".js", ".md", ".txt")

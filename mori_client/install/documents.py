@@ -13,7 +13,7 @@ import tomlkit
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from mori_client.home import write_atomically
+from mori_client.common.home import write_atomically
 from mori_client.install.jsonc import JsoncDocument
 
 _MARKS = {

@@ -5,12 +5,12 @@ import json
 import re
 from pathlib import Path
 
-from mori_client.errors import ClientError
-from mori_client.front_matter import split_front_matter
+from mori_client.common.errors import ClientError
+from mori_client.common.front_matter import split_front_matter
+from mori_client.common.home import read_state, write_atomically, write_state
+from mori_client.common.text import clean, decode, one_line
 from mori_client.harnesses.base import Harness
-from mori_client.home import read_state, write_atomically, write_state
 from mori_client.install.bundle import asset
-from mori_client.text import clean, decode, one_line
 
 TEAM_SKILLS = "team-skills.json"
 

@@ -7,12 +7,12 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
+from mori_client.common.home import write_atomically
+from mori_client.common.shapes import Json
 from mori_client.harnesses.base import Harness
-from mori_client.home import write_atomically
 from mori_client.install.bundle import asset, launcher, shell_line
 from mori_client.install.documents import ConfigFile, Document
-from mori_client.shapes import Json
 
 Location = tuple[str | int, ...]
 _OUR_COMMAND = re.compile(r"""client[/\\]mori\.py['"]? hook """)

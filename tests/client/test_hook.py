@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
-from mori_client import spool
 from mori_client.harnesses import NAMES, get_harness
+from mori_client.hooks import spool
 from tests.support.models import Provider
 from tests.support.server import SHOP
 from tests.support.services import eventually

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mori_client.redaction import redact, scrub
-from mori_client.text import clean, decode
+from mori_client.common.redaction import redact, scrub
+from mori_client.common.text import clean, decode
 
 pytestmark = pytest.mark.no_database
 SECRET = "Zq8x" * 10

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 from mori_client.gate.lockfiles import read_lockfile
 from tests.support.services import outside_data
 

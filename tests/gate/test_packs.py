@@ -7,7 +7,7 @@ from governance.packs.building import build_pack
 from governance.packs.installing import install_pack, save_publisher
 from memories.actors import Actor
 from memories.errors import Conflict, Forbidden
-from mori_client.errors import ClientError
+from mori_client.common.errors import ClientError
 from tests.gate.test_gate import PLAYBOOK
 from tests.support.server import Mori
 

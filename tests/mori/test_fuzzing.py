@@ -12,9 +12,9 @@ from dreaming.local.distiller import LocalDistiller
 from dreaming.replies import find_items
 from ingest import parsers
 from memories.markdown_files import from_markdown
-from mori_client.errors import ClientError
-from mori_client.events import scrub_event
-from mori_client.files import safe_content
+from mori_client.common.errors import ClientError
+from mori_client.common.events import scrub_event
+from mori_client.common.files import safe_content
 from mori_client.gate.lockfiles import read_lockfile
 from mori_client.gate.playbook import parse_playbook
 from mori_client.gate.semver import Range

@@ -7,24 +7,24 @@ import os
 import sys
 import time
 
-from mori_client.capture import record, record_vanishing, wake_drainer
+from mori_client.common.errors import ClientError
+from mori_client.common.home import machine_name, write_state
+from mori_client.common.text import decode, wrap_injected
 from mori_client.config import load_config
-from mori_client.errors import ClientError
 from mori_client.harnesses import get_harness
-from mori_client.home import machine_name, write_state
-from mori_client.notices import look_before_prompt, notices_for
+from mori_client.harnesses.base import MODEL_CALL_VARIABLE
+from mori_client.hooks.capture import record, record_vanishing, wake_drainer
+from mori_client.hooks.notices import look_before_prompt, notices_for
+from mori_client.hooks.recall import recall_for
+from mori_client.hooks.sessions import load_session, save_session, vanished_sessions, wait_for_turn
 from mori_client.processes import host_process
-from mori_client.recall import recall_for
-from mori_client.sessions import load_session, save_session, vanished_sessions, wait_for_turn
-from mori_client.text import decode, wrap_injected
 from mori_client.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from mori_client.common.shapes import Json
     from mori_client.harnesses.base import Harness
-    from mori_client.shapes import Json
 
-MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
 _WATCHDOG_SECONDS = 3
 
 
@@ -138,7 +138,7 @@ def _follow_life_cycle(session: Json, events: list[Json], workspace: Workspace) 
 def _brief(
     harness: Harness, session: Json, events: list[Json], workspace: Workspace
 ) -> tuple[str, str]:
-    from mori_client.startup import fetch_briefing
+    from mori_client.hooks.startup import fetch_briefing
 
     for vanished in vanished_sessions():
         if vanished["id"] != session["id"]:

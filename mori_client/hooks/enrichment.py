@@ -6,15 +6,14 @@ They are local facts: an event's `local` field names the files to read, and is n
 import time
 from contextlib import suppress
 
-from mori_client.capture import event_id
 from mori_client.checkout import run_git
-from mori_client.events import LIST_LIMIT, MAX_BATCH, scrub_event
+from mori_client.common.events import LIST_LIMIT, MAX_BATCH, event_id, scrub_event
+from mori_client.common.shapes import Json
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.harnesses.base import Harness
 from mori_client.harnesses.tools import looks_failed
 from mori_client.harnesses.transcripts import transcript_holds
-from mori_client.repository import instructions_in, unmerged_branches
-from mori_client.shapes import Json
+from mori_client.hooks.repository import instructions_in, unmerged_branches
 from mori_client.workspace import CapturePolicy
 
 _PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "worktree", "branch")

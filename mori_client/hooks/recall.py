@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from mori_client.home import read_state
-from mori_client.identity import path_matches
-from mori_client.text import one_line
+from mori_client.common.home import read_state
+from mori_client.common.identity import path_matches
+from mori_client.common.text import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
     from mori_client.workspace import Workspace
 
 MAX_MEMORIES = 3

@@ -4,10 +4,10 @@ import os
 from itertools import chain
 from pathlib import Path
 
-from mori_client import gathering, uploading
+from mori_client.commands import gathering, uploading
 from mori_client.commands.consult import attachment
-from mori_client.errors import ClientError
-from mori_client.shapes import Json
+from mori_client.common.errors import ClientError
+from mori_client.common.shapes import Json
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 

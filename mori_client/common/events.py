@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from mori_client.redaction import scrub
-from mori_client.text import strip_injected
+import os
+
+from mori_client.common.home import fingerprint
+from mori_client.common.redaction import scrub
+from mori_client.common.text import strip_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 TEXT_LIMITS = {
     "session_start": 1_000,
@@ -56,3 +59,8 @@ def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> Json:
             lines = [item for item in items[:LIST_LIMIT] if isinstance(item, str)]
             safe[name] = [scrub(line, _LINE_LIMIT, extra_patterns) for line in lines]
     return safe
+
+
+def event_id(session_id: str, call: str) -> str:
+    """A tool call keeps its id, so that two sets of hooks in one host store it once."""
+    return fingerprint(session_id) + fingerprint(call) if call else os.urandom(16).hex()

@@ -4,15 +4,15 @@ import os
 import time
 from contextlib import suppress
 
-from mori_client import spool
-from mori_client.agent_memory import send_notes
-from mori_client.enrichment import enrich
-from mori_client.errors import ClientError
-from mori_client.home import home_path, read_state, write_state
-from mori_client.notices import fetch_notices
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, read_state, write_state
+from mori_client.common.shapes import Json
+from mori_client.hooks import spool
+from mori_client.hooks.agent_memory import send_notes
+from mori_client.hooks.enrichment import enrich
+from mori_client.hooks.notices import fetch_notices
+from mori_client.hooks.sessions import load_session
 from mori_client.processes import try_lock
-from mori_client.sessions import load_session
-from mori_client.shapes import Json
 from mori_client.transport import Server, ServerError
 
 BATCH_EVENTS = 200

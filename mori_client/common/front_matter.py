@@ -5,7 +5,7 @@ import re
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from mori_client.shapes import Json
+from mori_client.common.shapes import Json
 
 _BLOCK = re.compile(r"---[ \t]*\n(.{0,200000}?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 

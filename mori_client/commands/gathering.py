@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mori_client.checkout import run_git
-from mori_client.errors import ClientError
-from mori_client.files import Skipped, check_file, safe_content
+from mori_client.common.errors import ClientError
+from mori_client.common.files import Skipped, check_file, safe_content
 from mori_client.workspace import Workspace
 
 MAX_FILES = 5_000

@@ -4,10 +4,10 @@ import json
 import posixpath
 from collections.abc import Sequence
 
+from mori_client.common.errors import ClientError
 from mori_client.common.private import without_private_values
-from mori_client.errors import ClientError
-from mori_client.redaction import redact, redact_values
-from mori_client.text import clean, decode
+from mori_client.common.redaction import redact, redact_values
+from mori_client.common.text import clean, decode
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 _SIGNATURES = {

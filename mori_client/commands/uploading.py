@@ -5,9 +5,9 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-from mori_client.gathering import Found
-from mori_client.shapes import Json
-from mori_client.text import count
+from mori_client.commands.gathering import Found
+from mori_client.common.shapes import Json
+from mori_client.common.text import count
 from mori_client.transport import Server
 
 _BATCH_FILES = 500

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mori_client.checkout import read_text
+from mori_client.common.home import fingerprint, read_state, write_state
 from mori_client.common.private import PLACEHOLDER, without_private_parts
+from mori_client.common.redaction import scrub
+from mori_client.common.shapes import Json
+from mori_client.common.text import clean, one_line
 from mori_client.config import load_config
-from mori_client.home import fingerprint, read_state, write_state
-from mori_client.redaction import scrub
-from mori_client.shapes import Json
-from mori_client.text import clean, one_line
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 

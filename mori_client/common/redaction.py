@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from mori_client.common.private import without_private
-from mori_client.text import HIDDEN, cap, clean
+from mori_client.common.text import HIDDEN, cap, clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import re
 import time
 
 from mori_client.checkout import Checkout, read_text, run_git
-from mori_client.identity import is_windows_path, path_matches
-from mori_client.shapes import Json
+from mori_client.common.identity import is_windows_path, path_matches
+from mori_client.common.shapes import Json
 
 _MAX_FILE_BYTES = 1_000_000
 

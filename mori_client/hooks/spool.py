@@ -6,11 +6,11 @@ import json
 import os
 import time
 
-from mori_client.home import home_path, list_folder, remove, write_atomically
+from mori_client.common.home import home_path, list_folder, remove, write_atomically
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 MAX_EVENTS = 20_000
 MAX_SET_ASIDE = 100

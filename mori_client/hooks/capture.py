@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import time
 
-from mori_client import spool
-from mori_client.events import scrub_event
-from mori_client.home import fingerprint
+from mori_client.common.events import event_id, scrub_event
+from mori_client.hooks import spool
 from mori_client.processes import client_command, spawn_detached, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
     from mori_client.workspace import CapturePolicy, Workspace
 
 _LATE_REPLY_SECONDS = 2
@@ -45,11 +44,6 @@ def record_vanishing(session: Json) -> None:
     """The session's end, for an agent that was killed or whose harness reports none."""
     local = {key: session.get(key, "") for key in ("transcript", "handoff")}
     _add({**session["origin"], "kind": "session_end", "source": "vanished"}, session, [], local)
-
-
-def event_id(session_id: str, call: str) -> str:
-    """A tool call keeps its id, so that two sets of hooks in one host store it once."""
-    return fingerprint(session_id) + fingerprint(call) if call else os.urandom(16).hex()
 
 
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import time
 
-from mori_client.errors import ClientError
-from mori_client.home import fingerprint, read_state, write_state
+from mori_client.common.errors import ClientError
+from mori_client.common.home import fingerprint, read_state, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
     from mori_client.transport import Server
 
 PROMPT_WAIT_SECONDS = 0.15

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from mori_client.home import (
+from mori_client.common.home import (
     fingerprint,
     home_path,
     list_folder,
@@ -17,7 +17,7 @@ from mori_client.processes import has_gone, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.shapes import Json
+    from mori_client.common.shapes import Json
 
 _KEEP_SECONDS = 14 * 86_400
 _TURN_SECONDS = 1.8

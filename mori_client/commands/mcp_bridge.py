@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import quote
 
-from mori_client.drainer import flush
-from mori_client.errors import ClientError
-from mori_client.local_tools import run_locally
-from mori_client.redaction import redact_values
-from mori_client.shapes import Json
+from mori_client.commands.local_tools import run_locally
+from mori_client.common.errors import ClientError
+from mori_client.common.redaction import redact_values
+from mori_client.common.shapes import Json
+from mori_client.hooks.drainer import flush
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 

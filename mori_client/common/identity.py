@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from mori_client.home import fingerprint
+from mori_client.common.home import fingerprint
 
 _HOST_ALIASES = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 

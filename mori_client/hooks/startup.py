@@ -4,13 +4,13 @@ import threading
 import time
 from dataclasses import dataclass
 
-from mori_client import spool
-from mori_client.anchors import AnchorCheck
-from mori_client.drainer import flush
-from mori_client.errors import ClientError
-from mori_client.home import home_path, list_folder, read_state, remove, write_state
-from mori_client.shapes import Json
-from mori_client.text import BRIEF_OPEN, count, one_line, wrap_injected
+from mori_client.common.errors import ClientError
+from mori_client.common.home import home_path, list_folder, read_state, remove, write_state
+from mori_client.common.shapes import Json
+from mori_client.common.text import BRIEF_OPEN, count, one_line, wrap_injected
+from mori_client.hooks import spool
+from mori_client.hooks.anchors import AnchorCheck
+from mori_client.hooks.drainer import flush
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 

@@ -1,0 +1,116 @@
+"""Prints all that a program may rely on, one fact a line. Run it in a checkout of a release."""
+
+import argparse
+import ast
+import inspect
+import os
+from importlib import import_module
+from pathlib import Path
+
+PACKAGES = ("mori", "mori_client", "memories", "governance", "ingest", "dreaming", "handoffs")
+
+
+def _defined_in(body):
+    for node in body:
+        targets = getattr(node, "targets", None) or [getattr(node, "target", node)]
+        for target in (part for t in targets for part in getattr(t, "elts", [t])):
+            name = getattr(target, "id", None) or getattr(target, "name", None)
+            if name and (name[0] != "_" or name == "__init__"):
+                yield name, node
+
+
+def _parameters(value):
+    """As in `(actor, note=, *, force=)`; empty for what is not our own function or dataclass."""
+    value = getattr(value, "__func__", value)
+    if not (inspect.isfunction(value) or hasattr(value, "__dataclass_fields__")):
+        return ""
+    words = []
+    for p in inspect.signature(value).parameters.values():
+        if p.kind == p.KEYWORD_ONLY and "*" not in words:
+            words.append("*")
+        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
+            words.append(p.name + "=" * (p.default is not p.empty))
+            words += ["/"] * (p.kind == p.POSITIONAL_ONLY)
+    return f"({', '.join(words)})"
+
+
+def python_names():
+    for path in sorted(path for package in PACKAGES for path in Path(package).rglob("*.py")):
+        dotted = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+        module = import_module(dotted)
+        yield f"python {dotted}"
+        yield from (f"python {dotted}:{name}" for name in vars(module).get("__all__", ()))
+        for name, node in _defined_in(ast.parse(path.read_text("utf-8")).body):
+            value = getattr(module, name)
+            yield f"python {dotted}:{name}{_parameters(value)}"
+            for member, _ in _defined_in(node.body) if isinstance(node, ast.ClassDef) else ():
+                if hasattr(value, member) and member != "Meta":
+                    yield f"python {dotted}:{name}.{member}{_parameters(getattr(value, member))}"
+
+
+def routes(patterns, prefix=""):
+    for pattern in patterns:
+        route = f"{prefix}{pattern.pattern}"
+        if hasattr(pattern, "url_patterns"):
+            yield from routes(pattern.url_patterns, route)
+        else:
+            yield f"route /{route}" + (f" named {pattern.name}" if pattern.name else "")
+
+
+def operations(schema):
+    def fields(node):
+        name = node.get("$ref", "").rpartition("/")[2]
+        return schema["components"]["schemas"].get(name, {}).get("properties", {})
+
+    for path, methods in schema["paths"].items():
+        for method, operation in methods.items():
+            start = f"api {method.upper()} {path}"
+            yield start
+            yield from (f"{start} {p['in']} {p['name']}" for p in operation.get("parameters", []))
+            answers = (a for status, a in operation["responses"].items() if status < "300")
+            for part, bodies in (("body", [operation.get("requestBody", {})]), ("answer", answers)):
+                for content in (c for body in bodies for c in body.get("content", {}).values()):
+                    yield from (f"{start} {part} {name}" for name in fields(content["schema"]))
+
+
+def flags(parser, command="mori"):
+    yield f"command {command}"
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for name, child in action.choices.items():
+                yield from flags(child, f"{command} {name}")
+        elif action.dest != "help":
+            for word in action.option_strings or [action.dest.upper()]:
+                yield f"command {command} {word}"
+                yield from (f"command {command} {word} {c}" for c in action.choices or ())
+
+
+def everything_but_python():
+    from django.urls import get_resolver
+    from drf_spectacular.generators import SchemaGenerator
+
+    from mori.__main__ import COMMANDS
+    from mori.celery import app
+    from mori.config import GROUPS
+    from mori.tools.registry import TOOLS
+    from mori_client.commands import build_parser
+
+    yield from routes(get_resolver().url_patterns)
+    yield from operations(SchemaGenerator().get_schema(public=True))
+    yield from flags(build_parser(COMMANDS))
+    for name, tool in TOOLS.items():
+        required = " ".join(tool.schema().get("required", [])) or "nothing"
+        yield f"tool {name} needs a {tool.role} key and {required}"
+        yield from (f"tool {name} {argument}" for argument in tool.schema()["properties"])
+    app.loader.import_default_modules()
+    yield from (f"task {name}" for name in app.tasks if not name.startswith("celery."))
+    for setting in (setting for group in GROUPS.values() for setting in group):
+        yield from (f"setting {name}" for name in (f"MORI_{setting.name}", *setting.aliases))
+
+
+if __name__ == "__main__":
+    import django
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "mori.settings"
+    django.setup()
+    print("\n".join(sorted({*python_names(), *everything_but_python()})))
