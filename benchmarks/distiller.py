@@ -28,8 +28,8 @@ def prompts(*, held_out):
 
 def kept_shares(examples):
     """Of those labelled keep, and of those labelled skip."""
-    from dreaming.distilling import Segment
-    from dreaming.local.statements import statements
+    from dreaming.distillers.base import Segment
+    from dreaming.distillers.prose.statements import statements
 
     def is_kept(text):
         return bool(statements(Segment("document", text, "", ""), [], ""))
@@ -39,8 +39,8 @@ def kept_shares(examples):
 
 def fit():
     """Newton's method, with the hand-set cue weights as the starting point and the prior."""
-    from dreaming.local import cues, judge
-    from dreaming.local.sentences import sentences
+    from dreaming.distillers.prose import cues, judge
+    from dreaming.distillers.prose.sentences import sentences
 
     rows = [
         (sentence, keep)

@@ -53,11 +53,11 @@ PIECES = [
 with in_process():
     from django.conf import settings
 
-    from dreaming.distilling import Material, Segment
-    from dreaming.local.distiller import LocalDistiller
-    from dreaming.replies import find_items
-    from governance.requirements import _CHECKLIST_ITEM
-    from ingest.parsers import parse
+    from dreaming.distillers.base import Material, Segment
+    from dreaming.distillers.local import LocalDistiller
+    from dreaming.llm.replies import find_items
+    from governance.team.requirements import _CHECKLIST_ITEM
+    from ingest.documents.parsers import parse
     from memories.anatomy import failed_checks
     from memories.search.tokens import terms_of
     from mori_client.common.errors import ClientError

@@ -11,14 +11,14 @@ PER_PROJECT = 500
 with in_process():
     from django.db import transaction
 
-    from handoffs.briefs import brief_on_request
-    from memories.actors import Actor
+    from handoffs.brief.briefs import brief_on_request
     from memories.models import Embedding, IndexedItem, Memory
     from memories.models.guard import unlocked
     from memories.projects import ensure_project
     from memories.search.backends import shelf
     from memories.search.memory_source import index_memory
     from memories.search.query import search
+    from mori.core.actors import Actor
     from tests.support.people import Person
 
     def fill(number):

@@ -3,8 +3,9 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from dreaming.models import Consult, DreamRun, ModelCall
-from governance.admin.base import MoriAdmin, ProjectFilter, when
+from memories.filters import ProjectFilter
 from memories.rendering import markdown
+from mori.core.admin import MoriAdmin, when
 from mori_client.common.text import one_line
 
 

@@ -1,34 +1,21 @@
 from django.utils import timezone
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dreaming import consolidation, consulting, dreams, suggestions
+from dreaming import consolidation, dreams, suggestions
 from dreaming.consolidation import Summary
-from governance.api.base import InProject, Input, Route, Text, documented, optional_text, shape
+from dreaming.serializers import Dreamed, DreamQuery, RememberInput
 from ingest.models import UNDREAMED, Session
-from memories.background import enqueue
 from memories.projects import ensure_project, get_project, sole_project
-from memories.times import parse_since
-
-
-class DreamQuery(InProject):
-    wait = serializers.BooleanField(default=False, help_text="Answer once all is distilled.")
-    again = optional_text(
-        default="", help_text="With `project`: send your sessions since then (30d) to the model."
-    )
-    dry_run = serializers.BooleanField(default=False, help_text="Show the proposals; store none.")
-    consolidate = serializers.BooleanField(
-        default=False, help_text="Wait, then consolidate the queue. For trusted dreamers."
-    )
-
-
-Dreamed = shape(
-    "Dreamed", status=str, memories=int, proposals=[dict], errors=[str], merged=int, withdrawn=int
-)
+from mori.core.api import Route, documented
+from mori.core.background import enqueue
+from mori.core.serializers import shape
+from mori.core.times import parse_since
 
 
 class RunDream(Route):
+    read_methods = ("OPTIONS",)  # Its GET dreams too.
+
     @documented(Dreamed, query=DreamQuery)
     def post(self, request: Request) -> Response:
         """Distil what has been captured. `memories` counts the new proposals that you may see."""
@@ -62,16 +49,6 @@ class RunDream(Route):
         return self.post(request)
 
 
-class RememberInput(InProject):
-    text = Text(max_length=suggestions.MAX_TEXT)
-    reason = optional_text(1_000, default="")
-    note = optional_text(
-        suggestions.MAX_TEXT,
-        default="",
-        help_text="If the text is an entry in an agent's own memory: a lasting name for it.",
-    )
-
-
 class Remember(Route):
     @documented(shape("Remembered", status=str, detail=str, id=(int, None)), body=RememberInput)
     def post(self, request: Request) -> Response:
@@ -88,38 +65,3 @@ class Remember(Route):
             answer = suggestions.remember(actor=self.actor, project=project, suggestion=said)
         proposal_id = answer.proposal.pk if answer.proposal else None
         return Response({"status": answer.status, "detail": answer.detail, "id": proposal_id})
-
-
-class Attachment(Input):
-    name = optional_text(default="")
-    content = optional_text(10**6, default="")
-
-
-class ConsultInput(InProject):
-    question = Text(max_length=consulting.FILE_BYTES)
-    context = optional_text(10**6, default="")  # type: ignore[assignment]
-    file_contents = serializers.ListField(child=Attachment(), default=list, max_length=100)
-    focus = serializers.ChoiceField(consulting.FOCUSES, default="general")
-    depth = serializers.ChoiceField(list(consulting.DEPTHS), default="balanced")
-
-
-Advice = shape("Advice", job_id=str, status=str, result=str, cited=[str], error=str)
-
-
-class StartConsult(Route):
-    @documented({202: Advice}, body=ConsultInput)
-    def post(self, request: Request) -> Response:
-        """Ask for advice that is grounded in the project's canon and standards."""
-        given = ConsultInput.read(self.body)
-        given["project"] = given["project"] or sole_project(self.actor)
-        consult = consulting.ask_advisor(
-            actor=self.actor, files=given.pop("file_contents"), **given
-        )
-        return Response(consulting.describe_consult(consult), 202)
-
-
-class OneConsult(Route):
-    @documented(Advice)
-    def get(self, request: Request, code: str) -> Response:
-        """A consult: pending, done or error."""
-        return Response(consulting.describe_consult(consulting.get_consult(self.actor, code)))

@@ -7,13 +7,13 @@ class DreamingConfig(AppConfig):
 
     def ready(self) -> None:
         from dreaming.models import Consult, ModelCall
-        from governance.grouping import unindex
         from governance.models import Proposal
-        from governance.projects import MOVERS, mover
+        from governance.review.grouping import unindex
         from ingest.retention import past_retention, period
+        from memories import merging
         from memories.retention import RULES, Rule, fixed_rule
 
-        MOVERS.append(mover(Consult, ModelCall))
+        merging.HANDLERS.append(merging.reassign_rows(Consult, ModelCall))
         RULES.append(
             Rule("Consults", period, lambda: Consult.objects.filter(past_retention("created_at")))
         )

@@ -13,19 +13,18 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
-from dreaming.distillers.second_look import Overturning, Pair, ask_model, said_at
-from dreaming.leases import leased
 from dreaming.models import Consolidation, DreamRun
-from governance import grouping, proposals
+from dreaming.second_look import Overturning, Pair, ask_model, said_at
 from governance.models import Proposal
-from governance.review import leads, tuning
-from governance.statements import Statement
+from governance.review import grouping, leads, proposals, tuning
+from governance.review.statements import Statement
 from memories import audit
-from memories.actors import Actor
 from memories.content import Evidence
-from memories.errors import Refusal
 from memories.models import Project
 from memories.search.vectors import fill_embeddings
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
+from mori.core.leases import leased
 from mori_client.common.voices import Voice
 
 NIGHT = time(3, tzinfo=UTC)

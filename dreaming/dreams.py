@@ -7,24 +7,24 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from dreaming import gateway
 from dreaming.branches import note_unmerged
-from dreaming.budget import OverBudget
-from dreaming.distilling import Distiller, Material
+from dreaming.distillers.base import Distiller, Material
+from dreaming.distillers.local import LocalDistiller
+from dreaming.distillers.model import ModelDistiller
 from dreaming.jobs import MAX_FAILURES, back_off, internal_failure
-from dreaming.leases import leased
-from dreaming.local.distiller import LocalDistiller
+from dreaming.llm import gateway
+from dreaming.llm.budget import OverBudget
 from dreaming.material import CHUNK_CHARACTERS, CHUNK_EVENTS, next_material
-from dreaming.model_distiller import ModelDistiller
 from dreaming.models import DreamRun, DreamState
 from dreaming.proposing import Draft, file_drafts, prepare
 from dreaming.suggestions import verify_waiting, without_suggested
 from dreaming.summaries import provenance_of, write_summary
 from ingest.models import UNDREAMED, Event, Session
 from memories import audit
-from memories.actors import Actor
-from memories.errors import Refusal
 from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
+from mori.core.leases import leased
 
 __all__ = ["CHUNK_CHARACTERS", "CHUNK_EVENTS", "Report", "dream_now", "dream_session"]
 

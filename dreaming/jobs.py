@@ -8,11 +8,11 @@ from typing import TypeVar
 from django.db.models import F
 from django.utils import timezone
 
-from dreaming.budget import OverBudget
-from dreaming.leases import leased
+from dreaming.llm.budget import OverBudget
 from ingest.models import Job
 from ingest.models.jobs import JobQuerySet
-from memories.errors import Refusal, Unavailable
+from mori.core.errors import Refusal, Unavailable
+from mori.core.leases import leased
 
 MAX_FAILURES = 5
 Row = TypeVar("Row", bound=Job)

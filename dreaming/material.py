@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
+from dreaming.distillers.base import Material, Segment
 from dreaming.distillers.record import SENT_BY_THE_USER, record_lines
-from dreaming.distilling import Material, Segment
 from ingest.models import Event, Session
 from mori_client.common.voices import Voice
 

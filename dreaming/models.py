@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from ingest.models import Job, Session
 from ingest.models.jobs import JobQuerySet
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 
 class DreamState(models.Model):

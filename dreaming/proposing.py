@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dreaming.distilling import Finding, Material, Standing, Verdict, verify_quotes
-from governance import proposals
-from governance.grouping import related_canon
+from dreaming.distillers.base import Finding, Material, Standing, Verdict, verify_quotes
 from governance.models import Proposal
-from governance.proposals import Ask
-from governance.review import leads
+from governance.review import leads, proposals
+from governance.review.grouping import related_canon
+from governance.review.proposals import Ask
+from governance.review.statements import Statement, is_question
 from governance.review.tuning import THRESHOLD, Tuning
-from governance.statements import Statement, is_question
-from memories.actors import Actor
 from memories.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
+from mori.core.actors import Actor
 from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice

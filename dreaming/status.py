@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from dreaming import gateway
 from dreaming.dreams import due_sessions
+from dreaming.llm import gateway
 from dreaming.models import DreamRun, DreamState
 from ingest.models import UNDREAMED, Session
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 _PATIENCE = timedelta(minutes=15)
 _STALLED = (

@@ -9,24 +9,23 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
+from dreaming.distillers.base import Finding, Material, verify_quotes
+from dreaming.distillers.prose.wording import NO_REASON
 from dreaming.distillers.remarks import worded
-from dreaming.distilling import Finding, Material, verify_quotes
-from dreaming.local.wording import NO_REASON
 from dreaming.material import segments_of
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
 from dreaming.summaries import provenance_of
-from governance import proposals
 from governance.models import Proposal
 from governance.models.review import ASKED_FOR, ProposalQuerySet
-from governance.proposals import Ask
-from governance.review import leads
+from governance.review import leads, proposals
+from governance.review.proposals import Ask
 from governance.review.tuning import Tuning
 from ingest.models import Session
 from memories import audit
-from memories.actors import Actor
 from memories.content import Content, Evidence, pool_evidence
-from memories.errors import Invalid
 from memories.models import Memory, Project
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
 from mori_client.common.front_matter import split_front_matter
 from mori_client.common.private import PLACEHOLDER
 from mori_client.common.redaction import scrub

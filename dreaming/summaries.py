@@ -1,10 +1,10 @@
 """Each session's ephemeral summary. It needs no model."""
 
 from ingest.models import Session
-from memories.actors import Actor
 from memories.content import Fields
 from memories.models import Memory, MemoryType, Tier
 from memories.writes import write_memory
+from mori.core.actors import Actor
 from mori_client.common.text import count, one_line
 
 

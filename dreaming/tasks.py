@@ -4,11 +4,11 @@ from celery import shared_task
 from django.conf import settings
 
 from dreaming import consolidation, dreams
-from dreaming.consulting import run_consult
+from dreaming.consult.consulting import run_consult
 from dreaming.ingestion.running import run_ingestion
 from dreaming.models import Consult
 from ingest.models import Ingestion
-from memories.background import enqueue
+from mori.core.background import enqueue
 
 _SESSIONS_A_SWEEP = 200
 

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from governance.models import Announcement
-from memories.actors import Actor
-from memories.background import enqueue
 from memories.projects import find_project
+from mori.core.actors import Actor
+from mori.core.background import enqueue
 
 
 def announce(

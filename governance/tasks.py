@@ -1,8 +1,9 @@
 from celery import shared_task
 
-from governance import bus, flags
+from governance.curation import flags
+from governance.publishing import bus
+from governance.publishing.wiki import mirror
 from governance.review import tuning
-from governance.wiki import mirror
 
 
 @shared_task(name="governance.flag_orphans")

@@ -5,13 +5,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from governance.admin.base import MoriAdmin, ProjectFilter, when
-from governance.views.base import require_actor, whole_number
-from handoffs import actions
+from handoffs.brief.views import receipt_rows
+from handoffs.handoff import actions
+from handoffs.handoff.wording import describe_work
 from handoffs.models import BriefReceipt, Handoff
-from handoffs.views import receipt_rows
-from handoffs.wording import describe_work
-from memories.errors import NotFound
+from memories.filters import ProjectFilter
+from mori.core.admin import MoriAdmin, when
+from mori.core.errors import NotFound
+from mori.core.views import require_actor, whole_number
 from mori_client.common.text import one_line
 
 

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from handoffs import polishing, refreshing, states
+from handoffs.handoff import polishing, refreshing, states
 from handoffs.messaging.messages import report_lost_tasks
 from handoffs.models import Handoff
 from ingest.models import Session

@@ -7,9 +7,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance.admin.base import MoriAdmin, ProjectFilter, when
-from governance.views.base import whole_number
 from ingest.models import Session, harness_title
+from memories.filters import ProjectFilter
+from mori.core.admin import MoriAdmin, when
+from mori.core.views import whole_number
 from mori_client.common.text import one_line
 
 

@@ -7,14 +7,15 @@ from typing import Any
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
-from governance import curation, grouping
 from governance.models import Proposal
-from ingest.documents import discard_documents
+from governance.review import grouping
+from ingest.capture.sessions import remove_session
+from ingest.documents.uploads import discard_documents
 from ingest.models import Document, Event, Ingestion, Section, Session
-from ingest.sessions import remove_session
-from memories.actors import Actor
+from memories import lifecycle
 from memories.models import AuditEntry, Memory, MemoryType
 from memories.purging import SHORTEST, Purge, purging
+from mori.core.actors import Actor
 from mori_client.common.files import media_type
 
 # Later layers add a function that removes what they made from a session.
@@ -36,7 +37,7 @@ def purge_session(*, actor: Actor, session_id: str) -> dict[str, int]:
                 type=MemoryType.SUMMARY, provenance__session_id=session_id
             )
             for summary in summaries.filter(owner=session.owner_id):
-                curation.erase(actor=actor, memory=summary)
+                lifecycle.erase(actor=actor, memory=summary)
                 purge.note(Memory, 1)
                 purge.tables.add(Memory.history.model._meta.db_table)
             _remove_evidence(purge, f"{session.get_absolute_url()}?")

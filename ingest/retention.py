@@ -3,10 +3,10 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from ingest.documents import discard_documents
+from ingest.capture.session_source import SessionSource
+from ingest.capture.sessions import remove_session
+from ingest.documents.uploads import discard_documents
 from ingest.models import Document, Event, Session
-from ingest.session_source import SessionSource
-from ingest.sessions import remove_session
 from memories.models import Project
 from memories.retention import Rule, days_ago
 

@@ -5,10 +5,10 @@ from django.db.models import Manager
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.views.base import page, parameter, whole_number
 from ingest.models import Document, Session
-from memories.actors import Actor
-from memories.errors import NotFound
+from mori.core.actors import Actor
+from mori.core.errors import NotFound
+from mori.core.views import page, parameter, whole_number
 
 PAGE_SIZE = 100
 

@@ -12,10 +12,10 @@ from datetime import UTC
 from django.db import transaction
 from django.utils import timezone
 
-from memories.actors import Actor
-from memories.errors import Invalid
 from memories.models import AuditEntry, AuditHead
 from memories.models.guard import unlocked
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
 
 ACTIONS = {
     "memory.create": "created a memory",

@@ -7,8 +7,8 @@ from typing import Any, TypedDict, cast
 
 from django.utils.text import slugify
 
-from memories.errors import Invalid
 from memories.models import Memory, MemoryType, Project, Tier
+from mori.core.errors import Invalid
 from mori_client.common.home import fingerprint
 from mori_client.common.redaction import redact, scrub
 from mori_client.common.text import clean

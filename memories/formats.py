@@ -1,7 +1,7 @@
 """A playbook's body is read by a program, so it must parse before it is stored."""
 
-from memories.errors import Invalid
 from memories.models import MemoryType
+from mori.core.errors import Invalid
 from mori_client.common.errors import ClientError
 from mori_client.gate.playbook import parse_playbook
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from memories.actors import Actor
-from memories.errors import Conflict, NotFound
 from memories.models import Memory
 from memories.projects import find_project
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, NotFound
 from mori_client.common.text import clean
 
 

@@ -6,9 +6,9 @@ from itertools import count
 from django.db.models import Q
 
 from memories import audit
-from memories.actors import Access, Actor
-from memories.errors import Invalid, NotFound
 from memories.models import Project
+from mori.core.actors import Access, Actor
+from mori.core.errors import Invalid, NotFound
 from mori_client.common.identity import normalise_project
 from mori_client.common.redaction import redact
 from mori_client.common.text import clean

@@ -18,10 +18,10 @@ from django.db.models.functions import Cast
 from django.utils.text import slugify
 
 from memories import audit
-from memories.actors import Actor
-from memories.errors import Invalid, NotFound, Unavailable
 from memories.models import AuditEntry, AuditHead, Passage
 from memories.search import backends, sources
+from mori.core.actors import Actor
+from mori.core.errors import Invalid, NotFound, Unavailable
 
 SHORTEST = 6
 REPLACEMENT = "[PURGED]"

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories import audit
-from memories.actors import Actor
 from memories.models import Memory, Tier
 from memories.writes import write_memory
+from mori.core.actors import Actor
 from mori_client.common.text import count
 
 BATCH = 500  # Small transactions, so that capture never waits long.

@@ -8,15 +8,15 @@ from django.db.models import F
 from django.utils import timezone
 
 from memories import audit
-from memories.actors import Actor
 from memories.anatomy import CHECKS, failed_checks
 from memories.content import Evidence, Fields, clean_fields, content_of, differs
-from memories.errors import Conflict, Invalid, NeedsReview, NotFound
 from memories.formats import validate_body
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.guard import unlocked
 from memories.search import index
 from memories.search.memory_source import index_memory
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Invalid, NeedsReview, NotFound
 from mori_client.common.redaction import scrub
 
 _REVIEWED_TYPES = (MemoryType.STANDARD, MemoryType.PLAYBOOK, MemoryType.SKILL)

@@ -2,10 +2,7 @@ import sys
 
 from mori_client.main import main as run_client
 
-COMMANDS = [
-    f"mori.commands.{name}"
-    for name in ("serve", "provider", "access", "upkeep", "data", "service", "packs")
-]
+COMMANDS = ["mori.cli"]
 
 
 def main() -> int:

@@ -6,19 +6,23 @@ from django.utils import timezone
 
 from dreaming.dreams import dream_now
 from dreaming.ingestion.running import run_ingestion
-from governance import decisions, flags, gate, keys, people, requirements
+from governance.access import keys, people
+from governance.access.rights import actor_for
+from governance.curation import flags
+from governance.gate import policy
 from governance.models import Proposal
-from governance.rights import actor_for
-from governance.saving import save_memory
-from handoffs.briefs import start_session
+from governance.review import decisions
+from governance.review.saving import save_memory
+from governance.team import requirements
+from handoffs.brief.briefs import start_session
 from handoffs.messaging.messages import send
-from ingest.capture import store_events
-from ingest.documents import ingest_now
-from memories.actors import Actor
+from ingest.capture.storing import store_events
+from ingest.documents.uploads import ingest_now
 from memories.content import Content
 from memories.models import Memory, Project
 from memories.projects import get_project
 from memories.writes import write_memory
+from mori.core.actors import Actor
 
 SHOP, SITE = "example.com/sample/sample-shop", "example.com/sample/sample-site"
 SETTLED = [
@@ -116,7 +120,7 @@ def _add_teamwork(console: Actor) -> None:
     playbook = Content(name="react-19", title="React 19", body=PLAYBOOK, type="playbook")
     save_memory(actor=console, project=SHOP, content={**playbook, "tier": "canonical"})
     finding = "react@19.0.0 in package-lock.json: react-dom is at 18.3.1."
-    gate.record_verdict(
+    policy.record_verdict(
         actor=ci, project=SHOP, commit="5a3b1e0c42", result="refused", findings=[finding]
     )
     file = "AGENTS.md", b"## Tests\n\nRun `make test` before every commit; it needs no network."

@@ -96,6 +96,10 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# What `mori.core` needs from the layers that it may not import.
+ACTOR_FINDER = "governance.access.authentication.find_actor"
+STORE_OPENER = "mori.store.opening.open_store"
+
 LOGIN_URL = "login"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
@@ -150,10 +154,11 @@ if MORI["MORI_REDIS_URL"]:
     }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["governance.access.authentication.KeyAuthentication"],
+    "DEFAULT_THROTTLE_CLASSES": ["governance.access.authentication.KeyThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "governance.api.base.explain_failure",
+    "EXCEPTION_HANDLER": "mori.core.api.explain_failure",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }
@@ -161,6 +166,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Mori",
     "VERSION": VERSION,
     "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
     "SCHEMA_PATH_PREFIX": "/api",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],

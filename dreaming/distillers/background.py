@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from dreaming.distillers.base import Material
 from dreaming.distillers.judge import chance_of_lasting
+from dreaming.distillers.prose.sentences import sentences
 from dreaming.distillers.record import as_json
 from dreaming.distillers.signals import signals_in
-from dreaming.distilling import Material
-from dreaming.local.sentences import sentences
-from governance.grouping import LEAD_KIND, neighbours
 from governance.models import Proposal
+from governance.review.grouping import LEAD_KIND, neighbours
 from ingest.models import Section
 from memories.models import Memory, Project
 from memories.models.search import GLOBAL_SCOPE

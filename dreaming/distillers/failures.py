@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dreaming.distilling import Finding, Segment, Standing
-from dreaming.local.sentences import sentences
+from dreaming.distillers.base import Finding, Segment, Standing
+from dreaming.distillers.prose.sentences import sentences
 from governance.review.leads import LEANS_ON_CONTEXT
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice

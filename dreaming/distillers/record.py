@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from dreaming.distilling import Segment
+from dreaming.distillers.base import Segment
 from mori_client.common.text import cap
 from mori_client.common.voices import Voice
 

@@ -5,15 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dreaming.distillers import signals
+from dreaming.distillers.base import Finding, Segment, Standing
 from dreaming.distillers.judge import chance_of_lasting
 from dreaming.distillers.phrasing import core_of, stands_alone
-from dreaming.distilling import Finding, Segment, Standing
-from dreaming.local.judge import judge
-from dreaming.local.sentences import LONGEST_SENTENCE, sentences
-from dreaming.local.wording import NO_REASON, anchors_in, reason_in, statement_of, title_of
+from dreaming.distillers.prose.judge import judge
+from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
+from dreaming.distillers.prose.wording import (
+    NO_REASON,
+    anchors_in,
+    reason_in,
+    statement_of,
+    title_of,
+)
 from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT
-from governance.statements import is_question
+from governance.review.statements import is_question
 from mori_client.common.private import PLACEHOLDER
 
 LEAD_THRESHOLD = 0.06  # Below this chance a sentence is only a part of its session.

@@ -7,8 +7,8 @@ to learn a rare sign from nothing.
 import re
 import unicodedata
 
-from dreaming.local.cues import cues_in
-from governance.statements import is_question
+from dreaming.distillers.prose.cues import cues_in
+from governance.review.statements import is_question
 
 _LEAD_IN = (
     r"^\W*(?:(?:ok|okay|yes|yeah|yep|no|nope|also|and|but|so|btw|oh|hmm+|now|then|just|please|pls"

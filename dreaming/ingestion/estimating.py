@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from dreaming import budget, gateway
 from dreaming.distillers import background
+from dreaming.distillers.base import Segment
+from dreaming.distillers.model import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
 from dreaming.distillers.record import as_line
-from dreaming.distilling import Segment
+from dreaming.llm import budget, gateway
 from dreaming.material import CHUNK_CHARACTERS
-from dreaming.model_distiller import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
-from ingest import documents, parsers
+from ingest.documents import parsers, uploads
 from ingest.models import Document, Section
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 from mori_client.common.files import Skipped
 from mori_client.common.shapes import Json
 from mori_client.common.text import count
@@ -79,13 +79,13 @@ def preview(
     estimate, rows = Estimate(), []
     uses_model = gateway.is_configured() and project.allow_model
     for path, data in files:
-        document, sections = documents.draft_document(actor, project, path, data), []
+        document, sections = uploads.draft_document(actor, project, path, data), []
         try:
             if document.content and not force:
-                documents.check_not_ingested(document)
+                uploads.check_not_ingested(document)
             if document.content:
                 parsed = parsers.parse(document.path, bytes(document.content))
-                sections = documents.new_sections(document, parsed, force=force)
+                sections = uploads.new_sections(document, parsed, force=force)
         except Skipped as cause:
             document.note = str(cause)
         for segments, _ in chunks(document, sections):

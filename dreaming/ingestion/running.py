@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from django.db.models import F
 
-from dreaming import gateway
-from dreaming.distilling import Distiller, Material, Segment
+from dreaming.distillers.base import Distiller, Material, Segment
+from dreaming.distillers.local import LocalDistiller
+from dreaming.distillers.model import MAX_REPLY_TOKENS, ModelDistiller
 from dreaming.ingestion.estimating import NEEDS_MODEL, Estimate, chunks
 from dreaming.jobs import run_job
-from dreaming.local.distiller import LocalDistiller
-from dreaming.model_distiller import MAX_REPLY_TOKENS, ModelDistiller
+from dreaming.llm import gateway
+from dreaming.llm.replies import without_reasoning
 from dreaming.proposing import Draft, file_drafts, prepare
-from dreaming.replies import without_reasoning
 from governance.models import Proposal
-from ingest import documents, parsers
+from ingest.documents import parsers, uploads
+from ingest.documents.parsers import prose
+from ingest.documents.parsers.parts import Parsed
 from ingest.models import Document, Ingestion
-from ingest.parsers import prose
-from ingest.parsers.parts import Parsed
 from memories import audit
-from memories.actors import Actor
-from memories.errors import Refusal
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
 from mori_client.common.files import Skipped, media_type
 
 MAX_IMAGE_BYTES = 10 * 1024 * 1024
@@ -36,9 +36,9 @@ def run_ingestion(ingestion_id: int) -> None:
         # So that sending the same files again finishes the job.
         finished = {"content": None, "distilled_through": F("section_count")}
         unfinished = Document.objects.filter(ingestion=ingestion_id).exclude(**finished)
-        documents.discard_documents(unfinished)
+        uploads.discard_documents(unfinished)
     if row.filter(dry_run=True, status__in=["complete", "failed"]).exists():
-        documents.empty_documents(row.get().documents.values_list("pk", flat=True))
+        uploads.empty_documents(row.get().documents.values_list("pk", flat=True))
 
 
 def _uses_model(job: Ingestion) -> bool:
@@ -90,7 +90,7 @@ def _parse(job: Ingestion, document: Document) -> None:
     content, sections = bytes(document.content or b""), []
     try:
         if not job.force:
-            documents.check_not_ingested(document)
+            uploads.check_not_ingested(document)
         seen_before = document.format == "image"
         parsed = (
             _read_image(job, document) if seen_before else parsers.parse(document.path, content)
@@ -98,10 +98,10 @@ def _parse(job: Ingestion, document: Document) -> None:
         if parsed.format == "image" and not seen_before:
             job.documents.filter(pk=document.pk).update(format="image")
             return
-        sections = documents.new_sections(document, parsed, force=job.force)
+        sections = uploads.new_sections(document, parsed, force=job.force)
     except Skipped as cause:
         document.note = str(cause)[:500]
-    documents.store_sections(document, sections)
+    uploads.store_sections(document, sections)
 
 
 def _read_image(job: Ingestion, document: Document) -> Parsed:

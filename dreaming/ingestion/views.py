@@ -6,16 +6,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from rest_framework.exceptions import ValidationError
 
-from dreaming.ingestion.api import UploadInput, describe_ingestion
 from dreaming.ingestion.estimating import preview
-from governance.api.base import complaints
-from governance.views.base import page, parameter
-from ingest import documents
+from dreaming.ingestion.serializers import UploadInput, describe_ingestion
+from ingest.documents import uploads
 from ingest.models import Ingestion
-from memories.actors import Actor
-from memories.errors import Refusal
 from memories.models import Project
 from memories.projects import ensure_project
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
+from mori.core.serializers import complaints
+from mori.core.views import page, parameter
 
 
 @page
@@ -24,7 +24,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "title": "Ingest documents",
         "projects": Project.objects.visible_to(actor),
-        "focuses": documents.FOCUSES,
+        "focuses": uploads.FOCUSES,
         "page": Paginator(jobs, 20).get_page(parameter(request, "page")),
     }
     if request.method == "POST":
@@ -36,7 +36,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
             project, files = ensure_project(actor, given["project"]), given["files"]
             if not given["preview"]:
                 return redirect(
-                    documents.start_ingestion(
+                    uploads.start_ingestion(
                         actor=actor, project=project, files=files, terms=given["terms"]
                     )
                 )
@@ -50,9 +50,9 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @page
 def ingestion_page(request: HttpRequest, actor: Actor, code: str) -> HttpResponse:
-    job = documents.get_ingestion(actor, code)
+    job = uploads.get_ingestion(actor, code)
     if request.method == "POST":
-        messages.success(request, documents.undo_ingestion(actor=actor, code=code))
+        messages.success(request, uploads.undo_ingestion(actor=actor, code=code))
         return redirect(job)
     context = {"title": f"Ingestion into {job.project}", "job": job}
     response = render(request, "ingest/job.html", {**context, "report": describe_ingestion(job)})

@@ -1,3 +1,3 @@
-from governance.admin import audit, keys, people, projects, publishers, team
+from governance.admin import keys, people, projects, publishers, team
 
-__all__ = ["audit", "keys", "people", "projects", "publishers", "team"]
+__all__ = ["keys", "people", "projects", "publishers", "team"]

@@ -6,13 +6,14 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance import keys
-from governance.admin.base import ManagedAdmin, when
+from governance.access import keys
+from governance.access.rights import actor_for
+from governance.admin.base import ManagedAdmin
 from governance.models import ApiKey
-from governance.rights import actor_for
-from governance.views.base import public_url, require_actor
-from memories.actors import Role
-from memories.errors import Refusal
+from mori.core.actors import Role
+from mori.core.admin import when
+from mori.core.errors import Refusal
+from mori.core.views import public_url, require_actor
 
 
 class KeyForm(forms.ModelForm[ApiKey]):

@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance import people
-from governance.admin.base import ManagedAdmin, when
-from governance.rights import TRUSTED_GROUP
-from governance.views.base import public_url, require_actor
+from governance.access import people
+from governance.access.rights import TRUSTED_GROUP
+from governance.admin.base import ManagedAdmin
+from mori.core.admin import when
+from mori.core.views import public_url, require_actor
 
 admin.site.unregister([User, Group])  # The stock pages would change rights with no audit row.
 

@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance import people, projects
-from governance.admin.base import ManagedAdmin, MoriAdmin
-from governance.views.base import require_actor
+from governance.access import people, projects
+from governance.admin.base import ManagedAdmin
 from memories.models import Memory, Project
+from mori.core.admin import MoriAdmin
+from mori.core.views import require_actor
 from mori_client.common.identity import normalise_project
 
 _POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus")

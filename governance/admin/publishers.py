@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from governance.admin.base import ManagedAdmin
+from governance.gate.packs.installing import save_publisher
 from governance.models import Publisher
-from governance.packs.installing import save_publisher
-from governance.views.base import require_actor
+from mori.core.views import require_actor
 
 
 @admin.register(Publisher)

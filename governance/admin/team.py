@@ -3,9 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from governance.admin.base import MoriAdmin, ProjectFilter, when
 from governance.models import Announcement, Device
-from governance.skills import team_skills
+from governance.team.skills import team_skills
+from memories.filters import ProjectFilter
+from mori.core.admin import MoriAdmin, when
 
 
 @admin.register(Announcement)

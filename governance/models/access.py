@@ -2,8 +2,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from memories.actors import Role
 from memories.models import Project
+from mori.core.actors import Role
 
 
 class ApiKey(models.Model):

@@ -1,8 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 
 class WaiverQuerySet(models.QuerySet["Waiver"]):

@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.models.access import ApiKey
-from memories.actors import Actor
 from memories.models import Memory, Project
+from mori.core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
 

@@ -3,8 +3,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 
 class AnnouncementQuerySet(models.QuerySet["Announcement"]):

@@ -6,14 +6,14 @@ Each function here runs inside its caller's governed write.
 from collections.abc import Iterable, Sequence
 from itertools import combinations, count
 
-from governance import grouping
 from governance.models import Proposal
+from governance.review import grouping
 from memories import audit
-from memories.actors import Actor
 from memories.content import Evidence, pool_evidence
 from memories.models import Memory, Project
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit
+from mori.core.actors import Actor
 from mori_client.common.voices import Voice
 
 # A signal: a part is missing. Saying "always do that" twice does not say what "that" is.

@@ -1,7 +1,8 @@
 from django.contrib import admin
 
-from governance.admin.base import MoriAdmin, ProjectFilter, when
 from handoffs.models import Message
+from memories.filters import ProjectFilter
+from mori.core.admin import MoriAdmin, when
 from mori_client.common.text import one_line
 
 

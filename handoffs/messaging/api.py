@@ -1,58 +1,22 @@
-from typing import Any
-
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.api.base import (
-    InProject,
-    Input,
-    Route,
-    Text,
-    documented,
-    number,
-    optional_text,
-    shape,
-    texts,
-)
 from handoffs.messaging import messages, notices
 from handoffs.messaging.awareness import colleagues
-from handoffs.models import Message
+from handoffs.messaging.serializers import (
+    InboxQuery,
+    Many,
+    MessageInput,
+    NoticeRequest,
+    One,
+    TaskClaim,
+    TaskOutcome,
+    describe_message,
+)
 from memories.projects import find_project, get_project
+from mori.core.api import Route, documented
+from mori.core.serializers import InProject, shape
 from mori_client.common.front_matter import as_list
-
-
-def describe_message(message: Message) -> dict[str, Any]:
-    return {
-        "id": message.code,
-        "from": message.sender.name,
-        "to": message.recipient.name if message.recipient else messages.EVERYONE,
-        "type": message.type,
-        "ts": message.at,
-        "body": message.body,
-        "reply_to": message.thread.code if message.thread else None,
-        "status": message.status,
-        "project": message.project.identity if message.project else None,
-        "text": messages.describe(message),
-    }
-
-
-One = shape("Message", id=str, to=str, type=str, body=str, status=str, project=(str, None))
-Many = shape("Messages", messages=[One])
-
-
-class MessageInput(InProject):
-    to = optional_text(100, default="", help_text="A key's name, or `broadcast`.")
-    type = serializers.ChoiceField(Message.Type.values)
-    body = optional_text(messages.BODY_LIMIT, default="")
-    reply_to = optional_text(36, default="")
-
-
-class InboxQuery(Input):
-    types = optional_text(default="", help_text="With commas between.")
-    sender = optional_text(100, default="")
-    unacked = serializers.BooleanField(default=False)
-    limit = number(1, 200, default=50)
 
 
 class MessageList(Route):
@@ -78,12 +42,6 @@ class Thread(Route):
         return Response({"messages": list(map(describe_message, thread))})
 
 
-class TaskClaim(Input):
-    project = Text(max_length=2_000)
-    senders = serializers.ListField(child=Text(max_length=100), max_length=100)
-    seconds = number(1, 90_000)
-
-
 class ClaimTask(Route):
     @documented(shape("Claimed", task=(One, None)), body=TaskClaim)
     def post(self, request: Request) -> Response:
@@ -92,23 +50,12 @@ class ClaimTask(Route):
         return Response({"task": task and describe_message(task)})
 
 
-class TaskOutcome(Input):
-    outcome = Text(max_length=messages.BODY_LIMIT)
-    succeeded = serializers.BooleanField()
-
-
 class FinishTask(Route):
     @documented(One, body=TaskOutcome)
     def post(self, request: Request, code: str) -> Response:
         """Reply to a claimed task with its outcome."""
         task = messages.finish_task(actor=self.actor, code=code, **TaskOutcome.read(self.body))
         return Response(describe_message(task))
-
-
-class NoticeRequest(Input):
-    project = Text(max_length=2_000)
-    session_id = Text(max_length=200)
-    told = texts(36)
 
 
 class Notices(Route):

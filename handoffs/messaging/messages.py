@@ -8,17 +8,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from governance.access.rights import actor_for
 from governance.announcements import announce
 from governance.models import ApiKey
-from governance.proposals import Ask, propose
-from governance.rights import actor_for
+from governance.review.proposals import Ask, propose
 from handoffs.models import Message, MessageQuerySet
 from memories import audit
-from memories.actors import Actor
 from memories.content import Content, Evidence
-from memories.errors import Conflict, Invalid, NotFound, Refusal
 from memories.models import MemoryType, Project, Tier
 from memories.projects import ensure_project, find_project, sole_project
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Invalid, NotFound, Refusal
 from mori_client.common.redaction import scrub
 from mori_client.common.text import clean, one_line
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from governance.requirements import describe_requirement, list_requirements
+from governance.team.requirements import describe_requirement, list_requirements
+from handoffs.handoff.wording import size
 from handoffs.messaging import messages
 from handoffs.messaging.awareness import colleagues
 from handoffs.models import Message
-from handoffs.wording import fence, size
 from ingest.models import Session
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.fence import fence
 from mori_client.common.shapes import Json
 
 _HOW_TO_ANSWER = (

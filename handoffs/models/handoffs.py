@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from ingest.models import Session
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 LIVE = Q(state__in=["open", "offered"])
 

@@ -5,8 +5,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.models import ApiKey
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 
 def new_message_code() -> str:

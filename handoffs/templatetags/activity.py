@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from dreaming.status import DreamStatus, dream_status
 from handoffs.models import BriefReceipt
 from ingest.models import Session
-from memories.actors import Actor
 from memories.models import Memory
+from mori.core.actors import Actor
 
 register = template.Library()
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from django.db import transaction
 from django.db.models import Max
 
-from governance.importing import propose_content
 from governance.models import Proposal
-from governance.proposals import Ask
+from governance.review.importing import propose_content
+from governance.review.proposals import Ask
 from ingest.importers import ai_memory, original
 from ingest.importers.entries import Entry
 from memories import audit
-from memories.actors import Actor
-from memories.errors import Invalid, Refusal
 from memories.projects import ensure_project
+from mori.core.actors import Actor
+from mori.core.errors import Invalid, Refusal
 
 FALLBACK_PROJECT = "imported"
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from ingest.documents.parsers.parts import records
 from ingest.importers.entries import Entry
-from ingest.parsers.parts import records
 from memories.content import Evidence
-from memories.errors import Invalid
 from memories.markdown_files import content_from, from_markdown
+from mori.core.errors import Invalid
 from mori_client.common.front_matter import as_list
 from mori_client.common.shapes import Json
 from mori_client.common.text import clean, decode

@@ -4,8 +4,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ingest.models.jobs import Job, JobQuerySet
-from memories.actors import Actor
 from memories.models import Project, Tier
+from mori.core.actors import Actor
 
 
 class Ingestion(Job):

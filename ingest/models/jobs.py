@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 
 Row = TypeVar("Row", bound="Job")
 

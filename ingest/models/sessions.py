@@ -6,8 +6,8 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from memories.actors import Actor
 from memories.models import Project
+from mori.core.actors import Actor
 from mori_client.common.voices import Passage, Voice, passages, users_words
 from mori_client.harnesses import NAMES, get_harness
 

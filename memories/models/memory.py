@@ -5,9 +5,9 @@ from django.urls import reverse
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
-from memories.actors import Actor
 from memories.models.guard import GuardedModel, GuardedQuerySet
 from memories.models.project import Project
+from mori.core.actors import Actor
 
 
 class Tier(models.TextChoices):

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
-from memories.actors import Access, Actor
+from mori.core.actors import Access, Actor
 
 
 def validate_patterns(text: str) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from django.conf import settings
 
-from memories.background import enqueue
 from memories.models import IndexedItem
 from memories.models.search import GLOBAL_SCOPE
 from memories.search import backends
 from memories.search.tokens import terms_of
+from mori.core.background import enqueue
 
 WINDOW = 3  # Passages. An answer often spans a prompt, a reply and the next prompt.
 HEADING = -1

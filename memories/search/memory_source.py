@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
-from memories.actors import Actor
 from memories.models import Memory, Tier
 from memories.models.memory import MemoryQuerySet
 from memories.search import index
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
+from mori.core.actors import Actor
 
 
 def index_memory(memory: Memory) -> None:

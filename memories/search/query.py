@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from memories.actors import Actor
-from memories.errors import Invalid
 from memories.models import Memory, Project, Tier
 from memories.models.search import GLOBAL_SCOPE
 from memories.projects import find_project
@@ -12,6 +10,8 @@ from memories.search import vectors
 from memories.search.ranking import Match, rank
 from memories.search.sources import Filters, Hit, Source, all_sources
 from memories.search.tokens import query_terms, terms_of_each
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
 from mori_client.common.text import clean, one_line
 
 MAX_QUERY_CHARACTERS = 2_000

@@ -7,10 +7,10 @@ from datetime import datetime
 
 from django.db import transaction
 
-from memories.actors import Actor
 from memories.models import IndexedItem
 from memories.search import backends
 from memories.search.ranking import Match
+from mori.core.actors import Actor
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,3 @@
-from datetime import datetime
-
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -8,7 +6,7 @@ from memories import rendering
 from memories.content import Content, content_of
 from memories.formats import summary_of
 from memories.models import Memory, MemoryType
-from mori_client.common.text import ago as ago_in_words
+from mori.core.times import ago
 from mori_client.common.text import count
 
 register = template.Library()
@@ -16,14 +14,7 @@ register.filter("markdown", rendering.markdown)
 register.filter("reveal", rendering.reveal)
 register.filter("highlight", rendering.highlight)
 register.filter("count", count)
-
-
-@register.filter
-def ago(moment: datetime | None) -> SafeString | str:
-    if moment is None:
-        return "never"
-    exact, words = f"{moment:%Y-%m-%d %H:%M} UTC", ago_in_words(moment.timestamp())
-    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+register.filter("ago", ago)
 
 
 @register.filter

@@ -2,12 +2,12 @@
 
 import json
 
-from dreaming import consulting
-from governance.standards import load_standards
-from handoffs.wording import fence
+from dreaming.consult import consulting
+from governance.curation.standards import load_standards
 from ingest.models import Ingestion
-from memories.actors import Role
-from memories.errors import Invalid
+from mori.core.actors import Role
+from mori.core.errors import Invalid
+from mori.core.fence import fence
 from mori.tools.registry import Call, at_most, tool
 
 _NO_PATHS = "The server reads no paths. Connect through `mori mcp`, which reads them for you, or "

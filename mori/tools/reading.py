@@ -3,22 +3,22 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from governance import flags
-from governance.browsing import browse
-from governance.exporting import export_canon as canon_document
+from governance.curation import flags
 from governance.models import Flag
-from handoffs.briefs import brief_on_request
-from handoffs.wording import fence
+from handoffs.brief.briefs import brief_on_request
 from memories import usage
-from memories.actors import Role
+from memories.browsing import browse
 from memories.diffs import line_diff
+from memories.exporting import export_canon as canon_document
 from memories.lookups import get_memory, get_version, versions_of
 from memories.markdown_files import to_markdown
 from memories.models import Memory, Tier
 from memories.projects import find_project
 from memories.search.query import search
 from memories.search.sources import Filters
-from memories.times import parse_since
+from mori.core.actors import Role
+from mori.core.fence import fence
+from mori.core.times import parse_since
 from mori.tools.registry import Call, Id, at_most, tool
 from mori_client.common.identity import relative_path
 

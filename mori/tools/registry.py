@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from governance import throttle
-from memories.actors import Actor, Role
-from memories.errors import Conflict, Forbidden, Invalid
+from governance.access import throttle
 from memories.models import Project
 from memories.projects import find_project, sole_project
+from mori.core.actors import Actor, Role
+from mori.core.errors import Conflict, Forbidden, Invalid
 from mori_client.common.text import clean, one_line
 
 Id = Annotated[int, Field(ge=0, lt=2**31)]

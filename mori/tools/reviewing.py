@@ -4,19 +4,21 @@ from typing import Any
 
 from rest_framework.exceptions import ValidationError
 
-from governance import curation, decisions, flags
-from governance.api.base import complaints
-from governance.api.review import BulkDecision, SeenInput, describe_proposal
-from governance.browsing import browse
-from governance.decisions import Seen
+from governance.curation import flags
 from governance.models import Proposal
-from governance.verdicts import Verdict
-from handoffs.wording import fence
-from memories.actors import Role
-from memories.errors import Invalid
+from governance.review import decisions
+from governance.review.decisions import Seen
+from governance.review.serializers import BulkDecision, SeenInput, describe_proposal
+from governance.review.verdicts import Verdict
+from memories import lifecycle
+from memories.browsing import browse
 from memories.markdown_files import to_markdown
 from memories.projects import find_project
 from memories.search.sources import Filters
+from mori.core.actors import Role
+from mori.core.errors import Invalid
+from mori.core.fence import fence
+from mori.core.serializers import complaints
 from mori.tools.reading import memory_named
 from mori.tools.registry import Call, Id, tool
 
@@ -119,7 +121,7 @@ def memory_protect(
 ) -> str:
     """Make every change to a memory need review, or lift that. It covers the whole memory, whatever
     `domains` says."""
-    curation.protect(
+    lifecycle.protect(
         actor=call.actor, memory=memory_named(call, name, project), protected=protected
     )
     return f"{name} is {'protected' if protected else 'not protected'}."
@@ -128,7 +130,7 @@ def memory_protect(
 @tool(Role.DREAMER)
 def memory_unsupersede(call: Call, name: str, note: str = "", project: str = "") -> str:
     """Make a superseded memory current again."""
-    curation.unsupersede(actor=call.actor, memory=memory_named(call, name, project), note=note)
+    lifecycle.unsupersede(actor=call.actor, memory=memory_named(call, name, project), note=note)
     return f"{name} is current."
 
 

@@ -17,9 +17,9 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from governance import keys
-from handoffs.api import Origin
-from memories.errors import Refusal
+from governance.access import keys
+from handoffs.handoff.serializers import Origin
+from mori.core.errors import Refusal
 from mori.tools.registry import TOOLS, Call, call_tool
 from mori_client import VERSION
 

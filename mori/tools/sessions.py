@@ -2,9 +2,10 @@
 
 from dreaming import dreams
 from dreaming.status import dream_status as status_of
-from handoffs import actions
-from handoffs.wording import fence, handoff_text
-from memories.actors import Role
+from handoffs.handoff import actions
+from handoffs.handoff.wording import handoff_text
+from mori.core.actors import Role
+from mori.core.fence import fence
 from mori.tools.registry import Call, at_most, tool
 from mori_client.common.text import ago, count, one_line
 

@@ -1,13 +1,14 @@
 """Tools for messages, requirements, skills and the bus."""
 
-from governance import bus, requirements
-from governance.skills import team_skills
+from governance.publishing import bus
+from governance.team import requirements
+from governance.team.skills import team_skills
 from handoffs.messaging import messages
 from handoffs.messaging.awareness import colleagues
-from handoffs.wording import fence
-from memories.actors import Role
-from memories.errors import Invalid
 from memories.projects import get_project
+from mori.core.actors import Role
+from mori.core.errors import Invalid
+from mori.core.fence import fence
 from mori.tools.registry import Call, at_most, tool
 
 

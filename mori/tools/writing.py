@@ -3,12 +3,12 @@
 from typing import cast
 
 from dreaming import suggestions
-from governance import curation, flags
-from governance.proposals import Outcome
-from governance.saving import save_memory
-from memories.actors import Role
+from governance.curation import editing, flags
+from governance.review.proposals import Outcome
+from governance.review.saving import save_memory
 from memories.content import Content
 from memories.projects import ensure_project
+from mori.core.actors import Role
 from mori.tools.reading import memory_named
 from mori.tools.registry import Call, Id, tool
 
@@ -87,7 +87,7 @@ def memory_propose(
 @tool(Role.WRITE)
 def memory_delete(call: Call, name: str, project: str = "") -> str:
     """Delete your own note, or propose to delete another memory."""
-    outcome = curation.delete(actor=call.actor, memory=memory_named(call, name, project))
+    outcome = editing.delete(actor=call.actor, memory=memory_named(call, name, project))
     return _told(call, outcome) if outcome.proposal else f"Deleted {name}. It can be restored."
 
 
@@ -95,7 +95,7 @@ def memory_delete(call: Call, name: str, project: str = "") -> str:
 def memory_rollback(call: Call, name: str, version_id: Id, project: str = "") -> str:
     """Bring back an earlier version of a memory, or propose to."""
     memory = memory_named(call, name, project)
-    return _told(call, curation.roll_back(actor=call.actor, memory=memory, version=version_id))
+    return _told(call, editing.roll_back(actor=call.actor, memory=memory, version=version_id))
 
 
 @tool(Role.WRITE)

@@ -9,15 +9,15 @@ from django.db.models import Count, Max, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from dreaming import budget, gateway
+from dreaming.llm import budget, gateway
 from dreaming.status import dream_status
 from governance.models import Flag, Proposal
+from handoffs.handoff.offering import undelivered
 from handoffs.models import Handoff
-from handoffs.offering import undelivered
 from ingest.models import Session, harness_title
-from memories.actors import Actor
 from memories.models import Memory
 from memories.search.embeddings import embedder
+from mori.core.actors import Actor
 
 DAYS = 30
 _HEIGHT = 60

@@ -10,14 +10,14 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from dreaming import budget
+from dreaming.llm import budget
 from dreaming.models import DreamState
 from governance.models import Flag, Proposal
-from governance.views.base import actor_of
 from handoffs.models import Handoff
 from ingest.models import UNDREAMED, Ingestion, Session
-from memories.actors import Actor
 from memories.models import Memory, Project
+from mori.core.actors import Actor
+from mori.core.views import actor_of
 from mori_client import VERSION
 
 

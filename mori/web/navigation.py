@@ -7,8 +7,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from governance.models import Flag, Proposal
-from governance.views.base import actor_of
-from memories.actors import Actor
+from mori.core.actors import Actor
+from mori.core.views import actor_of
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,15 @@ _PARENTS = {"sessions": "admin:ingest_session_changelist", "documents": "upload"
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
     actor = actor_of(request)
-    return {"actor": actor, "sections": lambda: _sections(actor, request.path) if actor else []}
+    return {
+        "actor": actor,
+        "sections": lambda: _sections(actor, request.path) if actor else [],
+        "review_count": lambda: _review_count(actor) if actor else 0,
+    }
+
+
+def _review_count(actor: Actor) -> int:
+    return Proposal.objects.filter(actor.reviews()).awake().cards().count()
 
 
 def _sections(actor: Actor, path: str) -> list[tuple[str, list[dict[str, Any]]]]:
@@ -72,7 +80,7 @@ def _sections(actor: Actor, path: str) -> list[tuple[str, list[dict[str, Any]]]]
     }
     counts = {}
     if actor.reviews_anything:
-        counts["review"] = Proposal.objects.filter(actor.reviews()).awake().cards().count()
+        counts["review"] = _review_count(actor)
         counts["flags"] = Flag.objects.visible_to(actor).open().count()
     urls = {
         link: reverse(link.route)

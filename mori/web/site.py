@@ -18,14 +18,14 @@ class MoriSite(admin.AdminSite):
     def login(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
-        from governance.views.accounts import sign_in
+        from governance.access.accounts import sign_in
 
         return sign_in(request)  # One form, so one throttle.
 
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> TemplateResponse:
-        from governance.views.base import require_actor
+        from mori.core.views import require_actor
         from mori.web.home import overview
 
         return TemplateResponse(

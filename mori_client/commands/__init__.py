@@ -23,13 +23,16 @@ def build_parser(extra_commands: Sequence[str] = ()) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (*extra_commands, *(f"{__name__}.{name}" for name in _MODULES)):
         import_module(module).register(commands)
+    parser.set_defaults(commands=list(commands.choices))
     return parser
 
 
 def run_command(arguments: list[str], extra_commands: Sequence[str] = ()) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks UTF-8.
-    parser = build_parser(extra_commands)
+    parser = build_parser()
+    if extra_commands and not set(arguments[:1]) & set(parser.get_default("commands")):
+        parser = build_parser(extra_commands)  # Slower, since those import Django.
     if not extra_commands:
         parser.usage = "mori COMMAND ... (up, key, pack and so on need the full install)"
     options = parser.parse_args(arguments)

@@ -129,5 +129,3 @@ class Harness:
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"command": command[0], "args": command[1:]}
-
-

@@ -15,7 +15,7 @@ SAID = "Refunds cost $fee and go to @finance within nine days"
 # In the CLI's namespace, with no server: a session is stored and dreamed, and the ledger is read.
 DREAM = """
 import json, sys
-from mori.commands import start_django
+from mori.core.commands import start_django
 start_django()
 from dreaming.dreams import dream_now
 from dreaming.models import ModelCall

@@ -3,9 +3,9 @@ import json
 import pytest
 from django.utils import timezone
 
-from dreaming.consulting import run_consult
+from dreaming.consult.consulting import run_consult
 from dreaming.models import Consult
-from memories.errors import Invalid
+from mori.core.errors import Invalid
 from tests.support.models import Provider
 from tests.support.server import SHOP, Mori
 

@@ -7,7 +7,8 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from dreaming import budget, dreams, gateway
+from dreaming import dreams
+from dreaming.llm import budget, gateway
 from dreaming.models import DreamState, ModelCall
 from ingest.models import Session
 from memories.models import Project

@@ -2,10 +2,10 @@ import pytest
 
 from benchmarks.dreams import run_protocol, score
 from benchmarks.sessions import read_sessions
+from dreaming.distillers.base import Segment
 from dreaming.distillers.judge import fitted_weights
 from dreaming.distillers.remarks import findings_in_prompt
 from dreaming.distillers.signals import STARTING_WEIGHTS
-from dreaming.distilling import Segment
 from governance.models import Proposal
 from governance.review.tuning import THRESHOLD
 from tests.client.test_voices import TOLD

@@ -3,8 +3,8 @@ import json
 import jsonschema
 import pytest
 
-from dreaming import gateway
-from dreaming.model_distiller import INSTRUCTIONS, SCHEMA
+from dreaming.distillers.model import INSTRUCTIONS, SCHEMA
+from dreaming.llm import gateway
 from tests.support.llama import Llama
 
 pytestmark = pytest.mark.no_database

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from governance.gate import policy_of
+from governance.gate.policy import policy_of
 from governance.models import Waiver
 from tests.support.server import SHOP
 from tests.support.services import free_port

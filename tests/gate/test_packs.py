@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from governance.packs import files
-from governance.packs.building import build_pack
-from governance.packs.installing import install_pack, save_publisher
-from memories.actors import Actor
-from memories.errors import Conflict, Forbidden
+from governance.gate.packs import files
+from governance.gate.packs.building import build_pack
+from governance.gate.packs.installing import install_pack, save_publisher
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Forbidden
 from mori_client.common.errors import ClientError
 from tests.gate.test_gate import PLAYBOOK
 from tests.support.server import Mori

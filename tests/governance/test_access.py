@@ -5,13 +5,13 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from governance import keys, people
+from governance.access import keys, people
+from governance.access.projects import merge_projects
+from governance.access.provisioning import provision_from_environment
 from governance.models import ApiKey
-from governance.projects import merge_projects
-from governance.provisioning import provision_from_environment
-from memories.actors import Actor
-from memories.errors import Conflict, NotFound
 from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, NotFound
 from tests.support.people import Person
 from tests.support.server import PASSWORD, SHOP, event
 

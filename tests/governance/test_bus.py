@@ -4,10 +4,10 @@ import json
 import nats
 import pytest
 
-from governance.bus import publish_waiting
 from governance.models import Announcement
-from memories.errors import Unavailable
+from governance.publishing.bus import publish_waiting
 from memories.models import Project
+from mori.core.errors import Unavailable
 from tests.support.services import Nats
 
 

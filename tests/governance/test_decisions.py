@@ -3,11 +3,11 @@ import threading
 import pytest
 from django.db import connection
 
-from governance import decisions
 from governance.models import Proposal
-from memories.errors import Conflict
+from governance.review import decisions
 from memories.models import Memory, Project
 from memories.search.vectors import fill_embeddings
+from mori.core.errors import Conflict
 from tests.support.people import Person
 from tests.support.server import SHOP
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.statements import Statement, is_question
+from governance.review.statements import Statement, is_question
 
 pytestmark = pytest.mark.no_database
 

@@ -2,13 +2,13 @@ import subprocess
 
 import pytest
 
-from governance.wiki.mirror import synchronise
+from governance.publishing.wiki.mirror import synchronise
 from ingest.importers import import_memories
-from memories.actors import Actor
 from memories.content import content_of
 from memories.models import Memory
 from memories.purging import purge_text
 from memories.writes import write_memory
+from mori.core.actors import Actor
 from tests.support.people import Person
 from tests.support.services import program
 

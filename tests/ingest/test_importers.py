@@ -4,9 +4,9 @@ import sqlite3
 import pytest
 
 from ingest.importers import import_memories
-from memories.actors import Actor
-from memories.errors import Invalid
 from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
 
 TWICE_ENCODED = json.dumps(json.dumps(["project:shop", "money"]))
 ROWS = [

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from dreaming.ingestion.running import run_ingestion
+from ingest.documents.parsers import transcripts
 from ingest.models import Ingestion, Section
-from ingest.parsers import transcripts
 from tests.client.test_voices import TOLD
 from tests.support.models import memories
 from tests.support.server import SHOP

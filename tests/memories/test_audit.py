@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 
 from memories import audit
-from memories.actors import Actor
 from memories.models import AuditEntry
+from mori.core.actors import Actor
 
 
 def tamper(sql):

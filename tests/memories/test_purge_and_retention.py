@@ -6,14 +6,14 @@ from django.apps import apps
 from django.db import connection
 from django.utils import timezone
 
-from governance.flags import flag_orphans
+from governance.curation.flags import flag_orphans
 from ingest.models import Document, Event
 from ingest.purging import purge_session
 from memories import audit, retention
-from memories.actors import Actor
-from memories.errors import NotFound
 from memories.models import Memory, Project
 from memories.purging import purge_text
+from mori.core.actors import Actor
+from mori.core.errors import NotFound
 from tests.ingest.test_ingestion import TRANSCRIPT, ingest, upload
 from tests.support.people import Person
 from tests.support.server import event

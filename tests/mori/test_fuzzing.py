@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dreaming.distilling import Material, Segment
-from dreaming.local.distiller import LocalDistiller
-from dreaming.replies import find_items
-from ingest import parsers
+from dreaming.distillers.base import Material, Segment
+from dreaming.distillers.local import LocalDistiller
+from dreaming.llm.replies import find_items
+from ingest.documents import parsers
 from memories.markdown_files import from_markdown
 from mori_client.common.errors import ClientError
 from mori_client.common.events import scrub_event

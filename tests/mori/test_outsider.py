@@ -10,14 +10,14 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.urls import get_resolver
 
-from dreaming.consulting import run_consult
+from dreaming.consult.consulting import run_consult
 from dreaming.models import Consult
-from governance import people
+from governance.access import people
 from handoffs.models import Handoff, Message
 from ingest.models import Ingestion
-from memories.actors import Actor
-from memories.errors import Refusal
 from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
 from mori.tools.registry import TOOLS
 from tests.gate.test_gate import PLAYBOOK
 from tests.ingest.test_ingestion import ingest

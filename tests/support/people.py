@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 
 from django.test import Client
 
-from governance import keys, people, rights
-from memories.actors import Actor
+from governance.access import keys, people, rights
 from memories.projects import ensure_project
+from mori.core.actors import Actor
 from mori.tools.registry import Call, call_tool
 from tests.support.server import SHOP, event
 

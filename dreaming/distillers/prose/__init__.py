@@ -1,0 +1,1 @@
+"""Finds statements in prose. It keeps people's own sentences, and rewrites nothing."""

@@ -1,0 +1,93 @@
+"""The sentences in a text that are worth keeping, each with those that explain it."""
+
+import re
+from collections.abc import Iterator
+
+from dreaming.distillers.base import Finding, Segment
+from dreaming.distillers.prose.cues import LASTING_CUES, cues_in
+from dreaming.distillers.prose.judge import THRESHOLD, judge
+from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
+from dreaming.distillers.prose.wording import anchors_in, reason_in, statement_of, title_of
+
+_MAX_SENTENCES = 60  # Of one segment; more is a paste.
+_MAX_FINDINGS = 4
+_SPECIFICATION = 5  # Sentences.
+_GUIDING = {"henceforth", "warning", "universal", "obligation", "contrast", "correction"}
+
+_LEANS_ON_THE_LAST = re.compile(
+    r"(?i)(?:it|that|this|they|those|otherwise|because|so|we got|we had|last time|si"
+    r" no|porque|eso|así)\b"
+)
+_DIAGNOSIS = re.compile(r"(?i)\broot cause\b|\bwas caused by\b|\bturn(?:s|ed) out\b|\bla causa\b")
+
+
+def statements(
+    segment: Segment, files: list[tuple[str, str]], fallback_reason: str
+) -> list[Finding]:
+    said = [s for s in sentences(segment.text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
+    chances, position = _chances(said), 0
+    found: list[Finding] = []
+    while position < len(said):
+        if chances[position] >= THRESHOLD:
+            parts, chance = [said[position]], chances[position]
+            if (
+                position
+                and _LEANS_ON_THE_LAST.match(parts[0])
+                and not found
+                and _explains(said[position - 1])
+            ):
+                parts.insert(0, said[position - 1])
+            following = said[position + 1] if position + 1 < len(said) else ""
+            if (
+                following
+                and _explains(following)
+                and (_LEANS_ON_THE_LAST.match(following) or len(said) == 2)
+            ):
+                parts.append(following)
+                position += 1
+            found.append(_finding(segment, parts, chance, files, fallback_reason))
+        position += 1
+    return sorted(found, key=lambda finding: -finding.confidence)[:_MAX_FINDINGS]
+
+
+def _chances(said: list[str]) -> list[float]:
+    """What follows an order at length describes that task, unless its words say that it lasts."""
+    chances = judge(said)
+    if len(said) < _SPECIFICATION or "order" not in cues_in(said[0]):
+        return chances
+    return [c if cues_in(s) & LASTING_CUES else 0 for s, c in zip(said, chances, strict=True)]
+
+
+def _explains(sentence: str) -> bool:
+    return not cues_in(sentence) & {"question", "order", "chat", "short", "for now"}
+
+
+def diagnoses(segment: Segment, files: list[tuple[str, str]]) -> Iterator[Finding]:
+    for sentence in sentences(segment.text):
+        if (
+            _DIAGNOSIS.search(sentence)
+            and 40 < len(sentence) <= LONGEST_SENTENCE
+            and _explains(sentence)
+        ):
+            yield _finding(segment, [sentence], 0.5, files, "The agent's diagnosis of a failure.")
+
+
+def _finding(
+    segment: Segment,
+    parts: list[str],
+    chance: float,
+    files: list[tuple[str, str]],
+    fallback_reason: str,
+) -> Finding:
+    text, cues = " ".join(parts), cues_in(parts[0])
+    kind = "decision" if "decision" in cues else "pattern" if cues & _GUIDING else "project"
+    together = " ".join(text.split()) in " ".join(segment.text.split())
+    return Finding(
+        title=title_of(parts[0]),
+        reason=reason_in(parts[0]) or " ".join(parts[1:]) or fallback_reason,
+        body=statement_of(text),
+        type=kind,
+        quotes=[text] if together else parts,
+        anchors=anchors_in(text, files),
+        confidence=round(min(chance, 0.95), 2),
+    )

@@ -1,0 +1,62 @@
+"""The daily cap. A call's worst case is reserved before it is made, then corrected."""
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from dreaming.models import DailySpend, ModelCall
+from mori.core.errors import TooMany
+
+
+class OverBudget(TooMany):
+    pass
+
+
+def estimate_tokens(size_in_bytes: int) -> int:
+    return size_in_bytes // 3 + 50  # On the high side for English and code; close for CJK.
+
+
+def price(input_tokens: int, output_tokens: int) -> float | None:
+    """None unless both prices are configured."""
+    prices = settings.MORI_PRICE_INPUT, settings.MORI_PRICE_OUTPUT
+    if None in prices:
+        return None
+    return float(input_tokens * prices[0] + output_tokens * prices[1]) / 1_000_000
+
+
+def reserve(call: ModelCall) -> None:
+    """Store the call in the ledger, or raise if it could break today's cap."""
+    tokens = call.input_tokens + call.output_tokens
+    call.dollars = price(call.input_tokens, call.output_tokens)
+    with transaction.atomic():
+        today = DailySpend.objects.filter(
+            pk=DailySpend.objects.get_or_create(day=call.at.date())[0].pk
+        )
+        if call.dollars is None:
+            room = today.filter(tokens__lte=settings.MORI_DAILY_TOKENS - tokens)
+            cap = f"{settings.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
+        else:
+            room = today.filter(dollars__lte=settings.MORI_DAILY_BUDGET - call.dollars)
+            cap = f"${settings.MORI_DAILY_BUDGET:.2f} (MORI_DAILY_BUDGET)"
+        if not room.update(tokens=F("tokens") + tokens, dollars=F("dollars") + (call.dollars or 0)):
+            raise OverBudget(
+                f"Today's cap of {cap} leaves no room for this call. It resets at 00:00 UTC."
+            )
+        call.save()
+
+
+def settle(call: ModelCall, input_tokens: int, output_tokens: int, outcome: str) -> None:
+    dollars = price(input_tokens, output_tokens)
+    extra_tokens = input_tokens + output_tokens - call.input_tokens - call.output_tokens
+    extra_dollars = (dollars or 0) - (call.dollars or 0)
+    with transaction.atomic():
+        day = DailySpend.objects.filter(day=call.at.date())
+        day.update(tokens=F("tokens") + extra_tokens, dollars=F("dollars") + extra_dollars)
+        call.input_tokens, call.output_tokens, call.dollars = input_tokens, output_tokens, dollars
+        call.outcome = outcome[:300]
+        call.save()
+
+
+def spent_today() -> DailySpend:
+    return DailySpend.objects.filter(day=timezone.now().date()).first() or DailySpend()

@@ -1,0 +1,1 @@
+"""Who may do what: keys, people, sign-in and the policy of projects."""

@@ -1,0 +1,47 @@
+"""How a request becomes an `Actor`. The settings name these, for the base views to call."""
+
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.http import HttpRequest
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
+
+from governance.access import keys, throttle
+from governance.access.rights import actor_for
+from governance.models import ApiKey
+from mori.core.actors import Actor
+from mori.core.errors import Unauthorized
+
+KEY_IN_SESSION = "key"
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Actor]:
+        headers = (request.META.get(name, "") for name in ("HTTP_X_API_KEY", "HTTP_AUTHORIZATION"))
+        return None, keys.authenticate(keys.secret_in(*headers))
+
+
+class KeyThrottle(BaseThrottle):
+    def allow_request(self, request: Request, view: Any) -> bool:
+        if isinstance(request.auth, Actor):
+            throttle.limit_key(request.auth, writing=request.method not in view.read_methods)
+        return True  # A refusal is raised, with its own words.
+
+
+def find_actor(request: HttpRequest) -> Actor | None:
+    """A person who has signed in; or a key, which opens pages to read and no more."""
+    if isinstance(request.user, User):
+        return actor_for(request.user)
+    key = None
+    if key_id := request.session.get(KEY_IN_SESSION):
+        key = ApiKey.objects.filter(pk=key_id).first()
+    elif secret := keys.secret_in(
+        request.headers.get("X-Api-Key", ""), request.headers.get("Authorization", "")
+    ):
+        try:
+            key = keys.find_key(secret)
+        except Unauthorized:
+            return None
+    return actor_for(key.owner, key, read_only=True) if key and key.status == "active" else None

@@ -1,0 +1,164 @@
+"""People, their rights, and the links that let them in."""
+
+import getpass
+import re
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+from django.utils import timezone
+
+from governance.access.keys import sha256
+from governance.access.rights import TRUSTED_GROUP
+from governance.models import ExternalIdentity, Invitation, Membership
+from memories import audit
+from memories.models import Project
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
+
+INVITATION_LIFE = timedelta(days=3)
+
+
+def ensure_user(*, actor: Actor, name: str) -> User:
+    """A new person has no password until they follow an invitation."""
+    actor.require_admin()
+    with audit.governed_write():
+        if user := User.objects.filter(username__iexact=name).first():
+            return user
+        user = User(username=name)
+        user.set_unusable_password()
+        try:
+            user.full_clean()
+        except ValidationError as error:
+            raise Invalid(" ".join(error.messages)) from error
+        user.save()
+        audit.record(actor, "user.create", name)
+    return user
+
+
+def is_trusted(user: User) -> bool:
+    return user.groups.filter(name=TRUSTED_GROUP).exists()
+
+
+def set_rights(
+    *,
+    actor: Actor,
+    user: User,
+    trusted: bool | None = None,
+    admin: bool | None = None,
+    active: bool | None = None,
+) -> None:
+    actor.require_admin()
+    with audit.governed_write():
+        user = User.objects.get(pk=user.pk)
+        before = {"trusted": is_trusted(user), "admin": user.is_superuser, "active": user.is_active}
+        given = {"trusted": trusted, "admin": admin, "active": active}
+        after = {name: before[name] if value is None else value for name, value in given.items()}
+        if after == before:
+            return
+        admins = User.objects.filter(is_superuser=True, is_active=True)
+        if list(admins[:2]) == [user] and not (after["admin"] and after["active"]):
+            raise Conflict("This is the only admin. Make another first.")
+        user.is_superuser = user.is_staff = after["admin"]
+        user.is_active = after["active"]
+        user.save()
+        group = Group.objects.get_or_create(name=TRUSTED_GROUP)[0]
+        (user.groups.add if after["trusted"] else user.groups.remove)(group)
+        changes = [
+            f"{'now' if now else 'no longer'} {n}" for n, now in after.items() if now != before[n]
+        ]
+        audit.record(actor, "user.change", user.username, detail=", ".join(changes))
+
+
+def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool | None) -> None:
+    """`trusted=None` removes the member."""
+    actor.require_admin()
+    with audit.governed_write():
+        membership = Membership.objects.filter(project=project, user=user)
+        if membership.values_list("trusted", flat=True).first() == trusted:
+            return
+        membership.delete()
+        if trusted is not None:
+            Membership.objects.create(project=project, user=user, trusted=trusted)
+        standing = {None: "removed", False: "member", True: "trusted dreamer"}[trusted]
+        audit.record(actor, "project.member", user.username, project_id=project.pk, detail=standing)
+
+
+def invite(*, actor: Actor, user: User, makes_admin: bool = False) -> str:
+    """The path of a new link. It voids the person's earlier one, and also resets a password."""
+    actor.require_admin()
+    token = secrets.token_urlsafe(32)
+    with audit.governed_write():
+        Invitation.objects.filter(user=user).delete()
+        expiry = timezone.now() + INVITATION_LIFE
+        Invitation.objects.create(
+            user=user, digest=sha256(token), makes_admin=makes_admin, expires_at=expiry
+        )
+        audit.record(actor, "user.invite", user.username, detail="as admin" if makes_admin else "")
+    return reverse("setup", args=[token])
+
+
+def has_admin() -> bool:
+    return User.objects.filter(is_superuser=True, is_active=True).exists()
+
+
+def first_admin() -> User:
+    """The admin, or the account that the set-up link will turn into one."""
+    if admin := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+        return admin
+    if invitation := Invitation.objects.filter(makes_admin=True).first():
+        return invitation.user
+    try:
+        login = re.sub(r"[^\w.@+-]", "", getpass.getuser())
+    except (KeyError, OSError):
+        login = ""
+    name = login if login not in ("", "root") else "admin"
+    while User.objects.filter(username__iexact=name).exists():
+        name += "_"  # Never an account that someone else's key already belongs to.
+    with audit.governed_write():
+        user = ensure_user(actor=Actor.console(), name=name)
+        invite(actor=Actor.console(), user=user, makes_admin=True)  # It marks the account.
+    return user
+
+
+def find_invitation(token: str) -> Invitation:
+    live = Invitation.objects.filter(expires_at__gt=timezone.now(), user__is_active=True)
+    invitation = live.filter(digest=sha256(token)).first()
+    if invitation is None or (invitation.makes_admin and has_admin()):
+        raise NotFound("This link has been used, replaced or has expired. Ask for a new one.")
+    return invitation
+
+
+def accept_invitation(*, token: str, name: str, password: str) -> User:
+    with audit.governed_write():
+        invitation = find_invitation(token)
+        user = invitation.user
+        if invitation.makes_admin:
+            user.username = name
+        user.set_password(password)
+        user.save()
+        invitation.delete()
+        actor = Actor.console(user.username)
+        audit.record(actor, "user.change", user.username, detail="chose a password")
+        if invitation.makes_admin:
+            set_rights(actor=actor, user=user, admin=True, trusted=True)
+    return User.objects.get(pk=user.pk)
+
+
+def user_for_identity(*, issuer: str, subject: str, name: str) -> User:
+    """A newcomer gets no rights, and never an existing account: a provider's names prove
+    nothing."""
+    digest = sha256(f"{issuer} {subject}")
+    with audit.governed_write():
+        identity = ExternalIdentity.objects.filter(digest=digest).first()
+        if identity is None:
+            name = re.sub(r"[^\w.@+-]", "", name)[:100] or "user"
+            if User.objects.filter(username__iexact=name).exists():
+                name = f"{name}-{digest[:8]}"
+            user = ensure_user(actor=Actor.console("single sign-on"), name=name)
+            identity = ExternalIdentity.objects.create(user=user, digest=digest)
+    if not identity.user.is_active:
+        raise Forbidden("This account is suspended.")
+    return identity.user

@@ -1,0 +1,1 @@
+"""Keeping memory true: editing, retiring, flags and standards."""

@@ -1,0 +1,124 @@
+"""Stale, orphaned and contradicted memories. A flag asks a person; it deletes nothing."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import TypedDict
+
+from django.db.models import F
+from django.utils import timezone
+
+from governance.curation import editing
+from governance.models import Flag
+from governance.review import decisions
+from memories import audit, usage
+from memories.models import Memory, MemoryType, Project, Tier, Usage
+from memories.models.memory import MemoryQuerySet
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Invalid, NotFound
+from mori_client.common.redaction import scrub
+
+ORPHAN_DAYS = 30
+SIGNALS = ("helpful", "stale", "wrong")
+
+
+class AnchorFinding(TypedDict):
+    id: int
+    gone: list[str]
+    default_branch: bool
+
+
+def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorFinding]) -> None:
+    """What a client found on the default branch: raises flags, and lowers those now mended."""
+    settled = {finding["id"]: finding["gone"] for finding in findings if finding["default_branch"]}
+    standing = Flag.objects.open().filter(from_checkout=True, memory__project=project)
+    mended = [flag.pk for flag in standing if settled.get(flag.memory_id) == []]
+    if mended:
+        Flag.objects.filter(pk__in=mended).update(closed_at=timezone.now())
+    broken = project.memories.current().filter(pk__in=[pk for pk, gone in settled.items() if gone])
+    for memory in broken:
+        gone = [anchor for anchor in memory.anchors if anchor in settled[memory.pk]]
+        detail = f"Gone from the default branch: {', '.join(gone)}"
+        earlier = memory.flags.filter(from_checkout=True)
+        if gone and not earlier.filter(detail=detail, dismissed=True).exists():
+            _raise(actor, memory, Flag.Kind.STALE, detail, from_checkout=True)
+
+
+def give_feedback(*, actor: Actor, memory: Memory, signal: str, reason: str = "") -> None:
+    actor.require_write()
+    if signal not in SIGNALS:
+        raise Invalid(f"The signal must be one of: {', '.join(SIGNALS)}.")
+    if signal == "helpful":
+        Usage.objects.get_or_create(memory=memory)
+        Usage.objects.filter(memory=memory).update(helpful=F("helpful") + 1)
+        usage.note_retrieval([memory.pk])
+    else:
+        kind = Flag.Kind.STALE if signal == "stale" else Flag.Kind.CONTRADICTED
+        _raise(actor, memory, kind, f"Reported as {signal}. {scrub(reason, 1_000)}".strip())
+
+
+def _raise(
+    actor: Actor, memory: Memory, kind: str, detail: str, *, from_checkout: bool = False
+) -> None:
+    """One open flag for each reporter; all checkouts count as one."""
+    standing = memory.flags.filter(
+        closed_at=None, kind=kind, from_checkout=from_checkout, proposal=None
+    )
+    standing = standing if from_checkout else standing.filter(raised_by=actor.name)
+    if standing.filter(detail=detail).exists():
+        return
+    with audit.governed_write():
+        if not standing.update(detail=detail):
+            memory.flags.create(
+                kind=kind, detail=detail, raised_by=actor.name, from_checkout=from_checkout
+            )
+
+
+def orphans(days: int = ORPHAN_DAYS) -> MemoryQuerySet:
+    cutoff = timezone.now() - timedelta(days=days)
+    notes = Memory.objects.current().filter(
+        tier=Tier.WORKING, protected=False, updated_at__lt=cutoff
+    )
+    return notes.exclude(usage__last_retrieved_at__gte=cutoff).exclude(type=MemoryType.REQUIREMENT)
+
+
+def flag_orphans(candidates: MemoryQuerySet | None = None) -> None:
+    usage.count_retrievals()
+    now, flags = timezone.now(), Flag.objects.filter(kind=Flag.Kind.ORPHANED)
+    if candidates is None:
+        candidates = orphans()
+        flags.open().exclude(memory__in=candidates).update(closed_at=now)
+    recent = flags.exclude(closed_at__lt=now - timedelta(days=ORPHAN_DAYS))
+    for memory in candidates.exclude(pk__in=recent.values("memory")):
+        _raise(
+            Actor.console("sweep"), memory, Flag.Kind.ORPHANED, "Nothing has retrieved it lately."
+        )
+
+
+def decide_flag(*, actor: Actor, flag_id: int, decision: str, note: str = "") -> Flag:
+    """`apply` retires the memory, or approves what contradicts it; `dismiss` keeps it."""
+    actor.require_reviewer()
+    if decision not in ("apply", "dismiss"):
+        raise Invalid("The decision must be apply or dismiss.")
+    with audit.governed_write(), audit.batch():
+        flag = Flag.objects.visible_to(actor).filter(pk=flag_id).first()
+        if flag is None:
+            raise NotFound(f"There is no flag {flag_id}.")
+        memory, note = flag.memory, scrub(note, 1_000)
+        actor.require_review(memory.project_id)
+        if flag.closed_at or not memory.is_current:
+            raise Conflict("That flag has been dealt with already.")
+        if flag.proposal_id and decision == "apply":
+            decisions.approve(actor=actor, seen=decisions.Seen(flag.proposal_id), note=note)
+        elif flag.proposal_id:
+            note = note or f"{memory.name} stands."
+            decisions.reject(actor=actor, seen=decisions.Seen(flag.proposal_id), note=note)
+        elif decision == "apply":
+            editing.delete(actor=actor, memory=memory, note=note or flag.kind)
+        else:
+            detail = f"{flag.kind}: {note}" if note else flag.kind
+            audit.record(
+                actor, "memory.dismiss", memory.name, project_id=memory.project_id, detail=detail
+            )
+        flag.closed_at, flag.dismissed = timezone.now(), decision == "dismiss"
+        flag.save()
+    return flag

@@ -1,0 +1,1 @@
+"""The server's half of the playbook gate, and signed packs."""

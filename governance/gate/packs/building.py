@@ -1,0 +1,30 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from governance.curation.standards import read_standard
+from governance.gate.packs.files import FORMAT, check_pack
+from memories.content import Content
+from mori_client.common.shapes import Json
+from mori_client.gate.playbook import playbook_memory
+from mori_client.install.skills import read_skill
+
+
+def build_pack(folder: Path, name: str, version: str) -> Json:
+    fields = ("name", "title", "description", "body", "type")
+    items = [
+        {**{field: item.get(field) for field in fields}, "tags": item.get("tags", [])}
+        for item in _items(folder)
+    ]
+    return check_pack({"mori_pack": FORMAT, "name": name, "version": version, "items": items})
+
+
+def _items(folder: Path) -> Iterator[Content | dict[str, str]]:
+    for path in sorted(folder.rglob("*")):
+        kind, *rest = path.relative_to(folder).parts
+        match kind.lower(), path.suffix.lower():
+            case "standards", ".md":
+                yield read_standard(Path(*rest), path.read_bytes())
+            case "playbooks", ".toml":
+                yield playbook_memory(path)
+            case "skills", ".md" if len(rest) == 1 or path.stem.lower() == "skill":
+                yield read_skill(path)

@@ -1,0 +1,26 @@
+"""What the gate's routes take and answer."""
+
+from rest_framework import serializers
+
+from governance.gate import policy
+from governance.models import GateRun
+from mori.core.serializers import Input, Text, number, optional_text, shape, texts
+
+WaiverShape = shape("Waiver", id=int, package=str, version=str, reason=str, expires_at=str)
+
+
+class OfProject(Input):
+    project = Text(max_length=2_000)
+
+
+class VerdictReport(OfProject):
+    commit = optional_text(64, default="")
+    result = serializers.ChoiceField(GateRun.Result.values)
+    findings = texts(1_000)
+
+
+class WaiverInput(OfProject):
+    package = Text(max_length=214)
+    version = Text(max_length=100)
+    reason = Text(max_length=500)
+    days = number(1, policy.MAX_WAIVER_DAYS)

@@ -1,0 +1,46 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from governance.gate import policy
+from governance.models import GateRun, Waiver
+from memories.models import Memory, MemoryType, Project
+from memories.projects import find_project
+from mori.core.actors import Actor
+from mori.core.errors import Refusal
+from mori.core.views import page, parameter, posted, whole_number
+
+
+@page
+def gate_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            messages.success(request, _change_waiver(request, actor))
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        return redirect(request.get_full_path())
+    runs = GateRun.objects.visible_to(actor).filter(commit__startswith=parameter(request, "commit"))
+    waivers = Waiver.objects.visible_to(actor).in_force()
+    playbooks = Memory.objects.visible_to(actor).canon().filter(type=MemoryType.PLAYBOOK)
+    if reference := parameter(request, "project"):
+        project = find_project(actor, reference)
+        runs, waivers = runs.filter(project=project), waivers.filter(project=project)
+        playbooks = playbooks.true_in(project)
+    latest = runs.select_related("project").order_by("-pk")
+    context = {
+        "title": "Gate",
+        "page": Paginator(latest, 30).get_page(parameter(request, "page")),
+        "waivers": waivers.select_related("project"),
+        "playbooks": playbooks.select_related("project").order_by("name")[:100],
+        "projects": Project.objects.visible_to(actor),
+    }
+    return render(request, "gate.html", context)
+
+
+def _change_waiver(request: HttpRequest, actor: Actor) -> str:
+    if waiver_id := whole_number(request.POST.get("revoke")):
+        return f"The waiver of {policy.revoke_waiver(actor=actor, waiver_id=waiver_id)} has ended."
+    terms = posted(request, "project", "package", "version", "reason")
+    days = whole_number(request.POST.get("days")) or 0
+    return f"{policy.grant_waiver(actor=actor, days=days, **terms)} is waived."

@@ -1,0 +1,40 @@
+from argparse import ArgumentParser
+
+from mori.core.commands import MoriCommand, on_the_store
+from mori_client.commands.common import Options
+from mori_client.common.home import read_state
+
+
+@on_the_store
+def invite(options: Options) -> None:
+    """Print a single-use link with which a person chooses a password. It also recovers an
+    account that is locked out."""
+    from django.conf import settings
+
+    from governance.access import people
+    from mori.core.actors import Actor
+
+    actor = Actor.console()
+    user = people.ensure_user(actor=actor, name=options.name)
+    people.set_rights(
+        actor=actor,
+        user=user,
+        trusted=options.trusted or None,
+        admin=options.admin or None,
+        active=True,
+    )
+    base = (
+        settings.MORI_INSTANCE_URL
+        or read_state("server.json").get("url")
+        or f"http://127.0.0.1:{settings.MORI_PORT}"
+    )
+    print(base + people.invite(actor=actor, user=user))
+
+
+class Command(MoriCommand):
+    run = staticmethod(invite)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="USER", help="a new or existing user name")
+        parser.add_argument("--trusted", action="store_true", help="make them a trusted dreamer")
+        parser.add_argument("--admin", action="store_true", help="make them an admin")

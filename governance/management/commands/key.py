@@ -1,0 +1,112 @@
+import re
+import sys
+from argparse import ArgumentParser
+from datetime import timedelta
+
+from mori.core.commands import MoriCommand, add_actions, on_the_store
+from mori_client.commands.common import Options, add_command, ago, show
+from mori_client.common.errors import ClientError
+
+
+@on_the_store
+def create_key(options: Options) -> None:
+    """Create a key and print its secret, once. A dreamer key also makes its owner a trusted
+    dreamer: of the projects named, or else of all."""
+    from django.utils import timezone
+
+    from governance.access import keys, people
+    from memories import audit
+    from memories.projects import ensure_project, find_project
+    from mori.core.actors import Access, Actor
+    from mori.core.times import parse_moment
+
+    actor, expires_at = Actor.console(), None
+    if options.expires:
+        days = re.fullmatch(r"([0-9]{1,4})d", options.expires)
+        expires_at = (
+            timezone.now() + timedelta(days=int(days[1])) if days else parse_moment(options.expires)
+        )
+    with audit.governed_write():
+        owner = people.ensure_user(actor=actor, name=options.user or options.name)
+        for new in (name for name in options.project if not find_project(actor, name)):
+            print(f"Note: there was no project {new}, so it has been made.", file=sys.stderr)
+        projects = [ensure_project(actor, reference) for reference in options.project]
+        _, secret = keys.create_key(
+            actor=actor,
+            name=options.name,
+            role=options.role,
+            owner=owner,
+            projects=projects,
+            expires_at=expires_at,
+        )
+        for project in projects:
+            is_member = project.memberships.filter(user=owner).exists()
+            if options.role == "dreamer" or (project.access != Access.OPEN and not is_member):
+                people.set_membership(
+                    actor=actor, project=project, user=owner, trusted=options.role == "dreamer"
+                )
+        if options.role == "dreamer" and not projects:
+            people.set_rights(actor=actor, user=owner, trusted=True)
+    print(secret)
+    print(
+        f"That is {owner}'s {options.role} key {options.name}. It is not shown again.",
+        file=sys.stderr,
+    )
+
+
+@on_the_store
+def list_keys(options: Options) -> None:
+    """List every key, without its secret."""
+    from governance.models import ApiKey
+
+    rows = [
+        {
+            "name": key.name,
+            "role": key.role,
+            "owner": key.owner.username,
+            "projects": [project.identity for project in key.projects.all()],
+            "status": key.status,
+            "last_used_at": key.last_used_at.isoformat() if key.last_used_at else None,
+        }
+        for key in ApiKey.objects.select_related("owner").prefetch_related("projects")
+    ]
+    lines = [
+        f"{row['name']:<24} {row['role']:<8} {row['owner']:<16} {row['status']:<9} last used"
+        f" {ago(str(row['last_used_at'] or ''))}"
+        for row in rows
+    ]
+    show(options, {"keys": rows}, "\n".join(lines) or "No keys yet.")
+
+
+@on_the_store
+def revoke_key(options: Options) -> None:
+    """Stop a key from working, at once and for good."""
+    from governance.access import keys
+    from governance.models import ApiKey
+    from mori.core.actors import Actor
+
+    key = ApiKey.objects.filter(name=options.name, revoked_at=None).first()
+    if key is None:
+        raise ClientError(f"There is no live key named {options.name}. See `mori key list`.")
+    keys.revoke_key(actor=Actor.console(), key=key)
+    print(f"Revoked {key.name}.")
+
+
+class Command(MoriCommand):
+    help = "Create, list and revoke keys."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        actions = add_actions(parser)
+        create = add_command(actions, "create", create_key)
+        create.add_argument("name", metavar="NAME", help="shown as the author of what the key does")
+        create.add_argument(
+            "--role", required=True, choices=("read", "write", "dreamer"), help="agents get write"
+        )
+        create.add_argument("--user", help="its owner, added if new (default: NAME)")
+        create.add_argument(
+            "--project", action="append", default=[], help="confine it to a project; repeatable"
+        )
+        create.add_argument("--expires", metavar="WHEN", help="a span such as 90d, or a date")
+        add_command(actions, "list", list_keys, data=True)
+        revoke = add_command(actions, "revoke", revoke_key)
+        revoke.add_argument("name", metavar="NAME", help="the key's name")

@@ -1,0 +1,1 @@
+"""What leaves the store as it changes: the wiki and live updates."""

@@ -1,0 +1,42 @@
+"""Live updates and the bus."""
+
+from django.utils import timezone
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from governance.announcements import announced_since, describe_announcement
+from governance.publishing import bus
+from governance.publishing.serializers import Note, UpdateQuery
+from mori.core.api import Route, documented
+from mori.core.serializers import shape
+from mori.core.times import parse_since
+
+
+class Updates(Route):
+    row = shape("Update", id=int, type=str, project=(str, None), text=str, ts=str)
+
+    @documented(shape("Updates", updates=[row], now=str), query=UpdateQuery)
+    def get(self, request: Request) -> Response:
+        """Messages, approvals and handoffs since a time. Overlap your polls, and skip known ids."""
+        given, now = UpdateQuery.read(request.query_params), timezone.now()
+        found = announced_since(self.actor, parse_since(given["since"]), given["project"])
+        return Response({"updates": list(map(describe_announcement, found)), "now": now})
+
+
+class Bus(Route):
+    @documented(shape("Notes", notes=[str]))
+    def get(self, request: Request) -> Response:
+        """The last ten notes on the bus."""
+        return Response({"notes": bus.read_notes()})
+
+    @documented(shape("Published", subject=str), body=Note)
+    def post(self, request: Request) -> Response:
+        """Publish a note, which every key can read."""
+        return Response({"subject": bus.publish_note(actor=self.actor, **Note.read(self.body))})
+
+
+class PingBus(Route):
+    @documented(shape("Pong", detail=str))
+    def get(self, request: Request) -> Response:
+        """Whether the server can use NATS."""
+        return Response({"detail": bus.ping()})

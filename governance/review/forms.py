@@ -1,0 +1,60 @@
+"""The form for a memory's content, on its own page and at the desk."""
+
+from typing import Any, cast
+
+from django import forms
+
+from memories.content import Content
+from memories.models import MemoryType, Project, Tier
+from mori.core.actors import Actor
+
+GLOBAL = "global"
+
+
+class ListField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(value) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[str]:
+        return [item.strip() for item in super().clean(value).split(",") if item.strip()]
+
+
+class ContentForm(forms.Form):
+    title = forms.CharField(max_length=300)
+    body = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 7}),
+        help_text="Markdown. Link another memory as [[name]].",
+    )
+    description = forms.CharField(label="Why it holds", required=False, max_length=4_000)
+    scope = forms.ChoiceField()
+    tier = forms.ChoiceField(
+        choices=[(tier.value, tier.label) for tier in (Tier.CANONICAL, Tier.WORKING)]
+    )
+    type = forms.ChoiceField(choices=MemoryType.choices)
+    name = forms.CharField(required=False, max_length=200, help_text="Empty: made from the title.")
+    tags = ListField(required=False, help_text="With commas between.")
+    paths = ListField(
+        label="Only in these paths", required=False, help_text="Empty: the whole project."
+    )
+    anchors = ListField(label="Files it cites", required=False, help_text="path, or path#symbol")
+
+    def __init__(self, actor: Actor, data: Any, content: Content, project: Project | None) -> None:
+        initial = {**content, "scope": project.identity if project else GLOBAL}
+        super().__init__(data, initial=initial, label_suffix="")
+        scopes = list(Project.objects.visible_to(actor).values_list("identity", "name"))
+        cast(forms.ChoiceField, self.fields["scope"]).choices = [
+            *scopes,
+            (GLOBAL, "Global: every project"),
+        ]
+
+    def content(self) -> Content:
+        values = {name: self.cleaned_data[name] for name in Content.__annotations__}
+        return cast(
+            Content, {name: value for name, value in values.items() if name != "name" or value}
+        )
+
+    def complaint(self) -> str:
+        return " ".join(
+            f"{self[name].label}: {errors[0]!s}" for name, errors in self.errors.items()
+        )

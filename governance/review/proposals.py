@@ -1,0 +1,280 @@
+"""Chooses between a write and a proposal, and makes proposals."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from django.conf import settings
+from django.utils import timezone
+
+from governance.access.keys import sha256
+from governance.models import Flag, Proposal
+from governance.models.review import ASKED_FOR
+from governance.review import grouping, leads
+from governance.review.statements import Statement
+from memories import audit
+from memories.anatomy import failed_checks
+from memories.content import Content, Evidence, as_fields, clean_fields, content_of, pool_evidence
+from memories.formats import validate_body
+from memories.models import Memory, Project, Tier
+from memories.writes import write_memory
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Forbidden, NeedsReview
+
+
+@dataclass(frozen=True)
+class Ask:
+    """A change that someone, or something, wants."""
+
+    project: Project | None
+    content: Content
+    target: Memory | None = None
+    operation: str = Proposal.Operation.WRITE
+    makes_global: bool = False
+    evidence: list[Evidence] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    source: str = "rest"
+    confidence: float | None = None
+    is_lead: bool = False
+    insisted: bool = False  # A person asked for it in so many words, so no old rejection stops it.
+    prior: float = ASKED_FOR
+    worth: float = ASKED_FOR
+    signals: Sequence[str] = ()
+    identity: str = ""  # What makes two of these the same, where that is not their words.
+    may_leave: bool = True  # False if it was made from material that a model may not see.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str  # "created", "updated" or "pending".
+    detail: str
+    memory: Memory | None = None
+    proposal: Proposal | None = None
+
+
+# Sources that choose no name: their proposals are the same when their words are.
+_DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
+_OPS = {"delete": "memory.delete", "rollback": "memory.rollback"}
+
+
+def submit(*, actor: Actor, ask: Ask, note: str = "") -> Outcome:
+    """Make the change if the actor may; otherwise propose it."""
+    fields = as_fields(ask.content)
+    if ask.operation == Proposal.Operation.DELETE:
+        fields["deleted_at"] = timezone.now()
+    else:
+        fields["project"] = None if ask.makes_global else ask.project
+    if ask.target is None:
+        fields["provenance"] = {**ask.provenance, "source": ask.source, "author": actor.name}
+    if ask.evidence:
+        fields["evidence"] = pool_evidence(ask.target.evidence if ask.target else [], ask.evidence)
+    try:
+        op = _OPS.get(ask.operation, "")
+        memory = write_memory(actor=actor, memory=ask.target, fields=fields, op=op, note=note)
+    except NeedsReview as reason:
+        if ask.target and not ask.makes_global and ask.project != ask.target.project:
+            raise Forbidden(
+                "Only a trusted dreamer of both moves a memory to another project."
+            ) from reason
+        proposal = propose(actor=actor, ask=ask)
+        if not proposal.is_pending:
+            detail = f"{proposal.decided_by} has rejected this already: {proposal.note}"
+            raise refusal(proposal.name, detail, "rejected-before", proposal) from reason
+        return Outcome("pending", f"Proposal {proposal.pk} awaits review. {reason}", None, proposal)
+    status = "updated" if ask.target else "created"
+    detail = (
+        f"{memory.name} is at version {memory.version}, {memory.tier}, in {memory.scope_label}."
+    )
+    return Outcome(status, detail, memory)
+
+
+def refusal(name: str, detail: str, reason: str, proposal: Proposal | None = None) -> Conflict:
+    pending_id = proposal.pk if proposal else None
+    return Conflict(detail, status="refused", name=name, reason=reason, pending_id=pending_id)
+
+
+def propose(*, actor: Actor, ask: Ask) -> Proposal:
+    """A new proposal or lead; or the undecided or rejected one that this only repeats."""
+    actor.require_write()
+    proposal = _draft(actor, ask)
+    with audit.governed_write():
+        similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
+        earlier = _repeated(proposal, similar, despite_rejection=ask.insisted)
+        if earlier and leads.is_completed_by(earlier, proposal):
+            similar = [earlier, *(other for other in similar if other != earlier)]
+        elif earlier:
+            return add_evidence(actor=actor, proposal=earlier, evidence=proposal.evidence)
+        if actor.key_id and proposal.is_pending:
+            _replace_own_earlier(actor, proposal)
+            _check_cap(actor, proposal)
+        proposal.save()
+        grouping.index_proposal(proposal)
+        if ask.source in _DISTILLED:
+            leads.settle(actor, proposal, similar)
+        if ask.is_lead:
+            return proposal
+        grouping.join_group(proposal, similar)
+        if ask.target and ask.operation == Proposal.Operation.SUPERSEDE:
+            Flag.objects.create(
+                memory=ask.target,
+                kind=Flag.Kind.CONTRADICTED,
+                detail="A proposal says otherwise.",
+                proposal=proposal,
+                raised_by=actor.name,
+            )
+        detail = f"{proposal.pk}: {proposal.operation}, from {proposal.source}"
+        body = proposal.content.get("body")
+        scope = proposal.project_id
+        audit.record(
+            actor, "proposal.create", proposal.name, project_id=scope, detail=detail, body=body
+        )
+    return proposal
+
+
+def land_as_note(*, actor: Actor, proposal: Proposal) -> None:
+    """For a project that has opted in: a working note at once, while its promotion awaits
+    review."""
+    fields = as_fields({**resulting_content(proposal), "tier": Tier.WORKING})
+    fields |= {"project": proposal.project, "evidence": proposal.evidence}
+    fields["provenance"] = {**proposal.provenance, "source": proposal.source, "author": actor.name}
+    note = write_memory(actor=actor, memory=None, fields=fields)
+    Proposal.objects.filter(pk=proposal.pk).update(target=note, target_version=note.version)
+
+
+def note_repetition(*, actor: Actor, ask: Ask, memory: Memory) -> None:
+    """Canon was said again. The quote joins its evidence; the memory itself is not touched."""
+    proposal = _draft(actor, ask)
+    proposal.status, proposal.outcome = Proposal.Status.MERGED, memory
+    proposal.decided_by, proposal.decided_at = actor.name, timezone.now()
+    proposal.note = "It repeats canon."
+    with audit.governed_write():
+        proposal.save()
+        detail = f"{proposal.pk}: repeats it"
+        audit.record(
+            actor, "memory.evidence", memory.name, project_id=proposal.project_id, detail=detail
+        )
+
+
+def evidence_for(actor: Actor, memory: Memory) -> list[Evidence]:
+    """Its approved evidence, then later repetitions, if they come from sessions the actor reads."""
+    merged = memory.decisions.filter(status=Proposal.Status.MERGED).order_by("pk")
+    later = (
+        Proposal.objects.visible_to(actor).filter(pk__in=merged).values_list("evidence", flat=True)
+    )
+    return pool_evidence(memory.evidence, *later[:20])
+
+
+def resulting_content(proposal: Proposal) -> Content:
+    """The memory as it would be, were the proposal approved now."""
+    blank = Memory(name=proposal.name, title=proposal.title, tier=Tier.CANONICAL)
+    base = blank if proposal.creates else proposal.target
+    return cast(Content, {**content_of(base), **proposal.content})
+
+
+def _draft(actor: Actor, ask: Ask) -> Proposal:
+    patterns = ask.project.extra_patterns if ask.project else ()
+    cleaned = clean_fields({**as_fields(ask.content), "evidence": ask.evidence}, patterns)
+    evidence = cleaned.pop("evidence")
+    content = cast(dict[str, Any], cleaned)
+    proposal = Proposal(
+        project=ask.target.project if ask.target and ask.operation != "supersede" else ask.project,
+        operation=ask.operation,
+        target=ask.target,
+        target_version=ask.target.version if ask.target else None,
+        makes_global=ask.makes_global or not (ask.project or ask.target),
+        evidence=evidence,
+        confidence=ask.confidence,
+        status=Proposal.Status.LEAD if ask.is_lead else Proposal.Status.PENDING,
+        prior=ask.prior,
+        worth=ask.worth,
+        signals=list(ask.signals),
+        may_leave=ask.may_leave and bool(ask.project and ask.project.uses_model),
+        source=ask.source,
+        provenance=ask.provenance,
+        proposed_by=actor.name,
+        proposer_id=actor.user_id,
+        key_id=actor.key_id,
+    )
+    if proposal.makes_global:
+        content["tier"] = Tier.CANONICAL
+    if ask.target and not proposal.creates:
+        content = {
+            key: value for key, value in content.items() if getattr(ask.target, key) != value
+        }
+    proposal.content = content
+    proposal.name = content.get("name") or (ask.target.name if ask.target else "")
+    proposal.title = content.get("title") or (ask.target.title if ask.target else proposal.name)
+    result = resulting_content(proposal)
+    validate_body(result["type"], result["body"])
+    if ask.operation != Proposal.Operation.DELETE:
+        proposal.checks = failed_checks(result, evidence)
+    # A dream may word one fact under many names; a caller that chose a name means that name.
+    by_words = proposal.creates and ask.source in _DISTILLED
+    aim = [proposal.project_id, proposal.operation, proposal.target_id, proposal.makes_global]
+    words = re.findall(r"\w+|[^\w\s.,;:!]", result["body"].casefold())
+    what = (ask.identity or words) if by_words else [content, proposal.target_version]
+    proposal.fingerprint = sha256(json.dumps([aim, what], sort_keys=True))
+    return proposal
+
+
+def _repeated(
+    proposal: Proposal, similar: list[Proposal], *, despite_rejection: bool = False
+) -> Proposal | None:
+    """A lead does not stand in for a proposal: the proposal takes it over."""
+    statuses = {Proposal.Status.PENDING, proposal.status}
+    if not despite_rejection:
+        statuses.add(Proposal.Status.REJECTED)
+    if proposal.is_lead:  # A failure that has been approved must not start again as a lead.
+        statuses.add(Proposal.Status.APPROVED)
+    known = Proposal.objects.filter(status__in=statuses)
+    if same := known.filter(fingerprint=proposal.fingerprint).first():
+        return same
+    statement = Statement(proposal.content.get("body", ""))
+    for other in similar if proposal.source in _DISTILLED else ():
+        # In other words it joins a peer's group instead, where the reviewer sees both.
+        is_peer = other.status == proposal.status
+        can_stand_in = other.status in statuses and not is_peer
+        if can_stand_in and statement.repeats(Statement(other.content.get("body", ""))):
+            return other
+    return None
+
+
+def add_evidence(*, actor: Actor, proposal: Proposal, evidence: list[Evidence]) -> Proposal:
+    """It has come up again. Inside the caller's governed write."""
+    pooled = pool_evidence(proposal.evidence, evidence)
+    if pooled != proposal.evidence:
+        proposal.evidence, proposal.repeats = pooled, proposal.repeats + 1
+        proposal.save(update_fields=["evidence", "repeats"])
+    if proposal.is_lead:
+        leads.settle(actor, proposal, [])
+    return proposal
+
+
+def _replace_own_earlier(actor: Actor, proposal: Proposal) -> None:
+    own = Proposal.objects.pending().filter(key=actor.key_id, name=proposal.name)
+    for earlier in own.filter(project=proposal.project_id):
+        withdraw(actor=actor, proposal=earlier, status=Proposal.Status.REPLACED)
+
+
+def withdraw(*, actor: Actor, proposal: Proposal, status: str = Proposal.Status.WITHDRAWN) -> None:
+    """For the code that made a proposal, inside its own governed write."""
+    grouping.regroup_without(proposal)
+    proposal.status, proposal.decided_by, proposal.decided_at = status, actor.name, timezone.now()
+    proposal.save()
+    proposal.flags.update(closed_at=timezone.now())
+    grouping.index_proposal(proposal)
+    detail = f"{proposal.pk}: {proposal.get_status_display().lower()}"
+    audit.record(
+        actor, "proposal.withdraw", proposal.name, project_id=proposal.project_id, detail=detail
+    )
+
+
+def _check_cap(actor: Actor, proposal: Proposal) -> None:
+    cap = settings.MORI_MAX_OPEN_PROPOSALS
+    if Proposal.objects.pending().filter(key=actor.key_id).count() >= cap:
+        detail = (
+            f"This key has {cap} open proposals, the most allowed. Some must be reviewed first."
+        )
+        raise refusal(proposal.name, detail, "too-many-open")

@@ -1,0 +1,67 @@
+"""One description of a decision, so that the desk, REST and MCP offer the same ones."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from governance.models import Proposal
+from governance.review import decisions
+from governance.review.decisions import Seen
+from memories.content import Content
+from memories.lookups import get_memory
+from memories.models import Memory, Project
+from memories.projects import get_project
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
+
+ACTIONS = ("approve", "reject", "merge", "supersede", "snooze", "split", "promote", "undo")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    action: str
+    edits: Content = field(default_factory=Content)
+    add_tags: list[str] = field(default_factory=list)
+    scope: str = ""  # A project, or "global".
+    memory: str = ""  # The name of the memory to merge into, or to supersede.
+    reason: str = ""
+    note: str = ""
+    days: int = 7
+
+    def apply(self, actor: Actor, seen: Seen) -> Proposal:
+        actor.require_reviewer()
+        match self.action:
+            case "approve" | "supersede":
+                return decisions.approve(
+                    actor=actor,
+                    seen=seen,
+                    edits=self.edits,
+                    add_tags=self.add_tags,
+                    scope=self._scope(actor),
+                    supersedes=self._memory(actor, seen) if self.action == "supersede" else None,
+                    note=self.note,
+                )
+            case "reject":
+                return decisions.reject(actor=actor, seen=seen, reason=self.reason, note=self.note)
+            case "merge":
+                into = self._memory(actor, seen)
+                return decisions.merge(actor=actor, seen=seen, into=into, note=self.note)
+            case "snooze":
+                return decisions.snooze(actor=actor, seen=seen, days=self.days)
+            case "split":
+                return decisions.split(actor=actor, seen=seen)
+            case "promote":
+                return decisions.promote(actor=actor, seen=seen)
+            case "undo":
+                return decisions.undo(actor=actor, seen=seen)
+        raise Invalid(f"The action must be one of: {', '.join(ACTIONS)}.")
+
+    def _scope(self, actor: Actor) -> Project | Literal["global"] | None:
+        if self.scope == "global":
+            return "global"
+        return get_project(actor, self.scope) if self.scope else None
+
+    def _memory(self, actor: Actor, seen: Seen) -> Memory:
+        if not self.memory:
+            raise Invalid(f"Name the memory to {self.action}.")
+        project = decisions.get_proposal(actor, seen.id).project
+        return get_memory(actor, self.memory, project.identity if project else "")

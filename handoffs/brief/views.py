@@ -1,0 +1,35 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from handoffs.brief.briefs import compose
+from handoffs.brief.layout import BUDGET
+from handoffs.handoff.wording import size
+from memories.models import Memory, Project
+from mori.core.actors import Actor
+from mori.core.views import page, parameter
+
+
+def receipt_rows(
+    actor: Actor, shown: list[int], listed: list[int], cut: list[int]
+) -> dict[str, list[Memory]]:
+    memories = Memory.objects.visible_to(actor).only("title").in_bulk([*shown, *listed, *cut])
+    groups = {"Shown in full": shown, "Listed by name": listed, "Cut for space": cut}
+    return {title: [memories[pk] for pk in ids if pk in memories] for title, ids in groups.items()}
+
+
+@page
+def preview_brief(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """Claims no handoff and leaves no receipt."""
+    projects = Project.objects.visible_to(actor)
+    chosen = parameter(request, "project") or projects.values_list("name", flat=True).first() or ""
+    brief = compose(actor, chosen, folder=parameter(request, "path").strip("/"))
+    context = {
+        "title": "Preview a brief",
+        "projects": projects,
+        "chosen": chosen,
+        "brief": brief,
+        "size": size(brief.text),
+        "budget": BUDGET,
+        "groups": receipt_rows(actor, brief.page.shown, brief.page.listed, brief.cut),
+    }
+    return render(request, "activity/preview.html", context)

@@ -1,0 +1,1 @@
+"""One session's unfinished work, passed to the next."""

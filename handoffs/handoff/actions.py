@@ -1,0 +1,166 @@
+"""What people and agents do to handoffs by hand."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from governance.access.rights import actor_for
+from handoffs.handoff import states
+from handoffs.handoff.refreshing import catch_up, release_lapsed
+from handoffs.models import Handoff, HandoffQuerySet
+from ingest.capture.storing import store_events
+from ingest.models import Session
+from memories.models import Project
+from memories.projects import ensure_project, find_project
+from mori.core.actors import Actor
+from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
+from mori_client.common.identity import normalise_path
+from mori_client.common.redaction import scrub
+from mori_client.common.text import clean
+
+TEXT_FIELDS = ("goal", "state", "branch")
+LIST_FIELDS = ("decisions", "failed_attempts", "open_questions", "next_steps", "files")
+TEXT_LIMIT, ITEM_LIMIT, MAX_ITEMS = 4_000, 1_000, 30
+
+
+def list_handoffs(actor: Actor, project: str = "") -> HandoffQuerySet:
+    catch_up(Session.objects.visible_to(actor))
+    handoffs = Handoff.objects.visible_to(actor)
+    release_lapsed(handoffs)
+    states.expire_old()
+    if project:
+        handoffs = handoffs.filter(project=find_project(actor, project))
+    return handoffs.select_related("project", "recipient").order_by("-worked_at")
+
+
+def get_handoff(actor: Actor, code: str) -> Handoff:
+    if handoff := list_handoffs(actor).filter(code=clean(code).lower()).first():
+        return handoff
+    raise NotFound(f"There is no handoff {clean(code)[:20]!r}. See `mori handoff list`.")
+
+
+def write_handoff(
+    *,
+    actor: Actor,
+    origin: Mapping[str, str],
+    content: Mapping[str, Any],
+    to: str = "",
+    shared: bool = False,
+) -> Handoff:
+    project = ensure_project(actor, origin["project"])
+    written = _cleaned({"branch": origin.get("branch", ""), **content}, project)
+    recipient = _recipient(to, project) if to else None
+    machine, worktree = origin.get("machine", ""), normalise_path(origin.get("worktree", ""))
+    here = Session.objects.filter(
+        project=project, owner=actor.user_id, machine=machine, worktree=worktree
+    )
+    catch_up(here)
+    running = here.exclude(activity=Session.Activity.ENDED)
+    with transaction.atomic():
+        # Written from inside the one session running here, it enriches that session's own.
+        own = list(Handoff.objects.filter(source__in=running, state=Handoff.State.OPEN)[:2])
+        handoff = own[0] if len(own) == 1 else Handoff(project=project, owner_id=actor.user_id)
+        handoff.author = handoff.author or f"{actor.user_name}, by hand"
+        handoff.machine, handoff.worktree, handoff.written = machine, worktree, written
+        handoff.recipient, handoff.shared, handoff.worked_at = recipient, shared, timezone.now()
+        if recipient or shared:
+            # A teammate gets what was written for them, not the rest of a private session.
+            handoff.pk, handoff.source, handoff.folded, handoff.polished = None, None, {}, None
+            handoff.code, handoff.awaits_polish = Handoff().code, False
+        handoff.save(update_fields=["written", "worked_at"] if handoff.pk else None)
+        audience = f" for {recipient}" if recipient else " for the whole project" if shared else ""
+        states.note_step(handoff, f"Written by {actor.name}{audience}.")
+    return handoff
+
+
+def _cleaned(content: Mapping[str, Any], project: Project) -> dict[str, Any]:
+    texts = {name: content.get(name) or "" for name in TEXT_FIELDS}
+    lists = {name: content.get(name) or [] for name in LIST_FIELDS}
+    if not texts["goal"].strip():
+        raise Invalid("A handoff needs a goal.")
+    too_long = any(len(item) > ITEM_LIMIT for items in lists.values() for item in items)
+    if (
+        too_long
+        or max(map(len, texts.values())) > TEXT_LIMIT
+        or max(map(len, lists.values())) > MAX_ITEMS
+    ):
+        limits = f"{TEXT_LIMIT:,} characters a text, and {MAX_ITEMS} items of {ITEM_LIMIT:,} a list"
+        raise Invalid(f"A handoff holds at most {limits}.")
+    patterns = project.extra_patterns
+    return {
+        **{name: scrub(text, TEXT_LIMIT, patterns) for name, text in texts.items()},
+        **{
+            name: [scrub(item, ITEM_LIMIT, patterns) for item in items]
+            for name, items in lists.items()
+        },
+    }
+
+
+def _recipient(name: str, project: Project) -> User:
+    people = User.objects.filter(is_active=True).order_by("username")
+    person = people.filter(username__iexact=clean(name)).first()
+    if person and actor_for(person).can_see(project.pk, project.access):
+        return person
+    known = [p.username for p in people[:100] if actor_for(p).can_see(project.pk, project.access)]
+    raise Invalid(
+        f"No one named {clean(name)[:100]!r} works on {project}. Known: {', '.join(known)}."
+    )
+
+
+def accept_handoff(*, actor: Actor, code: str) -> Handoff:
+    actor.require_write()
+    handoff = get_handoff(actor, code)
+    if not Handoff.objects.meant_for(actor.user_id).filter(pk=handoff.pk).exists():
+        raise Forbidden("That handoff is meant for someone else.")
+    # The session that holds the offer may well be the one asking.
+    held_by_them = handoff.holder is not None and handoff.holder.owner_id == actor.user_id
+    takeable = handoff.state in ("open", "expired") or (handoff.state == "offered" and held_by_them)
+    if not takeable or not states.accept(handoff, f"{actor.user_name}, by hand", None):
+        raise Conflict(f"That handoff is {get_handoff(actor, code).status}.")
+    return handoff
+
+
+def cancel_handoff(*, actor: Actor, code: str) -> Handoff:
+    actor.require_write()
+    handoff = get_handoff(actor, code)
+    if actor.user_id not in (handoff.owner_id, handoff.recipient_id):
+        actor.require_review(handoff.project_id)
+    step = f"Cancelled by {actor.name}."
+    if handoff.state in ("accepted", "cancelled") or not states.move(
+        handoff, step, state="cancelled"
+    ):
+        raise Conflict(f"That handoff is {get_handoff(actor, code).status}.")
+    return handoff
+
+
+def finalize(*, actor: Actor, origin: Mapping[str, str], session_id: str = "") -> list[Session]:
+    """End one of the actor's sessions, or all those running in a worktree."""
+    actor.require_write()
+    own = Session.objects.filter(actor.sees(), owner=actor.user_id).select_related("project")
+    if session_id:
+        own = own.filter(external_id=session_id)
+        if not own.exists():
+            raise NotFound(f"You have no session {session_id!r}.")
+    else:
+        own = own.filter(project=find_project(actor, origin["project"]))
+        if origin.get("worktree"):
+            own = own.filter(
+                machine=origin.get("machine", ""), worktree=normalise_path(origin["worktree"])
+            )
+    sessions = list(own.exclude(activity=Session.Activity.ENDED)[:500])
+    ending = {"kind": "session_end", "source": "finalized"}
+    events = [
+        {
+            **ending,
+            "id": uuid.uuid4().hex,
+            "session_id": s.external_id,
+            "project": s.project.identity,
+        }
+        for s in sessions
+    ]
+    store_events(actor=actor, events=events)
+    return sessions

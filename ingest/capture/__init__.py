@@ -1,0 +1,1 @@
+"""Sessions and their events, as agents' hooks send them."""

@@ -1,0 +1,191 @@
+"""Stores events: each once, redacted, indexed, and acknowledged only after commit."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from ingest.capture.session_source import index_events
+from ingest.capture.sessions import PLACE_FIELDS, locked_session
+from ingest.models import Event, Session
+from memories.models import Project
+from memories.projects import ensure_project
+from mori.core.actors import Actor
+from mori.core.background import enqueue
+from mori.core.errors import Invalid, Refusal
+from mori.core.times import parse_moment
+from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
+from mori_client.common.identity import normalise_path, path_matches
+from mori_client.common.redaction import redact
+from mori_client.common.text import clean, one_line
+
+IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
+_ACTIVITY = {
+    "prompt": Session.Activity.WORKING,
+    "tool": Session.Activity.WORKING,
+    "reply": Session.Activity.IDLE,
+    "session_end": Session.Activity.ENDED,
+}
+
+
+@dataclass
+class Receipt:
+    stored: list[Event] = field(default_factory=list)
+    duplicates: int = 0
+    skipped: int = 0  # Left out by the project's policy.
+    rejected: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    project: Project
+    session_id: str
+    place: dict[str, str]
+    event: Event
+
+
+def rest_before_model() -> timedelta:
+    """How long a session must have been quiet before a call is spent on it."""
+    return timedelta(minutes=min(settings.MORI_DREAM_REST, 525_600))
+
+
+def store_events(*, actor: Actor, events: Sequence[Any]) -> Receipt:
+    """One bad event is reported and does not fail its batch."""
+    actor.require_write()
+    if len(events) > MAX_BATCH:
+        raise Invalid(f"A batch holds {MAX_BATCH} events at most; this has {len(events):,}.")
+    receipt, now = Receipt(), timezone.now()
+    projects: dict[str, Project] = {}
+    arrivals: dict[str, _Arrival] = {}
+    for raw in events:
+        try:
+            arrival = _read(actor, raw, projects, now)
+        except Refusal as refusal:
+            sent_id = raw.get("id") if isinstance(raw, dict) else None
+            receipt.rejected.append({"id": clean(str(sent_id or ""))[:200], "error": str(refusal)})
+            continue
+        if arrival is None:
+            receipt.skipped += 1
+        elif arrivals.setdefault(arrival.event.uid, arrival) is not arrival:
+            receipt.duplicates += 1
+    try:
+        receipt.stored = _store(actor, arrivals, now)
+    except IntegrityError:  # Another request stored one of these ids, in another session.
+        receipt.stored = _store(actor, arrivals, now)
+    receipt.duplicates += len(arrivals) - len(receipt.stored)
+    return receipt
+
+
+def _name(raw: dict[str, Any], key: str, limit: int = 200) -> str:
+    value = raw.get(key)
+    if not isinstance(value, str) or not 0 < len(value) <= limit or not clean(value).strip():
+        raise Invalid(f"{key} must be a string of 1 to {limit} characters.")
+    return clean(value)
+
+
+def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -> _Arrival | None:
+    if not isinstance(raw, dict):
+        raise Invalid("An event must be a JSON object.")
+    sent_id, session_id = _name(raw, "id"), _name(raw, "session_id")
+    if not isinstance(raw.get("kind"), str) or raw["kind"] not in TEXT_LIMITS:
+        raise Invalid(f"kind must be one of: {', '.join(TEXT_LIMITS)}.")
+    if not isinstance(raw.get("text") or "", str) or not isinstance(raw.get("at") or "", str):
+        raise Invalid("text and at must be strings.")
+    at = min(parse_moment(clean(raw["at"])), now) if raw.get("at") else now
+    if at.year < 1970:
+        raise Invalid("at must be in 1970 or later.")
+    if (reference := _name(raw, "project", 2_000)) not in projects:
+        projects[reference] = ensure_project(actor, reference)
+    project = projects[reference]
+
+    data = scrub_event(raw, project.extra_patterns)
+    ignored = project.ignored_paths.split()
+    if not project.capture or any(
+        path_matches(f, p) for f in data.get("files", []) for p in ignored
+    ):
+        return None
+    text = data.pop("text")
+    if raw["kind"] in ("reply", "compact") and not project.capture_replies:
+        text = ""
+    if not project.uses_model:
+        data.pop("instructions", None)  # Only a model reads them.
+    place = {name: data.pop(name) for name in PLACE_FIELDS if name in data}
+    event = Event(
+        uid=f"{actor.user_id}:{sent_id}",
+        kind=raw["kind"],
+        text=text,
+        data=data,
+        at=at,
+        received_at=now,
+        may_leave=project.uses_model,
+    )
+    return _Arrival(project, redact(session_id)[:200], place, event)
+
+
+def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[Event]:
+    def unstored(uids: Sequence[str]) -> list[str]:
+        known = set(Event.objects.filter(uid__in=uids).values_list("uid", flat=True))
+        return [uid for uid in uids if uid not in known]
+
+    groups: dict[tuple[int, str], list[_Arrival]] = defaultdict(list)
+    fresh = unstored(list(arrivals))
+    for arrival in map(arrivals.__getitem__, fresh):
+        groups[arrival.project.pk, arrival.session_id].append(arrival)
+    if not groups:
+        return []
+    stored: list[Event] = []
+    with transaction.atomic():
+        # Locked in one order, so that two batches cannot deadlock.
+        sessions = {
+            key: locked_session(actor, groups[key][0].project, key[1]) for key in sorted(groups)
+        }
+        still_fresh = set(unstored(fresh))
+        for key, session in sessions.items():
+            if group := [arrival for arrival in groups[key] if arrival.event.uid in still_fresh]:
+                stored += _append(session, group, now)
+        Event.objects.bulk_create(stored)
+        enqueue("handoffs.refresh")
+    return stored
+
+
+def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[Event]:
+    previous_day = session.last_at.date() if session.event_count else None
+    for arrival in arrivals:
+        event = arrival.event
+        if not session.event_count:
+            session.started_at = session.last_at = event.at
+        session.event_count += 1
+        event.pk, event.session, event.number = None, session, session.event_count
+        if event.kind == "prompt" and not session.title:
+            session.title = one_line(event.request, 200)
+        if event.at >= session.last_at:  # A late event says nothing of the present.
+            session.last_at = event.at
+            _follow(session, arrival)
+    events = [arrival.event for arrival in arrivals]
+    uses_model = events[-1].may_leave
+    endings = ("session_end",) if uses_model else ("session_end", "compact")
+    urgent = any(event.kind in endings for event in events)
+    rest = rest_before_model() if uses_model else IDLE_BEFORE_DREAM
+    already_due = session.dream_due_at <= now and session.dreamed_through < events[0].number - 1
+    session.dream_due_at = now if urgent or already_due else now + rest
+    session.received_at = now
+    session.save()
+    index_events(session, events, previous_day)
+    if urgent:
+        enqueue("dreaming.dream_session", session.pk)
+    return events
+
+
+def _follow(session: Session, arrival: _Arrival) -> None:
+    for name, value in arrival.place.items():
+        setattr(session, name, value)
+    session.worktree = normalise_path(session.worktree or session.cwd)
+    event = arrival.event
+    if event.kind == "session_start" and session.activity == Session.Activity.ENDED:
+        session.activity = Session.Activity.IDLE
+    session.activity = _ACTIVITY.get(event.kind, session.activity)

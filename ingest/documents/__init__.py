@@ -1,0 +1,1 @@
+"""Uploaded files, and the parsers that split them into sections."""

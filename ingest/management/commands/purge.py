@@ -1,0 +1,49 @@
+import getpass
+import sys
+from argparse import ArgumentParser
+
+from mori.core.commands import MoriCommand, add_json, on_the_store
+from mori_client.commands.common import Options, confirm, show
+from mori_client.common.errors import ClientError
+
+
+@on_the_store
+def purge(options: Options) -> None:
+    """Remove a leaked string, or a whole session, from everything that holds it. This cannot be
+    undone, and does not reach backups."""
+    from ingest.purging import purge_session
+    from memories.purging import purge_text
+    from mori.core.actors import Actor
+
+    if options.session and options.text:
+        raise ClientError("Give a string or --session, not both.")
+    text = options.text
+    if not options.session and not text:
+        text = (
+            getpass.getpass("The string to purge: ")
+            if sys.stdin.isatty()
+            else sys.stdin.readline().strip()
+        )
+    if sys.stdin.isatty() and not options.yes and not confirm("This cannot be undone. Purge it?"):
+        raise ClientError("Nothing was purged.")
+    actor = Actor.console()
+    counts = (
+        purge_session(actor=actor, session_id=options.session)
+        if options.session
+        else purge_text(actor=actor, text=text)
+    )
+    lines = [f"{name}: {number}" for name, number in counts.items()]
+    advice = "Purged. Backups still hold it, and a leaked credential should be replaced."
+    show(options, {"purged": counts}, "\n".join([*lines, advice]))
+
+
+class Command(MoriCommand):
+    run = staticmethod(purge)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_json(parser)
+        parser.add_argument(
+            "text", nargs="?", metavar="TEXT", help="the leaked string; asked for if left out"
+        )
+        parser.add_argument("--session", metavar="ID", help="purge this session instead")
+        parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")

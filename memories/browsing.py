@@ -1,0 +1,33 @@
+"""Lists of memories, as the browser, REST and MCP show them."""
+
+from dataclasses import replace
+
+from django.db.models import Case, When
+
+from memories.models import Memory
+from memories.models.memory import MemoryQuerySet
+from memories.projects import find_project
+from memories.search.memory_source import filter_memories
+from memories.search.query import search
+from memories.search.sources import Filters
+from mori.core.actors import Actor
+
+MAX_MATCHES = 200
+
+
+def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
+    """Newest first; or, given a query, best first. Listing is not counted as retrieval."""
+    if filters.tag.startswith("project:"):
+        project, filters = filters.tag.removeprefix("project:"), replace(filters, tag="")
+    memories = Memory.objects.visible_to(actor).current().select_related("project")
+    if filters.tag in ("scope:global", "scope:cross-project"):
+        memories, filters = memories.filter(project=None), replace(filters, tag="")
+    if query:
+        filters = replace(filters, kind="memory")
+        hits = search(actor, query, project=project, filters=filters, limit=MAX_MATCHES)
+        places = [When(pk=hit.object_id, then=place) for place, hit in enumerate(hits)]
+        found = memories.filter(pk__in=[hit.object_id for hit in hits])
+        return found.order_by(Case(*places)) if hits else found.none()
+    if project:
+        memories = memories.true_in(find_project(actor, project))
+    return filter_memories(memories, filters).order_by("-updated_at", "-pk")

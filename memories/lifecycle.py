@@ -1,0 +1,43 @@
+"""Changes to a memory that only a trusted dreamer makes, so they are never proposed."""
+
+from memories.models import Memory
+from memories.writes import write_memory
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
+
+
+def erase(*, actor: Actor, memory: Memory) -> None:
+    write_memory(actor=actor, memory=memory, fields={}, op="memory.erase")
+
+
+def protect(*, actor: Actor, memory: Memory, protected: bool) -> Memory:
+    actor.require_review(memory.project_id)
+    note = "protected" if protected else "no longer protected"
+    return write_memory(
+        actor=actor, memory=memory, fields={"protected": protected}, op="memory.protect", note=note
+    )
+
+
+def supersede(*, actor: Actor, memory: Memory, successor: Memory) -> Memory:
+    if successor.pk == memory.pk or not successor.is_current:
+        raise Invalid("A memory is superseded by another that is current.")
+    if successor.project_id not in (memory.project_id, None):
+        raise Invalid(f"{successor.name} is not true everywhere that {memory.name} is.")
+    return write_memory(
+        actor=actor,
+        memory=memory,
+        fields={"superseded_by_id": successor.pk},
+        op="memory.supersede",
+        note=f"by {successor.name}",
+    )
+
+
+def unsupersede(*, actor: Actor, memory: Memory, note: str = "") -> Memory:
+    actor.require_review(memory.project_id)
+    return write_memory(
+        actor=actor,
+        memory=memory,
+        fields={"superseded_by_id": None},
+        op="memory.unsupersede",
+        note=note,
+    )

@@ -1,0 +1,81 @@
+"""What the routes for memories, search, export and the audit log take and answer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rest_framework import serializers
+
+from memories.content import BODY_BYTES
+from memories.models import Memory, Tier
+from memories.search.query import MAX_QUERY_CHARACTERS
+from memories.search.sources import Filters
+from mori.core.serializers import InProject, Input, number, optional_text, shape, texts
+from mori.core.times import parse_since
+
+
+class MemorySummary(serializers.ModelSerializer[Memory]):
+    project = serializers.CharField(source="project.identity", default=None, allow_null=True)
+
+    class Meta:
+        model = Memory
+        fields = ["name", "title", "type", "tier", "tags", "updated_at", "description", "project"]
+
+
+class SearchFilters(InProject):
+    type = optional_text(default="")
+    tag = optional_text(default="")
+    tier = serializers.ChoiceField(Tier.values, allow_blank=True, default="")
+    client = optional_text(default="")
+    since = optional_text(default="", help_text="30m, 6h, 7d or an ISO date.")
+
+    @staticmethod
+    def as_filters(given: Mapping[str, Any]) -> Filters:
+        since = parse_since(given["since"]) if given["since"] else None
+        chosen = {name: given[name] for name in ("type", "tag", "tier", "client")}
+        return Filters(kind=given.get("kind", ""), since=since, **chosen)
+
+
+class MemoryQuery(SearchFilters):
+    query = optional_text(2_000, default="")
+    limit = number(1, 200, default=50)
+    offset = number(0, 10**9, default=0)
+
+
+class ContentInput(Input):
+    title = optional_text()
+    description = optional_text(4_000)
+    body = optional_text(BODY_BYTES)
+    type = optional_text(40)
+    tier = serializers.ChoiceField([*Tier.values, "standard"], required=False)
+    tags = texts(100)
+    paths = texts()
+    anchors = texts()
+
+
+class SearchQuery(SearchFilters):
+    q = optional_text(MAX_QUERY_CHARACTERS, default="", help_text="Words, a question or a path.")
+    kind = optional_text(
+        20, default="", help_text="memory, session, document or lead; default: all but leads."
+    )
+    limit = number(1, 200, default=10)
+    explain = serializers.BooleanField(default=False)
+
+
+Result = shape(
+    "Hit", kind=str, id=str, title=str, snippet=str, score=float, project=(str, None), tier=str
+)
+
+
+class ExportQuery(InProject):
+    format = serializers.ChoiceField(["standard", "consult", "json"], default="standard")
+    type = optional_text(40, default="")
+    limit = number(1, 10_000, default=200)
+    include_working = serializers.BooleanField(default=False)
+
+
+class AuditQuery(InProject):
+    memory_name = optional_text()
+    actor = optional_text(default="")
+    op = optional_text()
+    since = optional_text()
+    limit = number(1, 500, default=100)

@@ -1,0 +1,77 @@
+"""The memory browser, and a memory's versions side by side."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from memories.browsing import browse
+from memories.content import content_of
+from memories.diffs import field_diffs
+from memories.lookups import get_memory_by_id, get_version, versions_of
+from memories.models import Memory, MemoryType, Project, Tier
+from memories.projects import find_project
+from memories.search.embeddings import embedder
+from memories.search.query import search
+from memories.search.sources import Filters
+from mori.core.actors import Actor
+from mori.core.paging import LookAheadPaginator
+from mori.core.views import page, parameter, whole_number
+
+SHELVES = {
+    "": "Canon and notes",
+    Tier.CANONICAL: "Canonical",
+    Tier.WORKING: "Working",
+    Tier.EPHEMERAL: "Ephemeral",
+    "retired": "Superseded or deleted",
+}
+
+
+@page
+def browser(request: HttpRequest, actor: Actor) -> HttpResponse:
+    query, project, tier, kind, tag = (
+        parameter(request, name) for name in ("q", "project", "tier", "type", "tag")
+    )
+    filters = Filters(type=kind, tag=tag, tier=tier)
+    if tier == "retired":
+        memories = Memory.objects.visible_to(actor).exclude(deleted_at=None, superseded_by=None)
+        memories = memories.true_in(find_project(actor, project)) if project else memories
+        memories = (
+            memories.filter(title__icontains=query)
+            .select_related("project")
+            .order_by("-updated_at")
+        )
+    else:
+        memories = browse(actor, query, project, filters)
+    elsewhere = []
+    if query and not filters.only_memories:
+        elsewhere = [
+            hit for hit in search(actor, query, project=project, limit=30) if hit.kind != "memory"
+        ]
+    number = whole_number(parameter(request, "page"))
+    context = {
+        "title": "Memories",
+        "page": LookAheadPaginator(memories, 30, number).get_page(number),
+        "elsewhere": elsewhere[:8],
+        "projects": Project.objects.visible_to(actor),
+        "shelves": SHELVES.items(),
+        "types": MemoryType.choices,
+        "filtered": any((query, project, tier, kind, tag)),
+        "mode": embedder.status(),
+    }
+    return render(request, "memories/browser.html", context)
+
+
+@page
+def compare(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
+    memory = get_memory_by_id(actor, pk)
+    newer = whole_number(parameter(request, "to")) or memory.version
+    older = whole_number(parameter(request, "from")) or max(newer - 1, 1)
+    before, after = get_version(actor, memory, older), get_version(actor, memory, newer)
+    context = {
+        "title": f"Versions of {memory.title}",
+        "memory": memory,
+        "before": before,
+        "after": after,
+        "diffs": field_diffs(content_of(before), content_of(after)),
+        "versions": versions_of(actor, memory).values_list("version", flat=True),
+    }
+    return render(request, "memories/compare.html", context)

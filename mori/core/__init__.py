@@ -1,0 +1,1 @@
+"""What any app needs and none owns. It imports no app."""

@@ -1,0 +1,44 @@
+"""What the commands that copy the whole store share."""
+
+from pathlib import Path
+
+from mori_client.commands.common import Options, confirm, show
+from mori_client.common.errors import ClientError
+from mori_client.common.text import count
+from mori_client.processes import try_lock
+
+
+def write_store(options: Options, path: Path, *, with_index: bool) -> None:
+    from mori.store.archive import write_archive
+
+    if path.exists():
+        raise ClientError(f"{path} exists. Choose another name, or remove it.")
+    if not path.parent.is_dir():
+        raise ClientError(f"There is no folder {path.parent}.")
+    rows = write_archive(path, with_index=with_index)
+    show(options, {"file": str(path), "rows": rows}, f"Wrote {count(rows, 'row')} to {path}")
+
+
+def require_stopped() -> None:
+    if try_lock("server.lock") is None:
+        raise ClientError("Stop the server first.")
+
+
+def replace_store(path: Path, *, consent: bool) -> str:
+    from django.conf import settings
+
+    from mori.store import archive, opening
+
+    if not path.is_file():
+        raise ClientError(f"{path} is not a file.")
+    opening.connect()
+    damaged = opening.set_aside_if_damaged()
+    rows, lines = archive.check_archive(path), [damaged] if damaged else []
+    if opening.holds_data():
+        if not consent and not confirm("This store is in use. Replace it?"):
+            raise ClientError("This store holds data. To replace it: mori restore FILE --yes")
+        archive.write_archive(kept := opening.backup_path("before-restore"), with_index=True)
+        lines.append(f"What was here is in {kept}")
+    archive.load_archive(path)
+    Path(settings.MORI_WIKI_DIR, "position.json").unlink(missing_ok=True)  # It is written anew.
+    return "\n".join([f"Restored {count(rows, 'row')}.", *lines])

@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from pathlib import Path
+
+from mori.core.commands import MoriCommand, add_json, on_the_store
+from mori.management.archives import write_store
+from mori_client.commands.common import Options
+
+
+@on_the_store
+def export(options: Options) -> None:
+    """Write everything as readable JSON lines, without the search index. It holds private
+    sessions and the digests of keys and passwords."""
+    write_store(options, options.file or Path("mori-export.jsonl"), with_index=False)
+
+
+class Command(MoriCommand):
+    run = staticmethod(export)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_json(parser)
+        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=".gz compresses it")

@@ -1,0 +1,86 @@
+"""`mori setup`."""
+
+import getpass
+import os
+import shutil
+import sys
+from argparse import ArgumentParser
+
+from mori.config import AGENTS, store_settings
+from mori.core.commands import MoriCommand, explained, start_django
+from mori_client.commands.common import Options
+from mori_client.common.errors import ClientError
+from mori_client.harnesses import get_harness
+
+
+def _ask(question: str, *, hidden: bool = False) -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().strip()
+    return (getpass.getpass if hidden else input)(f"{question}: ").strip()
+
+
+@explained
+def set_up(options: Options) -> None:
+    """Give the server a language model. Asks for an OpenAI-compatible endpoint, a key and a model,
+    tests them with one small call, and stores them."""
+    names = ("BASE_URL", "API_KEY", "MODEL", "AGENT", "AGENT_PATH")
+    values = {f"MORI_{name}": "" for name in names}
+    overridden = [name for name in values if os.environ.get(name)]
+    if agent := getattr(options, "agent", None):
+        if options.endpoint or options.off:
+            raise ClientError("--agent goes with neither --endpoint nor --off.")
+        values |= {"MORI_AGENT": agent, "MORI_MODEL": options.model or agent}
+        values["MORI_AGENT_PATH"] = _folders_of(get_harness(agent).program)
+        _try_out(values)
+    elif not options.off:
+        endpoint = options.endpoint or _ask("Endpoint, such as http://localhost:11434/v1")
+        key = _ask("Key (none for a local endpoint)", hidden=True)
+        model = options.model or _ask("Model")
+        if not endpoint or not model:
+            raise ClientError("An endpoint and a model are both needed. Nothing was stored.")
+        values |= {"MORI_BASE_URL": endpoint, "MORI_API_KEY": key, "MORI_MODEL": model}
+        _try_out(values)
+    store_settings(values)
+    print("Stored. Restart the server for it to take effect.")
+    if not options.off:
+        print("Only new material goes to the model. For older sessions: mori dream --again")
+    if overridden:
+        print(f"Note: the environment's {', '.join(overridden)} wins over what is stored.")
+
+
+def _folders_of(program: str) -> str:
+    """Its folder and Node's, since a server that runs as a service has a shorter PATH."""
+    if not shutil.which(program):
+        raise ClientError(f"`{program}` is not on this machine's PATH. Nothing was stored.")
+    found = filter(None, map(shutil.which, (program, "node")))
+    return os.pathsep.join(dict.fromkeys(os.path.dirname(os.path.abspath(path)) for path in found))
+
+
+def _try_out(values: dict[str, str]) -> None:
+    os.environ.update(values)
+    start_django()
+    from django.conf import settings
+
+    from dreaming.llm import gateway
+
+    for name, value in values.items():  # Even if empty: an older key must not be sent.
+        setattr(settings, name, value.rstrip("/") if name == "MORI_BASE_URL" else value)
+    question = gateway.Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=20)
+    try:
+        gateway.ask(question)
+    except gateway.ModelFailure as failure:
+        raise ClientError(f"{failure} Nothing was stored.") from failure
+    print(f"{values['MORI_MODEL']} answered.")
+
+
+class Command(MoriCommand):
+    run = staticmethod(set_up)
+    chooses_settings = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--endpoint", metavar="URL", help="asked for if left out")
+        parser.add_argument("--model", help="asked for if left out; an agent has its own default")
+        parser.add_argument(
+            "--agent", choices=AGENTS, help="use this CLI, and its sign-in, in place of an endpoint"
+        )
+        parser.add_argument("--off", action="store_true", help="forget the stored model and key")

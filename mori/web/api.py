@@ -1,0 +1,78 @@
+"""Routes about the server as a whole."""
+
+from dataclasses import asdict
+
+from django.db.models import Max
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from dreaming.status import dream_status
+from handoffs.handoff.actions import list_handoffs
+from handoffs.handoff.offering import undelivered
+from ingest.models import Session
+from memories import audit
+from memories.models import AuditHead, Project
+from memories.search.embeddings import embedder
+from mori.core.api import Route, documented
+from mori.core.serializers import shape
+from mori_client import VERSION
+
+
+class WhoAmI(Route):
+    @documented(shape("Caller", key=str, role=str, user=str, version=str))
+    def get(self, request: Request) -> Response:
+        """The key that you are using."""
+        actor = self.actor
+        return Response(
+            {"key": actor.name, "role": actor.role, "user": actor.user_name, "version": VERSION}
+        )
+
+
+class ProjectList(Route):
+    row = shape("Project", name=str, identity=str, access=str, aliases=[str])
+
+    @documented(shape("Projects", projects=[row]))
+    def get(self, request: Request) -> Response:
+        """The projects that you may see. An alias is the name of one that was merged in."""
+        rows = [
+            {
+                **{name: getattr(project, name) for name in ("name", "identity", "access")},
+                "aliases": [n for old in project.aliases.all() for n in (old.name, old.identity)],
+            }
+            for project in Project.objects.visible_to(self.actor).prefetch_related("aliases")
+        ]
+        return Response({"projects": rows})
+
+
+class Status(Route):
+    @documented(
+        shape(
+            "Status", last_event_at=(str, None), dream=dict, search=str, undelivered_handoffs=[dict]
+        )
+    )
+    def get(self, request: Request) -> Response:
+        """Whether capture, dreams, search and handoffs are working for you."""
+        own = Session.objects.filter(self.actor.sees(), owner=self.actor.user_id, event_count__gt=0)
+        lost = undelivered(list_handoffs(self.actor).meant_for(self.actor.user_id))[:20]
+        return Response(
+            {
+                "last_event_at": own.aggregate(latest=Max("received_at"))["latest"],
+                "dream": asdict(dream_status(self.actor)),
+                "search": embedder.status(),
+                "undelivered_handoffs": [
+                    {"id": h.code, "project": h.project.name, "status": h.status} for h in lost
+                ],
+            }
+        )
+
+
+class Smoke(Route):
+    @documented(shape("Smoke", status=str, checks=dict))
+    def get(self, request: Request) -> Response:
+        """Whether the store can be read and written, and dreams work. It leaves no trace."""
+        with audit.governed_write() as head:
+            AuditHead.objects.filter(pk=head.pk).update(number=head.number)
+        failing = bool(dream_status(self.actor).last_error)
+        checks = dict.fromkeys(("auth", "db_read", "db_write"), "ok")
+        checks["dream_watermark"] = "failed" if failing else "ok"
+        return Response({"status": "degraded" if failing else "ok", "checks": checks})
