@@ -15,7 +15,7 @@ with in_process():
     from memories.models import Embedding, IndexedItem, Memory
     from memories.models.guard import unlocked
     from memories.projects import ensure_project
-    from memories.search.backends import shelf
+    from memories.search.backends import partition
     from memories.search.memory_source import index_memory
     from memories.search.query import search
     from mori.core.actors import Actor
@@ -35,7 +35,7 @@ with in_process():
             items = IndexedItem.objects.filter(kind="memory", scope=project.pk)
             noise = np.random.default_rng(number).normal(size=(PER_PROJECT, 384)).astype("f4") / 20
             Embedding.objects.bulk_create(
-                Embedding(item=item, shelf=shelf("memory", project.pk), vector=vector.tobytes())
+                Embedding(item=item, shelf=partition("memory", project.pk), vector=vector.tobytes())
                 for item, vector in zip(items, noise, strict=True)
             )
 

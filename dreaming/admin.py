@@ -16,7 +16,7 @@ class SessionProjectFilter(ProjectFilter):
 @admin.register(DreamRun)
 class DreamRunAdmin(MoriAdmin):
     about = "A session is dreamed when it ends or rests. `mori dream` does it now."
-    when_empty = "Nothing has been dreamed yet."
+    empty_message = "Nothing has been dreamed yet."
     list_display = (
         when("at"),
         "dreamed",
@@ -44,7 +44,7 @@ class DreamRunAdmin(MoriAdmin):
 @admin.register(ModelCall)
 class ModelCallAdmin(MoriAdmin):
     about = "Everything that has left this server for a model, and what it cost."
-    when_empty = "Nothing has left this server. It has no model until `mori setup` is run."
+    empty_message = "Nothing has left this server. It has no model until `mori setup` is run."
     list_display = (
         when("at"),
         "project",
@@ -75,7 +75,7 @@ class ModelCallAdmin(MoriAdmin):
 @admin.register(Consult)
 class ConsultAdmin(MoriAdmin):
     about = "Advice from the model, grounded in canon and standards. It is never stored as memory."
-    when_empty = "Nobody has asked yet. Try `mori consult QUESTION`."
+    empty_message = "Nobody has asked yet. Try `mori consult QUESTION`."
     list_display = ("__str__", "project", "owner", "focus", "status", when("created_at"))
     list_filter = (ProjectFilter,)
     list_select_related = ("project", "owner")

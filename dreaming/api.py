@@ -6,7 +6,7 @@ from dreaming import consolidation, dreams, suggestions
 from dreaming.consolidation import Summary
 from dreaming.serializers import Dreamed, DreamQuery, RememberInput
 from ingest.models import UNDREAMED, Session
-from memories.projects import ensure_project, get_project, sole_project
+from memories.projects import default_project, ensure_project, get_project
 from mori.core.api import Route, documented
 from mori.core.background import enqueue
 from mori.core.serializers import shape
@@ -25,7 +25,9 @@ class RunDream(Route):
         if consolidates:
             self.actor.require_reviewer()
         if given["again"]:
-            project = get_project(self.actor, given["project"])
+            project = get_project(
+                self.actor, default_project(self.actor, given["project"], required=True)
+            )
             dreams.dream_again(self.actor, project, parse_since(given["again"]))
         if given["wait"] or given["dry_run"] or consolidates:
             report = dreams.dream_now(self.actor, dry_run=given["dry_run"])
@@ -55,7 +57,9 @@ class Remember(Route):
         """Propose a statement. `status` is pending, lead, known or rejected."""
         self.actor.require_write()
         given = RememberInput.read(self.body)
-        project = ensure_project(self.actor, given["project"] or sole_project(self.actor))
+        project = ensure_project(
+            self.actor, default_project(self.actor, given["project"], required=True)
+        )
         if given["note"]:
             answer = suggestions.take_note(
                 actor=self.actor, project=project, text=given["text"], origin=given["note"]

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import cast
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -14,24 +15,24 @@ from dreaming.distillers.model import ModelDistiller
 from dreaming.jobs import MAX_FAILURES, back_off, internal_failure
 from dreaming.llm import gateway
 from dreaming.llm.budget import OverBudget
-from dreaming.material import CHUNK_CHARACTERS, CHUNK_EVENTS, next_material
+from dreaming.material import next_material
 from dreaming.models import DreamRun, DreamState
 from dreaming.proposing import Draft, file_drafts, prepare
+from dreaming.reports import Proposed
 from dreaming.suggestions import verify_waiting, without_suggested
 from dreaming.summaries import provenance_of, write_summary
 from ingest.models import UNDREAMED, Event, Session
 from memories import audit
 from memories.models import Project
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.core.leases import leased
 
-__all__ = ["CHUNK_CHARACTERS", "CHUNK_EVENTS", "Report", "dream_now", "dream_session"]
-
 
 @dataclass
 class Report:
-    proposals: list[dict[str, object]] = field(default_factory=list)
+    proposals: list[Proposed] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
 
@@ -133,9 +134,8 @@ def _preview(session: Session, report: Report) -> None:
         material, distiller, session.dreamed_through = _next_chunk(session)
         drafts, failure = _distil(session, material, distiller)
         for ask in (draft.ask for draft in drafts if draft.is_proposal):
-            report.proposals.append(
-                {**ask.content, "project": session.project.name, "evidence": ask.evidence}
-            )
+            would_be = {**ask.content, "project": session.project.name, "evidence": ask.evidence}
+            report.proposals.append(cast(Proposed, would_be))
         if failure:
             report.errors.append(str(failure))
             return
@@ -147,7 +147,7 @@ def _distil(
     if not material.segments:
         return [], None
     result = distiller.distil(material)
-    provenance = {
+    provenance: Provenance = {
         **provenance_of(session),
         "distiller": distiller.name,
         "person": session.owner.username,
@@ -160,9 +160,9 @@ def _distil(
 def _next_chunk(session: Session) -> tuple[Material, Distiller, int]:
     """The next material, who distils it, and the number of its last event."""
     # After a cut-off reply, less at a time is the likeliest cure.
-    cut_off = DreamState.objects.filter(session=session, error__contains="cut off").first()
+    cut_off = DreamState.objects.filter(session=session, was_cut_off=True).first()
     material, last = next_material(session, shrink=min(cut_off.failures, 3) if cut_off else 0)
-    uses_model = material.may_leave and session.project.uses_model
+    uses_model = session.project.may_send(may_leave=material.may_leave)
     return material, ModelDistiller() if uses_model else LocalDistiller(), last
 
 
@@ -172,4 +172,5 @@ def _note_failure(session: Session, failure: Refusal) -> None:
         return
     state.failures, state.retry_at = back_off(failure, state.failures)
     state.set_aside, state.error = state.failures >= MAX_FAILURES, str(failure)
-    state.save(update_fields=["failures", "retry_at", "set_aside", "error"])
+    state.was_cut_off = isinstance(failure, gateway.CutOff)
+    state.save(update_fields=["failures", "retry_at", "set_aside", "error", "was_cut_off"])

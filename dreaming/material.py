@@ -64,8 +64,13 @@ def segments_of(session: Session, events: Iterable[Event]) -> Iterator[Segment]:
         blank = Segment(Voice.TOOL, event.text, session.label, link, at=at)
         is_output = all(passage.voice == Voice.TOOL for passage in event.passages)
         if event.kind == Event.Kind.TOOL and is_output:
-            facts = {name: data[name] for name in ("failed", "edited", "files") if name in data}
-            yield replace(blank, command=data.get("input", ""), **facts)
+            yield replace(
+                blank,
+                command=data.get("input", ""),
+                failed=data.get("failed", False),
+                edited=data.get("edited", False),
+                files=data.get("files", ()),
+            )
             continue
         passages = [passage for passage in event.passages if passage.voice != Voice.HARNESS]
         for said, following in zip_longest(passages, passages[1:]):

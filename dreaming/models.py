@@ -16,6 +16,7 @@ class DreamState(models.Model):
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(default=timezone.now)
     set_aside = models.BooleanField(default=False)
+    was_cut_off = models.BooleanField(default=False)  # The model's last reply.
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
-from dreaming.distillers.base import Finding, Material, Standing, Verdict, verify_quotes
+from dreaming.distillers.base import Finding, Material, Priority, Verdict, verify_quotes
 from governance.models import Proposal
 from governance.review import leads, proposals
 from governance.review.grouping import related_canon
@@ -13,6 +12,7 @@ from governance.review.statements import Statement, is_question
 from governance.review.tuning import THRESHOLD, Tuning
 from memories.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
@@ -33,7 +33,7 @@ class Draft:
 
 
 def prepare(
-    material: Material, findings: Sequence[Finding], provenance: dict[str, Any], source: str
+    material: Material, findings: Sequence[Finding], provenance: Provenance, source: str
 ) -> list[Draft]:
     """The slow half, which holds no transaction. A finding with no real quote is dropped."""
     drafts, segments = [], [*material.segments, *material.earlier]
@@ -46,7 +46,7 @@ def prepare(
             evidence = [{**item, "person": person} for item in evidence]
         anchors = [anchor for anchor in finding.anchors if _is_in_source(anchor, material)]
         worth = tuning.worth(finding.confidence, finding.signals)
-        is_doubtful = finding.standing is Standing.BY_WORTH and worth < THRESHOLD
+        is_doubtful = finding.priority is Priority.BY_WORTH and worth < THRESHOLD
         ask = Ask(
             material.project,
             content_for(replace(finding, anchors=anchors), material.project),
@@ -54,8 +54,8 @@ def prepare(
             provenance=provenance,
             source=source,
             confidence=round(finding.confidence, 2) if finding.calibrated else None,
-            is_lead=is_doubtful or finding.standing is Standing.LEAD,
-            insisted=finding.standing is Standing.INSISTED,
+            is_lead=is_doubtful or finding.priority is Priority.LEAD,
+            insisted=finding.priority is Priority.INSISTED,
             prior=finding.confidence,
             worth=worth,
             signals=finding.signals,

@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from dreaming import suggestions
+from dreaming.reports import Proposed
 from mori.core.serializers import InProject, Text, optional_text, shape
 
 
@@ -18,7 +19,13 @@ class DreamQuery(InProject):
 
 
 Dreamed = shape(
-    "Dreamed", status=str, memories=int, proposals=[dict], errors=[str], merged=int, withdrawn=int
+    "Dreamed",
+    status=str,
+    memories=int,
+    proposals=[Proposed],
+    errors=[str],
+    merged=int,
+    withdrawn=int,
 )
 
 

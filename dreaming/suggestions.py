@@ -24,6 +24,7 @@ from ingest.models import Session
 from memories import audit
 from memories.content import Content, Evidence, pool_evidence
 from memories.models import Memory, Project
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 from mori_client.common.front_matter import split_front_matter
@@ -73,7 +74,11 @@ def propose_from_session(
     for session in sessions:
         events = session.events.order_by("-number")[:_LATEST_EVENTS]
         if found := verify_quotes([quote], list(segments_of(session, events))):
-            provenance = {**ask.provenance, **provenance_of(session), "branch": session.branch}
+            provenance: Provenance = {
+                **ask.provenance,
+                **provenance_of(session),
+                "branch": session.branch,
+            }
             evidence: list[Evidence] = [{**found[0], "person": actor.user_name}]
             ask = replace(ask, evidence=evidence, provenance=provenance)
             break

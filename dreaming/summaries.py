@@ -3,6 +3,7 @@
 from ingest.models import Session
 from memories.content import Fields
 from memories.models import Memory, MemoryType, Tier
+from memories.models.provenance import Provenance
 from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori_client.common.text import count, one_line
@@ -42,6 +43,6 @@ def write_summary(actor: Actor, session: Session) -> None:
     write_memory(actor=actor, memory=existing, fields=fields)
 
 
-def provenance_of(session: Session) -> dict[str, object]:
+def provenance_of(session: Session) -> Provenance:
     clients = [session.client] if session.client else []
     return {"session_id": session.external_id, "harness": session.harness, "clients": clients}

@@ -19,7 +19,7 @@ from mori_client.common.text import one_line
 @admin.register(Handoff)
 class HandoffAdmin(MoriAdmin):
     about = "Who handed what to whom."
-    when_empty = "No handoffs yet. One appears as soon as an agent starts real work."
+    empty_message = "No handoffs yet. One appears as soon as an agent starts real work."
     list_display = ("goal", "project", "author", "fate", when("worked_at", "last worked on"))
     list_filter = (ProjectFilter, "state")
     ordering = ("-worked_at",)
@@ -67,7 +67,7 @@ class BriefReceiptAdmin(MoriAdmin):
         "What each session was told, what was cut for space, and how much was withheld as out of"
         " scope."
     )
-    when_empty = "No session has been briefed yet."
+    empty_message = "No session has been briefed yet."
     change_list_template = "admin/brief_list.html"
     list_display = (
         "reader",

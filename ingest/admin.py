@@ -17,7 +17,7 @@ from mori_client.common.text import one_line
 @admin.register(Session)
 class SessionAdmin(MoriAdmin):
     about = "Yours, and those of the projects that you review."
-    when_empty = "No sessions yet. Connect an agent, and start it in a repository."
+    empty_message = "No sessions yet. Connect an agent, and start it in a repository."
     list_display = (
         "opening",
         "project",

@@ -1,16 +1,86 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path
+from django.shortcuts import redirect
+from django.urls import URLPattern, path, reverse
+from django.utils.safestring import SafeString
 
 from memories.audit import ACTIONS
 from memories.audit_export import csv_lines
 from memories.filters import ProjectFilter
-from memories.models import AuditEntry
-from mori.core.admin import MoriAdmin, when
+from memories.lookups import versions_of
+from memories.models import AuditEntry, Memory
+from memories.rendering import reveal
+from mori.core.actors import Actor
+from mori.core.admin import MoriAdmin, RecordAdmin, Step, when
 from mori.core.views import require_actor
+
+_STATES = {
+    "current": Q(deleted_at=None, superseded_by=None),
+    "superseded": Q(deleted_at=None, superseded_by__isnull=False),
+    "deleted": Q(deleted_at__isnull=False),
+}
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(name, name.capitalize()) for name in _STATES]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(_STATES.get(self.value() or "", Q()))
+
+
+@admin.register(Memory)
+class MemoryAdmin(RecordAdmin):
+    """`governance` adds the actions, since some of them may become proposals."""
+
+    about = "Every memory that you may see, retired ones too."
+    empty_message = "No memories yet. Approve a proposal, or write one on the Memories page."
+    own_page = "Open its page, to edit it"
+    list_display = (
+        "title",
+        "name",
+        "scope",
+        "tier",
+        "type",
+        "state",
+        when("updated_at", "changed"),
+    )
+    list_filter = (ProjectFilter, "tier", "type", StateFilter, "protected")
+    list_select_related = ("project",)
+    search_fields = ("name", "title", "body")
+    ordering = ("-updated_at",)
+    fields = (
+        *("name", "text", "reason", "scope", "tier", "type", "state", "protected"),
+        *("version", "changed_by", "updated_at"),
+    )
+
+    def scope(self, memory: Memory) -> str:
+        return memory.scope_label
+
+    def state(self, memory: Memory) -> str:
+        return "deleted" if memory.deleted_at else "current" if memory.is_current else "superseded"
+
+    def text(self, memory: Memory) -> SafeString:
+        return reveal(memory.body)
+
+    @admin.display(description="why it holds")
+    def reason(self, memory: Memory) -> SafeString:
+        return reveal(memory.description)
+
+    def history_of(self, actor: Actor, row: Memory) -> Iterator[Step]:
+        compare = reverse("compare-memory", args=[row.pk])
+        for v in versions_of(actor, row)[:200]:
+            what = f"Version {v.version}: {v.change}"
+            yield Step(v.updated_at, v.changed_by, what, f"{compare}?to={v.version}")
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("new-memory")
 
 
 class AreaFilter(admin.SimpleListFilter):
@@ -29,7 +99,7 @@ class AreaFilter(admin.SimpleListFilter):
 @admin.register(AuditEntry)
 class AuditAdmin(MoriAdmin):
     about = "Append-only and hash-chained. `mori audit verify` checks the chain."
-    when_empty = "Nothing has been changed yet."
+    empty_message = "Nothing has been changed yet."
     change_list_template = "admin/audit_list.html"
     list_display = ("id", when("at"), "actor", "did", "subject", "project", "summary")
     list_display_links = None
@@ -41,7 +111,7 @@ class AuditAdmin(MoriAdmin):
         return require_actor(request).reviews_anything
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup in ("at__gte", "at__lt")
+        return lookup in ("at__gte", "at__lt") or super().lookup_allowed(lookup, value, request)
 
     def did(self, entry: AuditEntry) -> str:
         return ACTIONS.get(entry.op, entry.op)

@@ -14,14 +14,14 @@ from memories.filters import ProjectFilters
 from memories.models import AuditEntry
 from memories.search.embeddings import embedder
 from memories.search.query import search
-from memories.serializers import AuditQuery, ExportQuery, Result, SearchQuery
+from memories.serializers import AuditQuery, AuditRow, ExportQuery, Hit, SearchQuery
 from mori.core.api import Route, documented
 from mori.core.errors import Invalid
 from mori.core.serializers import shape
 
 
 class Search(Route):
-    @documented(shape("Hits", results=[Result], mode=str), query=SearchQuery)
+    @documented(shape("Hits", results=[Hit], mode=str), query=SearchQuery)
     def get(self, request: Request) -> Response:
         """One ranked search over memories, sessions and documents."""
         given = SearchQuery.read(request.query_params)
@@ -69,7 +69,7 @@ class AuditFilters(ProjectFilters):
 
 
 class Audit(Route):
-    @documented(shape("Audit", count=int, items=[dict]), query=AuditQuery)
+    @documented(shape("Audit", count=int, items=[AuditRow]), query=AuditQuery)
     def get(self, request: Request) -> Response:
         """The audit log, newest first."""
         self.actor.require_reviewer()
@@ -78,17 +78,5 @@ class Audit(Route):
         entries = AuditFilters.narrow(
             self.actor, parameters, AuditEntry.objects.visible_to(self.actor)
         )
-        items = [
-            {
-                "id": entry.pk,
-                "ts": entry.at,
-                "actor_key_name": entry.actor,
-                "op": entry.op,
-                "memory_name": entry.subject,
-                "project": entry.project.identity if entry.project else None,
-                "content_hash": entry.content_hash,
-                "detail": entry.detail,
-            }
-            for entry in entries.select_related("project")[: given["limit"]]
-        ]
+        items = list(entries.select_related("project")[: given["limit"]])
         return Response({"count": len(items), "items": items})

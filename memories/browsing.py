@@ -7,6 +7,7 @@ from django.db.models import Case, When
 from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
 from memories.projects import find_project
+from memories.scopes import Routing
 from memories.search.memory_source import filter_memories
 from memories.search.query import search
 from memories.search.sources import Filters
@@ -17,11 +18,14 @@ MAX_MATCHES = 200
 
 def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
     """Newest first; or, given a query, best first. Listing is not counted as retrieval."""
-    if filters.tag.startswith("project:"):
-        project, filters = filters.tag.removeprefix("project:"), replace(filters, tag="")
+    routing = Routing.of([filters.tag])
+    project, filters = (
+        next(iter(routing.projects), project),
+        replace(filters, tag="".join(routing.tags)),
+    )
     memories = Memory.objects.visible_to(actor).current().select_related("project")
-    if filters.tag in ("scope:global", "scope:cross-project"):
-        memories, filters = memories.filter(project=None), replace(filters, tag="")
+    if routing.is_global:
+        memories = memories.filter(project=None)
     if query:
         filters = replace(filters, kind="memory")
         hits = search(actor, query, project=project, filters=filters, limit=MAX_MATCHES)

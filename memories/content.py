@@ -8,6 +8,7 @@ from typing import Any, TypedDict, cast
 from django.utils.text import slugify
 
 from memories.models import Memory, MemoryType, Project, Tier
+from memories.models.provenance import Provenance
 from mori.core.errors import Invalid
 from mori_client.common.home import fingerprint
 from mori_client.common.redaction import redact, scrub
@@ -49,7 +50,7 @@ class Content(TypedDict, total=False):
 class Fields(Content, total=False):
     project: Project | None
     evidence: list[Evidence]
-    provenance: dict[str, Any]
+    provenance: Provenance
     protected: bool
     owner_id: int | None
     superseded_by_id: int | None
@@ -66,10 +67,18 @@ def as_fields(content: Content) -> Fields:
     return cast(Fields, dict(content))
 
 
-def name_from(title: str) -> str:
+def slug_of(title: str) -> str:
     slug = slugify(redact(title)).replace("_", "-")
-    slug = slug if len(slug) <= 60 else slug[:61].rpartition("-")[0]
-    return slug if len(slug) > 2 else f"note-{fingerprint(title)[:8]}"
+    return slug if len(slug) <= 60 else slug[:61].rpartition("-")[0]
+
+
+def name_from(title: str) -> str:
+    """Where a slug cannot spell a title's words ("API 超时", "C++"), a digest stands for them."""
+    slug, digest = slug_of(title), fingerprint(title)[:8]
+    if len(slug) < 3:
+        return f"note-{digest}"
+    is_lossy = any(c.isalnum() and not slugify(c) for c in title) or re.search(r"\w[+#]", title)
+    return f"{slug}-{digest}" if is_lossy else slug
 
 
 def clean_fields(fields: Fields, patterns: Sequence[str] = ()) -> Fields:

@@ -9,14 +9,24 @@ from memories.browsing import browse
 from memories.models import Memory, Tier
 from memories.search.sources import Filters
 from mori.core.actors import Actor
+from mori.core.fence import fence
 from mori_client import VERSION
 
+_FREE_TEXT = ("title", "description", "body")
 _FIELDS = ("name", "title", "description", "type", "tier", "tags", "body")
 
 
 def export_canon(
-    actor: Actor, project: str, memory_type: str, style: str, limit: int, *, include_working: bool
+    actor: Actor,
+    project: str,
+    memory_type: str,
+    style: str,
+    limit: int,
+    *,
+    include_working: bool,
+    for_an_agent: bool = False,
 ) -> str:
+    """Working notes are fenced: in Markdown always, and in JSON if an agent will read it."""
     filters = Filters(type=memory_type, tier="" if include_working else Tier.CANONICAL)
     memories = list(browse(actor, "", project, filters).select_related("usage")[:limit])
     if style == "json":
@@ -26,7 +36,10 @@ def export_canon(
             "version": VERSION,
         }
         meta |= {"scope": project or "all", "canon_size": len(memories)}
-        document = {"meta": meta, "memories": list(map(_row, memories))}
+        document = {
+            "meta": meta,
+            "memories": [_row(m, for_an_agent=for_an_agent) for m in memories],
+        }
         return json.dumps(document, ensure_ascii=False, default=lambda moment: moment.isoformat())
     lines = [f"# Team memory: {project or 'all projects'}"]
     if style == "consult":
@@ -37,22 +50,27 @@ def export_canon(
                 " you use."
             ),
         ]
-    for memory in memories:
-        label = "" if memory.tier == Tier.CANONICAL else ", unreviewed"
-        lines += [
-            "",
-            f"## {memory.title} ({memory.name}, {memory.scope_label}{label})",
-            "",
-            memory.body,
-        ]
-        lines += ["", f"Why: {memory.description}"] if memory.description else []
+    lines += [f"\n{_section(memory)}" for memory in memories if memory.tier == Tier.CANONICAL]
+    notes = [_section(memory) for memory in memories if memory.tier != Tier.CANONICAL]
+    lines += ["", fence("\n\n".join(notes))] if notes else []
     return "\n".join(lines) + "\n"
 
 
-def _row(memory: Memory) -> dict[str, object]:
+def _section(memory: Memory) -> str:
+    label = "" if memory.tier == Tier.CANONICAL else ", unreviewed"
+    heading = f"## {memory.title} ({memory.name}, {memory.scope_label}{label})"
+    reason = [f"Why: {memory.description}"] if memory.description else []
+    return "\n\n".join([heading, memory.body, *reason])
+
+
+def _row(memory: Memory, *, for_an_agent: bool) -> dict[str, object]:
     usage = getattr(memory, "usage", None)
+    values = {name: getattr(memory, name) for name in (*_FIELDS, "created_at", "updated_at")}
+    if for_an_agent and memory.tier != Tier.CANONICAL:
+        values |= {name: fence(values[name]) for name in _FREE_TEXT if values[name]}
+        values["tags"] = list(map(fence, memory.tags))
     return {
-        **{name: getattr(memory, name) for name in (*_FIELDS, "created_at", "updated_at")},
+        **values,
         "project": memory.project.identity if memory.project else None,
         "retrieval_count": usage.retrievals if usage else 0,
         "last_retrieved_at": usage.last_retrieved_at if usage else None,

@@ -55,12 +55,20 @@ def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -
     return project
 
 
-def sole_project(actor: Actor) -> str:
-    """For a request that names none: a key that is confined to one project means that one."""
+def default_project(actor: Actor, reference: str = "", *, required: bool = False) -> str:
+    """The project that a request means: the one it names, else a confined key's only one."""
+    if reference:
+        return reference
     confined = Project.objects.visible_to(actor).filter(pk__in=actor.confined_to or ())
-    if len(confined) != 1:
+    if len(confined) == 1:
+        return confined[0].identity
+    if required:
         raise Invalid("Say which project, with `project`.")
-    return confined[0].identity
+    return ""
+
+
+def sole_project(actor: Actor) -> str:
+    return default_project(actor, required=True)
 
 
 def _no_such_project(reference: str) -> NotFound:

@@ -9,12 +9,23 @@ from memories.content import BODY_BYTES
 from memories.models import Memory, Tier
 from memories.search.query import MAX_QUERY_CHARACTERS
 from memories.search.sources import Filters
-from mori.core.serializers import InProject, Input, number, optional_text, shape, texts
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Moment,
+    number,
+    optional_text,
+    project_identity,
+    texts,
+    typed,
+)
 from mori.core.times import parse_since
 
 
 class MemorySummary(serializers.ModelSerializer[Memory]):
-    project = serializers.CharField(source="project.identity", default=None, allow_null=True)
+    project = project_identity()
+    tags = typed(list[str])
 
     class Meta:
         model = Memory
@@ -61,11 +72,6 @@ class SearchQuery(SearchFilters):
     explain = serializers.BooleanField(default=False)
 
 
-Result = shape(
-    "Hit", kind=str, id=str, title=str, snippet=str, score=float, project=(str, None), tier=str
-)
-
-
 class ExportQuery(InProject):
     format = serializers.ChoiceField(["standard", "consult", "json"], default="standard")
     type = optional_text(40, default="")
@@ -79,3 +85,44 @@ class AuditQuery(InProject):
     op = optional_text()
     since = optional_text()
     limit = number(1, 500, default=100)
+
+
+class Hit(Answer):
+    kind = serializers.CharField()
+    id = serializers.CharField()
+    title = serializers.CharField()
+    snippet = serializers.CharField()
+    score = serializers.FloatField()
+    project = serializers.CharField(allow_null=True)
+    tier = serializers.CharField()
+    explain = serializers.DictField(required=False, help_text="What its score is made of.")
+
+
+class AuditRow(Answer):
+    id = serializers.IntegerField()
+    ts = Moment(source="at")
+    actor_key_name = serializers.CharField(source="actor")
+    op = serializers.CharField()
+    memory_name = serializers.CharField(source="subject")
+    project = project_identity()
+    content_hash = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class ContentAnswer(Answer):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    description = serializers.CharField()
+    body = serializers.CharField()
+    type = serializers.CharField()
+    tier = serializers.CharField()
+    tags = serializers.ListField(child=serializers.CharField())
+    paths = serializers.ListField(child=serializers.CharField())
+    anchors = serializers.ListField(child=serializers.CharField())
+
+
+class Version(ContentAnswer):
+    version = serializers.IntegerField()
+    at = Moment(source="updated_at")
+    by = serializers.CharField(source="changed_by")
+    change = serializers.CharField()

@@ -16,7 +16,7 @@ from mori.core.actors import Actor
 from mori.core.paging import LookAheadPaginator
 from mori.core.views import page, parameter, whole_number
 
-SHELVES = {
+TIER_CHOICES = {
     "": "Canon and notes",
     Tier.CANONICAL: "Canonical",
     Tier.WORKING: "Working",
@@ -52,7 +52,7 @@ def browser(request: HttpRequest, actor: Actor) -> HttpResponse:
         "page": LookAheadPaginator(memories, 30, number).get_page(number),
         "elsewhere": elsewhere[:8],
         "projects": Project.objects.visible_to(actor),
-        "shelves": SHELVES.items(),
+        "tiers": TIER_CHOICES.items(),
         "types": MemoryType.choices,
         "filtered": any((query, project, tier, kind, tag)),
         "mode": embedder.status(),

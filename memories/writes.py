@@ -11,7 +11,7 @@ from memories import audit
 from memories.anatomy import CHECKS, failed_checks
 from memories.content import Evidence, Fields, clean_fields, content_of, differs
 from memories.formats import validate_body
-from memories.models import Memory, MemoryType, Project, Tier
+from memories.models import AuditHead, Memory, MemoryType, Project, Tier
 from memories.models.guard import unlocked
 from memories.search import index
 from memories.search.memory_source import index_memory
@@ -56,6 +56,7 @@ def write_memory(
         if op == "memory.erase":
             if after.history.filter(tier=Tier.CANONICAL).exists():
                 note = f"it had been canonical. {note}".strip()
+                AuditHead.objects.update(purges=F("purges") + 1)
             _erase(after)
         elif before and not differs(before, fields):
             return before

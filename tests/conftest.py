@@ -12,16 +12,17 @@ from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
 from tests.support.people import Person
 from tests.support.server import Mori
-from tests.support.services import program
+from tests.support.services import NoOutsideData, program
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(call):
     report = yield
-    if report.skipped and os.environ.get("MORI_TEST_NO_SKIPS"):
+    is_excused = call.excinfo and call.excinfo.errisinstance(NoOutsideData)
+    if report.skipped and not is_excused and os.environ.get("MORI_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[2]}"
     return report
 
@@ -29,7 +30,7 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def _no_state_between_tests():
     cache.clear()
-    vectors._shelves.clear()
+    vectors._partitions.clear()
 
 
 @pytest.fixture

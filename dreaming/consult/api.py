@@ -5,7 +5,7 @@ from rest_framework.response import Response
 
 from dreaming.consult import consulting
 from dreaming.consult.serializers import Advice, ConsultInput
-from memories.projects import sole_project
+from memories.projects import default_project
 from mori.core.api import Route, documented
 
 
@@ -14,7 +14,7 @@ class StartConsult(Route):
     def post(self, request: Request) -> Response:
         """Ask for advice that is grounded in the project's canon and standards."""
         given = ConsultInput.read(self.body)
-        given["project"] = given["project"] or sole_project(self.actor)
+        given["project"] = default_project(self.actor, given["project"], required=True)
         consult = consulting.ask_advisor(
             actor=self.actor, files=given.pop("file_contents"), **given
         )

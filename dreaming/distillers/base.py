@@ -55,7 +55,7 @@ class Material:
     may_leave: bool = False
 
 
-class Standing(Enum):
+class Priority(Enum):
     """What a finding may become."""
 
     INSISTED = auto()  # A proposal, whatever was decided before: a person asked for it.
@@ -82,7 +82,7 @@ class Finding:
     anchors: list[str]
     confidence: float  # The chance that it is worth keeping, before its project's tuning.
     signals: Sequence[str] = ()  # What that rests on. With none, no tuning moves it.
-    standing: Standing = Standing.BY_WORTH
+    priority: Priority = Priority.BY_WORTH
     calibrated: bool = False  # Whether `confidence` has been checked against real labels.
     identity: str = ""  # What makes two findings the same, where that is not their words.
     verdict: Verdict | None = None  # A model's. Without one, words decide how it relates to canon.
@@ -90,7 +90,7 @@ class Finding:
 
     def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:
         """By another wording of the same passage. What a person asked for must also be in it."""
-        asked = set(terms_of(self.body) if self.standing is Standing.INSISTED else ())
+        asked = set(terms_of(self.body) if self.priority is Priority.INSISTED else ())
         return _share_a_quote(self.quotes, quotes) and len(asked - set(terms_of(body))) * 2 <= len(
             asked
         )

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from dreaming.distillers.base import Finding, Segment, Standing
+from dreaming.distillers.base import Finding, Priority, Segment
 from dreaming.distillers.prose.sentences import sentences
 from governance.review.leads import LEANS_ON_CONTEXT
 from mori_client.common.text import one_line
@@ -218,7 +218,7 @@ def _finding(failure: _Run, fix: _Fix | None, identity: str, explanation: str) -
         anchors=[],
         confidence=_CHANCE if fix else 0.05,
         signals=[SIGNAL] if fix else [SIGNAL, LEANS_ON_CONTEXT],
-        standing=Standing.LEAD,
+        priority=Priority.LEAD,
         identity=identity,
     )
 

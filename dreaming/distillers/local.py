@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dreaming.distillers.base import Distillate, Material, Standing
+from dreaming.distillers.base import Distillate, Material, Priority
 from dreaming.distillers.failures import fixes
 from dreaming.distillers.prose.documents import findings_in
 from dreaming.distillers.prose.statements import diagnoses
@@ -34,7 +34,7 @@ class LocalDistiller:
                 findings += findings_in_prompt(segment, files)
             elif segment.voice == Voice.AGENT and has_failure:
                 causes = diagnoses(segment, files)
-                findings += [replace(f, confidence=0.1, standing=Standing.LEAD) for f in causes]
+                findings += [replace(f, confidence=0.1, priority=Priority.LEAD) for f in causes]
             elif segment.voice == Voice.DOCUMENT:
                 findings += findings_in(segment)
         kinds = _FOCUS.get(material.focus)

@@ -4,16 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from dreaming.distillers.background import Background, background_for
-from dreaming.distillers.base import Distillate, Finding, Material, Standing, Verdict, verify_quotes
+from dreaming.distillers.base import Distillate, Finding, Material, Priority, Verdict, verify_quotes
 from dreaming.distillers.local import LocalDistiller
-from dreaming.distillers.record import as_line, record_lines
+from dreaming.distillers.record import record_lines
 from dreaming.llm import gateway
 from dreaming.llm.replies import find_items
 from governance.review.tuning import THRESHOLD
 from mori.core.errors import Refusal
 from mori_client.common.voices import Voice
-
-__all__ = ["INSTRUCTIONS", "SCHEMA", "ModelDistiller", "as_line", "strict_object", "strings"]
 
 TYPES = ("decision", "pattern", "project", "profile")
 MAX_FINDINGS = 12
@@ -98,8 +96,9 @@ class ModelDistiller:
         findings = [f for item in items[:MAX_FINDINGS] if (f := _finding(item, background))]
         if whole and (findings or not items):
             return Distillate(_kept_regardless(material, findings))
-        problem = "was cut off" if reply.cut_off or findings else "is not the JSON asked for"
-        return Distillate(findings, gateway.reject(reply, problem))
+        if reply.cut_off or findings:
+            return Distillate(findings, gateway.reject(reply, "was cut off", gateway.CutOff))
+        return Distillate(findings, gateway.reject(reply, "is not the JSON asked for"))
 
 
 def _is_worth_a_call(material: Material, record: list[str]) -> bool:
@@ -114,12 +113,12 @@ def _kept_regardless(material: Material, findings: list[Finding]) -> list[Findin
     kept, real = list(findings), [f for f in findings if verify_quotes(f.quotes, turns)]
     for local in LocalDistiller().distil(replace(material, segments=turns)).findings:
         covering = [f for f in real if local.is_covered_by(f.body, f.quotes)]
-        if covering and local.standing is Standing.INSISTED:
-            kept = [replace(f, standing=local.standing) if f in covering else f for f in kept]
-        elif local.standing is Standing.INSISTED:
+        if covering and local.priority is Priority.INSISTED:
+            kept = [replace(f, priority=local.priority) if f in covering else f for f in kept]
+        elif local.priority is Priority.INSISTED:
             kept.append(local)
         elif not covering:
-            kept.append(replace(local, standing=Standing.LEAD, verdict=Verdict.NEW))
+            kept.append(replace(local, priority=Priority.LEAD, verdict=Verdict.NEW))
     return kept
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dreaming.distillers import signals
-from dreaming.distillers.base import Finding, Segment, Standing
+from dreaming.distillers.base import Finding, Priority, Segment
 from dreaming.distillers.judge import chance_of_lasting
 from dreaming.distillers.phrasing import core_of, stands_alone
 from dreaming.distillers.prose.judge import judge
@@ -100,8 +100,8 @@ def findings_in_prompt(segment: Segment, files: Sequence[tuple[str, str]]) -> li
         if len(found) == _MAX_FINDINGS or remark.sentence in taken or not _may_last(remark):
             continue
         finding = _judged(segment, remarks, position, files)
-        if found and finding.standing is Standing.BY_WORTH and finding.confidence < _SURE:
-            finding = replace(finding, standing=Standing.LEAD)
+        if found and finding.priority is Priority.BY_WORTH and finding.confidence < _SURE:
+            finding = replace(finding, priority=Priority.LEAD)
         found.append(finding)
         taken += " ".join(finding.quotes)
     return [*insisted, *found]
@@ -139,21 +139,21 @@ def _judged(
     statement = " ".join(_ended(part.core) for part in parts)
     if segment.about.endswith("?") and not stands_alone(statement):
         statement = f"{segment.about} {statement}"
-    standing, own = Standing.BY_WORTH, set(remark.signals)
+    priority, own = Priority.BY_WORTH, set(remark.signals)
     example = _example_for(parts[-1], segment)
     is_whole = stands_alone(_SHOWS.sub("", statement) if example else statement)
     if not is_whole or "question" in own or PLACEHOLDER in statement:
-        standing = Standing.LEAD
+        priority = Priority.LEAD
         own.add(LEANS_ON_CONTEXT)
     elif _is_a_decision_with_its_reason(remark, statement):
-        standing = Standing.PROPOSAL
+        priority = Priority.PROPOSAL
     finding = worded(statement, _quotes(segment, [part.sentence for part in parts]), files, own)
     return replace(
         finding,
         body=f"{finding.body}\n\n{example}".strip(),
         confidence=_chance(remark),
         signals=sorted(own),
-        standing=standing,
+        priority=priority,
         calibrated=True,
     )
 
@@ -200,7 +200,7 @@ def _quotes(segment: Segment, said: list[str]) -> list[str]:
 def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> Iterator[Finding]:
     said = sentences(_INDENTED_ASKING.sub("", segment.text))
     if segment.about.endswith("remember"):  # The slash command.
-        yield replace(worded(segment.text, [segment.text], files), standing=Standing.INSISTED)
+        yield replace(worded(segment.text, [segment.text], files), priority=Priority.INSISTED)
         return
     for position, sentence in enumerate(said):
         asking = _REMEMBER.search(sentence)
@@ -221,7 +221,7 @@ def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> It
             statement = f"{_ended(subject)} {statement.lstrip('.!')}" if subject else statement
         if statement.replace(PLACEHOLDER, "").strip(" .!"):
             finding = worded(statement.strip(), _quotes(segment, quoted), files)
-            yield replace(finding, standing=Standing.INSISTED)
+            yield replace(finding, priority=Priority.INSISTED)
 
 
 def worded(

@@ -9,16 +9,16 @@ from rest_framework.response import Response
 
 from dreaming.ingestion.estimating import preview
 from dreaming.ingestion.serializers import (
-    _REPORT,
     GitInput,
     GitRef,
+    Preview,
     Report,
     UploadInput,
     describe_ingestion,
 )
 from ingest.documents import uploads
 from ingest.models import Document, Ingestion, Section
-from memories.projects import ensure_project, find_project, sole_project
+from memories.projects import default_project, ensure_project, find_project
 from mori.core.api import Route, documented
 from mori.core.errors import Invalid
 from mori.core.serializers import shape
@@ -27,12 +27,14 @@ from mori.core.serializers import shape
 class Upload(Route):
     parser_classes = (MultiPartParser,)
 
-    @documented({202: Report, 200: shape("Preview", estimate=dict, **_REPORT)}, body=UploadInput)
+    @documented({202: Report, 200: Preview}, body=UploadInput)
     def post(self, request: Request) -> Response:
         """Queue files to be made searchable and distilled into proposals."""
         self.actor.require_write()
         given = UploadInput.read(self.body)
-        project = ensure_project(self.actor, given["project"] or sole_project(self.actor))
+        project = ensure_project(
+            self.actor, default_project(self.actor, given["project"], required=True)
+        )
         if given["preview"]:
             return Response(preview(self.actor, project, given["files"], given["force"]))
         job = uploads.start_ingestion(

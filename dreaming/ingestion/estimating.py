@@ -7,13 +7,13 @@ from dreaming.distillers import background
 from dreaming.distillers.base import Segment
 from dreaming.distillers.model import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
 from dreaming.distillers.record import as_line
-from dreaming.llm import budget, gateway
+from dreaming.llm import budget
 from dreaming.material import CHUNK_CHARACTERS
 from ingest.documents import parsers, uploads
 from ingest.models import Document, Section
 from memories.models import Project
 from mori.core.actors import Actor
-from mori_client.common.files import Skipped
+from mori_client.common.files import AlreadyKnown, Skipped
 from mori_client.common.shapes import Json
 from mori_client.common.text import count
 
@@ -77,7 +77,7 @@ def preview(
     actor: Actor, project: Project, files: Sequence[tuple[str, bytes]], force: bool
 ) -> Json:
     estimate, rows = Estimate(), []
-    uses_model = gateway.is_configured() and project.allow_model
+    uses_model = project.uses_model
     for path, data in files:
         document, sections = uploads.draft_document(actor, project, path, data), []
         try:
@@ -87,7 +87,7 @@ def preview(
                 parsed = parsers.parse(document.path, bytes(document.content))
                 sections = uploads.new_sections(document, parsed, force=force)
         except Skipped as cause:
-            document.note = str(cause)
+            document.note, document.was_known = str(cause), isinstance(cause, AlreadyKnown)
         for segments, _ in chunks(document, sections):
             estimate.add(segments)
         is_image = document.format == "image"
@@ -95,7 +95,14 @@ def preview(
             estimate.add_image()
             document.note = "" if uses_model else NEEDS_MODEL
         size = len(sections) or int(is_image and uses_model)
-        rows.append({"path": document.path, "sections": size, "note": document.note})
+        rows.append(
+            {
+                "path": document.path,
+                "sections": size,
+                "note": document.note,
+                "known": document.was_known,
+            }
+        )
     estimate = estimate if uses_model else Estimate()
     summary = f"It would take {estimate}." if uses_model else "It would be free: no model is used."
     costs = {"calls": estimate.calls, "dollars": estimate.dollars, "summary": summary}

@@ -19,9 +19,10 @@ from ingest.documents.parsers import prose
 from ingest.documents.parsers.parts import Parsed
 from ingest.models import Document, Ingestion
 from memories import audit
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
-from mori_client.common.files import Skipped, media_type
+from mori_client.common.files import AlreadyKnown, Skipped, media_type
 
 MAX_IMAGE_BYTES = 10 * 1024 * 1024
 _READ_THE_IMAGE = (
@@ -42,7 +43,7 @@ def run_ingestion(ingestion_id: int) -> None:
 
 
 def _uses_model(job: Ingestion) -> bool:
-    return job.may_leave and job.project.allow_model and gateway.is_configured()
+    return job.project.may_send(may_leave=job.may_leave)
 
 
 def _work(job: Ingestion) -> None:
@@ -100,7 +101,7 @@ def _parse(job: Ingestion, document: Document) -> None:
             return
         sections = uploads.new_sections(document, parsed, force=job.force)
     except Skipped as cause:
-        document.note = str(cause)[:500]
+        document.note, document.was_known = str(cause)[:500], isinstance(cause, AlreadyKnown)
     uploads.store_sections(document, sections)
 
 
@@ -144,7 +145,11 @@ def _distil(
         distiller = ModelDistiller()
         _reserve(job, Estimate().add(segments))
     result = distiller.distil(material)
-    provenance = {"document": document.path, "distiller": distiller.name, "focus": job.focus}
+    provenance: Provenance = {
+        "document": document.path,
+        "distiller": distiller.name,
+        "focus": job.focus,
+    }
     if document.format == "transcript":
         provenance["person"] = job.owner.username
     prepared = prepare(material, result.findings, provenance, "ingest")

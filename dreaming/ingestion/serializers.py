@@ -4,11 +4,20 @@ from typing import Any
 
 from rest_framework import serializers
 
+from dreaming.reports import Proposed
 from ingest.documents import uploads
 from ingest.models import Ingestion
-from memories.models import Tier
-from mori.core.errors import Invalid, TooLarge, Unprocessable
-from mori.core.serializers import InProject, Input, Text, optional_text, shape
+from mori.core.errors import Invalid, TooLarge
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Moment,
+    Text,
+    optional_text,
+    shape,
+    typed,
+)
 from mori_client.common.files import MAX_FILE_BYTES
 from mori_client.common.front_matter import as_list
 
@@ -17,7 +26,7 @@ class UploadInput(InProject):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
     paths = serializers.JSONField(binary=True, required=False, help_text="Each file's path.")
     focus = serializers.ChoiceField(uploads.FOCUSES, default="all")
-    tier = optional_text(20, default=Tier.WORKING, help_text="working or canonical.")
+    tier = optional_text(20, default="", help_text="canonical (the default) or working.")
     tags = optional_text(2_000, default="", help_text="With commas between.")
     dry_run = serializers.BooleanField(default=False)
     force = serializers.BooleanField(default=False)
@@ -25,8 +34,7 @@ class UploadInput(InProject):
     max_cost = serializers.FloatField(min_value=0, max_value=10**6, default=5)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if attrs["tier"] not in (Tier.WORKING, Tier.CANONICAL):
-            raise Unprocessable("tier must be working or canonical.")
+        attrs["tier"] = uploads.tier_for(attrs["tier"])
         if large := [file.name for file in attrs["files"] if file.size > MAX_FILE_BYTES]:
             raise TooLarge(f"{large[0]} is over the limit of {MAX_FILE_BYTES // 2**20} MiB.")
         paths = attrs.get("paths") or [file.name for file in attrs["files"]]
@@ -53,7 +61,14 @@ def describe_ingestion(job: Ingestion) -> dict[str, Any]:
         "files": len(files),
         "files_done": len(done),
         "documents": [
-            {"id": f.pk, "path": f.path, "sections": f.section_count, "note": f.note} for f in files
+            {
+                "id": f.pk,
+                "path": f.path,
+                "sections": f.section_count,
+                "note": f.note,
+                "known": f.was_known,
+            }
+            for f in files
         ],
         "proposals": job.proposals,
         "memories_written": len(job.proposals),
@@ -62,10 +77,6 @@ def describe_ingestion(job: Ingestion) -> dict[str, Any]:
         "started_at": job.created_at,
         "completed_at": job.finished_at,
     }
-
-
-_REPORT: dict[str, Any] = {"status": str, "documents": [dict], "proposals": [dict], "errors": [str]}
-Report = shape("Ingestion", job_id=str, files=int, memories_written=int, **_REPORT)
 
 
 class Commit(Input):
@@ -82,3 +93,34 @@ class GitRef(InProject):
 class GitInput(GitRef):
     branch = optional_text(200, default="main")
     commits = serializers.ListField(child=Commit(), default=list, max_length=5_000)
+
+
+class FileReport(Answer):
+    id = serializers.IntegerField(required=False)
+    path = serializers.CharField()
+    sections = serializers.IntegerField()
+    note = serializers.CharField(help_text="Why it was skipped, whole or in part.")
+    known = serializers.BooleanField(help_text="It was skipped, since it is stored already.")
+
+
+class Findings(Answer):
+    status = serializers.CharField()
+    documents = FileReport(many=True)
+    proposals = typed(list[Proposed])
+    errors = typed(list[str])  # type: ignore[assignment]
+
+
+class Preview(Findings):
+    estimate = shape("Estimate", calls=int, dollars=(float, None), summary=str)()
+
+
+class Report(Findings):
+    job_id = serializers.CharField()
+    project = serializers.CharField()
+    dry_run = serializers.BooleanField()
+    files = serializers.IntegerField()
+    files_done = serializers.IntegerField()
+    memories_written = serializers.IntegerField(help_text="The number of proposals.")
+    reserved = serializers.FloatField(help_text="Dollars, against `max_cost`.")
+    started_at = Moment()
+    completed_at = Moment(allow_null=True)

@@ -11,7 +11,7 @@ from dreaming.ingestion.serializers import UploadInput, describe_ingestion
 from ingest.documents import uploads
 from ingest.models import Ingestion
 from memories.models import Project
-from memories.projects import ensure_project
+from memories.projects import default_project, ensure_project
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.core.serializers import complaints
@@ -33,7 +33,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
             given = UploadInput.read(
                 {**request.POST.dict(), "files": request.FILES.getlist("files")}
             )
-            project, files = ensure_project(actor, given["project"]), given["files"]
+            reference = default_project(actor, given["project"], required=True)
+            project, files = ensure_project(actor, reference), given["files"]
             if not given["preview"]:
                 return redirect(
                     uploads.start_ingestion(

@@ -31,6 +31,10 @@ class ModelFailure(Unavailable):
         self.retry_after, self.provider_status = retry_after, provider_status
 
 
+class CutOff(ModelFailure):
+    """The reply ran out of room."""
+
+
 @dataclass(frozen=True)
 class Question:
     purpose: str
@@ -63,7 +67,7 @@ def model_for(lane: Lane) -> str:
 def check_allowed(project: Project | None) -> None:
     if not is_configured():
         raise Unavailable(NO_MODEL)
-    if project and not project.allow_model:
+    if project and not project.uses_model:
         raise Forbidden(f"{project} does not allow its material to go to a model.")
 
 
@@ -119,11 +123,11 @@ def _ask_agent(question: Question, model: str) -> Reply:
     return Reply(done.text[:_REPLY_CHARACTERS], done.cut_off, call)
 
 
-def reject(reply: Reply, problem: str) -> ModelFailure:
+def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) -> ModelFailure:
     """For a caller that finds a reply unusable: the ledger says so too."""
     cause = f"The model's reply {problem}: {_excerpt(reply.text) or '(empty)'}"
     ModelCall.objects.filter(pk=reply.call.pk).update(outcome=cause[:300])
-    return ModelFailure(cause)
+    return kind(cause)
 
 
 def _client(lane: Lane) -> Any:

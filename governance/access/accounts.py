@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django import forms
 from django.conf import settings
 from django.contrib import auth
-from django.contrib.auth import password_validation
+from django.contrib.auth.forms import SetPasswordMixin
 from django.contrib.auth.models import User
 from django.contrib.auth.signals import user_logged_in
 from django.dispatch import receiver
@@ -109,20 +109,10 @@ def confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "accounts/confirm.html", context)
 
 
-class SetUpForm(forms.Form):
+class SetUpForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
     username = forms.CharField(max_length=150, validators=[User.username_validator])
-    password1 = forms.CharField(
-        label="Password",
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        validators=[password_validation.validate_password],
-        help_text="At least 8 characters, and not a common one.",
-    )
-    password2 = forms.CharField(
-        label="Password again",
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
+    password1, password2 = SetPasswordMixin.create_password_fields(label2="Password again")
+    password1.help_text, password2.help_text = "At least 8 characters, and not a common one.", ""
 
     def __init__(self, user: User, data: Any = None) -> None:
         super().__init__(data, initial={"username": user.username}, label_suffix="")
@@ -134,9 +124,12 @@ class SetUpForm(forms.Form):
             raise forms.ValidationError("Someone has that name already.")
         return name
 
-    def clean_password2(self) -> None:
-        if self.cleaned_data.get("password1") not in (None, self.cleaned_data["password2"]):
-            raise forms.ValidationError("The two passwords differ.")
+    def clean_password2(self) -> str:
+        self.validate_passwords()
+        return str(self.cleaned_data.get("password2", ""))
+
+    def clean(self) -> None:
+        self.validate_password_for_user(self.user)
 
 
 def set_up(request: HttpRequest, token: str) -> HttpResponse:

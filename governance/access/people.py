@@ -3,6 +3,7 @@
 import getpass
 import re
 import secrets
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import Group, User
@@ -11,11 +12,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.access.keys import sha256
-from governance.access.rights import TRUSTED_GROUP
+from governance.access.rights import TRUSTED_GROUP, actor_for
 from governance.models import ExternalIdentity, Invitation, Membership
 from memories import audit
 from memories.models import Project
-from mori.core.actors import Actor
+from mori.core.actors import Actor, Role
 from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
 
 INVITATION_LIFE = timedelta(days=3)
@@ -82,8 +83,8 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
         membership.delete()
         if trusted is not None:
             Membership.objects.create(project=project, user=user, trusted=trusted)
-        standing = {None: "removed", False: "member", True: "trusted dreamer"}[trusted]
-        audit.record(actor, "project.member", user.username, project_id=project.pk, detail=standing)
+        role = {None: "removed", False: "member", True: "trusted dreamer"}[trusted]
+        audit.record(actor, "project.member", user.username, project_id=project.pk, detail=role)
 
 
 def invite(*, actor: Actor, user: User, makes_admin: bool = False) -> str:
@@ -162,3 +163,24 @@ def user_for_identity(*, issuer: str, subject: str, name: str) -> User:
     if not identity.user.is_active:
         raise Forbidden("This account is suspended.")
     return identity.user
+
+
+def admit_key_holder(
+    *, actor: Actor, owner: User, role: str, projects: Sequence[Project], promote: bool
+) -> None:
+    """Only a trusted dreamer holds a dreamer key. `promote` makes them one instead of refusing:
+    of the key's projects, or else of all."""
+    if role != Role.DREAMER:
+        return
+    if promote and projects:
+        for project in projects:
+            set_membership(actor=actor, project=project, user=owner, trusted=True)
+    elif promote:
+        set_rights(actor=actor, user=owner, trusted=True)
+    holder = actor_for(owner)
+    reviewed = [project for project in projects if holder.can_review(project.pk)]
+    if not (reviewed if projects else holder.reviews_anything):
+        where = " of those projects" if projects else ""
+        raise Invalid(
+            f"{owner} is not a trusted dreamer{where}, so this key could approve nothing."
+        )

@@ -56,8 +56,11 @@ def _provision_key(actor: Actor, name: str, hashed: str, role: str) -> None:
         keys.change_key(
             actor=actor, key=key, role=role, projects=projects, expires_at=key.expires_at
         )
-    if role == Role.DREAMER and not key.revoked_at:
-        people.set_rights(actor=actor, user=key.owner, trusted=True)
+    if not key.revoked_at:
+        projects = list(key.projects.all())
+        people.admit_key_holder(
+            actor=actor, owner=key.owner, role=role, projects=projects, promote=True
+        )
 
 
 def _audit_policy(actor: Actor) -> None:

@@ -6,11 +6,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.access import keys
-from governance.access.rights import actor_for
+from governance.access import keys, people
 from governance.admin.base import ManagedAdmin
 from governance.models import ApiKey
-from mori.core.actors import Role
+from mori.core.actors import Actor
 from mori.core.admin import when
 from mori.core.errors import Refusal
 from mori.core.views import public_url, require_actor
@@ -27,25 +26,31 @@ class KeyForm(forms.ModelForm[ApiKey]):
 
     def clean(self) -> dict[str, Any] | None:
         owner = self.instance.owner if self.instance.pk else self.cleaned_data.get("owner")
-        if (
-            self.cleaned_data.get("role") == Role.DREAMER
-            and owner
-            and not actor_for(owner).reviews_anything
-        ):
-            self.add_error(
-                "role",
-                f"{owner} is not a trusted dreamer, so this key could approve nothing. See People.",
-            )
+        role, projects = self.cleaned_data.get("role", ""), self.cleaned_data.get("projects", [])
+        try:
+            if owner:
+                people.admit_key_holder(
+                    actor=Actor.console(), owner=owner, role=role, projects=projects, promote=False
+                )
+        except Refusal as refusal:
+            self.add_error("role", f"{refusal} See People.")
         return super().clean()
 
 
 @admin.register(ApiKey)
 class KeyAdmin(ManagedAdmin):
     about = "A key acts for its owner, with no more rights than its role. Its secret is shown once."
-    when_empty = "No keys yet. Make one on the Connect an agent page."
+    empty_message = "No keys yet. Make one on the Connect an agent page."
     form = KeyForm
     fields = ("name", "owner", "role", "projects", "expires_at")
-    list_display = ("name", "owner", "role", "reach", "standing", when("last_used_at", "last used"))
+    list_display = (
+        "name",
+        "owner",
+        "role",
+        "project_names",
+        "status_text",
+        when("last_used_at", "last used"),
+    )
     list_filter = ("role",)
     search_fields = ("name", "owner__username")
     actions = ("revoke",)
@@ -67,11 +72,11 @@ class KeyAdmin(ManagedAdmin):
         return {"owner": request.user.pk}
 
     @admin.display(description="projects")
-    def reach(self, key: ApiKey) -> str:
+    def project_names(self, key: ApiKey) -> str:
         return ", ".join(map(str, key.projects.all())) or "none" if key.confined else "all"
 
     @admin.display(description="status")
-    def standing(self, key: ApiKey) -> str:
+    def status_text(self, key: ApiKey) -> str:
         return (
             f"until {key.expires_at:%Y-%m-%d}"
             if key.expires_at and key.status == "active"

@@ -5,15 +5,13 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import models
 from django.http import HttpRequest
-from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from governance.access import people, projects
 from governance.admin.base import ManagedAdmin
-from memories.models import Memory, Project
-from mori.core.admin import MoriAdmin
+from memories.models import Project
 from mori.core.views import require_actor
 from mori_client.common.identity import normalise_project
 
@@ -39,14 +37,14 @@ class ProjectForm(forms.ModelForm[Project]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        standing = (
+        members = (
             dict(self.instance.memberships.values_list("user", "trusted"))
             if self.instance.pk
             else {}
         )
         self.initial = dict(self.initial) | {
-            "members": list(standing),
-            "dreamers": [user for user in standing if standing[user]],
+            "members": list(members),
+            "dreamers": [user for user in members if members[user]],
         }
 
     def clean_identity(self) -> str:
@@ -68,7 +66,7 @@ class ProjectForm(forms.ModelForm[Project]):
 @admin.register(Project)
 class ProjectAdmin(ManagedAdmin):
     about = "A project appears by itself when an agent first works in its repository."
-    when_empty = "No projects yet. Connect an agent, and start it in a repository."
+    empty_message = "No projects yet. Connect an agent, and start it in a repository."
     form = ProjectForm
     list_display = ("name", "identity", "openness", "memory_count", "brief")
     search_fields = ("name", "identity")
@@ -106,20 +104,3 @@ class ProjectAdmin(ManagedAdmin):
             people.set_membership(actor=actor, project=obj, user=user, trusted=wanted.get(user))
         if given.get("merge_into"):
             projects.merge_projects(actor=actor, source=obj, target=given["merge_into"])
-
-
-@admin.register(Memory)
-class MemoryAdmin(MoriAdmin):
-    """Memories have pages of their own, which write through the write function."""
-
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> Any:
-        return redirect("browser")
-
-    def changeform_view(
-        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
-    ) -> Any:
-        return redirect(
-            f"/memories/{object_id}" if object_id and object_id.isdecimal() else "new-memory"
-        )

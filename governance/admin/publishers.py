@@ -13,7 +13,7 @@ from mori.core.views import require_actor
 @admin.register(Publisher)
 class PublisherAdmin(ManagedAdmin):
     about = "Whose signed packs `mori pack install` takes. Each item is still reviewed."
-    when_empty = "No publisher is trusted, so every pack is refused."
+    empty_message = "No publisher is trusted, so every pack is refused."
     list_display = ("name", "trusted", "installed")
     ordering = ("name",)
 

@@ -12,7 +12,7 @@ from mori.core.admin import MoriAdmin, when
 @admin.register(Announcement)
 class AnnouncementAdmin(MoriAdmin):
     about = "A week of messages, approvals and handoffs: what `mori watch` and NATS carry."
-    when_empty = "Nothing has happened this week."
+    empty_message = "Nothing has happened this week."
     list_display = (when("at"), "project", "kind", "text")
     list_display_links = None
     list_filter = (ProjectFilter,)
@@ -26,7 +26,7 @@ class DeviceAdmin(MoriAdmin):
     about = (
         "What each machine had at its last `mori update`. `mori skill push FILE` proposes a skill."
     )
-    when_empty = "No machine has run `mori update` yet."
+    empty_message = "No machine has run `mori update` yet."
     list_display_links = None
     list_select_related = ("owner",)
     fields = ("name",)

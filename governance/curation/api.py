@@ -11,6 +11,7 @@ from governance.curation.serializers import (
     Deletion,
     Feedback,
     FlagDecision,
+    FlagRow,
     MemoryDetail,
     MemoryInput,
     Noted,
@@ -24,10 +25,10 @@ from governance.review.saving import save_memory
 from governance.review.serializers import Saved, describe
 from memories import lifecycle, usage
 from memories.browsing import browse
-from memories.content import Content, content_of
+from memories.content import Content
 from memories.lookups import get_memory, versions_of
 from memories.models import Memory
-from memories.serializers import MemoryQuery, MemorySummary
+from memories.serializers import MemoryQuery, MemorySummary, Version
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 
@@ -43,7 +44,7 @@ class MemoryList(Route):
         given = MemoryQuery.read(request.query_params)
         filters, start = MemoryQuery.as_filters(given), given["offset"]
         found = browse(self.actor, given["query"], given["project"], filters)
-        memories = MemorySummary(found[start : start + given["limit"]], many=True).data
+        memories = list(found[start : start + given["limit"]])
         return Response({"memories": memories, "count": len(memories)})
 
     @documented(dict.fromkeys((200, 201, 202), Saved), body=MemoryInput)
@@ -82,7 +83,7 @@ class OneMemory(MemoryRoute):
         """Read a memory. A name that fits several is a 409 that lists their projects."""
         memory = self.memory(request, name)
         usage.note_retrieval([memory.pk])
-        return Response(MemoryDetail(memory, context={"actor": self.actor}).data)
+        return Response(memory)
 
     @documented(dict.fromkeys((200, 202), Saved), query=Deletion)
     def delete(self, request: Request, name: str) -> Response:
@@ -98,20 +99,11 @@ class OneMemory(MemoryRoute):
 
 
 class History(MemoryRoute):
-    @documented(shape("History", name=str, versions=[dict]), query=InProject)
+    @documented(shape("History", name=str, versions=[Version]), query=InProject)
     def get(self, request: Request, name: str) -> Response:
         """A memory's latest 200 versions, newest first."""
         memory = self.memory(request, name)
-        versions = [
-            {
-                "version": v.version,
-                "at": v.updated_at,
-                "by": v.changed_by,
-                "change": v.change,
-                **content_of(v),
-            }
-            for v in versions_of(self.actor, memory)[:200]
-        ]
+        versions = versions_of(self.actor, memory)[:200]
         return Response({"name": memory.name, "versions": versions})
 
 
@@ -185,19 +177,10 @@ class DecideFlag(Route):
 
 
 class FlagList(Route):
-    @documented(shape("Flags", count=int, items=[dict]))
+    @documented(shape("Flags", count=int, items=[FlagRow]))
     def get(self, request: Request) -> Response:
         """Stale, orphaned and contradicted memories."""
         self.actor.require_reviewer()
         flags = Flag.objects.visible_to(self.actor).open().select_related("memory__project")
-        items = [
-            {
-                "queue_id": f.pk,
-                "kind": f.kind,
-                "name": f.memory.name,
-                "project": f.memory.scope_label,
-                "detail": f.detail,
-            }
-            for f in flags.order_by("pk")[:500]
-        ]
+        items = list(flags.order_by("pk")[:500])
         return Response({"count": len(items), "items": items})

@@ -1,5 +1,7 @@
 """The queues beside the desk: flagged memories, and writes that failed a check."""
 
+from collections import Counter
+
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -59,6 +61,9 @@ def checks(request: HttpRequest, actor: Actor) -> HttpResponse:
     entries = (
         AuditEntry.objects.visible_to(actor).filter(op="memory.check").select_related("project")
     )
+    # Such an entry's detail is the codes of the checks that failed.
+    counted = entries.values_list("detail").annotate(Count("pk")).order_by()
+    totals = sum((Counter(dict.fromkeys(codes.split(), n)) for codes, n in counted), Counter[str]())
     shown = Paginator(entries, 50).get_page(parameter(request, "page"))
     context = {
         "title": "Checks",
@@ -66,9 +71,7 @@ def checks(request: HttpRequest, actor: Actor) -> HttpResponse:
         "rows": [
             (entry, [CHECKS.get(code, code) for code in entry.detail.split()]) for entry in shown
         ],
-        "totals": [
-            (text, entries.filter(detail__contains=code).count()) for code, text in CHECKS.items()
-        ],
+        "totals": [(text, totals[code]) for code, text in CHECKS.items()],
         "mode": settings.MORI_ANATOMY_ENFORCE,
     }
     return render(request, "review/checks.html", context)

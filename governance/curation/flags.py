@@ -30,8 +30,8 @@ class AnchorFinding(TypedDict):
 def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorFinding]) -> None:
     """What a client found on the default branch: raises flags, and lowers those now mended."""
     settled = {finding["id"]: finding["gone"] for finding in findings if finding["default_branch"]}
-    standing = Flag.objects.open().filter(from_checkout=True, memory__project=project)
-    mended = [flag.pk for flag in standing if settled.get(flag.memory_id) == []]
+    open_flags = Flag.objects.open().filter(from_checkout=True, memory__project=project)
+    mended = [flag.pk for flag in open_flags if settled.get(flag.memory_id) == []]
     if mended:
         Flag.objects.filter(pk__in=mended).update(closed_at=timezone.now())
     broken = project.memories.current().filter(pk__in=[pk for pk, gone in settled.items() if gone])
@@ -60,14 +60,14 @@ def _raise(
     actor: Actor, memory: Memory, kind: str, detail: str, *, from_checkout: bool = False
 ) -> None:
     """One open flag for each reporter; all checkouts count as one."""
-    standing = memory.flags.filter(
+    open_flags = memory.flags.filter(
         closed_at=None, kind=kind, from_checkout=from_checkout, proposal=None
     )
-    standing = standing if from_checkout else standing.filter(raised_by=actor.name)
-    if standing.filter(detail=detail).exists():
+    open_flags = open_flags if from_checkout else open_flags.filter(raised_by=actor.name)
+    if open_flags.filter(detail=detail).exists():
         return
     with audit.governed_write():
-        if not standing.update(detail=detail):
+        if not open_flags.update(detail=detail):
             memory.flags.create(
                 kind=kind, detail=detail, raised_by=actor.name, from_checkout=from_checkout
             )

@@ -1,20 +1,34 @@
 """What the routes for one memory, and for flags, take and answer."""
 
-from typing import Any, cast
+from typing import Any
 
 from rest_framework import serializers
 
 from governance.curation import flags
 from governance.models import Flag
 from governance.review.proposals import evidence_for
+from memories.content import Evidence
 from memories.models import Memory
+from memories.models.provenance import Provenance
 from memories.serializers import ContentInput, MemorySummary
-from mori.core.serializers import InProject, Input, Text, number, optional_text, texts
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Text,
+    number,
+    optional_text,
+    texts,
+    typed,
+)
 
 
 class MemoryDetail(MemorySummary):
     evidence = serializers.SerializerMethodField()
     origin_clients = serializers.SerializerMethodField()
+    provenance = typed(Provenance)
+    paths = typed(list[str])
+    anchors = typed(list[str])
     retrieval_count = serializers.IntegerField(source="usage.retrievals", default=0)
     freshness_status = serializers.SerializerMethodField()
     superseded_by = serializers.CharField(
@@ -40,8 +54,8 @@ class MemoryDetail(MemorySummary):
         data = super().to_representation(instance)
         return {**data, "retrieval_count": data["retrieval_count"] or 0}
 
-    def get_evidence(self, memory: Memory) -> list[dict[str, str]]:
-        return cast(list[dict[str, str]], evidence_for(self.context["actor"], memory))
+    def get_evidence(self, memory: Memory) -> list[Evidence]:
+        return evidence_for(self.context["actor"], memory)
 
     def get_origin_clients(self, memory: Memory) -> list[str]:
         return list(memory.provenance.get("clients", []))
@@ -98,3 +112,11 @@ class Feedback(InProject):
 class FlagDecision(Input):
     decision = serializers.ChoiceField(["apply", "dismiss"])
     note = optional_text(1_000, default="")
+
+
+class FlagRow(Answer):
+    queue_id = serializers.IntegerField(source="pk")
+    kind = serializers.CharField()
+    name = serializers.CharField(source="memory.name")
+    project = serializers.CharField(source="memory.scope_label")
+    detail = serializers.CharField()

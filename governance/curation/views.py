@@ -6,14 +6,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from governance.curation import editing, flags
-from governance.review.forms import GLOBAL, ContentForm
+from governance.review.forms import ContentForm
 from governance.review.proposals import Ask, Outcome, evidence_for, submit
+from governance.review.saving import name_for
 from memories import lifecycle
-from memories.content import Content, content_of, name_from
+from memories.content import Content, content_of
 from memories.diffs import field_diffs
 from memories.lookups import get_memory, get_memory_by_id, versions_of
 from memories.models import Memory, MemoryType, Project, Tier
-from memories.projects import get_project
+from memories.scopes import Routing, get_scope
 from memories.search.query import LINK
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, Refusal
@@ -59,14 +60,20 @@ def edit(request: HttpRequest, actor: Actor, pk: int | None = None) -> HttpRespo
     }
     if not form.is_valid():
         return render(request, "memories/edit.html", context)
-    content, scope = form.content(), form.cleaned_data["scope"]
-    content.setdefault("name", memory.name if memory else name_from(content["title"]))
+    content = form.content()
+    routing = Routing.of(content["tags"])
+    content["tags"] = routing.tags
     try:
+        home = get_scope(actor, routing.scope(form.cleaned_data["scope"]))
+        named = (
+            memory.name if memory else name_for(actor, content["title"], home, is_global=not home)
+        )
+        content.setdefault("name", named)
         ask = Ask(
-            project=None if scope == GLOBAL else get_project(actor, scope),
+            project=home,
             content=content,
             target=_as_seen(request, actor, pk) if pk else None,
-            makes_global=scope == GLOBAL and project is not None,
+            makes_global=home is None and project is not None,
             source="browser",
         )
         return _report(request, submit(actor=actor, ask=ask), memory)

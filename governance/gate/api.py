@@ -10,7 +10,9 @@ from mori.core.serializers import shape
 class Policy(Route):
     playbook = shape("Playbook", name=str, version=int, approver=str, body=str)
 
-    @documented(shape("Policy", playbooks=[playbook], waivers=[WaiverShape]), query=OfProject)
+    @documented(
+        shape("Policy", project=str, playbooks=[playbook], waivers=[WaiverShape]), query=OfProject
+    )
     def get(self, request: Request) -> Response:
         """The approved playbooks that bind a project, and its waivers in force."""
         return Response(
@@ -31,13 +33,11 @@ class Waivers(Route):
     def post(self, request: Request) -> Response:
         """Let one version of a package past the gate, for a number of days."""
         waiver = policy.grant_waiver(actor=self.actor, **WaiverInput.read(self.body))
-        return Response(policy.describe_waiver(waiver), 201)
+        return Response(waiver, 201)
 
 
 class RevokeWaiver(Route):
     @documented(WaiverShape)
     def post(self, request: Request, pk: int) -> Response:
         """End a waiver now."""
-        return Response(
-            policy.describe_waiver(policy.revoke_waiver(actor=self.actor, waiver_id=pk))
-        )
+        return Response(policy.revoke_waiver(actor=self.actor, waiver_id=pk))

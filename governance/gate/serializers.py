@@ -1,12 +1,23 @@
 """What the gate's routes take and answer."""
 
+from datetime import datetime
+
 from rest_framework import serializers
 
 from governance.gate import policy
 from governance.models import GateRun
-from mori.core.serializers import Input, Text, number, optional_text, shape, texts
+from mori.core.serializers import (
+    Input,
+    Text,
+    number,
+    optional_text,
+    shape,
+    texts,
+)
 
-WaiverShape = shape("Waiver", id=int, package=str, version=str, reason=str, expires_at=str)
+WaiverShape = shape(
+    "Waiver", id=int, package=str, version=str, reason=str, granted_by=str, expires_at=datetime
+)
 
 
 class OfProject(Input):

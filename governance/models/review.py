@@ -1,3 +1,5 @@
+from typing import cast
+
 from django.conf import settings
 from django.db import models
 from django.db.models import F, Q
@@ -6,7 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.models.access import ApiKey
-from memories.models import Memory, Project
+from memories.content import Content, content_of
+from memories.models import Memory, Project, Tier
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
@@ -83,7 +87,7 @@ class Proposal(models.Model):
     signals = models.JSONField(default=list)
     may_leave = models.BooleanField(default=False)  # Whether a model may be shown it.
     source = models.CharField(max_length=20)
-    provenance = models.JSONField(default=dict)
+    provenance: "models.JSONField[Provenance, Provenance]" = models.JSONField(default=dict)
     proposed_by = models.CharField(max_length=200)
     proposer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
@@ -142,14 +146,24 @@ class Proposal(models.Model):
         return self.target_id is None or self.operation == self.Operation.SUPERSEDE
 
     @property
+    def result(self) -> Content:
+        """The memory as it would be, were this approved now."""
+        blank = Memory(name=self.name, title=self.title, tier=Tier.CANONICAL)
+        return cast(Content, {**content_of(blank if self.creates else self.target), **self.content})
+
+    @property
     def kind_label(self) -> str:
         if self.operation == self.Operation.WRITE:
             return "New" if self.creates else "Change"
         return self.get_operation_display()
 
     @property
+    def is_global(self) -> bool:
+        return self.makes_global or self.project_id is None
+
+    @property
     def scope_label(self) -> str:
-        return self.project.name if self.project and not self.makes_global else "global"
+        return self.project.name if self.project and not self.is_global else "global"
 
 
 class FlagQuerySet(models.QuerySet["Flag"]):

@@ -1,5 +1,7 @@
 """Live updates and the bus."""
 
+from datetime import datetime
+
 from django.utils import timezone
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,7 +17,7 @@ from mori.core.times import parse_since
 class Updates(Route):
     row = shape("Update", id=int, type=str, project=(str, None), text=str, ts=str)
 
-    @documented(shape("Updates", updates=[row], now=str), query=UpdateQuery)
+    @documented(shape("Updates", updates=[row], now=datetime), query=UpdateQuery)
     def get(self, request: Request) -> Response:
         """Messages, approvals and handoffs since a time. Overlap your polls, and skip known ids."""
         given, now = UpdateQuery.read(request.query_params), timezone.now()

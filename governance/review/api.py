@@ -1,7 +1,6 @@
 """Proposals and decisions."""
 
 from collections import defaultdict
-from dataclasses import asdict
 from typing import Any
 
 import django_filters
@@ -14,10 +13,9 @@ from governance.review.decisions import AlreadyDecided
 from governance.review.serializers import (
     BulkDecision,
     Decision,
-    Item,
     ProposalQuery,
+    ProposalSerializer,
     SeenInput,
-    describe_proposal,
 )
 from memories.filters import ProjectFilters
 from mori.core.api import Route, documented
@@ -43,9 +41,13 @@ class ProposalRoute(Route):
         return list(rows[given["offset"] : given["offset"] + given["limit"]])
 
 
+Cluster = shape("Cluster", cluster_key=str, size=int, members=[str])
+
+
 class Pending(ProposalRoute):
     @documented(
-        shape("Pending", status=str, count=int, items=[Item], clusters=[dict]), query=ProposalQuery
+        shape("Pending", status=str, count=int, items=[ProposalSerializer], clusters=[Cluster]),
+        query=ProposalQuery,
     )
     def get(self, request: Request) -> Response:
         """Proposals with their evidence and diffs. Leads are listed only by `status=lead`."""
@@ -58,10 +60,7 @@ class Pending(ProposalRoute):
             for names in sorted(groups.values(), key=len, reverse=True)
             if len(names) > 1
         ]
-        items, status = (
-            list(map(describe_proposal, proposals)),
-            request.GET.get("status", "pending"),
-        )
+        items, status = proposals, request.GET.get("status", "pending")
         return Response(
             {"status": status, "count": len(items), "items": items, "clusters": clusters}
         )
@@ -81,15 +80,16 @@ class PendingSummary(ProposalRoute):
 
 class MyProposals(ProposalRoute):
     @documented(
-        shape("MyProposals", proposer=str, status=str, count=int, items=[Item]), query=ProposalQuery
+        shape("MyProposals", proposer=str, status=str, count=int, items=[ProposalSerializer]),
+        query=ProposalQuery,
     )
     def get(self, request: Request) -> Response:
         """This key's own proposals, whatever became of them."""
         self.actor.require_write()
-        items = list(map(describe_proposal, self.proposals(request, "", key=self.actor.key_id)))
+        items = self.proposals(request, "", key=self.actor.key_id)
         for item in items:  # Others may have said the same, in sessions that are theirs alone.
             own = (None, self.actor.user_name)
-            item["evidence"] = [quote for quote in item["evidence"] if quote.get("person") in own]
+            item.evidence = [quote for quote in item.evidence if quote.get("person") in own]
         status = request.GET.get("status", "all")
         return Response(
             {"proposer": self.actor.name, "status": status, "count": len(items), "items": items}
@@ -130,4 +130,4 @@ class DecideMany(Route):
         results = decisions.decide_each(
             self.actor, items, lambda seen: verdict.apply(self.actor, seen)
         )
-        return Response({"results": [asdict(result) for result in results]})
+        return Response({"results": results})

@@ -12,10 +12,10 @@ from django.utils import timezone
 from governance.announcements import announce
 from governance.models import Flag, Proposal
 from governance.review import grouping, leads
-from governance.review.proposals import resulting_content
 from memories import audit, lifecycle
 from memories.content import Content, Evidence, Fields, as_fields, content_of, pool_evidence
 from memories.models import Memory, Project, Tier
+from memories.models.provenance import Provenance
 from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori.core.background import enqueue
@@ -34,7 +34,11 @@ class Seen:
     id: int
     revision: int | None = None
     live_version: int | None = None  # Of the target. Giving it accepts a target that has moved.
-    with_duplicates: bool = False
+    with_duplicates: bool | None = None
+
+    def takes_duplicates(self, status: str) -> bool:
+        """Unless the caller says: yes when the card is kept, so that canon gets no twins."""
+        return status != Status.REJECTED if self.with_duplicates is None else self.with_duplicates
 
 
 class AlreadyDecided(Conflict):
@@ -96,6 +100,8 @@ def approve(
     supersedes: Memory | None = None,
     note: str = "",
 ) -> Proposal:
+    if not (edits or add_tags or scope or supersedes) and (card := _approved_with(actor, seen)):
+        return card
     with _deciding(actor, seen) as proposal:
         target = proposal.target
         if target and (
@@ -135,6 +141,12 @@ def approve(
     return proposal
 
 
+def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
+    """The card that took this duplicate along, so that a script may approve all that it listed."""
+    taken = Proposal.objects.filter(actor.reviews(), pk=seen.id, status=Status.MERGED)
+    return Proposal.objects.filter(pk__in=taken.values("lead"), status=Status.APPROVED).first()
+
+
 def _approved_fields(
     actor: Actor,
     proposal: Proposal,
@@ -142,13 +154,18 @@ def _approved_fields(
     edits: Content,
     scope: Project | Literal["global"] | None,
 ) -> Fields:
-    fields = as_fields({**resulting_content(proposal), **edits})
+    fields = as_fields({**proposal.result, **edits})
     scope = scope or ("global" if proposal.makes_global else proposal.project or "global")
     fields["project"] = None if scope == "global" else scope
-    evidence = pooled_evidence(proposal) if seen.with_duplicates else proposal.evidence
+    is_pooled = seen.takes_duplicates(Status.APPROVED)
+    evidence = pooled_evidence(proposal) if is_pooled else proposal.evidence
     existing = proposal.target if not proposal.creates else None
     fields["evidence"] = pool_evidence(existing.evidence if existing else [], evidence)
-    origin = {**proposal.provenance, "source": proposal.source, "author": proposal.proposed_by}
+    origin: Provenance = {
+        **proposal.provenance,
+        "source": proposal.source,
+        "author": proposal.proposed_by,
+    }
     fields["provenance"] = {**(existing.provenance if existing else origin), "approver": actor.name}
     if not existing:
         fields["owner_id"] = proposal.proposer_id
@@ -182,7 +199,9 @@ def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal
         if not into.is_current or into.project_id not in (proposal.project_id, None):
             raise Invalid(f"{into.name} is not a current memory of this proposal's project.")
         actor.require_review(into.project_id)
-        evidence = pool_evidence(into.evidence, pooled_evidence(proposal))
+        is_pooled = seen.takes_duplicates(Status.MERGED)
+        own = pooled_evidence(proposal) if is_pooled else proposal.evidence
+        evidence = pool_evidence(into.evidence, own)
         memory = write_memory(
             actor=actor, memory=into, fields={"evidence": evidence}, op="memory.evidence"
         )
@@ -215,7 +234,7 @@ def split(*, actor: Actor, seen: Seen) -> Proposal:
 
 def _close(actor: Actor, proposal: Proposal, seen: Seen, status: str, op: str, note: str) -> None:
     now, note = timezone.now(), scrub(note, 2_000)
-    duplicates = list(proposal.duplicates.pending()) if seen.with_duplicates else []
+    duplicates = list(proposal.duplicates.pending()) if seen.takes_duplicates(status) else []
     if not duplicates:
         grouping.regroup_without(proposal)
     for closed in (proposal, *duplicates):
@@ -278,7 +297,7 @@ def _revert(actor: Actor, memory_id: int, before: int, after: int) -> None:
     memory = Memory.objects.filter(pk=memory_id).first()
     if memory is None or memory.version != after:
         raise Conflict("The memory has changed since that decision, so it cannot be undone.")
-    fields: Fields = {"deleted_at": timezone.now()}
+    fields: Fields = {"deleted_at": timezone.now(), "protected": False}
     if before:
         then = memory.history.get(version=before)
         fields = as_fields(content_of(then))
@@ -286,6 +305,7 @@ def _revert(actor: Actor, memory_id: int, before: int, after: int) -> None:
             "evidence": then.evidence,
             "provenance": then.provenance,
             "project": then.project,
+            "protected": then.protected,
         }
         fields |= {"deleted_at": then.deleted_at, "superseded_by_id": then.superseded_by_id}
     write_memory(actor=actor, memory=memory, fields=fields, op="memory.undo")

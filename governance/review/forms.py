@@ -6,9 +6,9 @@ from django import forms
 
 from memories.content import Content
 from memories.models import MemoryType, Project, Tier
+from memories.scopes import GLOBAL
 from mori.core.actors import Actor
-
-GLOBAL = "global"
+from mori_client.common.text import split_list
 
 
 class ListField(forms.CharField):
@@ -16,7 +16,12 @@ class ListField(forms.CharField):
         return ", ".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> list[str]:
-        return [item.strip() for item in super().clean(value).split(",") if item.strip()]
+        return split_list(super().clean(value))
+
+
+class ScopeField(forms.ChoiceField):
+    def valid_value(self, value: str) -> bool:
+        return value == "global" or super().valid_value(value)  # As a script may still send it.
 
 
 class ContentForm(forms.Form):
@@ -27,7 +32,7 @@ class ContentForm(forms.Form):
         help_text="Markdown. Link another memory as [[name]].",
     )
     description = forms.CharField(label="Why it holds", required=False, max_length=4_000)
-    scope = forms.ChoiceField()
+    scope = ScopeField()
     tier = forms.ChoiceField(
         choices=[(tier.value, tier.label) for tier in (Tier.CANONICAL, Tier.WORKING)]
     )

@@ -16,9 +16,10 @@ from governance.review import grouping, leads
 from governance.review.statements import Statement
 from memories import audit
 from memories.anatomy import failed_checks
-from memories.content import Content, Evidence, as_fields, clean_fields, content_of, pool_evidence
+from memories.content import Content, Evidence, as_fields, clean_fields, pool_evidence
 from memories.formats import validate_body
 from memories.models import Memory, Project, Tier
+from memories.models.provenance import Provenance
 from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Forbidden, NeedsReview
@@ -34,7 +35,7 @@ class Ask:
     operation: str = Proposal.Operation.WRITE
     makes_global: bool = False
     evidence: list[Evidence] = field(default_factory=list)
-    provenance: dict[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
     source: str = "rest"
     confidence: float | None = None
     is_lead: bool = False
@@ -136,7 +137,7 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
 def land_as_note(*, actor: Actor, proposal: Proposal) -> None:
     """For a project that has opted in: a working note at once, while its promotion awaits
     review."""
-    fields = as_fields({**resulting_content(proposal), "tier": Tier.WORKING})
+    fields = as_fields({**proposal.result, "tier": Tier.WORKING})
     fields |= {"project": proposal.project, "evidence": proposal.evidence}
     fields["provenance"] = {**proposal.provenance, "source": proposal.source, "author": actor.name}
     note = write_memory(actor=actor, memory=None, fields=fields)
@@ -167,10 +168,7 @@ def evidence_for(actor: Actor, memory: Memory) -> list[Evidence]:
 
 
 def resulting_content(proposal: Proposal) -> Content:
-    """The memory as it would be, were the proposal approved now."""
-    blank = Memory(name=proposal.name, title=proposal.title, tier=Tier.CANONICAL)
-    base = blank if proposal.creates else proposal.target
-    return cast(Content, {**content_of(base), **proposal.content})
+    return proposal.result
 
 
 def _draft(actor: Actor, ask: Ask) -> Proposal:
@@ -190,7 +188,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
         prior=ask.prior,
         worth=ask.worth,
         signals=list(ask.signals),
-        may_leave=ask.may_leave and bool(ask.project and ask.project.uses_model),
+        may_leave=bool(ask.project and ask.project.may_send(may_leave=ask.may_leave)),
         source=ask.source,
         provenance=ask.provenance,
         proposed_by=actor.name,
@@ -206,7 +204,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     proposal.content = content
     proposal.name = content.get("name") or (ask.target.name if ask.target else "")
     proposal.title = content.get("title") or (ask.target.title if ask.target else proposal.name)
-    result = resulting_content(proposal)
+    result = proposal.result
     validate_body(result["type"], result["body"])
     if ask.operation != Proposal.Operation.DELETE:
         proposal.checks = failed_checks(result, evidence)

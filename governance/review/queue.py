@@ -14,7 +14,6 @@ from governance.models import Proposal
 from governance.models.review import ProposalQuerySet
 from governance.review import decisions, grouping
 from governance.review.forms import ContentForm
-from governance.review.proposals import resulting_content
 from memories.anatomy import CHECKS
 from memories.content import Content, content_of
 from memories.diffs import field_diffs
@@ -90,7 +89,7 @@ def card_context(
     item = decisions.get_proposal(actor, item_id)
     if item.is_pending and item.lead_id:
         item = decisions.get_proposal(actor, item.lead_id)
-    content, target = resulting_content(item), item.target
+    content, target = item.result, item.target
     after: Content = {} if item.operation == Proposal.Operation.DELETE else content
     base = (
         target
@@ -129,7 +128,7 @@ def _pending_context(
         "rejected_before": [other for other in similar if other.status == Proposal.Status.REJECTED][
             :2
         ],
-        "since_previous": field_diffs(resulting_content(previous), content) if previous else [],
+        "since_previous": field_diffs(previous.result, content) if previous else [],
         "canon": Memory.objects.canon()
         .true_in(item.project)
         .order_by("-updated_at")

@@ -1,18 +1,22 @@
 """Saving a memory by name, as REST and MCP callers do."""
 
-from typing import Any, cast
+from typing import cast
 
+from django.db.models import Q
+
+from governance.models import Proposal
 from governance.review.proposals import Ask, Outcome, submit
 from memories import audit
-from memories.content import Content, Evidence, clean_fields, name_from
+from memories.content import Content, Evidence, clean_fields, name_from, slug_of
 from memories.lookups import get_memory
 from memories.models import Memory, MemoryType, Project, Tier
-from memories.projects import ensure_project
+from memories.models.provenance import Provenance
+from memories.projects import default_project, ensure_project
+from memories.scopes import Routing
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, NotFound
+from mori_client.common.home import fingerprint
 from mori_client.common.redaction import scrub
-
-_GLOBAL_TAGS = ("scope:global", "scope:cross-project")
 
 
 def save_memory(
@@ -22,7 +26,7 @@ def save_memory(
     project: str = "",
     scope: str = "",
     evidence: list[Evidence] | None = None,
-    provenance: dict[str, Any] | None = None,
+    provenance: Provenance | None = None,
     expected_version: int | None = None,
     source: str = "rest",
 ) -> Outcome:
@@ -31,23 +35,24 @@ def save_memory(
     content = _with_known_words(content)
     if not content.get("name") and not content.get("title"):
         raise Invalid("A memory needs a name or a title.")
-    content["name"] = content.get("name") or name_from(content["title"])
-    clean_fields({"name": content["name"]})
-    tags = content.get("tags", [])
-    named = {tag.removeprefix("project:") for tag in tags if tag.startswith("project:")}
-    is_global = scope == "global" or any(tag in _GLOBAL_TAGS for tag in tags)
-    if tags:
-        content["tags"] = [
-            t for t in tags if t not in _GLOBAL_TAGS and not t.startswith("project:")
-        ]
+    if content.get("name"):
+        clean_fields({"name": content["name"]})
+    routing = Routing.of(content.get("tags", []))
+    is_global = scope == "global" or routing.is_global
+    if "tags" in content:
+        content["tags"] = routing.tags
 
     with audit.governed_write():
-        projects = {ensure_project(actor, reference) for reference in {project, *named} - {""}}
+        named = {project, *routing.projects} - {""} or {default_project(actor)} - {""}
+        projects = {ensure_project(actor, reference) for reference in named}
         if len(projects) > 1:
             raise Invalid(
                 "A memory belongs to one project, but `project` and the tags name several."
             )
-        home = projects.pop() if projects else _only_project(actor)
+        home = projects.pop() if projects else None
+        content["name"] = content.get("name") or name_for(
+            actor, content["title"], home, is_global=is_global
+        )
         target = _existing(actor, content["name"], home, is_global=is_global)
         if target and expected_version is not None:
             target.version = expected_version
@@ -81,10 +86,22 @@ def _with_known_words(content: Content) -> Content:
     return known
 
 
-def _only_project(actor: Actor) -> Project | None:
-    if actor.confined_to and len(actor.confined_to) == 1:
-        return Project.objects.visible_to(actor).first()
-    return None
+def name_for(actor: Actor, title: str, home: Project | None, *, is_global: bool = False) -> str:
+    """That of the memory with this very title, if there is one; else a name that is free."""
+    if home or is_global:
+        scope = Q(project=home) | Q(project=None) if is_global else Q(project=home)
+    else:  # The name would then be looked for everywhere.
+        scope = Q(project=None) | actor.sees()
+    wanted = " ".join(scrub(title, 1_000, home.extra_patterns if home else ()).casefold().split())
+    made = name_from(title)
+    names = [slug_of(title), made, f"{made}-{fingerprint(wanted)[:8]}"]
+    holders = [
+        *Memory.objects.undeleted().filter(scope, name__in=names).values_list("name", "title"),
+        *Proposal.objects.pending().filter(scope, name__in=names).values_list("name", "title"),
+    ]
+    taken = {name for name, held in holders if held.casefold() != wanted}
+    own = [name for name, _ in holders if name not in taken]
+    return own[0] if own else names[-1] if made in taken else made
 
 
 def _existing(actor: Actor, name: str, home: Project | None, *, is_global: bool) -> Memory | None:

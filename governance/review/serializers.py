@@ -1,7 +1,7 @@
 """What the routes for proposals and decisions take and answer."""
 
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -9,16 +9,23 @@ from rest_framework.response import Response
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.decisions import Seen
-from governance.review.proposals import Outcome, resulting_content
+from governance.review.proposals import Outcome
 from governance.review.verdicts import ACTIONS, Verdict
-from memories.content import Content, content_of
+from memories.content import Content, Evidence, content_of
 from memories.diffs import field_diffs, line_diff
 from memories.models import Memory
+from memories.models.provenance import Provenance
 from memories.serializers import ContentInput
-from mori.core.serializers import InProject, Input, number, optional_text, shape, texts
-
-Saved = shape(
-    "Saved", status=str, name=str, detail=str, project=(str, None), pending_id=(int, None)
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Moment,
+    number,
+    optional_text,
+    project_identity,
+    texts,
+    typed,
 )
 
 
@@ -52,7 +59,9 @@ class SeenInput(Input):
     write_id = number()
     revision = number(required=False, help_text="Refuse if the proposal's card has changed.")
     live_version = number(required=False, help_text="The target's version that you have read.")
-    with_duplicates = serializers.BooleanField(default=False)
+    with_duplicates = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Default: yes, except when rejecting."
+    )
 
     @staticmethod
     def as_seen(given: dict[str, Any]) -> Seen:
@@ -65,7 +74,7 @@ class VerdictInput(Input):
     reason = optional_text(40, default="")
     tags = texts(100, 10)
     edits = ContentInput(required=False)
-    scope = optional_text(default="", help_text="Another project, or `global`.")
+    scope = optional_text(default="", help_text="Another project, or `scope:global`.")
     memory = optional_text(200, default="", help_text="To merge into, or to supersede.")
     days = number(0, 365, default=7)
 
@@ -84,58 +93,85 @@ class BulkDecision(VerdictInput):
     items = serializers.ListField(child=SeenInput(), min_length=1, max_length=decisions.MAX_BULK)
 
 
+class Saved(Answer):
+    status = serializers.CharField()
+    name = serializers.CharField()
+    project = serializers.CharField(allow_null=True)
+    detail = serializers.CharField()
+    pending_id = serializers.IntegerField(required=False, help_text="If it became a proposal.")
+    operation = serializers.CharField(required=False)
+    proposed_by = serializers.CharField(required=False)
+
+
+class FieldChange(TypedDict):
+    field: str
+    before: str
+    after: str
+
+
+class Diff(TypedDict):
+    kind: str
+    summary: str
+    current_body: str | None
+    fields: list[FieldChange]
+    body_diff: str
+
+
+class ProposalSerializer(serializers.ModelSerializer[Proposal]):
+    """Its content is the memory's as it would be, were the proposal approved."""
+
+    title = serializers.CharField(source="result.title")
+    description = serializers.CharField(source="result.description")
+    body = serializers.CharField(source="result.body")
+    type = serializers.CharField(source="result.type")
+    tier = serializers.CharField(source="result.tier")
+    tags = typed(list[str], source="result.tags")
+    paths = typed(list[str], source="result.paths")
+    anchors = typed(list[str], source="result.anchors")
+    project = project_identity()
+    scope = serializers.SerializerMethodField()
+    evidence = typed(list[Evidence])
+    provenance = typed(Provenance)
+    checks = typed(list[str])
+    created_at = Moment()
+    proposed_at = Moment(source="created_at")
+    existing_body = serializers.CharField(source="target.body", allow_null=True)
+    target_version_id = serializers.IntegerField(source="target_version", allow_null=True)
+    live_version = serializers.IntegerField(source="target.version", allow_null=True)
+    duplicate_of = serializers.IntegerField(source="lead_id", allow_null=True)
+    focus_mode = serializers.CharField(source="provenance.focus", default="")
+    diff = serializers.SerializerMethodField()
+    # The original's clients read these four, which never vary here.
+    replaces_id = serializers.IntegerField(default=None, allow_null=True)
+    chain = typed(list[int], default=list)
+    proposer_changed = serializers.BooleanField(default=False)
+    is_cd_canary = serializers.BooleanField(default=False)
+
+    class Meta:
+        model = Proposal
+        fields = [
+            *("id", *Content.__annotations__, "project", "scope", "operation", "status", "diff"),
+            *("source", "provenance", "proposed_by", "proposed_at", "created_at", "focus_mode"),
+            *("evidence", "checks", "confidence", "worth", "remark", "unmerged_branch"),
+            *("revision", "duplicate_of", "existing_body", "target_version_id", "live_version"),
+            *("decided_by", "note", "replaces_id", "chain", "proposer_changed", "is_cd_canary"),
+        ]
+
+    def get_scope(self, proposal: Proposal) -> str:
+        return "global" if proposal.is_global else "project"
+
+    def get_diff(self, proposal: Proposal) -> Diff:
+        before: Content = content_of(proposal.target) if proposal.target else {}
+        after: Content = {} if proposal.operation == Proposal.Operation.DELETE else proposal.result
+        changes = field_diffs(before, after)
+        return Diff(
+            kind=proposal.kind_label.lower(),
+            summary=", ".join(change.field for change in changes) or "nothing differs",
+            current_body=before.get("body"),
+            fields=[cast(FieldChange, asdict(c)) for c in changes if c.field != "body"],
+            body_diff=line_diff(before.get("body", ""), after.get("body", "")),
+        )
+
+
 def describe_proposal(proposal: Proposal) -> dict[str, Any]:
-    content, target = resulting_content(proposal), proposal.target
-    before: Content = content_of(target) if target else {}
-    after: Content = {} if proposal.operation == Proposal.Operation.DELETE else content
-    changes = field_diffs(before, after)
-    return {
-        **content,
-        **{name: getattr(proposal, name) for name in _PLAIN_FIELDS},
-        "name": proposal.name,
-        "project": proposal.project.identity if proposal.project else None,
-        "scope": "global" if proposal.scope_label == "global" else "project",
-        "proposed_at": proposal.created_at,
-        "existing_body": target.body if target else None,
-        "target_version_id": proposal.target_version,
-        "live_version": target.version if target else None,
-        "replaces_id": None,
-        "duplicate_of": proposal.lead_id,
-        "focus_mode": proposal.provenance.get("focus", ""),
-        "diff": {
-            "kind": proposal.kind_label.lower(),
-            "summary": ", ".join(change.field for change in changes) or "nothing differs",
-            "current_body": before.get("body"),
-            "fields": [asdict(change) for change in changes if change.field != "body"],
-            "body_diff": line_diff(before.get("body", ""), after.get("body", "")),
-        },
-        "chain": [],
-        "proposer_changed": False,
-        "is_cd_canary": False,
-    }
-
-
-_PLAIN_FIELDS = (
-    *("id", "source", "provenance", "confidence", "proposed_by", "status", "created_at"),
-    *("operation", "evidence", "checks", "revision", "decided_by", "note"),
-    *("worth", "remark", "unmerged_branch"),
-)
-Item = shape(
-    "Proposal",
-    id=int,
-    name=str,
-    title=str,
-    description=str,
-    body=str,
-    tier=str,
-    project=(str, None),
-    operation=str,
-    status=str,
-    revision=int,
-    evidence=[dict],
-    checks=[str],
-    worth=float,
-    remark=str,
-    unmerged_branch=str,
-    diff=dict,
-)
+    return ProposalSerializer(proposal).data

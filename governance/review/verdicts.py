@@ -1,15 +1,14 @@
 """One description of a decision, so that the desk, REST and MCP offer the same ones."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.decisions import Seen
 from memories.content import Content
 from memories.lookups import get_memory
-from memories.models import Memory, Project
-from memories.projects import get_project
+from memories.models import Memory
+from memories.scopes import Routing, get_scope
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 
@@ -21,7 +20,7 @@ class Verdict:
     action: str
     edits: Content = field(default_factory=Content)
     add_tags: list[str] = field(default_factory=list)
-    scope: str = ""  # A project, or "global".
+    scope: str = ""  # See `get_scope`.
     memory: str = ""  # The name of the memory to merge into, or to supersede.
     reason: str = ""
     note: str = ""
@@ -31,12 +30,17 @@ class Verdict:
         actor.require_reviewer()
         match self.action:
             case "approve" | "supersede":
+                edits, added = self.edits.copy(), Routing.of(self.add_tags)
+                edited = Routing.of(edits.get("tags", []))
+                if "tags" in edits:
+                    edits["tags"] = edited.tags
+                scope = added.scope(edited.scope(self.scope))
                 return decisions.approve(
                     actor=actor,
                     seen=seen,
-                    edits=self.edits,
-                    add_tags=self.add_tags,
-                    scope=self._scope(actor),
+                    edits=edits,
+                    add_tags=added.tags,
+                    scope=(get_scope(actor, scope) or "global") if scope else None,
                     supersedes=self._memory(actor, seen) if self.action == "supersede" else None,
                     note=self.note,
                 )
@@ -54,11 +58,6 @@ class Verdict:
             case "undo":
                 return decisions.undo(actor=actor, seen=seen)
         raise Invalid(f"The action must be one of: {', '.join(ACTIONS)}.")
-
-    def _scope(self, actor: Actor) -> Project | Literal["global"] | None:
-        if self.scope == "global":
-            return "global"
-        return get_project(actor, self.scope) if self.scope else None
 
     def _memory(self, actor: Actor, seen: Seen) -> Memory:
         if not self.memory:

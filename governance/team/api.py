@@ -18,7 +18,18 @@ from mori_client.common.text import clean
 
 
 class RequirementList(Route):
-    row = shape("Requirement", name=str, title=str, status=str, priority=str, functional=bool)
+    row = shape(
+        "Requirement",
+        name=str,
+        title=str,
+        body=str,
+        project=(str, None),
+        status=str,
+        priority=str,
+        functional=bool,
+        last_change=str,
+        text=str,
+    )
 
     @documented(shape("Requirements", requirements=[row]), query=RequirementQuery)
     def get(self, request: Request) -> Response:

@@ -1,16 +1,17 @@
 """A project's requirements. Each is a working memory, whose tags hold its status and priority."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, Value, When
 
 from governance.review.proposals import Ask, Outcome, submit
 from memories import audit
 from memories.content import Content, name_from
 from memories.models import Memory, MemoryType, Tier
 from memories.models.memory import MemoryQuerySet
-from memories.projects import ensure_project, find_project
+from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Invalid, NotFound
 from mori_client.common.text import one_line
@@ -19,6 +20,28 @@ STATUSES = ("pending", "in-progress", "blocked", "done")
 PRIORITIES = ("high", "medium", "low")
 MAX_IMPORTED = 200
 _CHECKLIST_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)$")
+
+
+@dataclass(frozen=True)
+class _Tagged:
+    """A field that is kept as a tag. The first of its values that is there counts."""
+
+    prefix: str
+    values: tuple[str, ...]
+    default: str
+
+    def of(self, memory: Memory) -> str:
+        tags = {tag.lower() for tag in memory.tags}
+        return next((v for v in self.values if self.prefix + v in tags), self.default)
+
+    def in_sql(self) -> Case:
+        cases = (
+            When(tag_line__contains=f"\n{self.prefix}{v}\n", then=Value(v)) for v in self.values
+        )
+        return Case(*cases, default=Value(self.default))
+
+
+_STATUS, _PRIORITY = _Tagged("status-", STATUSES, "pending"), _Tagged("pri-", PRIORITIES, "medium")
 
 
 def _all(actor: Actor, project: str) -> MemoryQuerySet:
@@ -35,15 +58,13 @@ def list_requirements(
         raise Invalid(
             f"status is open, all, {', '.join(STATUSES)}; priority {', '.join(PRIORITIES)}."
         )
-    found = _all(actor, project)
-    if status == "open":
-        found = found.exclude(tag_line__contains="\nstatus-done\n")
-    for wanted in (status in STATUSES and f"status-{status}", priority and f"pri-{priority}", tag):
-        found = found.tagged(wanted) if wanted else found
-    ranks = [
-        When(tag_line__contains=f"\npri-{name}\n", then=n) for n, name in enumerate(PRIORITIES)
-    ]
-    return found.order_by(Case(*ranks, default=1), "pk")
+    found = _all(actor, project).alias(status=_STATUS.in_sql(), priority=_PRIORITY.in_sql())
+    found = found.exclude(status="done") if status == "open" else found
+    found = found.filter(status=status) if status in STATUSES else found
+    found = found.filter(priority=priority) if priority else found
+    found = found.tagged(tag) if tag else found
+    ranks = [When(priority=name, then=rank) for rank, name in enumerate(PRIORITIES)]
+    return found.order_by(Case(*ranks), "pk")
 
 
 def facts_of(requirement: Memory) -> dict[str, Any]:
@@ -53,8 +74,8 @@ def facts_of(requirement: Memory) -> dict[str, Any]:
         "title": requirement.title,
         "body": requirement.body,
         "project": requirement.project.identity if requirement.project else None,
-        "status": next((name for name in STATUSES if f"status-{name}" in tags), "pending"),
-        "priority": next((name for name in PRIORITIES if f"pri-{name}" in tags), "medium"),
+        "status": _STATUS.of(requirement),
+        "priority": _PRIORITY.of(requirement),
         "functional": "nfr" not in tags,
         "last_change": requirement.change,
     }
@@ -82,6 +103,7 @@ def add_requirement(
 ) -> Outcome:
     if not title.strip() or priority not in PRIORITIES:
         raise Invalid(f"A requirement needs a title, and a priority: {', '.join(PRIORITIES)}.")
+    project = default_project(actor, project, required=True)
     home = ensure_project(actor, project)
     content = Content(
         name=f"req-{name_from(f'{home.name} {title}')}",
@@ -112,7 +134,7 @@ def set_status(*, actor: Actor, project: str, name: str, status: str, reason: st
             raise Conflict(f"Say which: {', '.join(requirement.name for requirement in found)}.")
         tags = [
             f"status-{status}",
-            *(tag for tag in found[0].tags if not tag.startswith("status-")),
+            *(tag for tag in found[0].tags if not tag.lower().startswith("status-")),
         ]
         ask = Ask(found[0].project, {"tags": tags}, found[0])
         return submit(actor=actor, ask=ask, note=f"{status}: {reason}" if reason else status)

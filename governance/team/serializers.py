@@ -15,7 +15,7 @@ class RequirementQuery(InProject):
 
 
 class RequirementInput(Input):
-    project = Text(max_length=2_000)
+    project = optional_text(2_000, default="")
     title = Text(max_length=300)
     body = optional_text(BODY_BYTES, default="")
     priority = serializers.ChoiceField(requirements.PRIORITIES, default="medium")

@@ -5,13 +5,14 @@ from rest_framework.response import Response
 
 from handoffs.brief import briefs
 from handoffs.brief.selection import placed_canon
-from handoffs.brief.serializers import BRIEF, BriefQuery, Start, describe_brief
+from handoffs.brief.serializers import BRIEF, BriefQuery, Recalled, Start, describe_brief
 from memories.models import AuditHead
-from memories.projects import find_project
+from memories.projects import default_project, find_project
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 from mori.core.times import parse_since
 from mori_client.common.redaction import redact
+from mori_client.common.shapes import ProjectPolicy
 
 
 class GetBrief(Route):
@@ -31,7 +32,12 @@ class GetBrief(Route):
 
 
 class StartSession(Route):
-    @documented(shape("Started", **BRIEF, handoff=str, reusable_text=str, policy=dict), body=Start)
+    @documented(
+        shape(
+            "Started", **BRIEF, handoff=str, reusable_text=str, messages=[str], policy=ProjectPolicy
+        ),
+        body=Start,
+    )
     def post(self, request: Request) -> Response:
         """The brief for a starting session, with the handoff that it is offered."""
         given = Start.read(self.body)
@@ -55,10 +61,11 @@ class StartSession(Route):
 
 
 class Recall(Route):
-    @documented(shape("Recall", memories=[dict], purges=int), query=InProject)
+    @documented(shape("Recall", memories=[Recalled], purges=int), query=InProject)
     def get(self, request: Request) -> Response:
         """The canon that cites files, for a client to cache. When `purges` changes, drop all
         caches."""
-        project = find_project(self.actor, InProject.read(request.query_params)["project"])
+        given = InProject.read(request.query_params)["project"]
+        project = find_project(self.actor, default_project(self.actor, given, required=True))
         purges = AuditHead.objects.values_list("purges", flat=True).first() or 0
         return Response({"memories": placed_canon(project) if project else [], "purges": purges})

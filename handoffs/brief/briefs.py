@@ -21,7 +21,7 @@ from ingest.capture.sessions import PLACE_FIELDS, locked_session
 from ingest.models import Session
 from memories import usage
 from memories.models import Project, Tier
-from memories.projects import ensure_project, find_project
+from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
 from mori.core.fence import fence
 from mori_client.common.identity import normalise_path
@@ -224,6 +224,7 @@ def brief_on_request(
     omit: Collection[str] = (),
 ) -> Brief:
     """For a caller with no session of its own. It claims no handoff."""
+    reference = default_project(actor, reference)
     if delta or since:
         earlier = BriefReceipt.objects.filter(
             project=find_project(actor, reference) if reference else None, owner=actor.user_id

@@ -10,7 +10,15 @@ from handoffs.handoff.serializers import (
     Origin,
 )
 from handoffs.handoff.wording import size
-from mori.core.serializers import InProject, Input, Text, number, optional_text, texts
+from mori.core.serializers import (
+    InProject,
+    Input,
+    Text,
+    number,
+    optional_text,
+    shape,
+    texts,
+)
 
 
 class BriefQuery(InProject):
@@ -42,7 +50,9 @@ BRIEF: dict[str, Any] = {
     "project": (str, None),
     "bytes": int,
     "shown": int,
+    "listed": int,
     "cut": int,
+    "pending": int,
     "withheld": int,
 }
 
@@ -61,3 +71,6 @@ class Start(Origin):
     reason = serializers.ChoiceField(["start", "compact"], default="start")
     path = optional_text(400, default="")
     anchors = serializers.ListField(child=Finding(), default=list, max_length=MAX_RECALLED)
+
+
+Recalled = shape("Recalled", id=int, name=str, title=str, body=str, paths=[str], anchors=[str])

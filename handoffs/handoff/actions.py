@@ -15,7 +15,7 @@ from handoffs.models import Handoff, HandoffQuerySet
 from ingest.capture.storing import store_events
 from ingest.models import Session
 from memories.models import Project
-from memories.projects import ensure_project, find_project
+from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
 from mori_client.common.identity import normalise_path
@@ -51,7 +51,7 @@ def write_handoff(
     to: str = "",
     shared: bool = False,
 ) -> Handoff:
-    project = ensure_project(actor, origin["project"])
+    project = ensure_project(actor, default_project(actor, origin["project"], required=True))
     written = _cleaned({"branch": origin.get("branch", ""), **content}, project)
     recipient = _recipient(to, project) if to else None
     machine, worktree = origin.get("machine", ""), normalise_path(origin.get("worktree", ""))

@@ -7,10 +7,10 @@ from rest_framework.response import Response
 from handoffs.handoff import actions
 from handoffs.handoff.serializers import (
     Ending,
+    HandoffDetail,
     HandoffInput,
     HandoffQuery,
-    HandoffShape,
-    describe_handoff,
+    HandoffSerializer,
 )
 from handoffs.models import Handoff
 from memories.filters import ProjectFilters
@@ -25,7 +25,7 @@ class HandoffFilters(ProjectFilters):
 
 class HandoffList(Route):
     @documented(
-        shape("Handoffs", handoffs=[HandoffShape], count=int),
+        shape("Handoffs", handoffs=[HandoffSerializer], count=int),
         query=HandoffQuery,
         operation_id="handoffs_list",
     )
@@ -35,47 +35,44 @@ class HandoffList(Route):
         found = HandoffFilters.narrow(
             self.actor, request.query_params, actions.list_handoffs(self.actor)
         )
-        handoffs = list(map(describe_handoff, found[:limit]))
+        handoffs = list(found[:limit])
         return Response({"handoffs": handoffs, "count": len(handoffs)})
 
-    @documented({201: HandoffShape}, body=HandoffInput)
+    @documented({201: HandoffSerializer}, body=HandoffInput)
     def post(self, request: Request) -> Response:
         """Write a handoff: for yourself, a teammate or the whole project."""
         given = HandoffInput.read(self.body)
         audience = {"to": given["to"], "shared": given["shared"]}
         handoff = actions.write_handoff(actor=self.actor, origin=given, content=given, **audience)
-        return Response(describe_handoff(handoff), 201)
+        return Response(handoff, 201)
 
 
 class OneHandoff(Route):
-    @documented(HandoffShape)
+    @documented(HandoffDetail)
     def get(self, request: Request, code: str) -> Response:
         """A handoff and its timeline."""
-        handoff = actions.get_handoff(self.actor, code)
-        return Response(
-            {**describe_handoff(handoff), "timeline": list(handoff.steps.values("at", "text"))}
-        )
+        return Response(actions.get_handoff(self.actor, code))
 
 
 class AcceptHandoff(Route):
-    @documented(HandoffShape)
+    @documented(HandoffSerializer)
     def post(self, request: Request, code: str) -> Response:
         """Take a handoff. Of several callers, one succeeds."""
-        return Response(describe_handoff(actions.accept_handoff(actor=self.actor, code=code)))
+        return Response(actions.accept_handoff(actor=self.actor, code=code))
 
 
 class CancelHandoff(Route):
-    @documented(HandoffShape)
+    @documented(HandoffSerializer)
     def post(self, request: Request, code: str) -> Response:
         """Withdraw a handoff."""
-        return Response(describe_handoff(actions.cancel_handoff(actor=self.actor, code=code)))
+        return Response(actions.cancel_handoff(actor=self.actor, code=code))
 
 
 class Finalize(Route):
-    @documented(shape("Finalized", ended=int, handoffs=[HandoffShape]), body=Ending)
+    @documented(shape("Finalized", ended=int, handoffs=[HandoffSerializer]), body=Ending)
     def post(self, request: Request) -> Response:
         """End a session of yours, or all in a worktree, so that their handoffs pass on."""
         given = Ending.read(self.body)
         sessions = actions.finalize(actor=self.actor, origin=given, session_id=given["session_id"])
         handoffs = actions.list_handoffs(self.actor).live().filter(source__in=sessions)
-        return Response({"ended": len(sessions), "handoffs": list(map(describe_handoff, handoffs))})
+        return Response({"ended": len(sessions), "handoffs": handoffs})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from dreaming.distillers.prose.cues import cue_score
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
+from handoffs.models.content import FailedCommand
 from ingest.models import Event
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
@@ -48,7 +49,7 @@ class Work:
     last_action: str = ""  # Set while a turn is unfinished.
     plan: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
-    commands: list[dict[str, str]] = field(default_factory=list)  # Those that have failed.
+    commands: list[FailedCommand] = field(default_factory=list)  # Those that have failed.
     failed_attempts: list[str] = field(default_factory=list)
     open_questions: list[str] = field(default_factory=list)
     next_steps: list[str] = field(default_factory=list)
@@ -121,7 +122,7 @@ class Work:
         if command:
             others = [entry for entry in self.commands if entry["command"] != command]
             if data.get("failed"):
-                failure = {"command": command, "error": error_line(event.text), "passed": ""}
+                failure = FailedCommand(command=command, error=error_line(event.text), passed="")
                 self.commands = [*others, failure][-8:]
             for entry in self.commands if not data.get("failed") else ():
                 if f" {entry['command']} " in f" {command} " and not entry["passed"]:

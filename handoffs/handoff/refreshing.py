@@ -1,5 +1,6 @@
 """Brings handoffs up to date with events. A task does it early; any reader does it first."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -7,7 +8,6 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from dreaming.llm import gateway
 from handoffs.handoff import states
 from handoffs.handoff.folding import Work, is_real_work
 from handoffs.models import Digest, Handoff
@@ -80,7 +80,7 @@ def _settle(handoff: Handoff, session: Session, event: Event, *, missed_brief: b
     return False
 
 
-def _as_work(content: dict[str, Any]) -> Work:
+def _as_work(content: Mapping[str, Any]) -> Work:
     return Work(
         **{field.name: content[field.name] for field in fields(Work) if field.name in content}
     )
@@ -96,7 +96,7 @@ def _inherit(handoff: Handoff) -> Work:
 
 
 def _store(session: Session, work: Work, *, create: bool, prompted: bool) -> None:
-    polish = work.may_leave and session.project.allow_model and gateway.is_configured()
+    polish = session.project.may_send(may_leave=work.may_leave)
     values: dict[str, Any] = {"folded": asdict(work), "author": session.label}
     live = session.handoffs.live()
     if create:

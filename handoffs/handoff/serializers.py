@@ -1,13 +1,26 @@
 """What the routes for handoffs take and answer."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, cast
 
 from rest_framework import serializers
 
 from handoffs.handoff import actions
 from handoffs.handoff.wording import handoff_text
 from handoffs.models import Handoff
-from mori.core.serializers import InProject, Input, Text, number, optional_text, shape, texts
+from handoffs.models.content import HandoffContent
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Moment,
+    Text,
+    number,
+    optional_text,
+    project_identity,
+    shape,
+    texts,
+)
 
 
 class Origin(Input):
@@ -20,33 +33,8 @@ class Origin(Input):
     branch = optional_text(200)
 
 
-def describe_handoff(handoff: Handoff) -> dict[str, Any]:
-    content = handoff.content
-    return {
-        "id": handoff.code,
-        "project": handoff.project.identity,
-        "state": handoff.state,
-        "status": handoff.status,
-        "stranded": handoff.stranded if handoff.state == Handoff.State.OPEN else "",
-        "confirmed": handoff.confirmed,
-        "from": handoff.author,
-        "to": handoff.recipient.username if handoff.recipient else None,
-        "shared": handoff.shared,
-        "updated_at": handoff.worked_at,
-        "goal": content.get("goal", ""),
-        "content": {
-            name: value for name, value in content.items() if name not in ("inherited", "may_leave")
-        },
-        "text": handoff_text(handoff),
-    }
-
-
-HandoffShape = shape(
-    "Handoff", id=str, project=str, state=str, status=str, goal=str, content=dict, text=str
-)
-
-
 class HandoffInput(Origin):
+    project = optional_text(2_000, default="")
     goal = Text(max_length=actions.TEXT_LIMIT)
     state = optional_text(actions.TEXT_LIMIT)
     decisions = texts(actions.ITEM_LIMIT, actions.MAX_ITEMS)
@@ -66,3 +54,39 @@ class HandoffQuery(InProject):
 
 class Ending(Origin):
     session_id = optional_text(200, default="")
+
+
+class HandoffSerializer(Answer):
+    id = serializers.CharField(source="code")
+    project = project_identity()
+    state = serializers.CharField()
+    status = serializers.CharField()
+    stranded = serializers.SerializerMethodField()
+    confirmed = serializers.BooleanField()
+    to = serializers.CharField(source="recipient.username", allow_null=True)
+    shared = serializers.BooleanField()
+    updated_at = Moment(source="worked_at")
+    goal = serializers.CharField(source="content.goal", default="")
+    content = serializers.SerializerMethodField()
+    text = serializers.SerializerMethodField()
+
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "from": serializers.CharField(source="author")}
+
+    def get_stranded(self, handoff: Handoff) -> str:
+        return handoff.stranded if handoff.state == Handoff.State.OPEN else ""
+
+    def get_content(self, handoff: Handoff) -> HandoffContent:
+        parts = HandoffContent.__annotations__
+        return cast(HandoffContent, {k: v for k, v in handoff.content.items() if k in parts})
+
+    def get_text(self, handoff: Handoff) -> str:
+        return handoff_text(handoff)
+
+
+class HandoffDetail(HandoffSerializer):
+    timeline = shape("Step", at=datetime, text=str)(source="steps", many=True)
+
+
+def describe_handoff(handoff: Handoff) -> dict[str, Any]:
+    return HandoffSerializer(handoff).data

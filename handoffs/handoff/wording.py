@@ -1,9 +1,7 @@
 """A handoff as text."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from handoffs.models import Handoff
+from handoffs.models.content import FailedCommand, HandoffContent
 from mori.core.fence import NO_ANGLES, fence
 from mori_client.common.text import ago, one_line
 
@@ -12,7 +10,7 @@ def size(text: str) -> int:
     return len(text.encode())
 
 
-def describe_work(work: Mapping[str, Any], *, items: int = 30, width: int = 4_000) -> str:
+def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) -> str:
     def text(label: str, value: str | None) -> list[str]:
         return [f"{label}: {one_line(value, width)}"] if value else []
 
@@ -25,7 +23,7 @@ def describe_work(work: Mapping[str, Any], *, items: int = 30, width: int = 4_00
         return text(label, ", ".join(value.strip() for value in values))
 
     commands = [_command(entry) for entry in reversed(work.get("commands", []))]
-    cut_off = work.get("last_action") and f"The turn was not finished. {work['last_action']}"
+    cut_off = work.get("last_action") and f"The turn was not finished. {work.get('last_action')}"
     lines = [
         *text("Goal", work.get("goal") or "(not stated)"),
         *text("It follows on from", work.get("follows")),
@@ -44,7 +42,7 @@ def describe_work(work: Mapping[str, Any], *, items: int = 30, width: int = 4_00
     return "\n".join(lines)
 
 
-def _command(entry: Mapping[str, str]) -> str:
+def _command(entry: FailedCommand) -> str:
     passed = entry["passed"]
     fate = "still failing" if not passed else "passed later"
     fate += f" as `{passed}`" if passed not in ("", entry["command"]) else ""

@@ -7,13 +7,12 @@ from handoffs.messaging.serializers import (
     InboxQuery,
     Many,
     MessageInput,
+    MessageSerializer,
     NoticeRequest,
-    One,
     TaskClaim,
     TaskOutcome,
-    describe_message,
 )
-from memories.projects import find_project, get_project
+from memories.projects import default_project, find_project, get_project
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 from mori_client.common.front_matter import as_list
@@ -25,13 +24,13 @@ class MessageList(Route):
         """This key's inbox, oldest first. What it returns counts as read."""
         given = InboxQuery.read(request.query_params)
         inbox = messages.receive(self.actor, **{**given, "types": as_list(given["types"])})
-        return Response({"messages": list(map(describe_message, inbox))})
+        return Response({"messages": inbox})
 
-    @documented({201: One}, body=MessageInput)
+    @documented({201: MessageSerializer}, body=MessageInput)
     def post(self, request: Request) -> Response:
         """Send a message. A decision also becomes a proposal."""
         message = messages.send(actor=self.actor, **MessageInput.read(self.body))
-        return Response(describe_message(message), 201)
+        return Response(message, 201)
 
 
 class Thread(Route):
@@ -39,27 +38,27 @@ class Thread(Route):
     def get(self, request: Request, code: str) -> Response:
         """The thread that a message is in. Its first 8 characters are enough."""
         thread = messages.thread_of(self.actor, code)
-        return Response({"messages": list(map(describe_message, thread))})
+        return Response({"messages": thread})
 
 
 class ClaimTask(Route):
-    @documented(shape("Claimed", task=(One, None)), body=TaskClaim)
+    @documented(shape("Claimed", task=(MessageSerializer, None)), body=TaskClaim)
     def post(self, request: Request) -> Response:
         """Take the oldest task from those senders, to run unattended."""
         task = messages.claim_task(actor=self.actor, **TaskClaim.read(self.body))
-        return Response({"task": task and describe_message(task)})
+        return Response({"task": task})
 
 
 class FinishTask(Route):
-    @documented(One, body=TaskOutcome)
+    @documented(MessageSerializer, body=TaskOutcome)
     def post(self, request: Request, code: str) -> Response:
         """Reply to a claimed task with its outcome."""
         task = messages.finish_task(actor=self.actor, code=code, **TaskOutcome.read(self.body))
-        return Response(describe_message(task))
+        return Response(task)
 
 
 class Notices(Route):
-    @documented(shape("Notices", messages=dict, edits=dict), body=NoticeRequest)
+    @documented(shape("Notices", messages=dict[str, str], edits=dict[str, str]), body=NoticeRequest)
     def post(self, request: Request) -> Response:
         """What a running session may need to be told. The messages in `told` count as read."""
         given = NoticeRequest.read(self.body)
@@ -74,6 +73,7 @@ class LiveSessions(Route):
     @documented(shape("Live", sessions=[row]), query=InProject)
     def get(self, request: Request) -> Response:
         """Who has worked in a project in the last 15 minutes, on which branch and files."""
-        project = get_project(self.actor, InProject.read(request.query_params)["project"])
+        given = InProject.read(request.query_params)["project"]
+        project = get_project(self.actor, default_project(self.actor, given, required=True))
         live = [{**vars(each), "text": str(each)} for each in colleagues(project, None)]
         return Response({"sessions": live})

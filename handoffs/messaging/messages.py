@@ -16,7 +16,7 @@ from handoffs.models import Message, MessageQuerySet
 from memories import audit
 from memories.content import Content, Evidence
 from memories.models import MemoryType, Project, Tier
-from memories.projects import ensure_project, find_project, sole_project
+from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Invalid, NotFound, Refusal
 from mori_client.common.redaction import scrub
@@ -65,7 +65,7 @@ def send(
         raise Invalid("A broadcast goes to everyone. For one recipient, choose another type.")
     parent = get_message(actor, reply_to) if reply_to else None
     if actor.confined_to is not None and not (parent and (parent.project or not to)):
-        parent, project = None, project or sole_project(actor)
+        parent, project = None, default_project(actor, project, required=True)
     home = parent.project if parent else ensure_project(actor, project) if project else None
     if parent and not to:
         recipient = parent.recipient if parent.sender_id == actor.key_id else parent.sender

@@ -6,26 +6,18 @@ from rest_framework import serializers
 
 from handoffs.messaging import messages
 from handoffs.models import Message
-from mori.core.serializers import InProject, Input, Text, number, optional_text, shape, texts
-
-
-def describe_message(message: Message) -> dict[str, Any]:
-    return {
-        "id": message.code,
-        "from": message.sender.name,
-        "to": message.recipient.name if message.recipient else messages.EVERYONE,
-        "type": message.type,
-        "ts": message.at,
-        "body": message.body,
-        "reply_to": message.thread.code if message.thread else None,
-        "status": message.status,
-        "project": message.project.identity if message.project else None,
-        "text": messages.describe(message),
-    }
-
-
-One = shape("Message", id=str, to=str, type=str, body=str, status=str, project=(str, None))
-Many = shape("Messages", messages=[One])
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    Moment,
+    Text,
+    number,
+    optional_text,
+    project_identity,
+    shape,
+    texts,
+)
 
 
 class MessageInput(InProject):
@@ -57,3 +49,28 @@ class NoticeRequest(Input):
     project = Text(max_length=2_000)
     session_id = Text(max_length=200)
     told = texts(36)
+
+
+class MessageSerializer(Answer):
+    id = serializers.CharField(source="code")
+    to = serializers.CharField(source="recipient.name", default=messages.EVERYONE)
+    type = serializers.CharField()
+    ts = Moment(source="at")
+    body = serializers.CharField()
+    reply_to = serializers.CharField(source="thread.code", allow_null=True)
+    status = serializers.CharField()
+    project = project_identity()
+    text = serializers.SerializerMethodField()
+
+    def get_fields(self) -> dict[str, Any]:
+        return {**super().get_fields(), "from": serializers.CharField(source="sender.name")}
+
+    def get_text(self, message: Message) -> str:
+        return messages.describe(message)
+
+
+Many = shape("Messages", messages=[MessageSerializer])
+
+
+def describe_message(message: Message) -> dict[str, Any]:
+    return MessageSerializer(message).data

@@ -1,11 +1,12 @@
 import secrets
-from typing import Any
+from typing import cast
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from handoffs.models.content import HandoffContent
 from ingest.models import Session
 from memories.models import Project
 from mori.core.actors import Actor
@@ -105,11 +106,11 @@ class Handoff(models.Model):
         return f"Handoff {self.code}"
 
     @property
-    def content(self) -> dict[str, Any]:
+    def content(self) -> HandoffContent:
         content = dict(self.folded)
         for layer in (self.polished or {}, self.written):
             content |= {name: value for name, value in layer.items() if value}
-        return content
+        return cast(HandoffContent, content)
 
     @property
     def status(self) -> str:

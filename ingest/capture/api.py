@@ -10,13 +10,15 @@ from governance.access.rights import with_current_memberships
 from ingest.capture.raw import event_from_hook
 from ingest.capture.serializers import (
     BatchInput,
+    Compacted,
     EventQuery,
+    EventRow,
     HookInput,
     RawAnswer,
     RawQuery,
     describe_event,
 )
-from ingest.capture.storing import store_events
+from ingest.capture.storing import Rejection, store_events
 from ingest.models import Event
 from memories.filters import ProjectFilters
 from mori.core.api import Route, documented
@@ -25,7 +27,7 @@ from mori.core.serializers import shape
 
 
 class Batch(Route):
-    answer = shape("Stored", accepted=int, duplicates=int, skipped=int, rejected=[dict])
+    answer = shape("Stored", accepted=int, duplicates=int, skipped=int, rejected=[Rejection])
 
     @documented({202: answer}, body=BatchInput)
     def post(self, request: Request) -> Response:
@@ -64,7 +66,7 @@ class Raw(Route):
 
 
 class PreCompact(Raw):
-    @documented(RawAnswer, query=RawQuery, body=HookInput)
+    @documented(Compacted, query=RawQuery, body=HookInput)
     def post(self, request: Request) -> Response:
         """Store the event and start its session's dream. Nobody waits, so `memories` is 0."""
         answer = self.store(request, {**self.body, "hook_event_name": "PreCompact"}).data
@@ -81,7 +83,7 @@ class EventFilters(ProjectFilters):
 
 
 class EventList(Raw):
-    row = shape("Event", id=int, session_id=str, project=str, kind=str, text=str, at=str)
+    row = EventRow
 
     @documented(shape("Events", events=[row], count=int), query=EventQuery)
     def get(self, request: Request) -> Response:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -14,11 +15,18 @@ from governance.review.proposals import Ask, propose
 from memories import audit
 from memories.content import BODY_BYTES, Content, Evidence
 from memories.models import Memory, MemoryType, Tier
-from memories.projects import ensure_project, sole_project
+from memories.projects import default_project, ensure_project
 from mori.core.actors import Actor
 from mori.core.api import Route, documented
 from mori.core.errors import Unprocessable
-from mori.core.serializers import InProject, Input, Text, number, optional_text, shape
+from mori.core.serializers import (
+    InProject,
+    Input,
+    Text,
+    number,
+    optional_text,
+    shape,
+)
 from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
 
@@ -47,7 +55,7 @@ def submit_claim(actor: Actor, given: dict[str, Any]) -> Proposal | None:
     actor.require_write()
     if reason := _objection(given):
         raise Unprocessable(f"The claim was refused: {reason}.", status="rejected", reason=reason)
-    reference = given["project"] or (sole_project(actor) if actor.confined_to else "")
+    reference = default_project(actor, given["project"], required=bool(actor.confined_to))
     project = ensure_project(actor, reference) if reference else None
     text = unicodedata.normalize("NFKC", given["content"])
     sending = [actor.key_id, given["session_id"], given["stable_key"]]
@@ -86,7 +94,7 @@ class Claim(InProject):
 
 
 class Submissions(Route):
-    answer = shape("Submitted", status=str, submission_id=(int, None), duplicate=bool)
+    answer = shape("Submitted", status=str, submission_id=number(required=False), duplicate=bool)
 
     @documented({202: answer}, body=Claim)
     def post(self, request: Request) -> Response:
@@ -102,7 +110,16 @@ class CandidateQuery(Input):
 
 
 class Candidates(Route):
-    row = shape("Candidate", id=int, canonicalized_body=str, status=str, reinforcement_count=int)
+    row = shape(
+        "Candidate",
+        id=int,
+        canonicalized_body=str,
+        content_hash=str,
+        status=str,
+        reinforcement_count=int,
+        created_at=datetime,
+        promoted_canon_name=(str, None),
+    )
 
     @documented(row(many=True), query=CandidateQuery)
     def get(self, request: Request) -> Response:

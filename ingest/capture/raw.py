@@ -6,8 +6,8 @@ from typing import Any
 
 from governance.access.projects import create_private_project
 from ingest.models import Session
+from memories.projects import default_project
 from mori.core.actors import Actor
-from mori.core.errors import Invalid
 from mori_client.common.events import event_id
 from mori_client.common.identity import local_identity, normalise_path
 from mori_client.common.text import clean
@@ -72,7 +72,7 @@ def _project(actor: Actor, session_id: str, client: str, folder: str) -> str:
     if session := known.first():
         return session.project.identity
     if actor.confined_to is not None:
-        raise Invalid("This key is confined to some projects, so say which with `project`.")
+        return default_project(actor, required=True)
     identity = local_identity(f"{actor.user_id} {client}", folder or "no-folder")
     return create_private_project(actor=actor, identity=identity).identity
 

@@ -1,14 +1,25 @@
 """What the event routes take and answer."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, get_type_hints
 
 from rest_framework import serializers
 
 from ingest.models import Event
-from mori.core.serializers import InProject, Input, number, optional_text, shape
+from mori.core.serializers import (
+    Answer,
+    InProject,
+    Input,
+    number,
+    optional_text,
+    shape,
+    typed,
+)
 from mori_client.common.events import MAX_BATCH
+from mori_client.common.shapes import EventData
 from mori_client.harnesses.base import CLAUDE_EVENTS
 
+_OF_THE_SESSION = ("harness", "client", "cwd")
 _HOOK_NAMES = {kind: name for name, kind in reversed(CLAUDE_EVENTS.items())}
 
 
@@ -32,7 +43,6 @@ class RawQuery(InProject):
 
 
 HookInput = shape("Hook", session_id=str, hook_event_name=str, cwd=(str, None))
-RawAnswer = shape("Raw", status=str, event_id=(int, None), reason=(str, None), project=(str, None))
 
 
 class EventQuery(InProject):
@@ -46,6 +56,7 @@ class EventQuery(InProject):
 
 
 def describe_event(event: Event) -> dict[str, Any]:
+    """Its own fields, and the same again under the names that the original used."""
     session, failed = event.session, event.data.get("failed", False)
 
     def text_if(kind: str) -> str | None:
@@ -73,3 +84,32 @@ def describe_event(event: Event) -> dict[str, Any]:
         "assistant_text": text_if("reply"),
         "stop_reason": event.data.get("source") if event.kind == "session_end" else None,
     }
+
+
+class RawAnswer(Answer):
+    status = serializers.CharField()
+    reason = serializers.CharField(required=False, help_text="Why it was skipped.")
+    event_id = serializers.IntegerField(required=False)
+    project = serializers.CharField(required=False)
+
+
+class Compacted(RawAnswer):
+    session_id = serializers.CharField(required=False)
+    memories = serializers.IntegerField(required=False)
+
+
+EventRow = shape(
+    "Event",
+    **{
+        name: typed(hint, required=False)
+        for name, hint in get_type_hints(EventData).items()
+        if name not in _OF_THE_SESSION
+    },
+    **dict.fromkeys(("uid", "session_id", "project", "kind", "text", "event_name"), str),
+    **dict.fromkeys(_OF_THE_SESSION, str),
+    **dict.fromkeys(("tool_name", "tool_input", "tool_response", "tool_error"), (str, None)),
+    **dict.fromkeys(("prompt", "assistant_text", "stop_reason"), (str, None)),
+    id=int,
+    at=datetime,
+    timestamp=datetime,
+)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypedDict, cast
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -22,6 +22,7 @@ from mori.core.times import parse_moment
 from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
 from mori_client.common.identity import normalise_path, path_matches
 from mori_client.common.redaction import redact
+from mori_client.common.shapes import EventData
 from mori_client.common.text import clean, one_line
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
@@ -33,12 +34,17 @@ _ACTIVITY = {
 }
 
 
+class Rejection(TypedDict):
+    id: str
+    error: str
+
+
 @dataclass
 class Receipt:
     stored: list[Event] = field(default_factory=list)
     duplicates: int = 0
     skipped: int = 0  # Left out by the project's policy.
-    rejected: list[dict[str, str]] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -103,23 +109,24 @@ def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -
         projects[reference] = ensure_project(actor, reference)
     project = projects[reference]
 
-    data = scrub_event(raw, project.extra_patterns)
+    content = scrub_event(raw, project.extra_patterns)
     ignored = project.ignored_paths.split()
     if not project.capture or any(
-        path_matches(f, p) for f in data.get("files", []) for p in ignored
+        path_matches(f, p) for f in content.get("files", []) for p in ignored
     ):
         return None
-    text = data.pop("text")
+    text, left_out = content["text"], {"text", *PLACE_FIELDS}
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
     if not project.uses_model:
-        data.pop("instructions", None)  # Only a model reads them.
-    place = {name: data.pop(name) for name in PLACE_FIELDS if name in data}
+        left_out.add("instructions")  # Only a model reads them.
+    place = {name: str(value) for name, value in content.items() if name in PLACE_FIELDS}
+    data = {name: value for name, value in content.items() if name not in left_out}
     event = Event(
         uid=f"{actor.user_id}:{sent_id}",
         kind=raw["kind"],
         text=text,
-        data=data,
+        data=cast(EventData, data),
         at=at,
         received_at=now,
         may_leave=project.uses_model,

@@ -20,8 +20,8 @@ from memories.models import Project, Tier
 from memories.search import index
 from mori.core.actors import Actor
 from mori.core.background import enqueue
-from mori.core.errors import Conflict, Invalid, NotFound
-from mori_client.common.files import Skipped, safe_content
+from mori.core.errors import Conflict, Invalid, NotFound, Unprocessable
+from mori_client.common.files import AlreadyKnown, Skipped, safe_content
 from mori_client.common.identity import path_matches
 from mori_client.common.redaction import redact_values, scrub
 from mori_client.common.shapes import Json
@@ -39,6 +39,13 @@ class Terms:
     dry_run: bool = False
     force: bool = False
     max_cost: float = 5
+
+
+def tier_for(asked: str) -> str:
+    """The tier that an ingestion proposes. A person will review it, so the default is canon."""
+    if asked not in ("", Tier.WORKING, Tier.CANONICAL):
+        raise Unprocessable("tier must be working or canonical.")
+    return asked or Terms.tier
 
 
 def draft_document(actor: Actor, project: Project, path: str, data: bytes) -> Document:
@@ -88,7 +95,10 @@ def ingest_now(*, actor: Actor, project: Project, file: tuple[str, bytes]) -> In
         parsed = parsers.parse(document.path, bytes(document.content or b""))
         sections = new_sections(document, parsed, force=False)
     except Skipped as cause:
-        document.note = document.note or str(cause)
+        document.note, document.was_known = (
+            document.note or str(cause),
+            isinstance(cause, AlreadyKnown),
+        )
     store_sections(document, sections)
     return ingestion
 
@@ -103,7 +113,9 @@ def _earlier(document: Document) -> QuerySet[Document]:
 
 def check_not_ingested(document: Document) -> None:
     if twin := _earlier(document).filter(digest=document.digest).first():
-        raise Skipped("already ingested" + (f", as {twin}" if twin.path != document.path else ""))
+        raise AlreadyKnown(
+            "already ingested" + (f", as {twin}" if twin.path != document.path else "")
+        )
 
 
 def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Section]:
@@ -112,7 +124,7 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
     document.session_id = scrub(parsed.session_id, 200)
     captured = Session.objects.filter(owner=document.owner_id, external_id=document.session_id)
     if not force and parsed.session_id and captured.filter(event_count__gt=0).exists():
-        raise Skipped("already captured by hooks")
+        raise AlreadyKnown("already captured by hooks")
     sections = []
     for part in parsed.parts:
         given = {name: value for name, value in asdict(part).items() if value}
@@ -131,7 +143,7 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
     known = set(Section.objects.filter(document__in=versions).values_list("digest", flat=True))
     fresh = [section for section in sections if force or section.digest not in known]
     if sections and not fresh:
-        raise Skipped("already ingested")
+        raise AlreadyKnown("already ingested")
     if len(fresh) < len(sections):
         document.note = document.note or "only its new part"
         document.digest = ""  # It is not the whole file, if an earlier part is undone.

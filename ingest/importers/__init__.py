@@ -13,6 +13,7 @@ from governance.review.proposals import Ask
 from ingest.importers import ai_memory, original
 from ingest.importers.entries import Entry
 from memories import audit
+from memories.models.provenance import Provenance
 from memories.projects import ensure_project
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, Refusal
@@ -65,7 +66,7 @@ def import_memories(*, actor: Actor, path: Path, project: str, dry_run: bool) ->
 
 def _propose(actor: Actor, entry: Entry, fallback: str) -> Proposal | None:
     project = None if entry.is_global else ensure_project(actor, entry.project or fallback)
-    provenance = {"imported_from": entry.origin, "protected": entry.protected}
+    provenance: Provenance = {"imported_from": entry.origin, "protected": entry.protected}
     ask = Ask(
         project, entry.content, evidence=entry.evidence, provenance=provenance, source="import"
     )

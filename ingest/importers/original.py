@@ -10,12 +10,11 @@ from ingest.documents.parsers.parts import records
 from ingest.importers.entries import Entry
 from memories.content import Evidence
 from memories.markdown_files import content_from, from_markdown
+from memories.scopes import GLOBAL, Routing
 from mori.core.errors import Invalid
 from mori_client.common.front_matter import as_list
 from mori_client.common.shapes import Json
 from mori_client.common.text import clean, decode
-
-_GLOBAL_TAGS = {"scope:global", "scope:cross-project"}
 
 
 def read_database(path: Path) -> Iterator[Entry]:
@@ -47,17 +46,16 @@ def _entry(row: Json) -> Entry:
     if row.get("tier") == "ephemeral":
         return Entry(name, skipped="it is ephemeral")
     content = content_from(row, str(row.get("body") or ""), name)
-    routing = content["tags"]
+    routing = Routing.of(content["tags"])
+    content["tags"] = routing.tags
     with suppress(ValueError, TypeError, KeyError):  # Where the column is set, it overrides tags.
-        routing = as_list(json.loads(row["scope"])["tags"]) or ["scope:global"]
-    named = [tag.removeprefix("project:") for tag in routing if tag.startswith("project:")]
-    content["tags"] = [t for t in content["tags"] if not t.startswith(("project:", "scope:"))]
+        routing = Routing.of(as_list(json.loads(row["scope"])["tags"]) or [GLOBAL])
     quotes = row["evidence"] if isinstance(row.get("evidence"), list) else []
     return Entry(
         name,
         content,
-        project=str(row.get("project") or next(iter(named), "")),
-        is_global=bool(_GLOBAL_TAGS & set(routing)) or row.get("scope") == "global",
+        project=str(row.get("project") or next(iter(routing.projects), "")),
+        is_global=routing.is_global or row.get("scope") == "global",
         protected=row.get("protected") in (1, "true"),
         evidence=[
             Evidence(quote=str(quote.get("quote", "")), source=str(quote.get("source", "")))

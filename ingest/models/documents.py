@@ -50,6 +50,7 @@ class Document(models.Model):
     session_id = models.CharField(max_length=200, blank=True)  # Of a transcript.
     paths = models.JSONField(default=list)  # Where the rules in it apply.
     note = models.CharField(max_length=500, blank=True)  # Why it was skipped, whole or in part.
+    was_known = models.BooleanField(default=False)  # Skipped, since it is stored already.
     section_count = models.PositiveIntegerField(default=0)
     distilled_through = models.PositiveIntegerField(default=0)
     received_at = models.DateTimeField(default=timezone.now)

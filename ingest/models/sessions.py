@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from memories.models import Project
 from mori.core.actors import Actor
+from mori_client.common.shapes import EventData
 from mori_client.common.voices import Passage, Voice, passages, users_words
 from mori_client.harnesses import NAMES, get_harness
 
@@ -96,7 +97,7 @@ class Event(models.Model):
     uid = models.CharField(max_length=220, unique=True)  # The owner's id, then the sender's.
     kind = models.CharField(max_length=15, choices=Kind)
     text = models.TextField(blank=True)
-    data = models.JSONField(default=dict)  # The other fields of `mori_client.events`.
+    data: "models.JSONField[EventData, EventData]" = models.JSONField(default=dict)
     at = models.DateTimeField()
     received_at = models.DateTimeField(db_index=True)
     # Fixed on arrival, so that turning a provider on sends nothing older.

@@ -45,6 +45,7 @@ class AuditHead(models.Model):
 
     number = models.BigIntegerField(default=0)
     hash = models.CharField(max_length=64, blank=True)
+    # Rises with each purge, and each erasure of canon. Whoever keeps a copy then drops it.
     purges = models.PositiveIntegerField(default=0)
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from simple_history.models import HistoricalRecords
 
 from memories.models.guard import GuardedModel, GuardedQuerySet
 from memories.models.project import Project
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 
 
@@ -66,7 +67,9 @@ class Memory(GuardedModel):
     paths = models.JSONField(default=list, blank=True)
     anchors = models.JSONField(default=list, blank=True)
     evidence = models.JSONField(default=list, blank=True)
-    provenance = models.JSONField(default=dict, blank=True)
+    provenance: "models.JSONField[Provenance, Provenance]" = models.JSONField(
+        default=dict, blank=True
+    )
     protected = models.BooleanField(default=False)
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"

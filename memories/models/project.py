@@ -6,6 +6,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 
 from mori.core.actors import Access, Actor
+from mori_client.common.shapes import ProjectPolicy
 
 
 def validate_patterns(text: str) -> None:
@@ -88,7 +89,11 @@ class Project(models.Model):
         """Whether what arrives now may go to a language model."""
         return bool(settings.MORI_MODEL) and self.allow_model
 
-    def capture_policy(self) -> dict[str, object]:
+    def may_send(self, *, may_leave: bool) -> bool:
+        """Whether stored material may go to a model: it was allowed on arrival, and still is."""
+        return may_leave and self.uses_model
+
+    def capture_policy(self) -> ProjectPolicy:
         """In the form that clients cache."""
         return {
             "enabled": self.capture,

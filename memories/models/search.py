@@ -43,7 +43,7 @@ class Passage(models.Model):
 
 class Embedding(models.Model):
     item = models.OneToOneField(IndexedItem, models.CASCADE, related_name="embedding")
-    shelf = models.CharField(max_length=30)  # The item's kind and scope.
+    shelf = models.CharField(max_length=30)  # Its partition: the item's kind and scope.
     vector = models.BinaryField()
 
     class Meta:

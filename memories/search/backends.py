@@ -1,8 +1,8 @@
 """The only part of search that differs by database: an inverted index on `Passage.terms`.
 
-A token is a term with its shelf (kind and project) attached, as in `redi_s12`, so a search reads
-its own project's postings and no others'. A term's frequency follows it as that many dots, which
-neither index sees.
+A token is a term with its partition (kind and project) attached, as in `redi_s12`, so a search
+reads its own project's postings and no others'. A term's frequency follows it as that many dots,
+which neither index sees.
 """
 
 from collections import Counter
@@ -51,7 +51,7 @@ class Posting(NamedTuple):
     frequency: int
 
 
-def shelf(kind: str, scope: int) -> str:
+def partition(kind: str, scope: int) -> str:
     return f"{kind[0]}{scope}"
 
 

@@ -36,7 +36,7 @@ def remove(kind: str, object_ids: Iterable[int]) -> None:
 
 
 def _add(item: IndexedItem, texts: Iterable[tuple[int, str]]) -> None:
-    shelf, passages = backends.shelf(item.kind, item.scope), []
+    partition, passages = backends.partition(item.kind, item.scope), []
     for position, text in texts:
         terms = terms_of(text)
         if position != HEADING:
@@ -44,6 +44,6 @@ def _add(item: IndexedItem, texts: Iterable[tuple[int, str]]) -> None:
             item.passage_count += 1
         item.length += len(terms)
         if terms:
-            passages.append((position, sum(item.recent_lengths), backends.encode(terms, shelf)))
+            passages.append((position, sum(item.recent_lengths), backends.encode(terms, partition)))
     item.save()
     backends.insert_passages(item.pk, passages)

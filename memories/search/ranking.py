@@ -35,7 +35,7 @@ def rank(kind: str, scopes: list[int], terms: list[str]) -> list[Match]:
             [*scopes, kind],
         )
         totals = cursor.fetchall()
-    found = backends.postings(terms, [backends.shelf(kind, row[0]) for row in totals])
+    found = backends.postings(terms, [backends.partition(kind, row[0]) for row in totals])
     items = _items({posting[0] for postings in found.values() for posting in postings})
     if not items:
         return []

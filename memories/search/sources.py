@@ -45,7 +45,7 @@ class Hit:
 
 
 class Source(ABC):
-    kind: str  # Its first letter must be its own: see `backends.shelf`.
+    kind: str  # Its first letter must be its own: see `backends.partition`.
     searchable = True
     by_default = True  # In a search that names no kind.
 

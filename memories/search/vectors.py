@@ -1,4 +1,4 @@
-"""Stored embeddings, searched exactly, one shelf at a time."""
+"""Stored embeddings, searched exactly, one partition at a time."""
 
 import threading
 from functools import lru_cache
@@ -9,7 +9,7 @@ from django.db.models import Count, Max
 
 from memories.models import Embedding, IndexedItem
 from memories.search import sources
-from memories.search.backends import shelf
+from memories.search.backends import partition
 from memories.search.embeddings import DIMENSIONS, Vectors, embedder
 
 _filling = threading.Lock()
@@ -28,7 +28,7 @@ def fill_embeddings() -> None:
                 # An edit makes a new item, so a vector of the old text finds no row here.
                 stored = [
                     Embedding(
-                        item=item, shelf=shelf(item.kind, item.scope), vector=vector.tobytes()
+                        item=item, shelf=partition(item.kind, item.scope), vector=vector.tobytes()
                     )
                     for item, vector in zip(items, vectors, strict=True)
                     if waiting.filter(pk=item.pk).update(awaits_embedding=False)
@@ -44,14 +44,14 @@ def nearest(kind: str, scopes: list[int], text: str, limit: int) -> dict[int, fl
     """The cosine similarity of the closest objects, by id. Empty while there is no model."""
     if not embedder.is_ready():
         return {}
-    stored = Embedding.objects.filter(shelf__in=[shelf(kind, scope) for scope in scopes])
+    stored = Embedding.objects.filter(shelf__in=[partition(kind, scope) for scope in scopes])
     states = stored.values_list("shelf").annotate(Count("id"), Max("id")).order_by()
-    shelves = [_load_shelf(*state) for state in states]
-    if not shelves:
+    partitions = [_load_partition(*state) for state in states]
+    if not partitions:
         return {}
     query = _embed_query(text)
-    ids = np.concatenate([object_ids for object_ids, _ in shelves])
-    similarities = np.concatenate([matrix @ query for _, matrix in shelves])
+    ids = np.concatenate([object_ids for object_ids, _ in partitions])
+    similarities = np.concatenate([matrix @ query for _, matrix in partitions])
     best = np.argsort(-similarities)[:limit]
     return {int(ids[row]): float(similarities[row]) for row in best}
 
@@ -62,17 +62,17 @@ def _embed_query(text: str) -> Vectors:
     return vector
 
 
-def _load_shelf(name: str, count: int, newest: int) -> tuple[list[int], Vectors]:
-    """Cached until the shelf's count or newest row changes."""
-    cached = _shelves.get(name)
+def _load_partition(name: str, count: int, newest: int) -> tuple[list[int], Vectors]:
+    """Cached until the partition's count or newest row changes."""
+    cached = _partitions.get(name)
     if cached is None or cached[0] != (count, newest):
         rows = list(Embedding.objects.filter(shelf=name).values_list("item__object_id", "vector"))
         matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=np.float32)
-        if len(_shelves) >= 256:
-            _shelves.clear()
+        if len(_partitions) >= 256:
+            _partitions.clear()
         ids = [object_id for object_id, _ in rows]
-        cached = _shelves[name] = (count, newest), ids, matrix.reshape(-1, DIMENSIONS)
+        cached = _partitions[name] = (count, newest), ids, matrix.reshape(-1, DIMENSIONS)
     return cached[1], cached[2]
 
 
-_shelves: dict[str, tuple[tuple[int, int], list[int], Vectors]] = {}
+_partitions: dict[str, tuple[tuple[int, int], list[int], Vectors]] = {}

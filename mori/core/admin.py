@@ -1,16 +1,19 @@
 """The admin's pages obey an `Actor`, and write through the same functions as everything else."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
+from mori.core.actors import Actor
+from mori.core.errors import NotFound, Refusal
 from mori.core.paging import LookAheadPaginator
 from mori.core.times import ago
 from mori.core.views import require_actor, whole_number
@@ -24,15 +27,25 @@ def when(field: str, label: str = "when") -> Callable[[Any], SafeString | str]:
     return column
 
 
+class Step(NamedTuple):
+    at: datetime
+    by: str
+    what: str
+    link: str = ""
+
+
 class MoriAdmin(admin.ModelAdmin[Any]):
     """Read-only, over the rows that the actor may see."""
 
     about = ""
-    when_empty = ""
+    empty_message = ""
     actions: Any = None
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def __init_subclass__(cls) -> None:
+        cls.empty_message = vars(cls).get("when_empty", cls.empty_message)  # Its released name.
 
     def is_open_to(self, request: HttpRequest) -> bool:
         return True
@@ -70,7 +83,8 @@ class MoriAdmin(admin.ModelAdmin[Any]):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Only the filters on the page: any other field could be probed a letter at a time."""
-        return lookup.removesuffix("__exact") in [f for f in self.list_filter if isinstance(f, str)]
+        offered = [getattr(each, "parameter_name", each) for each in self.list_filter]
+        return lookup.removesuffix("__exact") in offered
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
@@ -80,3 +94,40 @@ class MoriAdmin(admin.ModelAdmin[Any]):
 
     def history_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("admin:memories_auditentry_changelist")
+
+
+class RecordAdmin(MoriAdmin):
+    """For governed rows. Each has a read-only page and a history, and changes only by actions."""
+
+    change_form_template = "admin/record.html"
+    own_page = ""  # The label of the link to the row's `get_absolute_url`.
+
+    def history_of(self, actor: Actor, row: Any) -> Iterable[Step]:
+        raise NotImplementedError
+
+    def history_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        row = self.get_object(request, kwargs["object_id"])
+        if row is None or not self.has_view_permission(request, row):
+            raise NotFound(f"There is no such {self.opts.verbose_name}.")
+        steps = self.history_of(require_actor(request), row)
+        context = {"title": f"History of {row}", "row": row, "opts": self.opts, "steps": steps}
+        return render(request, "admin/history.html", context)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context |= {"title": context["subtitle"], "subtitle": "", "own_page": self.own_page}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def apply_to_each(
+        self, request: HttpRequest, rows: QuerySet[Any], change: Callable[[Actor, Any], str]
+    ) -> None:
+        """`change` says what it did. One refusal does not stop the rest."""
+        if request.POST.get("select_across") == "1":  # That would take in rows nobody has seen.
+            messages.error(request, "Tick the rows that you mean.")
+            return
+        for row in rows:
+            try:
+                messages.success(request, f"{row}: {change(require_actor(request), row)}")
+            except Refusal as refusal:
+                messages.error(request, f"{row}: {refusal}")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import wraps
 from typing import IO, Any, TypeVar, cast
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -11,6 +12,7 @@ from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import ListSerializer
 from rest_framework.views import APIView
 
 from mori.core.actors import Actor
@@ -63,11 +65,31 @@ Error = shape("Error", error=str, detail=str)
 def documented(
     answers: Any, *, query: Any = None, body: Any = None, **options: Any
 ) -> Callable[[Handler], Handler]:
-    """`answers` is the shape of a 200, or shapes by status."""
+    """`answers` is the serializer of a 200, or one for each status.
+
+    It both renders what the handler responds with and describes it, so the schema cannot drift.
+    """
     answers = answers if isinstance(answers, dict) else {200: answers}
     errors = dict.fromkeys((400, 401, 403, 404, 409, 413, 422, 429, 503), Error)
     parameters = [query] if query else None
-    return extend_schema(request=body, parameters=parameters, responses=errors | answers, **options)
+
+    def decorate(handler: Handler) -> Handler:
+        @wraps(handler)
+        def respond(route: APIView, *args: Any, **kwargs: Any) -> Any:
+            response = handler(route, *args, **kwargs)
+            if (answer := answers.get(response.status_code)) is not None:
+                is_list = isinstance(answer, ListSerializer)
+                serializer = type(answer.child) if is_list else answer
+                context = {"actor": route.request.auth}
+                response.data = serializer(response.data, many=is_list, context=context).data
+            return response
+
+        describe = extend_schema(
+            request=body, parameters=parameters, responses=errors | answers, **options
+        )
+        return describe(cast(Handler, respond))
+
+    return decorate
 
 
 class Route(APIView):

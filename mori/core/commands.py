@@ -9,7 +9,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
-from typing import Any, ClassVar
+from typing import Any
 
 import django
 from django.apps import apps

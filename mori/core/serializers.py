@@ -1,8 +1,11 @@
 """Fields and serializers that every route uses."""
 
 from collections.abc import Mapping
-from typing import Any
+from datetime import datetime
+from typing import Any, cast, get_origin, is_typeddict
 
+from drf_spectacular.plumbing import resolve_type_hint
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from mori_client.common.text import clean
@@ -43,24 +46,48 @@ class InProject(Input):
     project = optional_text(default="", help_text="A project's identity or short name.")
 
 
-def shape(shape_name: str, /, **fields: Any) -> type[serializers.Serializer[Any]]:
-    """Describes an answer for the schema. A field is a type, `[item]`, or `(type, None)`."""
-    return type(shape_name, (serializers.Serializer,), {n: _field(k) for n, k in fields.items()})
+class Answer(serializers.Serializer[Any]):
+    """What a route answers with."""
+
+
+class Moment(serializers.DateTimeField):
+    format = None  # Left to the renderer, so that a caller in Python gets a `datetime`.
+
+
+def typed(hint: Any, **options: Any) -> serializers.JSONField:
+    """For stored JSON, which passes as it is. The schema shows its type, such as a `TypedDict`."""
+    schema = resolve_type_hint(hint)  # type: ignore[no-untyped-call]
+    field = extend_schema_field(schema)(type("Typed", (serializers.JSONField,), {}))
+    return cast(serializers.JSONField, field(**options))
+
+
+def shape(shape_name: str, /, **fields: Any) -> type[Answer]:
+    """A small answer, in a line. A field is a type, a serializer, `[item]` or `(type, None)`."""
+    return type(shape_name, (Answer,), {name: _field(kind) for name, kind in fields.items()})
 
 
 def _field(kind: Any, **options: Any) -> Any:
+    if isinstance(kind, serializers.Field):
+        return kind
     if isinstance(kind, tuple):
         return _field(kind[0], allow_null=True, required=False)
     if isinstance(kind, list):
         return serializers.ListField(child=_field(kind[0]), **options)
+    if is_typeddict(kind) or get_origin(kind):
+        return typed(kind, **options)
     simple = {
         str: serializers.CharField,
         int: serializers.IntegerField,
         float: serializers.FloatField,
         bool: serializers.BooleanField,
         dict: serializers.DictField,
+        datetime: Moment,
     }
     return simple.get(kind, kind)(**options)
+
+
+def project_identity(source: str = "project") -> serializers.CharField:
+    return serializers.CharField(source=f"{source}.identity", allow_null=True)
 
 
 def complaints(detail: Any, where: str = "") -> list[str]:

@@ -93,10 +93,10 @@ def write_archive(path: Path, *, with_index: bool) -> int:
 
 def _open(path: Path) -> IO[str]:
     with path.open("rb") as file:
-        start = file.read(2)
-    if start == b"\x1f\x8b":
+        start = file.read(4)
+    if start.startswith(b"\x1f\x8b"):
         return gzip.open(path, "rt", encoding="utf-8")
-    return path.open(encoding="utf-16" if start in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    return path.open(encoding=json.detect_encoding(start))  # Strictly: damage must show.
 
 
 def is_archive(path: Path) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from governance.access import throttle
 from governance.curation import flags
 from governance.models import Flag
 from handoffs.brief.briefs import brief_on_request
@@ -29,7 +30,7 @@ def memory_named(call: Call, name: str, project: str) -> Memory:
     return memory
 
 
-def _trusted_first(lines: Iterable[tuple[str, str]], nothing: str) -> str:
+def trusted_first(lines: Iterable[tuple[str, str]], nothing: str) -> str:
     """Takes (tier, line) pairs. Whatever is not canon goes inside the fence."""
     pairs = list(lines)
     canon = [line for tier, line in pairs if tier == Tier.CANONICAL]
@@ -45,7 +46,7 @@ def _listing(memories: Iterable[Memory]) -> str:
         )
         for m in memories
     )
-    return _trusted_first(lines, "No memories.")
+    return trusted_first(lines, "No memories.")
 
 
 @tool(Role.READ)
@@ -108,7 +109,7 @@ def memory_search(
         )
         for h in hits
     )
-    return _trusted_first(lines, "Nothing matches.")
+    return trusted_first(lines, "Nothing matches.")
 
 
 @tool(Role.READ)
@@ -178,17 +179,18 @@ def memory_read(call: Call, name: str, project: str = "") -> str:
             *([f"\nWhy: {memory.description}"] if memory.description else []),
         ]
     )
-    return _trusted_first([(memory.tier, text)], "")
+    return trusted_first([(memory.tier, text)], "")
 
 
 @tool(Role.READ)
 def memory_history(call: Call, name: str, limit: int = 10, project: str = "") -> str:
     """A memory's versions, newest first."""
     versions = versions_of(call.actor, memory_named(call, name, project))[: at_most(limit, 100)]
-    return "\n".join(
+    text = "\n".join(
         f"- version {v.version}, {v.updated_at:%Y-%m-%d %H:%M}, {v.changed_by}: {v.change}"
         for v in versions
     )
+    return text if all(v.tier == Tier.CANONICAL for v in versions) else fence(text)
 
 
 @tool(Role.READ)
@@ -212,7 +214,7 @@ def memory_session_summary(call: Call, session_id: str) -> str:
     for memory in memories.select_related("project")[:50]:
         call.about(memory.project)
         lines.append((memory.tier, f"- {memory.name}: {memory.title}\n{memory.body[:1_500]}"))
-    return _trusted_first(lines, "Nothing that you may read came from that session.")
+    return trusted_first(lines, "Nothing that you may read came from that session.")
 
 
 @tool(Role.READ)
@@ -226,10 +228,12 @@ def memory_review(
     orphans = flags.orphans(at_most(orphan_days, 3_650)).filter(pk__in=memories)
     if not dry_run:
         call.actor.require_write()
+        throttle.limit_key(call.actor, writing=True)
         flags.flag_orphans(orphans)
-    standing = Flag.objects.open().filter(memory__in=memories).select_related("memory")[:100]
+    open_flags = Flag.objects.open().filter(memory__in=memories).select_related("memory")[:100]
     lines = [
-        f"- queue_id {flag.pk}, {flag.kind}: {flag.memory.name}. {flag.detail}" for flag in standing
+        f"- queue_id {flag.pk}, {flag.kind}: {flag.memory.name}. {flag.detail}"
+        for flag in open_flags
     ]
     lines += [f"- unretrieved: {name}" for name in orphans.values_list("name", flat=True)[:100]]
     return fence("\n".join(lines)) if lines else "Nothing needs a second look."
@@ -239,7 +243,7 @@ def memory_review(
 def memory_export(call: Call, name: str, project: str = "") -> str:
     """One memory as Markdown with front matter."""
     memory = memory_named(call, name, project)
-    return _trusted_first([(memory.tier, to_markdown(memory))], "")
+    return trusted_first([(memory.tier, to_markdown(memory))], "")
 
 
 @tool(Role.READ)
@@ -259,6 +263,7 @@ def export_canon(
         format,
         at_most(limit, 1_000),
         include_working=include_working,
+        for_an_agent=True,
     )
     call.scope = "" if format == "json" else call.scope  # JSON names its scope itself.
     return text

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from governance.access import throttle
 from memories.models import Project
-from memories.projects import find_project, sole_project
+from memories.projects import default_project, find_project
 from mori.core.actors import Actor, Role
 from mori.core.errors import Conflict, Forbidden, Invalid
 from mori_client.common.text import clean, one_line
@@ -26,7 +26,7 @@ class Call:
 
     def project(self, given: str) -> str:
         """The argument, else the folder's. With neither: "", unless that would be ambiguous."""
-        reference = given or self.origin.get("project", "")
+        reference = default_project(self.actor, self.hint(given))
         if reference:
             known = find_project(self.actor, reference)
             self.scope = known.identity if known else one_line(reference, 200)
@@ -37,14 +37,12 @@ class Call:
                 ", …" if len(visible) > 8 else ""
             )
             raise Conflict(f"Say which project, with `project`: {names}.")
-        if visible and self.actor.confined_to:
-            return self.project(visible[0].identity)
         self.scope = "none named"
         return ""
 
     def named_project(self, given: str) -> str:
         """For a call that makes no sense without a project."""
-        return self.project(given) or sole_project(self.actor)
+        return default_project(self.actor, self.project(given), required=True)
 
     def hint(self, given: str) -> str:
         """For a call that names one memory, which may be unambiguous without a project."""

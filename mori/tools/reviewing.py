@@ -19,7 +19,7 @@ from mori.core.actors import Role
 from mori.core.errors import Invalid
 from mori.core.fence import fence
 from mori.core.serializers import complaints
-from mori.tools.reading import memory_named
+from mori.tools.reading import memory_named, trusted_first
 from mori.tools.registry import Call, Id, tool
 
 
@@ -146,7 +146,7 @@ def memory_supersession_decide(call: Call, queue_id: Id, decision: str, note: st
 def memory_export_all(call: Call, project: str = "") -> str:
     """A project's latest 200 memories as Markdown. For everything, run `mori export`."""
     memories = browse(call.actor, "", call.project(project), Filters())
-    return "\n".join(map(to_markdown, memories[:200])) or "No memories."
+    return trusted_first(((m.tier, to_markdown(m)) for m in memories[:200]), "No memories.")
 
 
 @tool(Role.DREAMER)

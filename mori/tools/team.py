@@ -57,7 +57,7 @@ def msg_thread(call: Call, id: str) -> str:
 @tool(Role.READ)
 def live_sessions(call: Call, project: str = "") -> str:
     """Who is working here now."""
-    live = colleagues(get_project(call.actor, call.project(project)), None)
+    live = colleagues(get_project(call.actor, call.named_project(project)), None)
     return fence("\n".join(map(str, live))) if live else "Nobody."
 
 

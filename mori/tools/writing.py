@@ -8,6 +8,7 @@ from governance.review.proposals import Outcome
 from governance.review.saving import save_memory
 from memories.content import Content
 from memories.projects import ensure_project
+from memories.scopes import Routing
 from mori.core.actors import Role
 from mori.tools.reading import memory_named
 from mori.tools.registry import Call, Id, tool
@@ -48,8 +49,9 @@ def memory_write(
         "body": body,
     }
     lists = {"tags": tags, "anchors": anchors, "paths": paths}
-    is_routed = any(tag.startswith(("project:", "scope:")) for tag in tags or [])
-    tagged = any(tag.startswith("project:") for tag in tags or [])
+    routing = Routing.of(tags or [])
+    if not routing.projects:  # A tag wins over the folder.
+        project = call.hint(project) if routing.is_global else call.project(project)
     session_id = origin_session_id or next(iter(origin_session_ids or []), "")
     clients = [*filter(None, [call.origin.get("client")]), *(origin_clients or [])]
     outcome = save_memory(
@@ -57,7 +59,7 @@ def memory_write(
         content=cast(
             Content, {key: value for key, value in (given | lists).items() if value is not None}
         ),
-        project=project if tagged else call.hint(project) if is_routed else call.project(project),
+        project=project,
         provenance={"session_id": session_id, "clients": clients},
         source="mcp",
     )

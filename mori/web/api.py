@@ -1,6 +1,6 @@
 """Routes about the server as a whole."""
 
-from dataclasses import asdict
+from datetime import datetime
 
 from django.db.models import Max
 from rest_framework.request import Request
@@ -47,7 +47,18 @@ class ProjectList(Route):
 class Status(Route):
     @documented(
         shape(
-            "Status", last_event_at=(str, None), dream=dict, search=str, undelivered_handoffs=[dict]
+            "Status",
+            last_event_at=(datetime, None),
+            dream=shape(
+                "DreamStatus",
+                distiller=str,
+                backlog=int,
+                set_aside=int,
+                last_run_at=(datetime, None),
+                last_error=str,
+            ),
+            search=str,
+            undelivered_handoffs=[shape("Undelivered", id=str, project=str, status=str)],
         )
     )
     def get(self, request: Request) -> Response:
@@ -57,7 +68,7 @@ class Status(Route):
         return Response(
             {
                 "last_event_at": own.aggregate(latest=Max("received_at"))["latest"],
-                "dream": asdict(dream_status(self.actor)),
+                "dream": dream_status(self.actor),
                 "search": embedder.status(),
                 "undelivered_handoffs": [
                     {"id": h.code, "project": h.project.name, "status": h.status} for h in lost
@@ -67,7 +78,7 @@ class Status(Route):
 
 
 class Smoke(Route):
-    @documented(shape("Smoke", status=str, checks=dict))
+    @documented(shape("Smoke", status=str, checks=dict[str, str]))
     def get(self, request: Request) -> Response:
         """Whether the store can be read and written, and dreams work. It leaves no trace."""
         with audit.governed_write() as head:

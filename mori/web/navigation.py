@@ -44,6 +44,8 @@ SECTIONS = {
     "Manage": [
         Link("Connect an agent", "connect", "anyone"),
         Link("Ingest", "upload"),
+        Link("All memories", "admin:memories_memory_changelist"),
+        Link("All proposals", "admin:governance_proposal_changelist", "reviewers"),
         Link("Projects", "admin:memories_project_changelist", "admins"),
         Link("People", "admin:auth_user_changelist", "admins"),
         Link("Keys", "admin:governance_apikey_changelist"),

@@ -43,7 +43,7 @@ def register(commands: Commands) -> None:
     focuses = ("all", "decisions", "architecture", "conventions", "gotchas")
     parser.add_argument("--focus", choices=focuses, default="all", help="what to look for")
     tiers = ("canonical", "working")
-    parser.add_argument("--tier", choices=tiers, default="canonical", help="the tier to propose")
+    parser.add_argument("--tier", choices=tiers, default="", help="to propose (default: canonical)")
     parser.add_argument("--tags", default="", help="for every proposal, with commas between")
     parser.add_argument("--max-cost", type=float, default=5, help="in dollars (default: 5.00)")
     parser.add_argument("--undo", metavar="ID", help="remove an ingestion and its open proposals")
@@ -66,7 +66,7 @@ def ingest(options: Options) -> int:
     words = "\n".join(map(uploading.describe, reports))
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
     documents = [document for report in reports for document in report["documents"]]
-    read_any = any(d["sections"] or d["note"].startswith("already") for d in documents)
+    read_any = any(d["sections"] or d.get("known") for d in documents)
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
 
 

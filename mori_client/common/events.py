@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import EventContent, Json
 
 TEXT_LIMITS = {
     "session_start": 1_000,
@@ -44,7 +44,7 @@ _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
 _LISTS = ("files", "plan", "uncommitted", "unmerged")
 
 
-def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> Json:
+def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> EventContent:
     """The content fields of an event, cleaned, redacted and capped. Unknown fields are dropped."""
     text = strip_injected(event.get("text") or "")
     safe: Json = {"text": scrub(text, TEXT_LIMITS[event["kind"]], extra_patterns)}
@@ -58,7 +58,7 @@ def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> Json:
         if isinstance(items := event.get(name), list):
             lines = [item for item in items[:LIST_LIMIT] if isinstance(item, str)]
             safe[name] = [scrub(line, _LINE_LIMIT, extra_patterns) for line in lines]
-    return safe
+    return safe  # type: ignore[return-value]  # `cast` would import `typing`.
 
 
 def event_id(session_id: str, call: str) -> str:

@@ -24,6 +24,10 @@ class Skipped(ClientError):
     """This file cannot be ingested. The others still are."""
 
 
+class AlreadyKnown(Skipped):
+    """The server has what it holds, which is no failure."""
+
+
 def media_type(data: bytes) -> str:
     """Empty for anything but a PDF or an image."""
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":

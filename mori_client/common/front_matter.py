@@ -6,6 +6,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from mori_client.common.shapes import Json
+from mori_client.common.text import split_list
 
 _BLOCK = re.compile(r"---[ \t]*\n(.{0,200000}?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 
@@ -27,5 +28,7 @@ def split_front_matter(text: str) -> tuple[Json, str]:
 
 def as_list(value: object) -> list[str]:
     """From a YAML list, or from text such as `a, b` or `["a", "b"]`."""
-    items = value if isinstance(value, list) else str(value or "").strip('"[]').split(",")
-    return [text for item in items if (text := str(item).strip(" \"'\\[]"))]
+    text = str(value or "").strip('"')
+    is_bracketed = text.startswith("[") and text.endswith("]")
+    items = value if isinstance(value, list) else split_list(text[1:-1] if is_bracketed else text)
+    return [bare for item in items if (bare := str(item).strip(" \"'\\"))]

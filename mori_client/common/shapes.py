@@ -1,5 +1,56 @@
 """Type names, kept apart so that the hook path need not import `typing`."""
 
-from typing import Any, TypeAlias
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
 
-Json: TypeAlias = dict[str, Any]
+Json: TypeAlias = dict[str, Any]  # Someone else's document, such as a harness's payload.
+EventKind: TypeAlias = Literal["session_start", "prompt", "tool", "reply", "compact", "session_end"]
+
+
+class EventData(TypedDict, total=False):
+    """What an event may say beside its text. `events.scrub_event` holds each field's limit."""
+
+    harness: str
+    client: str
+    machine: str
+    cwd: str
+    worktree: str
+    branch: str
+    source: str  # Why a session started or ended.
+    brief: str  # Whether the session's brief came in time.
+    instructions: str
+    handoff_found: str
+    handoff_missing: str
+    tool: str
+    input: str
+    failed: bool
+    shell: bool
+    edited: bool
+    subagent: bool
+    mid_turn: bool
+    files: list[str]
+    plan: list[str]
+    uncommitted: list[str]
+    unmerged: list[str]
+
+
+class EventContent(EventData):
+    text: str
+
+
+class SentEvent(EventContent):
+    """As it is in the spool, and in a batch."""
+
+    id: str
+    session_id: str
+    project: str
+    kind: EventKind
+    at: NotRequired[str]
+    local: NotRequired[Json]  # For the drainer; never sent.
+
+
+class ProjectPolicy(TypedDict, total=False):
+    enabled: bool
+    assistant_text: bool
+    ignore_paths: list[str]
+    redact: list[str]
+    instructions: bool

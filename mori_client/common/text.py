@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import json
 import re
 import time
 
@@ -19,17 +21,17 @@ HIDDEN = (
 
 
 def decode(data: bytes) -> str:
-    """Read a text file as people save it: UTF-8 or UTF-16, with or without a BOM, or cp1252."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace")
-    start = data[:400]
-    for offset, encoding in ((1, "utf-16-le"), (0, "utf-16-be")):
-        if start[offset::2].count(0) > len(start) / 4 and not start[1 - offset :: 2].count(0):
-            return data.decode(encoding, "replace")
-    try:
-        return data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    """Read a text file as people save it: UTF-8, UTF-16 or UTF-32, with or without a BOM."""
+    return data.decode(json.detect_encoding(data), "mori-cp1252")
+
+
+def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
+    """Only the invalid bytes: a Windows file reads, and one bad byte harms no other."""
+    assert isinstance(error, UnicodeDecodeError)  # noqa: S101
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("mori-cp1252", _as_cp1252)
 
 
 def clean(text: str) -> str:
@@ -59,6 +61,18 @@ def one_line(text: str, limit: int) -> str:
         return line
     head = line[: limit - 1]
     return (head.rpartition(" ")[0] if " " in head[limit // 2 :] else head) + "…"
+
+
+def split_list(text: str) -> list[str]:
+    """At commas, but not at those inside a glob's braces: `*.{ts,tsx}` is one item."""
+    items, depth = [""], 0
+    for character in text:
+        depth = max(depth + (character == "{") - (character == "}"), 0)
+        if character == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += character
+    return [item.strip() for item in items if item.strip()]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -11,7 +11,7 @@ from mori_client.processes import client_command, spawn_detached, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import Json, SentEvent
     from mori_client.workspace import CapturePolicy, Workspace
 
 _LATE_REPLY_SECONDS = 2
@@ -48,17 +48,16 @@ def record_vanishing(session: Json) -> None:
 
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
     now = time.time()
-    spool.add(
-        {
-            "id": event_id(session["id"], event.get("call", "")),
-            "session_id": session["id"],
-            "project": event["project"],
-            "kind": event["kind"],
-            "at": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f"{now % 1:.6f}Z"[1:],
-            **scrub_event({**event, "harness": session["harness"]}, patterns),
-            "local": local,
-        }
-    )
+    sent: SentEvent = {
+        "id": event_id(session["id"], event.get("call", "")),
+        "session_id": session["id"],
+        "project": event["project"],
+        "kind": event["kind"],
+        "at": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f"{now % 1:.6f}Z"[1:],
+        **scrub_event({**event, "harness": session["harness"]}, patterns),
+        "local": local,
+    }
+    spool.add(sent)
 
 
 def _touches_ignored_path(event: Json, workspace: Workspace, policy: CapturePolicy) -> bool:

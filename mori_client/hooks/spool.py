@@ -10,13 +10,13 @@ from mori_client.common.home import home_path, list_folder, remove, write_atomic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import Json, SentEvent
 
 MAX_EVENTS = 20_000
 MAX_SET_ASIDE = 100
 
 
-def add(event: Json) -> None:
+def add(event: SentEvent) -> None:
     name = f"{time.time_ns():020d}-{os.getpid()}-{event['kind']}.json"
     write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
 

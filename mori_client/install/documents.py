@@ -1,7 +1,7 @@
 """Someone else's configuration file, edited without losing its comments, encoding or mode."""
 
-import codecs
 import io
+import json
 import os
 import stat
 from collections.abc import MutableMapping, Sequence
@@ -16,11 +16,6 @@ from ruamel.yaml.error import YAMLError
 from mori_client.common.home import write_atomically
 from mori_client.install.jsonc import JsoncDocument
 
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 BACKUP_SUFFIX = ".before-mori"
 
 
@@ -97,10 +92,9 @@ class ConfigFile:
         self.path = path
         self._original = path.read_bytes() if path.exists() else None
         data = self._original or b""
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
+        self._encoding = json.detect_encoding(data)
         # Bytes that are not UTF-8 (a cp1252 comment, say) pass through unharmed.
-        text = data[len(self._mark) :].decode(self._encoding, "surrogateescape")
+        text = data.decode(self._encoding, "surrogateescape")
         self._newline = "\r\n" if "\r\n" in text else "\n"
         parse = {".toml": TomlDocument, ".yaml": YamlDocument}.get(path.suffix, JsoncDocument)
         self.document: Document = parse(text.replace("\r\n", "\n"))
@@ -124,7 +118,7 @@ class ConfigFile:
             self.path.unlink()  # It held nothing but our entries.
             return
         text = self.document.text.replace("\n", self._newline)
-        data = self._mark + text.encode(self._encoding, "surrogateescape")
+        data = text.encode(self._encoding, "surrogateescape")
         if backup.exists() and b"".join(backup.read_bytes().split()) == b"".join(data.split()):
             data = backup.read_bytes()  # Our entries are gone, and so is the spacing that we added.
         write_atomically(target, data, mode=mode, durable=True)

@@ -140,6 +140,7 @@ NAMES = {
         "dreaming.serializers": "DreamQuery Dreamed",
         "dreaming.consult.api": "OneConsult StartConsult",
     },
+    "dreaming.dreams": {"dreaming.material": "CHUNK_CHARACTERS CHUNK_EVENTS"},
     "dreaming.ingestion.api": {
         "dreaming.ingestion.serializers": (
             "Commit GitInput GitRef Report UploadInput describe_ingestion"
@@ -149,11 +150,13 @@ NAMES = {
         "handoffs.handoff.folding": "error_line",
         "dreaming.distillers.failures": "fixes",
     },
+    "dreaming.model_distiller": {"dreaming.distillers.record": "as_line"},
     "governance.admin": {"memories": "audit=admin"},
     "governance.admin.base": {
         "mori.core.admin": "MoriAdmin when",
         "memories.filters": "ProjectFilter",
     },
+    "governance.admin.projects": {"governance.admin.memories": "MemoryAdmin=GovernedMemoryAdmin"},
     "governance.api.base": {
         "mori.core.serializers": (
             "InProject Input MAX_ID Text complaints number optional_text shape texts"
@@ -182,11 +185,12 @@ NAMES = {
         "memories.api": "Audit AuditFilters",
         "memories.serializers": "AuditQuery",
         "governance.review.serializers": (
-            "BulkDecision Decision Item ProposalQuery SeenInput VerdictInput describe_proposal"
+            "BulkDecision Decision Item=ProposalSerializer ProposalQuery SeenInput VerdictInput"
+            " describe_proposal"
         ),
         "governance.curation.api": "FlagList",
     },
-    "governance.api.search": {"memories.serializers": "Result SearchQuery"},
+    "governance.api.search": {"memories.serializers": "Result=Hit SearchQuery"},
     "governance.api.team": {
         "governance.publishing.api": "Bus PingBus Updates",
         "governance.team.serializers": (
@@ -206,17 +210,21 @@ NAMES = {
     "governance.keys": {"mori.core.errors": "Unauthorized"},
     "governance.projects": {"memories.merging": "MOVERS=HANDLERS mover=reassign_rows"},
     "governance.views.base": {"governance.access.authentication": "KEY_IN_SESSION"},
+    "governance.views.browser": {"memories.views": "SHELVES=TIER_CHOICES"},
+    "governance.views.forms": {"memories.scopes": "GLOBAL"},
     "governance.views.memory": {"memories.views": "compare"},
     "handoffs.api": {
         "handoffs.brief.serializers": "BRIEF BriefQuery Finding Start describe_brief",
         "handoffs.handoff.serializers": (
-            "Ending HandoffInput HandoffQuery HandoffShape Origin describe_handoff"
+            "Ending HandoffInput HandoffQuery HandoffShape=HandoffSerializer Origin"
+            " describe_handoff"
         ),
         "handoffs.brief.api": "GetBrief Recall StartSession",
     },
     "handoffs.messaging.api": {
         "handoffs.messaging.serializers": (
-            "InboxQuery Many MessageInput NoticeRequest One TaskClaim TaskOutcome describe_message"
+            "InboxQuery Many MessageInput NoticeRequest One=MessageSerializer TaskClaim"
+            " TaskOutcome describe_message"
         )
     },
     "handoffs.wording": {"mori.core.fence": "fence"},
@@ -236,6 +244,7 @@ NAMES = {
             " start_ingestion store_sections undo_ingestion"
         )
     },
+    "memories.search.backends": {"memories.search.backends": "shelf=partition"},
     "memories.templatetags.text": {"mori.core.times": "ago"},
     "mori.commands": {"mori.core.commands": "Command explained on_the_store start_django"},
     "mori.commands.access": {
@@ -271,4 +280,7 @@ NAMES = {
     "mori.web.views": {"mori.web.api": "ProjectList Smoke Status WhoAmI"},
 }
 # Today's module and class, then the attributes that were renamed.
-ATTRIBUTES: dict[str, dict[str, str]] = {}
+ATTRIBUTES = {
+    "governance.admin.keys": {"KeyAdmin": "reach=project_names standing=status_text"},
+    "mori.core.admin": {"MoriAdmin": "when_empty=empty_message"},
+}

@@ -2,12 +2,15 @@ import json
 import plistlib
 import re
 import tomllib
+from itertools import chain
 
 import pytest
 from ruamel.yaml import YAML
 
+from mori.__main__ import COMMANDS
 from mori.checks import is_disposable
 from mori.config import GROUPS
+from mori_client.commands import build_parser
 from tests.support.server import PASSWORD, Http, Mori
 from tests.support.services import ROOT
 
@@ -18,9 +21,22 @@ DESCRIPTORS = [*(ROOT / "deploy").glob("*.*"), ROOT / ".devcontainer" / "devcont
 
 @pytest.mark.parametrize("path", [*DESCRIPTORS, ROOT / "Dockerfile"], ids=lambda path: path.name)
 def test_a_descriptor_parses_and_names_only_real_settings(path):
-    assert READERS.get(path.suffix, str)(path.read_text())
+    if path.suffix in READERS:
+        assert isinstance(READERS[path.suffix](path.read_text()), dict)
     known = {setting.name for group in GROUPS.values() for setting in group}
     assert set(re.findall(r"MORI_(\w+)", path.read_text())) <= {"HOME", *known}
+
+
+def test_the_dockerfile_copies_what_exists_and_starts_a_real_command():
+    text = (ROOT / "Dockerfile").read_text().replace("\\\n", " ")
+    steps = [line.split(maxsplit=1) for line in text.splitlines() if line and line[0] != "#"]
+    copies = [rest.split() for verb, rest in steps if verb == "COPY" and "--from" not in rest]
+    sources = [path for words in copies for path in words[:-1]]
+    assert sources
+    assert [path for path in sources if not (ROOT / path).exists()] == []
+    started = [json.loads(rest) for verb, rest in steps if verb in ("ENTRYPOINT", "CMD")]
+    program, *arguments = chain(*started)
+    assert (program, build_parser(COMMANDS).parse_args(arguments).run.__name__) == ("mori", "up")
 
 
 def test_it_honours_port_and_works_behind_a_tls_proxy(tmp_path, cleanup):

@@ -85,12 +85,20 @@ def test_lockfiles(sample):
         assert read_lockfile(sample[0], sample[1].encode()).ecosystem == "npm"
 
 
-@given(damaged(PLAYBOOK), st.text("0123.xX*^~<>=|- +va", max_size=15))
-def test_playbooks_and_ranges(playbook, wanted):
+@given(damaged(PLAYBOOK))
+def test_playbooks(playbook):
     with suppress(ClientError):
-        assert "Enforced in CI" in str(parse_playbook(playbook))
-    with suppress(ValueError):
-        assert ((1, 0, 0, 1, ()) in Range(wanted)) in (True, False)
+        assert parse_playbook(playbook).rules
+
+
+@given(st.text("0123.xX*^~<>=|- +va", max_size=15))
+def test_a_range_that_parses_can_only_gain_by_an_alternative(wanted):
+    try:
+        alone = Range(wanted)
+    except ValueError:
+        return
+    widened, one, other = Range(f"{wanted} || 9.9.9"), (1, 0, 0, 1, ()), (9, 9, 9, 1, ())
+    assert (one in widened, other in widened) == (one in alone, True)
 
 
 @given(JSON.map(json.dumps).flatmap(damaged), st.sampled_from(["", "<think>", "```json\n"]))

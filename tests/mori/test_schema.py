@@ -29,3 +29,10 @@ def test_no_request_gives_a_500_or_an_answer_outside_the_schema(server, tmp_path
     output = run(command, {"HOME": str(tmp_path)}, tmp_path, timeout=2_900).stdout
     assert "passed" in output
     assert "Traceback" not in server.log
+
+
+def test_the_schema_names_every_field_of_a_proposal(alice, reviewer):
+    alice.canon("cents")
+    described = alice.get("/api/schema")["components"]["schemas"]["Proposal"]["properties"]
+    assert described.keys() == reviewer.pending()[0].keys()
+    assert "voice" in described["evidence"]["items"]["properties"]

@@ -28,9 +28,16 @@ def program(name, *folders):
     return found or pytest.skip(f"{name} is not installed; .ci/install installs it")
 
 
+class NoOutsideData(pytest.skip.Exception):
+    """The one skip that CI allows."""
+
+
 def outside_data(*parts):
     """Recordings and public data sets, which are kept beside the repository."""
-    path = Path(os.environ.get("MORI_TEST_DATA") or ROOT.parent / "shared").joinpath(*parts)
+    root = Path(os.environ.get("MORI_TEST_DATA") or ROOT.parent / "shared")
+    if not root.exists():
+        raise NoOutsideData(f"It needs outside data, and {root} is absent; see MORI_TEST_DATA")
+    path = root.joinpath(*parts)
     return path if path.exists() else pytest.skip(f"{path} is absent; see MORI_TEST_DATA")
 
 

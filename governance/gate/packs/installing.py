@@ -13,6 +13,7 @@ from governance.review.proposals import Ask, propose, withdraw
 from memories import audit
 from memories.content import Content
 from memories.models import Memory, MemoryType, Project, Tier
+from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Forbidden, Invalid
 from mori_client.common.shapes import Json
@@ -91,6 +92,6 @@ def install_pack(*, actor: Actor, pack: Json, project: Project | None) -> tuple[
 
 def _propose(loader: Actor, group: str, project: Project | None, item: Content) -> Proposal | None:
     home = None if item["type"] == MemoryType.SKILL else project  # A skill is machine-wide.
-    provenance = {"pack": group, "protected": True}
+    provenance: Provenance = {"pack": group, "protected": True}
     ask = Ask(home, {**item, "tier": Tier.CANONICAL}, provenance=provenance, source=SOURCE)
     return propose_content(loader, ask)

@@ -40,13 +40,11 @@ def create_key(options: Options) -> None:
             expires_at=expires_at,
         )
         for project in projects:
-            is_member = project.memberships.filter(user=owner).exists()
-            if options.role == "dreamer" or (project.access != Access.OPEN and not is_member):
-                people.set_membership(
-                    actor=actor, project=project, user=owner, trusted=options.role == "dreamer"
-                )
-        if options.role == "dreamer" and not projects:
-            people.set_rights(actor=actor, user=owner, trusted=True)
+            if project.access != Access.OPEN and not project.memberships.filter(user=owner):
+                people.set_membership(actor=actor, project=project, user=owner, trusted=False)
+        people.admit_key_holder(
+            actor=actor, owner=owner, role=options.role, projects=projects, promote=True
+        )
     print(secret)
     print(
         f"That is {owner}'s {options.role} key {options.name}. It is not shown again.",

@@ -43,9 +43,10 @@ def synchronise(*, collect_edits: bool = False) -> int:
         marker = root / "position.json"
         position = json.loads(marker.read_text()) if marker.exists() else {}
         head = AuditHead.objects.first() or AuditHead()
-        erasures = AuditEntry.objects.filter(pk__gt=position.get("audit", 0), op="memory.erase")
+        # Only a marker from 0.1.0 has "audit". Erasures since then were not counted in `purges`.
+        uncounted = AuditEntry.objects.filter(pk__gt=position.get("audit", head.number))
         # What was purged or erased must leave git's history too, so that is written anew.
-        if position.get("purges") != head.purges or erasures.filter(detail__contains="canonical"):
+        if position.get("purges") != head.purges or uncounted.filter(op="memory.erase"):
             for folder in _repositories().values():
                 shutil.rmtree(folder)
             position = {}
@@ -54,7 +55,7 @@ def synchronise(*, collect_edits: bool = False) -> int:
         folders = _repositories() if collect_edits else {}
         opened = {scope: Repository(folder) for scope, folder in folders.items()}
         edits = sum(_collect(scope, repository) for scope, repository in opened.items())
-        now = {"purges": head.purges, "audit": head.number, "version": latest}
+        now = {"purges": head.purges, "version": latest}
         for version in versions.order_by("history_id").iterator():
             if _commit(version, opened):
                 state = {**now, "version": version.history_id}

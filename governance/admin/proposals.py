@@ -1,0 +1,101 @@
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from governance.models import Proposal
+from governance.review.decisions import Seen
+from governance.review.verdicts import Verdict
+from memories import audit
+from memories.filters import ProjectFilter
+from memories.models import AuditEntry
+from memories.rendering import reveal
+from mori.core.actors import Actor
+from mori.core.admin import RecordAdmin, Step, when
+from mori.core.views import require_actor
+
+
+def _action(verdict: Verdict, description: str) -> Callable[..., None]:
+    def decide(model_admin: RecordAdmin, request: HttpRequest, rows: QuerySet[Proposal]) -> None:
+        def change(actor: Actor, proposal: Proposal) -> str:
+            return f"{verdict.apply(actor, Seen(proposal.pk)).get_status_display().lower()}."
+
+        with audit.batch():
+            model_admin.apply_to_each(request, rows.order_by("pk"), change)
+
+    return admin.action(description=description)(decide)
+
+
+@admin.register(Proposal)
+class ProposalAdmin(RecordAdmin):
+    about = "Every proposal and lead, whatever became of it. The desk shows each with its diff."
+    empty_message = "Nothing has been proposed yet."
+    own_page = "Open it at the desk"
+    list_display = (
+        "title",
+        "kind",
+        "scope",
+        "status",
+        "source",
+        "proposed_by",
+        when("created_at"),
+        "desk",
+    )
+    list_filter = (ProjectFilter, "status", "operation")
+    list_select_related = ("project",)
+    search_fields = ("name", "title", "content__body", "=proposed_by")
+    ordering = ("-pk",)
+    fields = (
+        "text",
+        "quotes",
+        "kind",
+        "scope",
+        "status",
+        "source",
+        "proposed_by",
+        "decided_by",
+        "note",
+        "memory",
+    )
+    actions = ("approve", "reject", "promote", "undo")
+
+    approve = _action(Verdict("approve"), "Approve the selected proposals")
+    reject = _action(
+        Verdict("reject", reason=Proposal.Reason.LOW_VALUE), "Reject them as not worth keeping"
+    )
+    promote = _action(Verdict("promote"), "Promote the selected leads")
+    undo = _action(Verdict("undo"), "Undo their decisions")
+
+    def is_open_to(self, request: HttpRequest) -> bool:
+        return require_actor(request).reviews_anything
+
+    def kind(self, proposal: Proposal) -> str:
+        return proposal.kind_label
+
+    def scope(self, proposal: Proposal) -> str:
+        return proposal.scope_label
+
+    def desk(self, proposal: Proposal) -> SafeString:
+        return format_html('<a href="{}">Review</a>', proposal.get_absolute_url())
+
+    def text(self, proposal: Proposal) -> SafeString:
+        return reveal(proposal.result["body"])
+
+    def quotes(self, proposal: Proposal) -> SafeString | str:
+        quotes = ([reveal(item["quote"])] for item in proposal.evidence)
+        return format_html_join("", "<blockquote>{}</blockquote>", quotes) or "None"
+
+    def memory(self, proposal: Proposal) -> SafeString | str:
+        memory = proposal.outcome or proposal.target
+        return format_html('<a href="{}">Open</a>', memory.get_absolute_url()) if memory else "-"
+
+    def history_of(self, actor: Actor, row: Any) -> Iterator[Step]:
+        # An entry about a proposal opens with its id, and then a colon or a comma.
+        about_it = Q(detail__startswith=f"{row.pk}:") | Q(detail__startswith=f"{row.pk},")
+        entries = AuditEntry.objects.visible_to(actor).filter(about_it, subject=row.name)
+        for entry in entries.filter(op__startswith="proposal.")[:200]:
+            yield Step(entry.at, entry.actor, audit.ACTIONS[entry.op].capitalize())

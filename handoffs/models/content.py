@@ -1,0 +1,26 @@
+from typing import TypedDict
+
+
+class FailedCommand(TypedDict):
+    command: str
+    error: str
+    passed: str  # The command with which it later passed, if it did.
+
+
+class HandoffContent(TypedDict, total=False):
+    """What a handoff says. `handoffs.handoff.folding.Work` explains each part."""
+
+    goal: str
+    follows: str
+    request: str
+    state: str
+    last_action: str
+    plan: list[str]
+    decisions: list[str]
+    commands: list[FailedCommand]
+    failed_attempts: list[str]
+    open_questions: list[str]
+    next_steps: list[str]
+    files: list[str]
+    uncommitted: list[str]
+    branch: str

@@ -1,0 +1,18 @@
+import pytest
+
+from mori_client.common.text import decode
+
+pytestmark = pytest.mark.no_database
+TEXT = "# Café\n\nNever use “smart” quotes — it costs 5 €.\n"
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_a_file_reads_alike_however_it_was_saved(encoding):
+    assert decode(TEXT.encode(encoding)) == TEXT
+
+
+@pytest.mark.parametrize(("byte", "read"), [(b"\xe9", "é"), (b"\x92", "’"), (b"\x81", "\ufffd")])
+def test_one_bad_byte_harms_no_other(byte, read):
+    assert decode(f"{TEXT}超时 ".encode() + byte + TEXT.encode()) == f"{TEXT}超时 {read}{TEXT}"
