@@ -13,7 +13,7 @@ from memories.audit_export import csv_lines
 from memories.filters import ProjectFilter
 from memories.lookups import versions_of
 from memories.models import AuditEntry, Memory
-from memories.rendering import reveal
+from memories.rendering import preformatted, reveal
 from mori.core.actors import Actor
 from mori.core.admin import MoriAdmin, RecordAdmin, Step, when
 from mori.core.views import require_actor
@@ -42,15 +42,7 @@ class MemoryAdmin(RecordAdmin):
     about = "Every memory that you may see, retired ones too."
     empty_message = "No memories yet. Approve a proposal, or write one on the Memories page."
     own_page = "Open its page, to edit it"
-    list_display = (
-        "title",
-        "name",
-        "scope",
-        "tier",
-        "type",
-        "state",
-        when("updated_at", "changed"),
-    )
+    list_display = ("title", "scope", "tier", "state", when("updated_at", "changed"))
     list_filter = (ProjectFilter, "tier", "type", StateFilter, "protected")
     list_select_related = ("project",)
     search_fields = ("name", "title", "body")
@@ -67,7 +59,7 @@ class MemoryAdmin(RecordAdmin):
         return "deleted" if memory.deleted_at else "current" if memory.is_current else "superseded"
 
     def text(self, memory: Memory) -> SafeString:
-        return reveal(memory.body)
+        return preformatted(memory.body)
 
     @admin.display(description="why it holds")
     def reason(self, memory: Memory) -> SafeString:

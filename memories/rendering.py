@@ -20,6 +20,10 @@ def reveal(text: str) -> SafeString:
     return escape(_spell_out(text))
 
 
+def preformatted(text: str) -> SafeString:
+    return format_html('<div class="text">{}</div>', reveal(text))
+
+
 def markdown(text: str) -> SafeString:
     tokens = _markdown.parse(_spell_out(text))
     for token in tokens:

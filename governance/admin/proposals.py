@@ -13,7 +13,7 @@ from governance.review.verdicts import Verdict
 from memories import audit
 from memories.filters import ProjectFilter
 from memories.models import AuditEntry
-from memories.rendering import reveal
+from memories.rendering import preformatted, reveal
 from mori.core.actors import Actor
 from mori.core.admin import RecordAdmin, Step, when
 from mori.core.views import require_actor
@@ -35,16 +35,7 @@ class ProposalAdmin(RecordAdmin):
     about = "Every proposal and lead, whatever became of it. The desk shows each with its diff."
     empty_message = "Nothing has been proposed yet."
     own_page = "Open it at the desk"
-    list_display = (
-        "title",
-        "kind",
-        "scope",
-        "status",
-        "source",
-        "proposed_by",
-        when("created_at"),
-        "desk",
-    )
+    list_display = ("title", "kind", "scope", "status", when("created_at"), "desk")
     list_filter = (ProjectFilter, "status", "operation")
     list_select_related = ("project",)
     search_fields = ("name", "title", "content__body", "=proposed_by")
@@ -83,11 +74,11 @@ class ProposalAdmin(RecordAdmin):
         return format_html('<a href="{}">Review</a>', proposal.get_absolute_url())
 
     def text(self, proposal: Proposal) -> SafeString:
-        return reveal(proposal.result["body"])
+        return preformatted(proposal.result["body"])
 
     def quotes(self, proposal: Proposal) -> SafeString | str:
         quotes = ([reveal(item["quote"])] for item in proposal.evidence)
-        return format_html_join("", "<blockquote>{}</blockquote>", quotes) or "None"
+        return format_html_join("", "<div>“{}”</div>", quotes) or "None"
 
     def memory(self, proposal: Proposal) -> SafeString | str:
         memory = proposal.outcome or proposal.target
