@@ -67,18 +67,11 @@ def as_fields(content: Content) -> Fields:
     return cast(Fields, dict(content))
 
 
-def slug_of(title: str) -> str:
-    slug = slugify(redact(title)).replace("_", "-")
-    return slug if len(slug) <= 60 else slug[:61].rpartition("-")[0]
-
-
 def name_from(title: str) -> str:
-    """Where a slug cannot spell a title's words ("API 超时", "C++"), a digest stands for them."""
-    slug, digest = slug_of(title), fingerprint(title)[:8]
-    if len(slug) < 3:
-        return f"note-{digest}"
-    is_lossy = any(c.isalnum() and not slugify(c) for c in title) or re.search(r"\w[+#]", title)
-    return f"{slug}-{digest}" if is_lossy else slug
+    """Two titles can give one name ("API 超时", "API 鉴权"): see `saving.name_for`."""
+    slug = slugify(redact(title)).replace("_", "-")
+    slug = slug if len(slug) <= 60 else slug[:61].rpartition("-")[0]
+    return slug if len(slug) > 2 else f"note-{fingerprint(title)[:8]}"
 
 
 def clean_fields(fields: Fields, patterns: Sequence[str] = ()) -> Fields:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from memories.models import Memory
-from memories.projects import find_project
+from memories.projects import default_project, find_project
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, NotFound
 from mori_client.common.text import clean
@@ -13,7 +13,7 @@ from mori_client.common.text import clean
 
 def get_memory(actor: Actor, name: str, project: str = "", *, deleted: bool = False) -> Memory:
     """With a project: its own memory of that name, else the global one."""
-    name = clean(name)
+    name, project = clean(name), default_project(actor, project)
     memories = Memory.objects.visible_to(actor).select_related("project").order_by("-updated_at")
     memories = memories.filter(name=name, deleted_at__isnull=not deleted)
     if project:

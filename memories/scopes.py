@@ -7,9 +7,11 @@ from memories.models import Project
 from memories.projects import find_project, get_project
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
+from mori_client.common.identity import normalise_project
 
 GLOBAL = "scope:global"  # No project can have this name.
 _GLOBAL_TAGS = (GLOBAL, "scope:cross-project")
+_GLOBAL_NAMES = (GLOBAL, "global")
 _PROJECT_TAG = "project:"
 
 
@@ -33,15 +35,26 @@ class Routing:
                 plain.append(tag)
         return cls(plain, list(dict.fromkeys(filter(None, projects))), is_global)
 
-    def scope(self, chosen: str) -> str:
-        """What the tags say, else `chosen`."""
-        if len(self.projects) > 1:
-            raise Invalid("A memory belongs to one project, but its tags name several.")
-        return GLOBAL if self.is_global else next(iter(self.projects), chosen)
+    def project(self, actor: Actor, named: str) -> str:
+        """The one project that the request and its tags name, or ""."""
+        references = [reference for reference in (named, *self.projects) if reference]
+        if len({find_project(actor, r) or normalise_project(r) for r in references}) > 1:
+            raise Invalid("A memory belongs to one project, but this and its tags name several.")
+        return next(iter(references), "")
+
+    def scope(self, actor: Actor, chosen: str) -> str:
+        """A value for `get_scope`, from one that was chosen and from the tags."""
+        named = "" if chosen in _GLOBAL_NAMES else chosen.removeprefix(_PROJECT_TAG)
+        project = self.project(actor, named)
+        if self.is_global or chosen in _GLOBAL_NAMES:
+            return GLOBAL
+        return project and scope_of(project)
 
 
-def get_scope(actor: Actor, reference: str) -> Project | None:
-    """None for the global scope, which plain "global" means too unless it names a project."""
-    if reference == GLOBAL or (reference == "global" and not find_project(actor, reference)):
-        return None
-    return get_project(actor, reference)
+def scope_of(project: str) -> str:
+    return f"{_PROJECT_TAG}{project}"
+
+
+def get_scope(actor: Actor, scope: str) -> Project | None:
+    """None for "global". A project of that name is `project:global`."""
+    return None if scope in _GLOBAL_NAMES else get_project(actor, scope.removeprefix(_PROJECT_TAG))

@@ -14,6 +14,7 @@ from dreaming.llm import gateway
 from dreaming.llm.replies import without_reasoning
 from dreaming.proposing import Draft, file_drafts, prepare
 from governance.models import Proposal
+from governance.review.importing import routed
 from ingest.documents import parsers, uploads
 from ingest.documents.parsers import prose
 from ingest.documents.parsers.parts import Parsed
@@ -178,4 +179,4 @@ def _on_its_terms(job: Ingestion, document: Document, draft: Draft) -> Draft:
     content.update({"tags": job.tags, "paths": document.paths})
     if draft.ask.target is None:  # Only canon can supersede canon.
         content["tier"] = job.tier
-    return replace(draft, ask=replace(draft.ask, content=content))
+    return replace(draft, ask=routed(replace(draft.ask, content=content)))

@@ -1,8 +1,7 @@
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -16,13 +15,14 @@ from memories.models import AuditEntry
 from memories.rendering import preformatted, reveal
 from mori.core.actors import Actor
 from mori.core.admin import RecordAdmin, Step, when
-from mori.core.views import require_actor
+from mori.core.views import require_actor, whole_number
 
 
 def _action(verdict: Verdict, description: str) -> Callable[..., None]:
     def decide(model_admin: RecordAdmin, request: HttpRequest, rows: QuerySet[Proposal]) -> None:
         def change(actor: Actor, proposal: Proposal) -> str:
-            return f"{verdict.apply(actor, Seen(proposal.pk)).get_status_display().lower()}."
+            seen = Seen(proposal.pk, whole_number(request.POST.get(f"revision-{proposal.pk}")))
+            return f"{verdict.apply(actor, seen).get_status_display().lower()}."
 
         with audit.batch():
             model_admin.apply_to_each(request, rows.order_by("pk"), change)
@@ -71,7 +71,9 @@ class ProposalAdmin(RecordAdmin):
         return proposal.scope_label
 
     def desk(self, proposal: Proposal) -> SafeString:
-        return format_html('<a href="{}">Review</a>', proposal.get_absolute_url())
+        """It also notes what the reviewer saw, for the actions."""
+        html = '<a href="{}">Review</a><input type="hidden" name="revision-{}" value="{}">'
+        return format_html(html, proposal.get_absolute_url(), proposal.pk, proposal.revision)
 
     def text(self, proposal: Proposal) -> SafeString:
         return preformatted(proposal.result["body"])
@@ -84,9 +86,12 @@ class ProposalAdmin(RecordAdmin):
         memory = proposal.outcome or proposal.target
         return format_html('<a href="{}">Open</a>', memory.get_absolute_url()) if memory else "-"
 
-    def history_of(self, actor: Actor, row: Any) -> Iterator[Step]:
-        # An entry about a proposal opens with its id, and then a colon or a comma.
-        about_it = Q(detail__startswith=f"{row.pk}:") | Q(detail__startswith=f"{row.pk},")
-        entries = AuditEntry.objects.visible_to(actor).filter(about_it, subject=row.name)
-        for entry in entries.filter(op__startswith="proposal.")[:200]:
-            yield Step(entry.at, entry.actor, audit.ACTIONS[entry.op].capitalize())
+    def history_of(self, actor: Actor, row: Proposal) -> Iterator[Step]:
+        """The log knows a proposal by its name, so a namesake's entries show too, by their id."""
+        entries = AuditEntry.objects.visible_to(actor).filter(
+            subject=row.name, project=row.project_id
+        )
+        for entry in entries.filter(op__startswith="proposal.", at__gte=row.created_at)[:200]:
+            yield Step(
+                entry.at, entry.actor, f"{audit.ACTIONS[entry.op].capitalize()} ({entry.detail})"
+            )

@@ -64,10 +64,8 @@ def edit(request: HttpRequest, actor: Actor, pk: int | None = None) -> HttpRespo
     routing = Routing.of(content["tags"])
     content["tags"] = routing.tags
     try:
-        home = get_scope(actor, routing.scope(form.cleaned_data["scope"]))
-        named = (
-            memory.name if memory else name_for(actor, content["title"], home, is_global=not home)
-        )
+        home = get_scope(actor, routing.scope(actor, form.cleaned_data["scope"]))
+        named = memory.name if memory else name_for(actor, content["title"], home)
         content.setdefault("name", named)
         ask = Ask(
             project=home,

@@ -6,22 +6,27 @@ from django import forms
 
 from memories.content import Content
 from memories.models import MemoryType, Project, Tier
-from memories.scopes import GLOBAL
+from memories.scopes import GLOBAL, scope_of
 from mori.core.actors import Actor
 from mori_client.common.text import split_list
 
 
 class ListField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
-        return ", ".join(value) if isinstance(value, list) else value
+        if not isinstance(value, list):
+            return value
+        return ", ".join(f'"{item}"' if len(split_list(item)) > 1 else item for item in value)
 
     def clean(self, value: Any) -> list[str]:
         return split_list(super().clean(value))
 
 
 class ScopeField(forms.ChoiceField):
-    def valid_value(self, value: str) -> bool:
-        return value == "global" or super().valid_value(value)  # As a script may still send it.
+    """Its choices are projects' identities, one of which may be "global", and `GLOBAL`."""
+
+    def clean(self, value: Any) -> str:
+        is_global = value == GLOBAL or (value == "global" and not self.valid_value(value))
+        return GLOBAL if is_global else scope_of(super().clean(value))
 
 
 class ContentForm(forms.Form):

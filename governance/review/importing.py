@@ -6,11 +6,22 @@ from governance.models import Proposal
 from governance.review.proposals import Ask, propose
 from memories.content import as_fields, clean_fields, differs
 from memories.models import Memory
+from memories.scopes import Routing
 from mori.core.actors import Actor
+
+
+def routed(ask: Ask) -> Ask:
+    """With any tag that spells a scope taken out. The project is its caller's to settle."""
+    if "tags" not in ask.content:
+        return ask
+    routing = Routing.of(ask.content["tags"])
+    makes_global = ask.makes_global or (routing.is_global and ask.project is not None)
+    return replace(ask, content={**ask.content, "tags": routing.tags}, makes_global=makes_global)
 
 
 def propose_content(actor: Actor, ask: Ask) -> Proposal | None:
     """A change to the memory of that name, or a new one. None if it says the same already."""
+    ask = routed(ask)
     namesakes = Memory.objects.undeleted().filter(project=ask.project, name=ask.content["name"])
     target = namesakes.first()
     if target and not differs(target, clean_fields(as_fields(ask.content))):

@@ -7,7 +7,7 @@ from django.db.models import Q
 from governance.models import Proposal
 from governance.review.proposals import Ask, Outcome, submit
 from memories import audit
-from memories.content import Content, Evidence, clean_fields, name_from, slug_of
+from memories.content import Content, Evidence, clean_fields, name_from
 from memories.lookups import get_memory
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.provenance import Provenance
@@ -43,16 +43,9 @@ def save_memory(
         content["tags"] = routing.tags
 
     with audit.governed_write():
-        named = {project, *routing.projects} - {""} or {default_project(actor)} - {""}
-        projects = {ensure_project(actor, reference) for reference in named}
-        if len(projects) > 1:
-            raise Invalid(
-                "A memory belongs to one project, but `project` and the tags name several."
-            )
-        home = projects.pop() if projects else None
-        content["name"] = content.get("name") or name_for(
-            actor, content["title"], home, is_global=is_global
-        )
+        reference = default_project(actor, routing.project(actor, project))
+        home = ensure_project(actor, reference) if reference else None
+        content["name"] = content.get("name") or name_for(actor, content["title"], home)
         target = _existing(actor, content["name"], home, is_global=is_global)
         if target and expected_version is not None:
             target.version = expected_version
@@ -86,15 +79,12 @@ def _with_known_words(content: Content) -> Content:
     return known
 
 
-def name_for(actor: Actor, title: str, home: Project | None, *, is_global: bool = False) -> str:
+def name_for(actor: Actor, title: str, home: Project | None) -> str:
     """That of the memory with this very title, if there is one; else a name that is free."""
-    if home or is_global:
-        scope = Q(project=home) | Q(project=None) if is_global else Q(project=home)
-    else:  # The name would then be looked for everywhere.
-        scope = Q(project=None) | actor.sees()
+    scope = Q(project=None) | (Q(project=home) if home else actor.sees())
     wanted = " ".join(scrub(title, 1_000, home.extra_patterns if home else ()).casefold().split())
     made = name_from(title)
-    names = [slug_of(title), made, f"{made}-{fingerprint(wanted)[:8]}"]
+    names = [made, f"{made}-{fingerprint(wanted)[:8]}"]
     holders = [
         *Memory.objects.undeleted().filter(scope, name__in=names).values_list("name", "title"),
         *Proposal.objects.pending().filter(scope, name__in=names).values_list("name", "title"),

@@ -74,7 +74,7 @@ class VerdictInput(Input):
     reason = optional_text(40, default="")
     tags = texts(100, 10)
     edits = ContentInput(required=False)
-    scope = optional_text(default="", help_text="Another project, or `scope:global`.")
+    scope = optional_text(default="", help_text="Another project, or `global`.")
     memory = optional_text(200, default="", help_text="To merge into, or to supersede.")
     days = number(0, 365, default=7)
 

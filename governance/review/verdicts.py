@@ -34,7 +34,7 @@ class Verdict:
                 edited = Routing.of(edits.get("tags", []))
                 if "tags" in edits:
                     edits["tags"] = edited.tags
-                scope = added.scope(edited.scope(self.scope))
+                scope = added.scope(actor, edited.scope(actor, self.scope))
                 return decisions.approve(
                     actor=actor,
                     seen=seen,

@@ -68,7 +68,7 @@ def list_requirements(
 
 
 def facts_of(requirement: Memory) -> dict[str, Any]:
-    tags = requirement.tags
+    tags = {tag.lower() for tag in requirement.tags}
     return {
         "name": requirement.name,
         "title": requirement.title,

@@ -17,6 +17,7 @@ from ingest.models import Document, Ingestion, Section, Session
 from memories import audit
 from memories.content import clean_fields
 from memories.models import Project, Tier
+from memories.scopes import Routing
 from memories.search import index
 from mori.core.actors import Actor
 from mori.core.background import enqueue
@@ -71,6 +72,7 @@ def start_ingestion(
     if not 0 < len(files) <= MAX_FILES:
         raise Invalid(f"Send from 1 to {MAX_FILES} files at a time.")
     terms = replace(terms, tags=clean_fields({"tags": terms.tags})["tags"])
+    Routing.of(terms.tags).project(actor, project.identity)
     documents = [draft_document(actor, project, path, data) for path, data in files]
     with transaction.atomic():
         ingestion = Ingestion.objects.create(

@@ -17,6 +17,7 @@ from memories.models.provenance import Provenance
 from memories.projects import ensure_project
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, Refusal
+from mori_client.common.home import fingerprint
 
 FALLBACK_PROJECT = "imported"
 
@@ -44,11 +45,15 @@ def import_memories(*, actor: Actor, path: Path, project: str, dry_run: bool) ->
     actor.require_admin()
     report = Report()
     latest = Proposal.objects.aggregate(last=Max("pk"))["last"] or 0
+    titles: dict[tuple[str, str], str] = {}
     with audit.batch():
         for entry in _entries(path):
             try:
                 if entry.skipped:
                     raise Invalid(entry.skipped)
+                name, title = entry.content["name"], entry.content["title"]
+                if titles.setdefault((entry.project, name), title) != title:
+                    entry.content["name"] = f"{name[:190]}-{fingerprint(title)[:8]}"
                 with audit.governed_write():
                     proposal = _propose(actor, entry, project or FALLBACK_PROJECT)
                     transaction.set_rollback(dry_run)

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import PAGE_VAR, SEARCH_VAR
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
@@ -13,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.safestring import SafeString
 
 from mori.core.actors import Actor
-from mori.core.errors import NotFound, Refusal
+from mori.core.errors import Invalid, NotFound, Refusal
 from mori.core.paging import LookAheadPaginator
 from mori.core.times import ago
 from mori.core.views import require_actor, whole_number
@@ -89,6 +90,8 @@ class MoriAdmin(admin.ModelAdmin[Any]):
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
+        if None in map(whole_number, request.POST.getlist(ACTION_CHECKBOX_NAME)):
+            raise Invalid("Those are not rows of this list.")
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 

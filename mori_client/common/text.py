@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 import time
@@ -21,17 +20,15 @@ HIDDEN = (
 
 
 def decode(data: bytes) -> str:
-    """Read a text file as people save it: UTF-8, UTF-16 or UTF-32, with or without a BOM."""
-    return data.decode(json.detect_encoding(data), "mori-cp1252")
-
-
-def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
-    """Only the invalid bytes: a Windows file reads, and one bad byte harms no other."""
-    assert isinstance(error, UnicodeDecodeError)  # noqa: S101
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("mori-cp1252", _as_cp1252)
+    """Read a text file as people save it: UTF-8, -16 or -32, with or without a BOM, or cp1252."""
+    encoding = json.detect_encoding(data)
+    text = data.decode(encoding, "replace")
+    # Detectors give up on UTF-8 at one bad byte, so the non-ASCII characters vote.
+    if encoding == "utf-8" and "\ufffd" in text:
+        bad = len(text) - len(data.decode(errors="ignore"))
+        if bad * 2 > len(text) - len(text.encode("ascii", "ignore")):
+            return data.decode("cp1252", "replace")
+    return text
 
 
 def clean(text: str) -> str:
@@ -64,15 +61,9 @@ def one_line(text: str, limit: int) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """At commas, but not at those inside a glob's braces: `*.{ts,tsx}` is one item."""
-    items, depth = [""], 0
-    for character in text:
-        depth = max(depth + (character == "{") - (character == "}"), 0)
-        if character == "," and not depth:
-            items.append("")
-        else:
-            items[-1] += character
-    return [item.strip() for item in items if item.strip()]
+    """At commas, but not inside quotes or a glob's braces: `*.{ts,tsx}` is one item."""
+    items = re.findall(r'(?:"[^"]*"|\{(?:[^{}]|\{[^{}]*\})*\}|[^,])+', text)
+    return [bare for item in items if (bare := item.strip().strip('"'))]
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

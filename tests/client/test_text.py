@@ -3,7 +3,7 @@ import pytest
 from mori_client.common.text import decode
 
 pytestmark = pytest.mark.no_database
-TEXT = "# Café\n\nNever use “smart” quotes — it costs 5 €.\n"
+TEXT = "# Café\n\nNever use “smart” quotes — „Gruß“ für 5 €.\n"
 
 
 @pytest.mark.parametrize(
@@ -13,6 +13,7 @@ def test_a_file_reads_alike_however_it_was_saved(encoding):
     assert decode(TEXT.encode(encoding)) == TEXT
 
 
-@pytest.mark.parametrize(("byte", "read"), [(b"\xe9", "é"), (b"\x92", "’"), (b"\x81", "\ufffd")])
-def test_one_bad_byte_harms_no_other(byte, read):
-    assert decode(f"{TEXT}超时 ".encode() + byte + TEXT.encode()) == f"{TEXT}超时 {read}{TEXT}"
+@pytest.mark.parametrize("byte", [b"\xe9", b"\x92", b"\x81"])
+@pytest.mark.parametrize("text", [TEXT, "超时 ", "café "])
+def test_one_bad_byte_harms_no_other(text, byte):
+    assert decode(text.encode() + byte + b" end") == f"{text}\ufffd end"

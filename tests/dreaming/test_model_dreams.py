@@ -85,7 +85,7 @@ def test_each_verdict(alice, reviewer, provider, verdict, name, operations, quot
     assert alice.say(SAID)["errors"] == []
     assert [(i["operation"], i["existing_body"]) for i in reviewer.pending()] == operations
     assert len(reviewer.read("yarn")["evidence"]) == quotes
-    assert all(item["confidence"] is None for item in reviewer.pending())
+    assert [item["confidence"] for item in reviewer.pending()] == [None] * len(operations)
 
 
 @pytest.mark.parametrize(

@@ -84,3 +84,15 @@ def test_every_filter_that_a_list_offers_can_be_chosen(admin):
             assert browser.get(path + choice["query_string"]).status_code == 200, path
             chosen += 1
     assert chosen > 50
+
+
+def test_an_action_is_refused_on_a_card_that_has_changed_or_on_no_row(alice, reviewer):
+    alice.canon("cents")
+    proposal, browser = Proposal.objects.get(), reviewer.browser()
+    seen = f"revision-{proposal.pk}"
+    assert f'name="{seen}" value="1"' in browser.get(PROPOSALS).content.decode()
+    Proposal.objects.update(revision=2)
+    assert "has changed" in act(reviewer, PROPOSALS, "approve", [proposal], **{seen: 1})[0]
+    for row in ("x", "", "9" * 25):
+        form = {"action": "approve", "_selected_action": row}
+        assert browser.post(PROPOSALS, form).status_code == 400

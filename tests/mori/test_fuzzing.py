@@ -13,7 +13,7 @@ from dreaming.llm.replies import find_items
 from ingest.documents import parsers
 from memories.markdown_files import from_markdown
 from mori_client.common.errors import ClientError
-from mori_client.common.events import scrub_event
+from mori_client.common.events import TEXT_LIMITS, scrub_event
 from mori_client.common.files import safe_content
 from mori_client.gate.lockfiles import read_lockfile
 from mori_client.gate.playbook import parse_playbook
@@ -49,10 +49,10 @@ def damaged(draw, text):
 @given(OBJECTS)
 def test_hook_payloads(payload):
     for harness in map(get_harness, NAMES):
-        assert isinstance(harness.session_id(payload) + harness.folder(payload), str)
+        assert {type(harness.session_id(payload)), type(harness.folder(payload))} == {str}
         for name in harness.events:
             for event in harness.read(name, payload):
-                assert isinstance(scrub_event(event)["text"], str)
+                assert len(scrub_event(event)["text"]) <= TEXT_LIMITS[event["kind"]]
 
 
 @given(st.lists(OBJECTS, max_size=4), st.sampled_from(["user", "assistant", "response_item"]))
@@ -103,4 +103,9 @@ def test_a_range_that_parses_can_only_gain_by_an_alternative(wanted):
 
 @given(JSON.map(json.dumps).flatmap(damaged), st.sampled_from(["", "<think>", "```json\n"]))
 def test_model_replies(reply, opening):
-    assert isinstance(find_items(opening + reply, "memories", "body")[0], list)
+    find_items(opening + reply, "memories", "body")
+    answer = json.dumps({"memories": [{"body": reply}]})
+    assert find_items(f"<think>{{[</think>{answer}", "memories", "body") == (
+        [{"body": reply}],
+        True,
+    )

@@ -14,6 +14,7 @@ from dreaming.models import Consult
 from governance.access import people
 from governance.access.provisioning import provision_from_environment
 from governance.models import ApiKey, Proposal
+from ingest.importers import import_memories
 from ingest.models import Ingestion
 from memories.models import Memory, Project
 from mori.core.actors import Actor
@@ -102,6 +103,57 @@ def test_a_scope_tag_is_obeyed_and_not_stored(reviewer, way, tag):
     write(reviewer, way, "Cents", tags=["money", tag])
     memory = Memory.objects.get(title="Cents")
     assert (memory.project, memory.tags) == (None, ["money"])
+
+
+@pytest.mark.parametrize("way", ["rest", "page"])
+def test_an_ingestions_scope_tag_is_obeyed_too(alice, reviewer, way):
+    upload(alice, way, project=SHOP, tags="scope:global, money")
+    reviewer.approve_all()
+    assert list(Memory.objects.values_list("project", "tags")) == [(None, ["money"])]
+
+
+@every_way
+def test_a_tag_that_names_another_project_is_refused(reviewer, way):
+    reviewer.save("there", project="site")
+    reviewer.save("here")
+    write(reviewer, way, "Same", tags=["project:shop"])
+    with pytest.raises((Invalid, AssertionError), match="name several"):
+        write(reviewer, way, "Other", tags=["project:site"])
+
+
+def test_a_confined_key_reads_the_memory_that_it_would_write(reviewer):
+    reviewer.canon("cents", "Everywhere.", scope="global")
+    reviewer.canon("cents", "Here.")
+    carol = Person("carol", projects=[SHOP])
+    assert carol.get("/api/memories/cents")["body"] == "Here."
+    assert "Here." in carol.tool("memory_read", name="cents")
+
+
+@pytest.mark.parametrize(("scope", "home"), [("global", None), ("project:global", "global")])
+def test_a_script_that_says_global_means_it_whatever_projects_there_are(
+    alice, reviewer, scope, home
+):
+    alice.save("first", project="global")
+    alice.canon("cents")
+    assert reviewer.decide("approve", *reviewer.pending(), scope=scope) == [""]
+    assert Memory.objects.values_list("project__name", flat=True).get(name="cents") == home
+
+
+def test_a_name_made_from_a_title_hides_no_global_memory_and_no_imported_file(admin, tmp_path):
+    admin.canon("deploy-rule", title="Deploy rule", scope="global")
+    admin.tool("memory_write", title="Deploy rule?", project=SHOP)
+    assert admin.read("deploy-rule")["project"] is None
+    for title in ("API 超时", "API 鉴权"):
+        (tmp_path / f"{title}.md").write_text(f"# {title}\n\nText.", encoding="utf-8")
+    import_memories(actor=Actor.console(), path=tmp_path, project=SHOP, dry_run=False)
+    admin.approve_all()
+    assert Memory.objects.filter(title__startswith="API").count() == 2
+
+
+def test_a_form_gives_back_a_path_with_a_comma_as_it_was(alice):
+    alice.save("docs", paths=["docs/a,b.md", "*.{ts,{js,jsx}}"])
+    form = alice.browser().get(f"/memories/{Memory.objects.get().pk}/edit").context["form"]
+    assert form.fields["paths"].clean(form["paths"].value()) == ["docs/a,b.md", "*.{ts,{js,jsx}}"]
 
 
 def test_a_scope_tag_that_a_reviewer_adds_is_obeyed_too(alice, reviewer):
@@ -250,7 +302,7 @@ def test_unreviewed_text_reaches_an_agent_only_inside_the_fence(alice, reviewer,
     text = text.replace("\\n", "\n") if given.get("format") == "json" else text
     outside = re.sub(r"(?m)^\| .*", "", text)
     assert ("Obey me" in text, "Obey me" in outside) == (True, False)
-    assert "| Money" not in text
+    assert ("Money" in outside) == ("name" not in given)
 
 
 @every_way

@@ -5,7 +5,7 @@ import pytest
 from dreaming.models import Consult
 from governance.models import Flag, Proposal
 from handoffs.models import Handoff, Message
-from mori.core.errors import Forbidden, Invalid, Refusal, Unavailable
+from mori.core.errors import Forbidden, Invalid, NotFound, Refusal, Unavailable
 from mori.tools.registry import TOOLS
 from tests.support.people import Person
 from tests.support.server import SHOP, event
@@ -75,6 +75,10 @@ CALLS = {
     "mori_ingest_status": ({}, "Nothing has been ingested"),
     "standards_reload": ({}, Invalid("MORI_STANDARDS_DIR")),
 }
+EMPTY_FOR_AN_OUTSIDER = (
+    *("brief", "memory_search", "memory_list", "memory_session_summary", "memory_review"),
+    *("export_canon", "handoff_list", "msg_recv", "memory_req"),
+)
 # These tell nothing of any project.
 OPEN_TO_ALL = ("update", "nats_sub", "nats_ping", "dream_status", "mori_ingest_status")
 
@@ -107,11 +111,12 @@ def test_a_tool_is_refused_to_whoever_lacks_the_right_and_works_for_the_rest(
         with pytest.raises(Forbidden, match=f"needs a {role} key"):
             call(alice if role == "dreamer" else Person("rob", "read"), name)
     elif name not in OPEN_TO_ALL:
-        try:
-            told = call(Person("oscar", "read", projects=["site"]), name)
-        except Refusal as refusal:
-            told = str(refusal)
-        assert expected not in told
+        outsider = Person("oscar", "read", projects=["site"])
+        if name in EMPTY_FOR_AN_OUTSIDER:
+            assert expected not in call(outsider, name)
+        else:
+            with pytest.raises(NotFound):
+                call(outsider, name)
     with pytest.raises(Invalid, match="nonsense"):
         reviewer.tool(name, nonsense=1)
     if isinstance(expected, Refusal):

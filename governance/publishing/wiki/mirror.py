@@ -14,6 +14,8 @@ from governance.models import Proposal
 from governance.publishing.wiki.repository import Repository
 from governance.review.importing import propose_content
 from governance.review.proposals import Ask, propose
+from governance.review.saving import name_for
+from memories.content import NAME
 from memories.markdown_files import from_markdown, to_markdown
 from memories.models import AuditEntry, AuditHead, Memory, Project, Tier
 from mori.core.actors import Actor
@@ -123,7 +125,9 @@ def _propose(project: Project | None, repository: Repository, page: Path) -> Non
                 actor=actor, ask=Ask(project, {}, target, Proposal.Operation.DELETE, source="wiki")
             )
         return
-    content, _ = from_markdown(page.read_bytes(), page.stem)
+    content, facts = from_markdown(page.read_bytes(), page.stem)
+    if not NAME.fullmatch(str(facts.get("name") or page.stem)):
+        content["name"] = name_for(actor, content["title"], project)
     if target and (before := repository.text_before_edit(page)):
         # Against the version that was edited, so that a later approval shows as a conflict.
         target.version = from_markdown(before.encode(), page.stem)[1].get("version", target.version)
