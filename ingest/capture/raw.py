@@ -10,6 +10,7 @@ from memories.projects import default_project
 from mori.core.actors import Actor
 from mori_client.common.events import event_id
 from mori_client.common.identity import local_identity, normalise_path
+from mori_client.common.shapes import HookEvent
 from mori_client.common.text import clean
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import CLAUDE_EVENTS
@@ -29,6 +30,7 @@ def event_from_hook(
     """None for a hook that holds nothing to keep, such as the one before a tool call."""
     sent_name = text_of(payload.get("hook_event_name") or payload.get("event_name"))
     name = _NAMES.get(sent_name.lower())
+    events: list[HookEvent]
     if name == "GitPush":
         pushed = " ".join(text_of(payload.get(key)) for key in ("repo", "branch", "sha"))
         events = [

@@ -10,7 +10,8 @@ from mori_client.common.text import strip_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
+    from typing import Any
 
     from mori_client.common.shapes import EventContent, Json
 
@@ -44,7 +45,7 @@ _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
 _LISTS = ("files", "plan", "uncommitted", "unmerged")
 
 
-def scrub_event(event: Json, extra_patterns: Sequence[str] = ()) -> EventContent:
+def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) -> EventContent:
     """The content fields of an event, cleaned, redacted and capped. Unknown fields are dropped."""
     text = strip_injected(event.get("text") or "")
     safe: Json = {"text": scrub(text, TEXT_LIMITS[event["kind"]], extra_patterns)}

@@ -1,9 +1,8 @@
 """Type names, kept apart so that the hook path need not import `typing`."""
 
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+from typing import Any, NotRequired, Required, TypeAlias, TypedDict
 
 Json: TypeAlias = dict[str, Any]  # Someone else's document, such as a harness's payload.
-EventKind: TypeAlias = Literal["session_start", "prompt", "tool", "reply", "compact", "session_end"]
 
 
 class EventData(TypedDict, total=False):
@@ -33,6 +32,16 @@ class EventData(TypedDict, total=False):
     unmerged: list[str]
 
 
+class HookEvent(EventData, total=False):
+    """As a harness's adapter reads it from a payload, not yet redacted."""
+
+    kind: Required[str]
+    text: str
+    call: str  # The harness's id of a tool call.
+    late: str  # Where to look for a reply that the hook was not given.
+    at: str
+
+
 class EventContent(EventData):
     text: str
 
@@ -43,7 +52,7 @@ class SentEvent(EventContent):
     id: str
     session_id: str
     project: str
-    kind: EventKind
+    kind: str
     at: NotRequired[str]
     local: NotRequired[Json]  # For the drainer; never sent.
 

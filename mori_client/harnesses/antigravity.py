@@ -7,7 +7,7 @@ from mori_client.harnesses.tools import as_object, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class Antigravity(Harness):
@@ -26,11 +26,11 @@ class Antigravity(Harness):
     mcp_file = "mcp_config.json"
     skills_folder = "skills"
 
-    def read(self, name: str, payload: Json) -> list[Json]:
+    def read(self, name: str, payload: Json) -> list[HookEvent]:
         # PreInvocation precedes every model call: only a chance to brief, not an event.
         return super().read(name, payload) if self.events[name] else []
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         call, error = as_object(payload.get("toolCall")), payload.get("error")
         return tool_event(call.get("name"), call.get("args"), error, failed=bool(error))
 

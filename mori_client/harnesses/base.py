@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 ADAPTERS: dict[str, type[Harness]] = {}
 MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
@@ -76,7 +76,7 @@ class Harness:
         """The harness that is really running this hook, if it is not this one."""
         return ""
 
-    def read(self, name: str, payload: Json) -> list[Json]:
+    def read(self, name: str, payload: Json) -> list[HookEvent]:
         """The events in one hook's input, not yet redacted."""
         kind = self.events[name]
         if kind == "tool":
@@ -95,7 +95,7 @@ class Harness:
     def read_reply(self, payload: Json) -> str:
         return text_of(payload.get(self.reply_key))
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         error = payload.get("error") or payload.get("error_message") or payload.get("tool_error")
         result = error or payload.get("tool_response") or payload.get("tool_output")
         reports_failures = "PostToolUseFailure" in self.events
@@ -116,7 +116,7 @@ class Harness:
         """Asked later about a reply that `read` marked as `late`. None: it is not there yet."""
         return None
 
-    def unreported(self, local: Json) -> list[Json]:
+    def unreported(self, local: Json) -> list[HookEvent]:
         """Asked later, at a turn's end, for the events of that turn which fire no hook."""
         return []
 

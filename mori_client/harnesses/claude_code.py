@@ -7,7 +7,7 @@ from mori_client.harnesses.tools import as_object, objects, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class ClaudeCode(Harness):
@@ -32,7 +32,7 @@ class ClaudeCode(Harness):
             return "devin"
         return "copilot" if "timestamp" in payload and "permission_mode" not in payload else ""
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         event = super().read_tool(name, payload)
         given, result = payload.get("tool_input"), payload.get("tool_response")
         # Its task list changes one task at a time; `#id` lets the server keep the whole list.
@@ -47,14 +47,14 @@ class ClaudeCode(Harness):
             event["text"] = text_of({"answers": answers})  # The options would crowd them out.
         return event
 
-    def unreported(self, local: Json) -> list[Json]:
+    def unreported(self, local: Json) -> list[HookEvent]:
         """A tool call that the user refuses fires no hook, though they may type an instruction."""
         from datetime import datetime
 
         from mori_client.common.voices import passages, users_words
         from mori_client.harnesses.transcripts import records_backwards
 
-        refusals: list[Json] = []
+        refusals: list[HookEvent] = []
         for record in records_backwards(local["transcript"], '"is_error"'):
             at = text_of(record.get("timestamp"))
             if not at or datetime.fromisoformat(at).timestamp() < local["turn_began"]:
@@ -62,8 +62,9 @@ class ClaudeCode(Harness):
             for block in objects(as_object(record.get("message")).get("content")):
                 text, call = text_of(block.get("content")), text_of(block.get("tool_use_id"))
                 if users_words(passages("tool", text, failed=bool(block.get("is_error")))):
-                    refusal = {"kind": "tool", "text": text, "failed": True, "call": call, "at": at}
-                    refusals.insert(0, refusal)
+                    refusals.insert(
+                        0, {"kind": "tool", "text": text, "failed": True, "call": call, "at": at}
+                    )
         return refusals
 
     def mcp_entry(self, command: list[str]) -> Json:

@@ -7,7 +7,7 @@ from mori_client.harnesses.tools import as_object, objects, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class Cline(Harness):
@@ -43,11 +43,11 @@ class Cline(Harness):
                 return text.partition("<user_input")[2].partition(">")[2].split("</user_input>")[0]
         return ""
 
-    def read(self, name: str, payload: Json) -> list[Json]:
+    def read(self, name: str, payload: Json) -> list[HookEvent]:
         ends_turn = as_object(payload.get("toolCall")).get("toolName") == "submit_and_exit"
         return [] if ends_turn else super().read(name, payload)
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         call, result = as_object(payload.get("toolCall")), as_object(payload.get("result"))
         output = result.get("output")
         steps = output if isinstance(output, list) else [output]

@@ -5,7 +5,7 @@ from mori_client.harnesses.tools import as_object, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class Copilot(Harness):
@@ -36,14 +36,14 @@ class Copilot(Harness):
     hooks_style = "copilot"
     mcp_file = "mcp-config.json"
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         result = as_object(payload.get("toolResult"))
         failed = name.endswith("Failure") or result.get("resultType") == "failure"
         output = payload.get("error") or result
         arguments = payload.get("toolArgs")
         return tool_event(payload.get("toolName"), arguments, output, failed=failed or None)
 
-    def read(self, name: str, payload: Json) -> list[Json]:
+    def read(self, name: str, payload: Json) -> list[HookEvent]:
         if name == "agentStop":  # It gives no text, and writes its transcript a moment later.
             return [{"kind": "reply", "text": "", "late": str(payload.get("timestamp"))}]
         return super().read(name, payload)

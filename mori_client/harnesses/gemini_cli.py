@@ -4,7 +4,7 @@ from mori_client.harnesses.base import Harness
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class GeminiCli(Harness):
@@ -30,7 +30,7 @@ class GeminiCli(Harness):
     hook_timeout = 10_000  # Milliseconds.
     commands_format = "gemini"
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         event = super().read_tool(name, payload)
         result = payload.get("tool_response")
         has_error = isinstance(result, dict) and bool(result.get("error"))

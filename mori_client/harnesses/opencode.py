@@ -9,7 +9,7 @@ from mori_client.harnesses.tools import as_object, objects, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class OpenCode(Harness):
@@ -53,7 +53,7 @@ class OpenCode(Harness):
         quoted = len(text) > 1 and text[0] == text[-1] == '"'
         return text[1:-1].replace('\\"', '"') if quoted else text
 
-    def read_tool(self, name: str, payload: Json) -> Json:
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
         call, result = as_object(payload.get("input")), as_object(payload.get("output"))
         failed = bool(as_object(result.get("metadata")).get("exit"))
         arguments, output = call.get("args"), result.get("output")

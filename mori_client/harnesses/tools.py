@@ -9,7 +9,7 @@ from mori_client.common.private import without_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 _TEXT_KEYS = ("llmContent", "textResultForLlm", "text", "result", "output", "content", "file")
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "TargetFile")
@@ -46,10 +46,15 @@ def text_of(value: object, depth: int = 0) -> str:
 
 def tool_event(
     name: object, arguments: object, result: object, *, failed: bool | None, call: object = None
-) -> Json:
+) -> HookEvent:
     """`failed` is None when the harness does not say; the output may then."""
     tool, given = text_of(name), as_object(arguments)
-    event: Json = {"kind": "tool", "tool": tool, "text": text_of(result), "call": text_of(call)}
+    event: HookEvent = {
+        "kind": "tool",
+        "tool": tool,
+        "text": text_of(result),
+        "call": text_of(call),
+    }
     command = text_of(given.get("command") or given.get("commands") or given.get("CommandLine"))
     patch = command or text_of(given.get("patchText") or given.get("input"))
     files = [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)]

@@ -11,14 +11,14 @@ from mori_client.processes import client_command, spawn_detached, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json, SentEvent
+    from mori_client.common.shapes import HookEvent, Json, SentEvent
     from mori_client.workspace import CapturePolicy, Workspace
 
 _LATE_REPLY_SECONDS = 2
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,", " "))
 
 
-def record(event: Json, session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
+def record(event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
     if "files" in event:
         event["files"] = [workspace.relative(path) for path in event["files"]]
     if policy.ignore_paths and _touches_ignored_path(event, workspace, policy):
@@ -60,7 +60,7 @@ def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
     spool.add(sent)
 
 
-def _touches_ignored_path(event: Json, workspace: Workspace, policy: CapturePolicy) -> bool:
+def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
     words = event.get("input", "")[:20_000].translate(_WORD_BREAKS).split()
     named = [workspace.relative(word) for word in words[:200]]
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, read_state, write_state
-from mori_client.common.shapes import Json
+from mori_client.common.shapes import SentEvent
 from mori_client.hooks import spool
 from mori_client.hooks.agent_memory import send_notes
 from mori_client.hooks.enrichment import enrich
@@ -70,14 +70,14 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
     return len(batch) - len(rejected)
 
 
-def _send_agents_notes(server: Server, events: list[Json]) -> None:
+def _send_agents_notes(server: Server, events: list[SentEvent]) -> None:
     turns = (e for e in events if e.get("kind") in ("session_start", "reply", "session_end"))
     for session_id in dict.fromkeys(event.get("session_id", "") for event in turns):
         with suppress(OSError, ValueError):  # Its events are stored, and must leave the spool.
             send_notes(server, load_session(session_id))
 
 
-def _exchange_notices(server: Server, events: list[Json]) -> None:
+def _exchange_notices(server: Server, events: list[SentEvent]) -> None:
     places = {event.get("session_id", ""): event.get("project", "") for event in events}
     for session_id, project in list(places.items())[-_SESSIONS_NOTICED:]:
         with suppress(ServerError):  # The events are stored, and the next batch will try again.

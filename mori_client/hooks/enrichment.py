@@ -5,10 +5,11 @@ They are local facts: an event's `local` field names the files to read, and is n
 
 import time
 from contextlib import suppress
+from typing import cast
 
 from mori_client.checkout import run_git
 from mori_client.common.events import LIST_LIMIT, MAX_BATCH, event_id, scrub_event
-from mori_client.common.shapes import Json
+from mori_client.common.shapes import Json, SentEvent
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.harnesses.base import Harness
 from mori_client.harnesses.tools import looks_failed
@@ -19,8 +20,8 @@ from mori_client.workspace import CapturePolicy
 _PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "worktree", "branch")
 
 
-def enrich(events: list[Json], *, git_timeout: float) -> None:
-    latest: dict[str, tuple[Json, Json]] = {}
+def enrich(events: list[SentEvent], *, git_timeout: float) -> None:
+    latest: dict[str, tuple[SentEvent, Json]] = {}
     branches: dict[str, list[str] | None] = {}
     for event in list(events):
         local = event.pop("local", {})
@@ -49,26 +50,25 @@ def enrich(events: list[Json], *, git_timeout: float) -> None:
             event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
 
 
-def _harness_of(event: Json) -> Harness:
+def _harness_of(event: SentEvent) -> Harness:
     """`mori run` has no adapter, and nor does a harness that only a newer client knows."""
     return get_harness(event["harness"]) if event.get("harness") in NAMES else Harness()
 
 
-def _insert_unreported(events: list[Json], ending: Json, local: Json) -> None:
+def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) -> None:
     """They go before the event that ends their turn, and come from the same place."""
-    place = {name: ending[name] for name in _PLACE if name in ending}
+    place = {name: value for name, value in ending.items() if name in _PLACE}
     with suppress(OSError, ValueError):  # A transcript that cannot be read must not stop the spool.
         found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
         position = events.index(ending)
-        events[position:position] = [
-            {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"], **place}
-            | {"at": event["at"], **scrub_event(event, local["redact"])}
-            for event in found
-        ]
+        for event in reversed(found):
+            identity = {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"]}
+            whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
+            events.insert(position, cast(SentEvent, whole))
 
 
 def _add_repository(
-    event: Json, local: Json, git_timeout: float, branches: dict[str, list[str] | None]
+    event: SentEvent, local: Json, git_timeout: float, branches: dict[str, list[str] | None]
 ) -> None:
     root, policy = local["root"], CapturePolicy([local])
     if root not in branches:
@@ -76,17 +76,21 @@ def _add_repository(
     facts = {"kind": event["kind"], "unmerged": branches[root]}
     if local.get("instructions") and event["kind"] == "session_start":
         facts["instructions"] = instructions_in(root, policy)
-    event |= {k: v for k, v in scrub_event(facts, policy.redact).items() if k != "text"}
+    safe = scrub_event(facts, policy.redact)
+    if "unmerged" in safe:
+        event["unmerged"] = safe["unmerged"]
+    if "instructions" in safe:
+        event["instructions"] = safe["instructions"]
 
 
-def _add_late_reply(event: Json, local: Json) -> None:
+def _add_late_reply(event: SentEvent, local: Json) -> None:
     harness = _harness_of(event)
     while (text := harness.late_reply(local)) is None and time.time() < local["wait_until"]:
         time.sleep(0.05)
     event["text"] = scrub_event({"kind": "reply", "text": text}, local["redact"])["text"]
 
 
-def _add_receipt(event: Json, local: Json) -> None:
+def _add_receipt(event: SentEvent, local: Json) -> None:
     record = _harness_of(event).injection_record
     found = transcript_holds(local.get("transcript", ""), record, local["handoff"])
     if found:

@@ -22,7 +22,7 @@ from mori_client.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
     from mori_client.harnesses.base import Harness
 
 _WATCHDOG_SECONDS = 3
@@ -110,7 +110,9 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     return harness.render(name, told, warning) if told else ""
 
 
-def _news(events: list[Json], session: Json, workspace: Workspace, *, is_subagent: bool) -> str:
+def _news(
+    events: list[HookEvent], session: Json, workspace: Workspace, *, is_subagent: bool
+) -> str:
     files = [path for event in events for path in event.get("files", [])]
     parts = [recall_for(files, workspace, session)] if files else []
     if not is_subagent:
@@ -120,7 +122,7 @@ def _news(events: list[Json], session: Json, workspace: Workspace, *, is_subagen
     return wrap_injected("\n".join(filter(None, parts))) if any(parts) else ""
 
 
-def _follow_life_cycle(session: Json, events: list[Json], workspace: Workspace) -> None:
+def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Workspace) -> None:
     for event in events:
         if event["kind"] == "session_end":
             session["process"] = None
@@ -136,7 +138,7 @@ def _follow_life_cycle(session: Json, events: list[Json], workspace: Workspace) 
 
 
 def _brief(
-    harness: Harness, session: Json, events: list[Json], workspace: Workspace
+    harness: Harness, session: Json, events: list[HookEvent], workspace: Workspace
 ) -> tuple[str, str]:
     from mori_client.hooks.startup import fetch_briefing
 

@@ -10,7 +10,7 @@ from mori_client.common.home import home_path, list_folder, remove, write_atomic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json, SentEvent
+    from mori_client.common.shapes import SentEvent
 
 MAX_EVENTS = 20_000
 MAX_SET_ASIDE = 100
@@ -26,7 +26,7 @@ def waiting() -> list[str]:
     return [name for name in list_folder(home_path("spool")) if name.endswith(".json")]
 
 
-def read(name: str) -> Json | None:
+def read(name: str) -> SentEvent | None:
     """An event, or None if it has just been sent or is damaged."""
     try:
         with open(home_path("spool", name), "rb") as file:
@@ -36,7 +36,7 @@ def read(name: str) -> Json | None:
     except ValueError:
         event = None
     if isinstance(event, dict) and isinstance(event.get("id"), str):
-        return event
+        return event  # type: ignore[return-value]  # The server checks the rest.
     set_aside(name)
     return None
 
