@@ -1,7 +1,12 @@
 """Text that a person has marked `<private>`."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 PLACEHOLDER = "[REDACTED:private]"
 # Between backticks the tag is being talked about, not used.
