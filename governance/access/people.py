@@ -177,10 +177,12 @@ def admit_key_holder(
             set_membership(actor=actor, project=project, user=owner, trusted=True)
     elif promote:
         set_rights(actor=actor, user=owner, trusted=True)
-    holder = actor_for(owner)
-    reviewed = [project for project in projects if holder.can_review(project.pk)]
-    if not (reviewed if projects else holder.reviews_anything):
+    elif not _reviews_any_of(actor_for(owner), projects):
         where = " of those projects" if projects else ""
         raise Invalid(
             f"{owner} is not a trusted dreamer{where}, so this key could approve nothing."
         )
+
+
+def _reviews_any_of(holder: Actor, projects: Sequence[Project]) -> bool:
+    return any(holder.can_review(p.pk) for p in projects) if projects else holder.reviews_anything

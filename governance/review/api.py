@@ -60,9 +60,9 @@ class Pending(ProposalRoute):
             for names in sorted(groups.values(), key=len, reverse=True)
             if len(names) > 1
         ]
-        items, status = proposals, request.GET.get("status", "pending")
+        status = request.GET.get("status", "pending")
         return Response(
-            {"status": status, "count": len(items), "items": items, "clusters": clusters}
+            {"status": status, "count": len(proposals), "items": proposals, "clusters": clusters}
         )
 
 

@@ -1,5 +1,6 @@
 """The admin's pages obey an `Actor`, and write through the same functions as everything else."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -105,8 +106,9 @@ class RecordAdmin(MoriAdmin):
     change_form_template = "admin/record.html"
     own_page = ""  # The label of the link to the row's `get_absolute_url`.
 
+    @abstractmethod
     def history_of(self, actor: Actor, row: Any) -> Iterable[Step]:
-        raise NotImplementedError
+        """Newest first."""
 
     def history_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         row = self.get_object(request, kwargs["object_id"])

@@ -5,7 +5,6 @@
 
 import os
 import sys
-from argparse import ArgumentParser
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
@@ -20,7 +19,7 @@ from django.db import DatabaseError
 from django.utils.module_loading import import_string
 
 from mori.core.errors import Refusal
-from mori_client.commands.common import Commands, Options
+from mori_client.commands.common import Options
 from mori_client.common.errors import ClientError, explain
 
 SETTINGS_CHECKS = "mori"  # The tag of the system checks that stop a command.
@@ -53,15 +52,6 @@ class MoriCommand(BaseCommand):
             raise CommandError(explain(error)) from error
         if status:
             raise CommandError(f"It ended with status {status}.", returncode=status)
-
-
-def add_actions(parser: ArgumentParser) -> Commands:
-    parser.set_defaults(run=lambda _: parser.print_help())
-    return parser.add_subparsers(title="commands", metavar="COMMAND")
-
-
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def start_django(*, open_the_store: bool = True) -> None:

@@ -86,8 +86,8 @@ def _field(kind: Any, **options: Any) -> Any:
     return simple.get(kind, kind)(**options)
 
 
-def project_identity(source: str = "project") -> serializers.CharField:
-    return serializers.CharField(source=f"{source}.identity", allow_null=True)
+def project_identity() -> serializers.CharField:
+    return serializers.CharField(source="project.identity", allow_null=True)
 
 
 def complaints(detail: Any, where: str = "") -> list[str]:

@@ -39,14 +39,21 @@ def add_command(
     if project:
         parser.add_argument("--project", "-p", help="a name or identity (default: this folder's)")
     if data:
-        parser.add_argument("--json", action="store_true", help="print JSON")
+        add_json(parser)
     return parser
 
 
 def add_group(commands: Commands, name: str, summary: str) -> Commands:
-    parser = commands.add_parser(name, help=summary, description=f"{summary}.")
+    return add_actions(commands.add_parser(name, help=summary, description=f"{summary}."))
+
+
+def add_actions(parser: argparse.ArgumentParser) -> Commands:
     parser.set_defaults(run=lambda _: parser.print_help())
     return parser.add_subparsers(title="commands", metavar="COMMAND")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def project_of(options: Options) -> str:

@@ -3,8 +3,8 @@ import sys
 from argparse import ArgumentParser
 from datetime import timedelta
 
-from mori.core.commands import MoriCommand, add_actions, on_the_store
-from mori_client.commands.common import Options, add_command, ago, show
+from mori.core.commands import MoriCommand, on_the_store
+from mori_client.commands.common import Options, add_actions, add_command, ago, show
 from mori_client.common.errors import ClientError
 
 

@@ -5,14 +5,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from urllib.parse import urlencode
 
-from mori.core.commands import (
-    MoriCommand,
-    add_actions,
-    explained,
-    on_the_store,
-    start_django,
-)
-from mori_client.commands.common import Options, add_command
+from mori.core.commands import MoriCommand, explained, on_the_store, start_django
+from mori_client.commands.common import Options, add_actions, add_command
 from mori_client.common.errors import ClientError
 from mori_client.common.home import write_atomically
 from mori_client.common.shapes import Json

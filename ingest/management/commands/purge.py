@@ -2,8 +2,8 @@ import getpass
 import sys
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, add_json, on_the_store
-from mori_client.commands.common import Options, confirm, show
+from mori.core.commands import MoriCommand, on_the_store
+from mori_client.commands.common import Options, add_json, confirm, show
 from mori_client.common.errors import ClientError
 
 

@@ -2,8 +2,8 @@ import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
 
-from mori.core.commands import MoriCommand, add_actions, on_the_store
-from mori_client.commands.common import Options, add_command, show
+from mori.core.commands import MoriCommand, on_the_store
+from mori_client.commands.common import Options, add_actions, add_command, show
 from mori_client.common.text import count
 
 

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand, add_json, on_the_store
+from mori.core.commands import MoriCommand, on_the_store
 from mori.management.archives import write_store
-from mori_client.commands.common import Options
+from mori_client.commands.common import Options, add_json
 
 
 @on_the_store

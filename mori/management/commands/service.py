@@ -5,8 +5,8 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand, add_actions
-from mori_client.commands.common import Options, add_command
+from mori.core.commands import MoriCommand
+from mori_client.commands.common import Options, add_actions, add_command
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, make_private_folder, write_atomically
 from mori_client.install.bundle import shell_line
