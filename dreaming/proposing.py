@@ -104,7 +104,7 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
         if isinstance(subject, Proposal):
             return Draft(support, supports=subject)
         return Draft(support, repeats=subject)
-    if not (isinstance(subject, Memory) and subject.project_id and ask.evidence):
+    if not (isinstance(subject, Memory) and subject.project == ask.project and ask.evidence):
         return None
     if finding.verdict is Verdict.CHANGES:
         change = Content(title=ask.content["title"], body=ask.content["body"])
@@ -134,7 +134,7 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
     can_overturn = stated and leads.LEANS_ON_CONTEXT not in ask.signals
     if opposed and can_overturn and verdict in (None, Verdict.SUPPORTS):
         # Whatever its own worth, a reviewer must hear that canon has been contradicted.
-        own = next((memory for memory in opposed if memory.project_id), None)
+        own = next((memory for memory in opposed if memory.project == ask.project), None)
         return Draft(_superseding(ask, own) if own else replace(ask, is_lead=False))
     return Draft(ask)
 

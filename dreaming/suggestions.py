@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from dreaming.branches import note_unmerged
 from dreaming.distillers.base import Finding, Material, verify_quotes
-from dreaming.distillers.prose.wording import NO_REASON
 from dreaming.distillers.remarks import worded
 from dreaming.material import segments_of
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
@@ -25,6 +24,7 @@ from memories import audit
 from memories.content import Content, Evidence, pool_evidence
 from memories.models import Memory, Project
 from memories.models.provenance import Provenance
+from memories.wording import NO_REASON
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 from mori_client.common.front_matter import split_front_matter

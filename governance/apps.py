@@ -5,6 +5,7 @@ class GovernanceConfig(AppConfig):
     name = "governance"
 
     def ready(self) -> None:
+        from governance.access.groups import move_links
         from governance.models import Announcement, GateRun, Replay, Waiver
         from governance.publishing.wiki import mirror
         from governance.review.grouping import ProposalSource, move_proposals
@@ -16,7 +17,7 @@ class GovernanceConfig(AppConfig):
         sources.register(ProposalSource())
         sources.register(LeadSource())
         purging.AFTERWARDS.append(mirror.after_purge)
-        merging.HANDLERS.append(move_proposals)
+        merging.HANDLERS.extend([move_links, move_proposals])
         merging.HANDLERS.append(merging.reassign_rows(Announcement, GateRun, Waiver))
         RULES.append(fixed_rule("Live updates", 7, Announcement))
         RULES.append(fixed_rule("Verdicts of the gate", 400, GateRun))

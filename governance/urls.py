@@ -23,6 +23,7 @@ api = [
     path("memories/<str:name>/rollback", curation.RollBack.as_view()),
     path("memories/<str:name>/restore", curation.Restore.as_view()),
     path("memories/<str:name>/protect", curation.Protect.as_view()),
+    path("memories/<str:name>/pin", curation.Pin.as_view()),
     path("memories/<str:name>/supersede", curation.Supersede.as_view()),
     path("memories/<str:name>/unsupersede", curation.Unsupersede.as_view()),
     path("memories/<str:name>/feedback", curation.GiveFeedback.as_view()),

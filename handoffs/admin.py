@@ -5,11 +5,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from handoffs.brief.views import receipt_rows
+from handoffs.brief.views import receipt_groups
 from handoffs.handoff import actions
 from handoffs.handoff.wording import describe_work
 from handoffs.models import BriefReceipt, Handoff
 from memories.filters import ProjectFilter
+from memories.models.usage import RECALLS, Use
 from mori.core.admin import MoriAdmin, when
 from mori.core.errors import NotFound
 from mori.core.views import require_actor, whole_number
@@ -61,11 +62,21 @@ class MemoryFilter(admin.SimpleListFilter):
         return queryset.showing(whole_number(self.value()) or 0) if self.value() else queryset
 
 
+class OccasionFilter(admin.SimpleListFilter):
+    title = parameter_name = "occasion"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(use.value, use.label) for use in (Use.BRIEF, *RECALLS)]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        return queryset.filter(use=self.value()) if self.value() in Use.values else queryset
+
+
 @admin.register(BriefReceipt)
 class BriefReceiptAdmin(MoriAdmin):
     about = (
-        "What each session was told, what was cut for space, and how much was withheld as out of"
-        " scope."
+        "What each session was told: its brief, with what was cut or withheld, and what was"
+        " recalled as it worked."
     )
     empty_message = "No session has been briefed yet."
     change_list_template = "admin/brief_list.html"
@@ -79,18 +90,9 @@ class BriefReceiptAdmin(MoriAdmin):
         "size",
         when("at"),
     )
-    list_filter = (ProjectFilter, MemoryFilter)
+    list_filter = (ProjectFilter, OccasionFilter, MemoryFilter)
     list_select_related = ("project",)
     ordering = ("-pk",)
-
-    def occasion(self, receipt: BriefReceipt) -> str:
-        return (
-            "compaction"
-            if receipt.after_compaction
-            else "start, with a handoff"
-            if receipt.handoff_id
-            else "start"
-        )
 
     @admin.display(description="shown")
     def in_full(self, receipt: BriefReceipt) -> int:
@@ -102,12 +104,13 @@ class BriefReceiptAdmin(MoriAdmin):
         receipt = self.get_queryset(request).filter(pk=whole_number(object_id) or 0).first()
         if receipt is None:
             raise NotFound("There is no such brief.")
-        ids = (
-            list(map(int, text.split())) for text in (receipt.shown, receipt.listed, receipt.cut)
-        )
+        actor = require_actor(request)
+        siblings = self.get_queryset(request).filter(session=receipt.session_id or 0)
+        receipts = list(siblings.order_by("pk")[:200])
+        receipts += [] if receipt in receipts else [receipt]
         context = {
-            "title": str(receipt),
+            "title": f"Told to {receipt.reader}",
             "receipt": receipt,
-            "groups": receipt_rows(require_actor(request), *ids),
+            "tellings": [(each, receipt_groups(actor, each)) for each in receipts],
         }
         return render(request, "activity/receipt.html", context)

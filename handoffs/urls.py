@@ -8,6 +8,7 @@ from handoffs.messaging import api as messaging
 api = [
     path("brief", brief.GetBrief.as_view()),
     path("recall", brief.Recall.as_view()),
+    path("recall/canon", brief.Canon.as_view()),
     path("sessions/start", brief.StartSession.as_view()),
     path("handoffs", handoff.HandoffList.as_view()),
     path("handoffs/finalize", handoff.Finalize.as_view()),

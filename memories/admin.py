@@ -43,12 +43,12 @@ class MemoryAdmin(RecordAdmin):
     empty_message = "No memories yet. Approve a proposal, or write one on the Memories page."
     own_page = "Open its page, to edit it"
     list_display = ("title", "scope", "tier", "state", when("updated_at", "changed"))
-    list_filter = (ProjectFilter, "tier", "type", StateFilter, "protected")
+    list_filter = (ProjectFilter, "tier", "type", StateFilter, "protected", "pinned")
     list_select_related = ("project",)
     search_fields = ("name", "title", "body")
     ordering = ("-updated_at",)
     fields = (
-        *("name", "text", "reason", "scope", "tier", "type", "state", "protected"),
+        *("name", "text", "reason", "scope", "tier", "type", "state", "protected", "pinned"),
         *("version", "changed_by", "updated_at"),
     )
 

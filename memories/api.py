@@ -8,16 +8,29 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import usage
+from memories import pins, usage, worth
 from memories.exporting import export_canon
 from memories.filters import ProjectFilters
-from memories.models import AuditEntry
+from memories.models import AuditEntry, Memory
+from memories.projects import default_project, get_project
 from memories.search.embeddings import embedder
 from memories.search.query import search
-from memories.serializers import AuditQuery, AuditRow, ExportQuery, Hit, SearchQuery
+from memories.serializers import (
+    AuditQuery,
+    AuditRow,
+    ExportQuery,
+    Hit,
+    MemoryUse,
+    SearchQuery,
+    Unused,
+    UsageQuery,
+    UseCount,
+)
+from memories.wording import statement
 from mori.core.api import Route, documented
 from mori.core.errors import Invalid
-from mori.core.serializers import shape
+from mori.core.paging import one_page
+from mori.core.serializers import InProject, shape
 
 
 class Search(Route):
@@ -62,6 +75,54 @@ class Export(Route):
         return HttpResponse(text, "text/markdown; charset=utf-8")
 
 
+class UsageReport(Route):
+    @documented(
+        shape(
+            "Usage",
+            uses=[UseCount],
+            memories=[MemoryUse],
+            more=bool,
+            never_recalled=[Unused],
+            never_recalled_count=int,
+        ),
+        query=UsageQuery,
+    )
+    def get(self, request: Request) -> Response:
+        """How canon has been used: in all, for each memory, and what has never been recalled."""
+        given = UsageQuery.read(request.query_params)
+        reference = default_project(self.actor, given["project"])
+        report = worth.Report(self.actor, get_project(self.actor, reference) if reference else None)
+        memories, more = one_page(report.memories(), given["limit"], given["offset"])
+        never = report.never_recalled()
+        return Response(
+            {
+                "uses": report.uses(),
+                "memories": memories,
+                "more": more,
+                "never_recalled": one_page(never, given["limit"], given["offset"])[0],
+                "never_recalled_count": never.count(),
+            }
+        )
+
+
+class Pins(Route):
+    @documented(
+        shape(
+            "Pins", memories=[shape("Pin", name=str, text=str, paths=[str])], bytes=int, budget=int
+        ),
+        query=InProject,
+    )
+    def get(self, request: Request) -> Response:
+        """The pinned memories that hold in a project, as an agent is told them, oldest first."""
+        reference = InProject.read(request.query_params)["project"]
+        project = get_project(self.actor, default_project(self.actor, reference, required=True))
+        pinned = Memory.objects.visible_to(self.actor).true_in(project).filter(pinned=True)
+        memories = list(pinned.select_related("project").order_by("pk"))
+        rows = [{"name": m.name, "text": statement(m), "paths": m.paths} for m in memories]
+        used = sum(map(pins.size_of, memories))
+        return Response({"memories": rows, "bytes": used, "budget": pins.BUDGET})
+
+
 class AuditFilters(ProjectFilters):
     memory_name = django_filters.CharFilter("subject")
     actor_name = django_filters.CharFilter("actor")
@@ -69,7 +130,7 @@ class AuditFilters(ProjectFilters):
 
 
 class Audit(Route):
-    @documented(shape("Audit", count=int, items=[AuditRow]), query=AuditQuery)
+    @documented(shape("Audit", count=int, more=bool, items=[AuditRow]), query=AuditQuery)
     def get(self, request: Request) -> Response:
         """The audit log, newest first."""
         self.actor.require_reviewer()
@@ -78,5 +139,5 @@ class Audit(Route):
         entries = AuditFilters.narrow(
             self.actor, parameters, AuditEntry.objects.visible_to(self.actor)
         )
-        items = list(entries.select_related("project")[: given["limit"]])
-        return Response({"count": len(items), "items": items})
+        items, more = one_page(entries.select_related("project"), given["limit"])
+        return Response({"count": len(items), "more": more, "items": items})

@@ -9,11 +9,11 @@ from memories.models.memory import MemoryQuerySet
 from memories.projects import find_project
 from memories.scopes import Routing
 from memories.search.memory_source import filter_memories
-from memories.search.query import search
+from memories.search.query import ranked
 from memories.search.sources import Filters
 from mori.core.actors import Actor
 
-MAX_MATCHES = 200
+MAX_MATCHES = 1_000
 
 
 def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
@@ -28,7 +28,7 @@ def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQu
         memories = memories.filter(project=None)
     if query:
         filters = replace(filters, kind="memory")
-        hits = search(actor, query, project=project, filters=filters, limit=MAX_MATCHES)
+        hits = ranked(actor, query, project, filters, MAX_MATCHES)
         places = [When(pk=hit.object_id, then=place) for place, hit in enumerate(hits)]
         found = memories.filter(pk__in=[hit.object_id for hit in hits])
         return found.order_by(Case(*places)) if hits else found.none()

@@ -45,6 +45,7 @@ class Content(TypedDict, total=False):
     tags: list[str]
     paths: list[str]
     anchors: list[str]
+    pinned: bool
 
 
 class Fields(Content, total=False):

@@ -20,6 +20,7 @@ LABELS = {
     "tags": "Tags",
     "paths": "Paths",
     "anchors": "Anchors",
+    "pinned": "Pinned",
 }
 _MAX_WORDS = 4_000  # Beyond this a word diff is too slow, so lines are compared.
 
@@ -59,7 +60,9 @@ def field_diffs(before: Content, after: Content) -> list[FieldDiff]:
 
 
 def _text(value: object) -> str:
-    return ", ".join(value) if isinstance(value, list) else str(value or "")
+    if isinstance(value, list):
+        return ", ".join(value)
+    return "yes" if value is True else str(value or "")
 
 
 def line_diff(before: str, after: str) -> str:

@@ -18,10 +18,18 @@ def protect(*, actor: Actor, memory: Memory, protected: bool) -> Memory:
     )
 
 
+def pin(*, actor: Actor, memory: Memory, pinned: bool) -> Memory:
+    actor.require_review(memory.project_id)
+    note = "pinned" if pinned else "no longer pinned"
+    return write_memory(
+        actor=actor, memory=memory, fields={"pinned": pinned}, op="memory.pin", note=note
+    )
+
+
 def supersede(*, actor: Actor, memory: Memory, successor: Memory) -> Memory:
     if successor.pk == memory.pk or not successor.is_current:
         raise Invalid("A memory is superseded by another that is current.")
-    if successor.project_id not in (memory.project_id, None):
+    if not successor.is_true_in(memory.project_id):
         raise Invalid(f"{successor.name} is not true everywhere that {memory.name} is.")
     return write_memory(
         actor=actor,

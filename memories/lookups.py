@@ -6,21 +6,29 @@ from django.db.models import Q, QuerySet
 
 from memories.models import Memory
 from memories.projects import default_project, find_project
+from memories.wording import HANDLE
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, NotFound
 from mori_client.common.text import clean
 
 
 def get_memory(actor: Actor, name: str, project: str = "", *, deleted: bool = False) -> Memory:
-    """With a project: its own memory of that name, else the global one."""
+    """With a project: its own memory of that name, else its groups', else the global one.
+
+    A handle from a brief, such as `m:17`, stands for a name.
+    """
     name, project = clean(name), default_project(actor, project)
     memories = Memory.objects.visible_to(actor).select_related("project").order_by("-updated_at")
-    memories = memories.filter(name=name, deleted_at__isnull=not deleted)
-    if project:
-        memories = memories.true_in(find_project(actor, project))
+    memories = memories.filter(deleted_at__isnull=not deleted)
+    handle, home = HANDLE.fullmatch(name), find_project(actor, project) if project else None
+    memories = memories.filter(pk=handle[1]) if handle else memories.filter(name=name)
+    if project and not handle:
+        memories = memories.true_in(home)
     by_scope = {memory.project_id: memory for memory in reversed(memories)}
+    if home and home.pk in by_scope:
+        return by_scope[home.pk]
     if project and len(by_scope) > 1:
-        del by_scope[None]
+        by_scope.pop(None, None)
     if not by_scope:
         raise NotFound(f"There is no memory named {name[:200]!r}.", name=name[:200])
     if len(by_scope) > 1:

@@ -22,6 +22,7 @@ def to_markdown(memory: Memory) -> str:
         "paths": memory.paths,
         "anchors": memory.anchors,
         "protected": memory.protected,
+        "pinned": memory.pinned,
         "version": memory.version,
         "evidence": [
             {"quote": item["quote"], "source": item.get("source", "")} for item in memory.evidence
@@ -45,7 +46,7 @@ def from_markdown(data: bytes, stem: str) -> tuple[Content, Json]:
 def content_from(facts: Json, body: str, stem: str) -> Content:
     name, kind = str(facts.get("name") or stem), str(facts.get("type")).lower()
     heading = body.partition("\n")[0][2:] if body.startswith("# ") else ""
-    return Content(
+    content = Content(
         name=name if NAME.fullmatch(name) else name_from(name),
         title=str(facts.get("title") or heading or name)[:300],
         description=str(facts.get("description") or ""),
@@ -56,3 +57,6 @@ def content_from(facts: Json, body: str, stem: str) -> Content:
         paths=as_list(facts.get("paths")),
         anchors=as_list(facts.get("anchors")),
     )
+    if facts.get("pinned") is True and content["tier"] == Tier.CANONICAL:
+        content["pinned"] = True
+    return content

@@ -1,6 +1,7 @@
 """What the routes for memories, search, export and the audit log take and answer."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -17,6 +18,7 @@ from mori.core.serializers import (
     number,
     optional_text,
     project_identity,
+    shape,
     texts,
     typed,
 )
@@ -29,7 +31,17 @@ class MemorySummary(serializers.ModelSerializer[Memory]):
 
     class Meta:
         model = Memory
-        fields = ["name", "title", "type", "tier", "tags", "updated_at", "description", "project"]
+        fields = [
+            "name",
+            "title",
+            "type",
+            "tier",
+            "tags",
+            "updated_at",
+            "description",
+            "project",
+            "pinned",
+        ]
 
 
 class SearchFilters(InProject):
@@ -61,6 +73,7 @@ class ContentInput(Input):
     tags = texts(100)
     paths = texts()
     anchors = texts()
+    pinned = serializers.BooleanField(required=False, help_text="In every brief. It implies canon.")
 
 
 class SearchQuery(SearchFilters):
@@ -119,6 +132,7 @@ class ContentAnswer(Answer):
     tags = serializers.ListField(child=serializers.CharField())
     paths = serializers.ListField(child=serializers.CharField())
     anchors = serializers.ListField(child=serializers.CharField())
+    pinned = serializers.BooleanField(default=False)
 
 
 class Version(ContentAnswer):
@@ -126,3 +140,20 @@ class Version(ContentAnswer):
     at = Moment(source="updated_at")
     by = serializers.CharField(source="changed_by")
     change = serializers.CharField()
+
+
+class UsageQuery(InProject):
+    limit = number(1, 1_000, default=200)
+    offset = number(0, 10**9, default=0)
+
+
+UseCount = shape("UseCount", use=str, label=str, times=int, last_at=datetime, where=str)
+Unused = shape("Unused", name=str, title=str, project=project_identity(), created_at=datetime)
+MemoryUse = shape(
+    "MemoryUse",
+    name=str,
+    title=str,
+    project=project_identity(),
+    pinned=bool,
+    **dict.fromkeys(("briefed", "recalled", "opened", "helpful", "stale", "said_again"), int),
+)

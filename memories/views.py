@@ -1,14 +1,16 @@
 """The memory browser, and a memory's versions side by side."""
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from memories.browsing import browse
+from memories import worth
+from memories.browsing import MAX_MATCHES, browse
 from memories.content import content_of
 from memories.diffs import field_diffs
 from memories.lookups import get_memory_by_id, get_version, versions_of
 from memories.models import Memory, MemoryType, Project, Tier
-from memories.projects import find_project
+from memories.projects import find_project, get_project
 from memories.search.embeddings import embedder
 from memories.search.query import search
 from memories.search.sources import Filters
@@ -47,9 +49,10 @@ def browser(request: HttpRequest, actor: Actor) -> HttpResponse:
             hit for hit in search(actor, query, project=project, limit=30) if hit.kind != "memory"
         ]
     number = whole_number(parameter(request, "page"))
+    paginator = LookAheadPaginator(memories, 30, number, cut_at=MAX_MATCHES if query else None)
     context = {
         "title": "Memories",
-        "page": LookAheadPaginator(memories, 30, number).get_page(number),
+        "page": paginator.get_page(number),
         "elsewhere": elsewhere[:8],
         "projects": Project.objects.visible_to(actor),
         "tiers": TIER_CHOICES.items(),
@@ -75,3 +78,22 @@ def compare(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "versions": versions_of(actor, memory).values_list("version", flat=True),
     }
     return render(request, "memories/compare.html", context)
+
+
+@page
+def usage_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    reference, number = parameter(request, "project"), whole_number(parameter(request, "page"))
+    report = worth.Report(actor, get_project(actor, reference) if reference else None)
+    never, shows_unused = report.never_recalled(), "never" in request.GET
+    rows = never if shows_unused else report.memories()
+    shown = Paginator(rows, 50).get_page(number)
+    context = {
+        "title": "Usage",
+        "projects": Project.objects.visible_to(actor),
+        "uses": report.uses(),
+        "page": shown,
+        "retirable": {memory.pk for memory in shown if actor.can_review(memory.project_id)},
+        "shows_unused": shows_unused,
+        "never_count": never.count(),
+    }
+    return render(request, "memories/usage.html", context)

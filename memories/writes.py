@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from memories import audit
+from memories import audit, pins
 from memories.anatomy import CHECKS, failed_checks
 from memories.content import Evidence, Fields, clean_fields, content_of, differs
 from memories.formats import validate_body
@@ -51,6 +51,10 @@ def write_memory(
         for name, value in fields.items():
             setattr(after, name, value)
         after.title = after.title or after.name
+        if after.pinned and before and before.pinned:
+            after.pinned = pins.can_be_pinned(after)  # Retiring or demoting it lifts the pin.
+        elif after.pinned:
+            pins.require_pinnable(after)
         failures = _authorise(actor, before, after, op)
 
         if op == "memory.erase":
@@ -63,6 +67,8 @@ def write_memory(
         else:
             _check_integrity(after)
             _store(after, actor, note or audit.ACTIONS[op])
+            if after.pinned:
+                pins.require_room(after.project)
         _recount(before, -1)
         _recount(None if op == "memory.erase" else after, +1)
         detail = f"version {after.version}, {after.tier}" + (f": {note}" if note else "")

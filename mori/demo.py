@@ -8,7 +8,7 @@ from dreaming.dreams import dream_now
 from dreaming.ingestion.running import run_ingestion
 from governance.access import keys, people
 from governance.access.rights import actor_for
-from governance.curation import flags
+from governance.curation import anchors
 from governance.gate import policy
 from governance.models import Proposal
 from governance.review import decisions
@@ -100,8 +100,8 @@ def fill_with_samples() -> None:
     _add_teamwork(reviewer)
     for memory in Memory.objects.canon().exclude(anchors=[]):
         if memory.project:
-            finding = flags.AnchorFinding(id=memory.pk, gone=memory.anchors, default_branch=True)
-            flags.report_anchors(actor=developer, project=memory.project, findings=[finding])
+            finding = anchors.AnchorFinding(id=memory.pk, gone=memory.anchors, default_branch=True)
+            anchors.report_anchors(actor=developer, project=memory.project, findings=[finding])
 
 
 def _add_teamwork(console: Actor) -> None:

@@ -43,7 +43,7 @@ def _hooks(name: str, root: str) -> object:
         return {"version": 1, "hooks": {event: [handler] for event, handler in handlers.items()}}
     return {
         "hooks": {
-            event: [{"hooks": [{"type": "command", **handler}]}]
+            event: [harness.hook_group(event, {"type": "command", **handler})]
             for event, handler in handlers.items()
         }
     }

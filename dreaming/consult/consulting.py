@@ -87,12 +87,14 @@ def run_consult(consult_id: int) -> None:
 
 
 def _grounds(consult: Consult) -> list[Memory]:
-    canon = Memory.objects.canon().true_in(consult.project).order_by("-updated_at")
+    asker = actor_for(consult.owner)
+    canon = Memory.objects.visible_to(asker).canon().true_in(consult.project).for_a_model()
+    canon = canon.order_by("-updated_at")
     standards = canon.filter(type=MemoryType.STANDARD)
     standards = standards if consult.focus == "general" else standards.tagged(consult.focus)
     words = " ".join([consult.question, *(file["name"] for file in consult.files)])
     hits = search(
-        actor_for(consult.owner),
+        asker,
         words[:MAX_QUERY_CHARACTERS],
         project=consult.project.identity,
         filters=Filters(kind="memory", tier=Tier.CANONICAL),

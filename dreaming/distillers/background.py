@@ -13,7 +13,6 @@ from governance.models import Proposal
 from governance.review.grouping import LEAD_KIND, neighbours
 from ingest.models import Section
 from memories.models import Memory, Project
-from memories.models.search import GLOBAL_SCOPE
 from memories.search.memory_source import meaning
 from memories.search.tokens import terms_of
 from mori_client.common.text import one_line
@@ -81,8 +80,8 @@ def _nearest(kinds: Iterable[str], scopes: list[int], probes: list[str]) -> list
 
 
 def _nearest_canon(project: Project, probes: list[str]) -> list[Memory]:
-    ids = _nearest(["memory"], [GLOBAL_SCOPE, project.pk], probes)
-    memories = Memory.objects.canon().in_bulk(ids)
+    ids = _nearest(["memory"], Project.objects.open_scopes_of(project.pk), probes)
+    memories = Memory.objects.canon().for_a_model().in_bulk(ids)
     return [memories[pk] for pk in ids if pk in memories]
 
 

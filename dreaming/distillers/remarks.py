@@ -11,7 +11,6 @@ from dreaming.distillers.phrasing import core_of, stands_alone
 from dreaming.distillers.prose.judge import judge
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
 from dreaming.distillers.prose.wording import (
-    NO_REASON,
     anchors_in,
     reason_in,
     statement_of,
@@ -20,6 +19,7 @@ from dreaming.distillers.prose.wording import (
 from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT
 from governance.review.statements import is_question
+from memories.wording import NO_REASON
 from mori_client.common.private import PLACEHOLDER
 
 LEAD_THRESHOLD = 0.06  # Below this chance a sentence is only a part of its session.

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance.access import people, projects
+from governance.access import groups, people, projects
 from governance.admin.base import ManagedAdmin
 from memories.models import Project
 from mori.core.views import require_actor
@@ -46,6 +46,8 @@ class ProjectForm(forms.ModelForm[Project]):
             "members": list(members),
             "dreamers": [user for user in members if members[user]],
         }
+        if isinstance(field := self.fields.get("projects"), forms.ModelMultipleChoiceField):
+            field.queryset = Project.objects.filter(is_group=False, merged_into=None)
 
     def clean_identity(self) -> str:
         identity = normalise_project(self.cleaned_data["identity"])
@@ -63,16 +65,33 @@ class ProjectForm(forms.ModelForm[Project]):
         return name
 
 
+def _is_group(request: HttpRequest, project: Project | None) -> bool:
+    return project.is_group if project and project.pk else "group" in request.GET
+
+
 @admin.register(Project)
 class ProjectAdmin(ManagedAdmin):
     about = "A project appears by itself when an agent first works in its repository."
     empty_message = "No projects yet. Connect an agent, and start it in a repository."
     form = ProjectForm
-    list_display = ("name", "identity", "openness", "memory_count", "brief")
+    change_list_template = "admin/project_list.html"
+    list_display = ("name", "identity", "openness", "in_groups", "memory_count", "brief")
     search_fields = ("name", "identity")
-    formfield_overrides = {models.TextField: {"widget": forms.Textarea({"rows": 3})}}
+    formfield_overrides = {
+        models.TextField: {"widget": forms.Textarea({"rows": 3})},
+        models.ManyToManyField: {"widget": forms.CheckboxSelectMultiple},
+    }
+
+    def get_queryset(self, request: HttpRequest) -> models.QuerySet[Project]:
+        return super().get_queryset(request).prefetch_related("groups")
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if _is_group(request, obj):
+            return [
+                ("A group: its projects share its canon", {"fields": ("name", "projects")}),
+                ("Who may see its canon", {"fields": ("access", "members", "dreamers")}),
+                ("Policy", {"fields": ("allow_model", "allow_bus")}),
+            ]
         return [
             (None, {"fields": ("name", "identity")}),
             ("Who may see it", {"fields": ("access", "members", "dreamers")}),
@@ -88,6 +107,10 @@ class ProjectAdmin(ManagedAdmin):
     def openness(self, project: Project) -> str:
         return project.access
 
+    @admin.display(description="groups")
+    def in_groups(self, project: Project) -> str:
+        return "Is a group" if project.is_group else ", ".join(map(str, project.groups.all()))
+
     def brief(self, project: Project) -> SafeString:
         return format_html(
             '<a href="{}?project={}">Preview</a>', reverse("preview-brief"), project.name
@@ -98,7 +121,12 @@ class ProjectAdmin(ManagedAdmin):
         changed = [
             name for name in form.changed_data if name in ("name", "access", *_POLICY, *_CAPTURE)
         ]
+        if _is_group(request, obj) and not change:
+            made = groups.create_group(actor=actor, name=obj.name, access=obj.access)
+            obj.pk, obj.identity, obj.is_group = made.pk, made.identity, True
         projects.save_project(actor=actor, project=obj, changed=changed)
+        if obj.is_group:
+            groups.set_projects(actor=actor, group=obj, projects=given["projects"])
         wanted = dict.fromkeys(given["members"], False) | dict.fromkeys(given["dreamers"], True)
         for user in {*wanted, *User.objects.filter(memberships__project=obj)}:
             people.set_membership(actor=actor, project=obj, user=user, trusted=wanted.get(user))

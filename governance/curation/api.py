@@ -15,6 +15,7 @@ from governance.curation.serializers import (
     MemoryDetail,
     MemoryInput,
     Noted,
+    Pinning,
     Protection,
     Rollback,
     Succession,
@@ -24,18 +25,19 @@ from governance.review.proposals import Outcome
 from governance.review.saving import save_memory
 from governance.review.serializers import Saved, describe
 from memories import lifecycle, usage
-from memories.browsing import browse
+from memories.browsing import MAX_MATCHES, browse
 from memories.content import Content
 from memories.lookups import get_memory, versions_of
-from memories.models import Memory
+from memories.models import Memory, Use
 from memories.serializers import MemoryQuery, MemorySummary, Version
 from mori.core.api import Route, documented
+from mori.core.paging import one_page
 from mori.core.serializers import InProject, shape
 
 
 class MemoryList(Route):
     @documented(
-        shape("Memories", memories=[MemorySummary], count=int),
+        shape("Memories", memories=[MemorySummary], count=int, more=bool),
         query=MemoryQuery,
         operation_id="memories_list",
     )
@@ -44,8 +46,9 @@ class MemoryList(Route):
         given = MemoryQuery.read(request.query_params)
         filters, start = MemoryQuery.as_filters(given), given["offset"]
         found = browse(self.actor, given["query"], given["project"], filters)
-        memories = list(found[start : start + given["limit"]])
-        return Response({"memories": memories, "count": len(memories)})
+        memories, more = one_page(found, given["limit"], start)
+        more |= bool(given["query"]) and start + len(memories) == MAX_MATCHES
+        return Response({"memories": memories, "count": len(memories), "more": more})
 
     @documented(dict.fromkeys((200, 201, 202), Saved), body=MemoryInput)
     def post(self, request: Request) -> Response:
@@ -82,7 +85,7 @@ class OneMemory(MemoryRoute):
     def get(self, request: Request, name: str) -> Response:
         """Read a memory. A name that fits several is a 409 that lists their projects."""
         memory = self.memory(request, name)
-        usage.note_retrieval([memory.pk])
+        usage.note_use([memory.pk], Use.OPENED, memory.project_id)
         return Response(memory)
 
     @documented(dict.fromkeys((200, 202), Saved), query=Deletion)
@@ -136,6 +139,16 @@ class Protect(MemoryRoute):
         return describe(Outcome(status, f"{memory.name} is {status}.", memory))
 
 
+class Pin(MemoryRoute):
+    @documented(Saved, body=Pinning)
+    def post(self, request: Request, name: str) -> Response:
+        """Put a memory in every brief, or lift that. Past the budget for pins, it is a 409."""
+        pinned = Pinning.read(self.body)["pinned"]
+        memory = lifecycle.pin(actor=self.actor, memory=self.memory(request, name), pinned=pinned)
+        status = "pinned" if pinned else "unpinned"
+        return describe(Outcome(status, f"{memory.name} is {status}.", memory))
+
+
 class Supersede(MemoryRoute):
     @documented(Saved, body=Succession)
     def post(self, request: Request, name: str) -> Response:
@@ -177,10 +190,10 @@ class DecideFlag(Route):
 
 
 class FlagList(Route):
-    @documented(shape("Flags", count=int, items=[FlagRow]))
+    @documented(shape("Flags", count=int, more=bool, items=[FlagRow]))
     def get(self, request: Request) -> Response:
         """Stale, orphaned and contradicted memories."""
         self.actor.require_reviewer()
         flags = Flag.objects.visible_to(self.actor).open().select_related("memory__project")
-        items = list(flags.order_by("pk")[:500])
-        return Response({"count": len(items), "items": items})
+        items, more = one_page(flags.order_by("pk"), 500)
+        return Response({"count": len(items), "more": more, "items": items})

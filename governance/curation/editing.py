@@ -14,7 +14,7 @@ from mori.core.errors import Invalid, NeedsReview
 
 def roll_back(*, actor: Actor, memory: Memory, version: int) -> Outcome:
     content = content_of(get_version(actor, memory, version))
-    del content["name"], content["tier"]
+    del content["name"], content["tier"], content["pinned"]
     ask = Ask(memory.project, content, memory, Proposal.Operation.ROLLBACK)
     return submit(actor=actor, ask=ask, note=f"back to version {version}")
 

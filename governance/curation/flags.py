@@ -1,17 +1,14 @@
 """Stale, orphaned and contradicted memories. A flag asks a person; it deletes nothing."""
 
-from collections.abc import Sequence
 from datetime import timedelta
-from typing import TypedDict
 
-from django.db.models import F
 from django.utils import timezone
 
 from governance.curation import editing
 from governance.models import Flag
 from governance.review import decisions
 from memories import audit, usage
-from memories.models import Memory, MemoryType, Project, Tier, Usage
+from memories.models import Memory, MemoryType, Tier, Use
 from memories.models.memory import MemoryQuerySet
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Invalid, NotFound
@@ -21,42 +18,19 @@ ORPHAN_DAYS = 30
 SIGNALS = ("helpful", "stale", "wrong")
 
 
-class AnchorFinding(TypedDict):
-    id: int
-    gone: list[str]
-    default_branch: bool
-
-
-def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorFinding]) -> None:
-    """What a client found on the default branch: raises flags, and lowers those now mended."""
-    settled = {finding["id"]: finding["gone"] for finding in findings if finding["default_branch"]}
-    open_flags = Flag.objects.open().filter(from_checkout=True, memory__project=project)
-    mended = [flag.pk for flag in open_flags if settled.get(flag.memory_id) == []]
-    if mended:
-        Flag.objects.filter(pk__in=mended).update(closed_at=timezone.now())
-    broken = project.memories.current().filter(pk__in=[pk for pk, gone in settled.items() if gone])
-    for memory in broken:
-        gone = [anchor for anchor in memory.anchors if anchor in settled[memory.pk]]
-        detail = f"Gone from the default branch: {', '.join(gone)}"
-        earlier = memory.flags.filter(from_checkout=True)
-        if gone and not earlier.filter(detail=detail, dismissed=True).exists():
-            _raise(actor, memory, Flag.Kind.STALE, detail, from_checkout=True)
-
-
 def give_feedback(*, actor: Actor, memory: Memory, signal: str, reason: str = "") -> None:
     actor.require_write()
     if signal not in SIGNALS:
         raise Invalid(f"The signal must be one of: {', '.join(SIGNALS)}.")
     if signal == "helpful":
-        Usage.objects.get_or_create(memory=memory)
-        Usage.objects.filter(memory=memory).update(helpful=F("helpful") + 1)
-        usage.note_retrieval([memory.pk])
+        usage.note_helpful(memory)
     else:
+        usage.note_use([memory.pk], Use.STALE, memory.project_id)
         kind = Flag.Kind.STALE if signal == "stale" else Flag.Kind.CONTRADICTED
-        _raise(actor, memory, kind, f"Reported as {signal}. {scrub(reason, 1_000)}".strip())
+        raise_flag(actor, memory, kind, f"Reported as {signal}. {scrub(reason, 1_000)}".strip())
 
 
-def _raise(
+def raise_flag(
     actor: Actor, memory: Memory, kind: str, detail: str, *, from_checkout: bool = False
 ) -> None:
     """One open flag for each reporter; all checkouts count as one."""
@@ -89,7 +63,7 @@ def flag_orphans(candidates: MemoryQuerySet | None = None) -> None:
         flags.open().exclude(memory__in=candidates).update(closed_at=now)
     recent = flags.exclude(closed_at__lt=now - timedelta(days=ORPHAN_DAYS))
     for memory in candidates.exclude(pk__in=recent.values("memory")):
-        _raise(
+        raise_flag(
             Actor.console("sweep"), memory, Flag.Kind.ORPHANED, "Nothing has retrieved it lately."
         )
 

@@ -96,6 +96,10 @@ class Protection(InProject):
     protected = serializers.BooleanField(default=True)
 
 
+class Pinning(InProject):
+    pinned = serializers.BooleanField(default=True)
+
+
 class Rollback(InProject):
     version = number(1, 2**31 - 1)
 

@@ -3,13 +3,14 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from governance.curation import editing, flags
 from governance.review.forms import ContentForm
 from governance.review.proposals import Ask, Outcome, evidence_for, submit
 from governance.review.saving import name_for
-from memories import lifecycle
+from memories import lifecycle, pins, worth
 from memories.content import Content, content_of
 from memories.diffs import field_diffs
 from memories.lookups import get_memory, get_memory_by_id, versions_of
@@ -35,6 +36,8 @@ def show(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "successor": visible.filter(pk=memory.superseded_by_id or 0).first(),
         "predecessors": visible.filter(superseded_by=memory),
         "can_review": actor.can_review(memory.project_id),
+        "counts": worth.counts_of(actor, memory),
+        "can_pin": pins.can_be_pinned(memory),
         "linked": visible.current().true_in(memory.project).filter(name__in=links)[:20],
         "candidates": visible.canon()
         .true_in(memory.project)
@@ -104,6 +107,10 @@ def act(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(memory)
+    back = request.POST.get("next", "")
+    if isinstance(result, Outcome) and result.memory and back.startswith(reverse("usage")):
+        messages.success(request, f"Retired: {memory.title}")
+        return redirect(back)
     return _report(
         request, result if isinstance(result, Outcome) else Outcome("updated", ""), memory
     )
@@ -117,6 +124,8 @@ def _act(request: HttpRequest, actor: Actor, memory: Memory) -> Outcome | Memory
             )
         case "protect" | "unprotect":
             return lifecycle.protect(actor=actor, memory=memory, protected=action == "protect")
+        case "pin" | "unpin":
+            return lifecycle.pin(actor=actor, memory=memory, pinned=action == "pin")
         case "delete":
             return editing.delete(actor=actor, memory=memory)
         case "restore":

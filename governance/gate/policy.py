@@ -11,7 +11,7 @@ from memories import audit
 from memories.models import Memory, MemoryType
 from memories.projects import get_project
 from mori.core.actors import Actor
-from mori.core.errors import Invalid, NotFound
+from mori.core.errors import Forbidden, Invalid, NotFound
 from mori_client.common.redaction import scrub
 
 MAX_WAIVER_DAYS = 365
@@ -21,6 +21,8 @@ def policy_of(actor: Actor, reference: str) -> dict[str, Any]:
     """An unknown project is an error: a misspelt name must not pass for having no rules."""
     project = get_project(actor, reference)
     approved = Memory.objects.canon().true_in(project).filter(type=MemoryType.PLAYBOOK)
+    if approved.count() > approved.visible_to(actor).count():  # Or the gate would pass without it.
+        raise Forbidden(f"A group of {project} has a playbook that {actor.name} may not read.")
     playbooks = [
         {"name": p.name, "version": p.version, "approver": p.changed_by, "body": p.body}
         for p in approved.order_by("name")

@@ -20,6 +20,7 @@ from governance.review.serializers import (
 from memories.filters import ProjectFilters
 from mori.core.api import Route, documented
 from mori.core.errors import NotFound
+from mori.core.paging import one_page
 from mori.core.serializers import shape
 
 
@@ -31,6 +32,9 @@ class ProposalFilters(ProjectFilters):
 
 class ProposalRoute(Route):
     def proposals(self, request: Request, status: str, **conditions: Any) -> list[Proposal]:
+        return self.page(request, status, **conditions)[0]
+
+    def page(self, request: Request, status: str, **conditions: Any) -> tuple[list[Proposal], bool]:
         given = ProposalQuery.read(request.query_params)
         rows = Proposal.objects.visible_to(self.actor).filter(**conditions)
         rows = ProposalFilters.narrow(
@@ -38,7 +42,7 @@ class ProposalRoute(Route):
         )
         rows = rows.by_worth() if given["order"] == "worth" else rows.order_by("pk")
         rows = rows.select_related("project", "target")
-        return list(rows[given["offset"] : given["offset"] + given["limit"]])
+        return one_page(rows, given["limit"], given["offset"])
 
 
 Cluster = shape("Cluster", cluster_key=str, size=int, members=[str])
@@ -46,13 +50,20 @@ Cluster = shape("Cluster", cluster_key=str, size=int, members=[str])
 
 class Pending(ProposalRoute):
     @documented(
-        shape("Pending", status=str, count=int, items=[ProposalSerializer], clusters=[Cluster]),
+        shape(
+            "Pending",
+            status=str,
+            count=int,
+            more=bool,
+            items=[ProposalSerializer],
+            clusters=[Cluster],
+        ),
         query=ProposalQuery,
     )
     def get(self, request: Request) -> Response:
         """Proposals with their evidence and diffs. Leads are listed only by `status=lead`."""
         self.actor.require_reviewer()
-        proposals, groups = self.proposals(request, "pending"), defaultdict(list)
+        (proposals, more), groups = self.page(request, "pending"), defaultdict(list)
         for proposal in proposals:
             groups[proposal.lead_id or proposal.pk].append(proposal.name)
         clusters = [
@@ -62,7 +73,13 @@ class Pending(ProposalRoute):
         ]
         status = request.GET.get("status", "pending")
         return Response(
-            {"status": status, "count": len(proposals), "items": proposals, "clusters": clusters}
+            {
+                "status": status,
+                "count": len(proposals),
+                "more": more,
+                "items": proposals,
+                "clusters": clusters,
+            }
         )
 
 
@@ -80,19 +97,32 @@ class PendingSummary(ProposalRoute):
 
 class MyProposals(ProposalRoute):
     @documented(
-        shape("MyProposals", proposer=str, status=str, count=int, items=[ProposalSerializer]),
+        shape(
+            "MyProposals",
+            proposer=str,
+            status=str,
+            count=int,
+            more=bool,
+            items=[ProposalSerializer],
+        ),
         query=ProposalQuery,
     )
     def get(self, request: Request) -> Response:
         """This key's own proposals, whatever became of them."""
         self.actor.require_write()
-        items = self.proposals(request, "", key=self.actor.key_id)
+        items, more = self.page(request, "", key=self.actor.key_id)
         for item in items:  # Others may have said the same, in sessions that are theirs alone.
             own = (None, self.actor.user_name)
             item.evidence = [quote for quote in item.evidence if quote.get("person") in own]
         status = request.GET.get("status", "all")
         return Response(
-            {"proposer": self.actor.name, "status": status, "count": len(items), "items": items}
+            {
+                "proposer": self.actor.name,
+                "status": status,
+                "count": len(items),
+                "more": more,
+                "items": items,
+            }
         )
 
 

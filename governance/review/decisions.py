@@ -1,7 +1,7 @@
 """A reviewer's decisions. Each checks, under the lock, that it is about what the reviewer saw."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from governance.announcements import announce
 from governance.models import Flag, Proposal
-from governance.review import grouping, leads
+from governance.review import grouping, leads, repetitions
 from memories import audit, lifecycle
 from memories.content import Content, Evidence, Fields, as_fields, content_of, pool_evidence
 from memories.models import Memory, Project, Tier
@@ -134,11 +134,21 @@ def approve(
                 raise Invalid("A working note cannot supersede canon. Approve it as canonical.")
             version = lifecycle.supersede(actor=actor, memory=old, successor=memory).version
             proposal.effects.append([old.pk, old.version, version])
+        if "pinned" not in (edits or {}) and any(old.pinned for old in replaced.values()):
+            _inherit_pin(actor, proposal, memory)
         _close(actor, proposal, seen, Status.APPROVED, "proposal.approve", note)
         what = f"{proposal.kind_label.lower()}: {memory.title}"
         if memory.tier != Tier.EPHEMERAL:
             announce("approval", memory.project_id, f"{actor.name} approved ({what})")
     return proposal
+
+
+def _inherit_pin(actor: Actor, proposal: Proposal, memory: Memory) -> None:
+    """What replaces a pinned rule is pinned in its turn, if it fits."""
+    with suppress(Refusal):
+        version = lifecycle.pin(actor=actor, memory=memory, pinned=True).version
+        (_, before, _), *retired = proposal.effects
+        proposal.effects = [*retired, [memory.pk, before, version]]  # So it is undone first.
 
 
 def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
@@ -155,6 +165,8 @@ def _approved_fields(
     scope: Project | Literal["global"] | None,
 ) -> Fields:
     fields = as_fields({**proposal.result, **edits})
+    if fields["tier"] != Tier.CANONICAL and "pinned" not in edits:
+        fields["pinned"] = False
     scope = scope or ("global" if proposal.makes_global else proposal.project or "global")
     fields["project"] = None if scope == "global" else scope
     is_pooled = seen.takes_duplicates(Status.APPROVED)
@@ -196,7 +208,7 @@ def promote(*, actor: Actor, seen: Seen) -> Proposal:
 def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal:
     """Close it as a duplicate of a memory, which gains its evidence."""
     with _deciding(actor, seen) as proposal:
-        if not into.is_current or into.project_id not in (proposal.project_id, None):
+        if not into.is_current or not into.is_true_in(proposal.project_id):
             raise Invalid(f"{into.name} is not a current memory of this proposal's project.")
         actor.require_review(into.project_id)
         is_pooled = seen.takes_duplicates(Status.MERGED)
@@ -207,6 +219,7 @@ def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal
         )
         proposal.outcome, proposal.effects = memory, [[memory.pk, into.version, memory.version]]
         _close(actor, proposal, seen, Status.MERGED, "proposal.merge", note or f"into {into.name}")
+        repetitions.report(memory, own)
     return proposal
 
 

@@ -90,6 +90,8 @@ def _verdict(request: HttpRequest, actor: Actor, action: str) -> Verdict:
     verdict = Verdict(action, note=note, reason=reason, memory=memory)
     if action in (Tier.CANONICAL, Tier.WORKING):
         return replace(verdict, action="approve", edits={"tier": action})
+    if action == "pinned":
+        return replace(verdict, action="approve", edits={"pinned": True})
     if action == "edit":
         form = ContentForm(actor, request.POST, {}, None)
         if not form.is_valid():

@@ -48,11 +48,15 @@ class ContentForm(forms.Form):
         label="Only in these paths", required=False, help_text="Empty: the whole project."
     )
     anchors = ListField(label="Files it cites", required=False, help_text="path, or path#symbol")
+    pinned = forms.BooleanField(required=False, help_text="In every brief, whole.")
 
     def __init__(self, actor: Actor, data: Any, content: Content, project: Project | None) -> None:
         initial = {**content, "scope": project.identity if project else GLOBAL}
         super().__init__(data, initial=initial, label_suffix="")
-        scopes = list(Project.objects.visible_to(actor).values_list("identity", "name"))
+        scopes = [
+            (each.identity, f"Group: {each}" if each.is_group else each.name)
+            for each in Project.objects.visible_to(actor).order_by("is_group", "name")
+        ]
         cast(forms.ChoiceField, self.fields["scope"]).choices = [
             *scopes,
             (GLOBAL, "Global: every project"),

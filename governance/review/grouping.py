@@ -36,7 +36,7 @@ def neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) -> 
 
 def related_canon(project_id: int | None, title: str, body: str) -> list[Relative]:
     """Contradictions first. Embeds the text, so it is never called inside a write."""
-    scopes = list({GLOBAL_SCOPE, project_id or GLOBAL_SCOPE})
+    scopes = Project.objects.open_scopes_of(project_id)
     nearest = neighbours("memory", scopes, meaning(title, body), by_meaning=True)
     statement, found = Statement(body), []
     for memory in Memory.objects.canon().filter(pk__in=nearest).select_related("project"):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from governance.access.keys import sha256
 from governance.models import Flag, Proposal
 from governance.models.review import ASKED_FOR
-from governance.review import grouping, leads
+from governance.review import grouping, leads, repetitions
 from governance.review.statements import Statement
 from memories import audit
 from memories.anatomy import failed_checks
@@ -56,7 +56,7 @@ class Outcome:
 
 
 # Sources that choose no name: their proposals are the same when their words are.
-_DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
+DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
 _OPS = {"delete": "memory.delete", "rollback": "memory.rollback"}
 
 
@@ -112,7 +112,7 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
             _check_cap(actor, proposal)
         proposal.save()
         grouping.index_proposal(proposal)
-        if ask.source in _DISTILLED:
+        if ask.source in DISTILLED:
             leads.settle(actor, proposal, similar)
         if ask.is_lead:
             return proposal
@@ -152,6 +152,7 @@ def note_repetition(*, actor: Actor, ask: Ask, memory: Memory) -> None:
     proposal.note = "It repeats canon."
     with audit.governed_write():
         proposal.save()
+        repetitions.report(memory, proposal.evidence)
         detail = f"{proposal.pk}: repeats it"
         audit.record(
             actor, "memory.evidence", memory.name, project_id=proposal.project_id, detail=detail
@@ -209,7 +210,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     if ask.operation != Proposal.Operation.DELETE:
         proposal.checks = failed_checks(result, evidence)
     # A dream may word one fact under many names; a caller that chose a name means that name.
-    by_words = proposal.creates and ask.source in _DISTILLED
+    by_words = proposal.creates and ask.source in DISTILLED
     aim = [proposal.project_id, proposal.operation, proposal.target_id, proposal.makes_global]
     words = re.findall(r"\w+|[^\w\s.,;:!]", result["body"].casefold())
     what = (ask.identity or words) if by_words else [content, proposal.target_version]
@@ -230,7 +231,7 @@ def _repeated(
     if same := known.filter(fingerprint=proposal.fingerprint).first():
         return same
     statement = Statement(proposal.content.get("body", ""))
-    for other in similar if proposal.source in _DISTILLED else ():
+    for other in similar if proposal.source in DISTILLED else ():
         # In other words it joins a peer's group instead, where the reviewer sees both.
         is_peer = other.status == proposal.status
         can_stand_in = other.status in statuses and not is_peer

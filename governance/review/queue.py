@@ -129,7 +129,8 @@ def _pending_context(
             :2
         ],
         "since_previous": field_diffs(previous.result, content) if previous else [],
-        "canon": Memory.objects.canon()
+        "canon": Memory.objects.visible_to(actor)
+        .canon()
         .true_in(item.project)
         .order_by("-updated_at")
         .values_list("name", "title")[:100],

@@ -74,6 +74,8 @@ def _with_known_words(content: Content) -> Content:
     known = cast(Content, dict(content))
     if known.get("tier") == "standard":
         known["tier"] = Tier.CANONICAL
+    if known.get("pinned"):
+        known.setdefault("tier", Tier.CANONICAL)
     if known.get("type", MemoryType.PROJECT) not in MemoryType.values:
         known["type"] = MemoryType.PROJECT  # Agents invent types, and that should lose nothing.
     return known

@@ -128,6 +128,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     tags = typed(list[str], source="result.tags")
     paths = typed(list[str], source="result.paths")
     anchors = typed(list[str], source="result.anchors")
+    pinned = serializers.BooleanField(source="result.pinned")
     project = project_identity()
     scope = serializers.SerializerMethodField()
     evidence = typed(list[Evidence])

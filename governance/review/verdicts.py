@@ -7,7 +7,7 @@ from governance.review import decisions
 from governance.review.decisions import Seen
 from memories.content import Content
 from memories.lookups import get_memory
-from memories.models import Memory
+from memories.models import Memory, Tier
 from memories.scopes import Routing, get_scope
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
@@ -32,6 +32,8 @@ class Verdict:
             case "approve" | "supersede":
                 edits, added = self.edits.copy(), Routing.of(self.add_tags)
                 edited = Routing.of(edits.get("tags", []))
+                if edits.get("pinned"):
+                    edits.setdefault("tier", Tier.CANONICAL)
                 if "tags" in edits:
                     edits["tags"] = edited.tags
                 scope = added.scope(actor, edited.scope(actor, self.scope))

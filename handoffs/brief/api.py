@@ -3,16 +3,26 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from handoffs.brief import briefs
+from handoffs.brief import briefs, recall
+from handoffs.brief.catalogue import catalogue_for, stamp_for
 from handoffs.brief.selection import placed_canon
-from handoffs.brief.serializers import BRIEF, BriefQuery, Recalled, Start, describe_brief
+from handoffs.brief.serializers import (
+    BRIEF,
+    BriefQuery,
+    CanonQuery,
+    Recalled,
+    RecallInput,
+    Start,
+    describe_brief,
+)
 from memories.models import AuditHead
 from memories.projects import default_project, find_project
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 from mori.core.times import parse_since
 from mori_client.common.redaction import redact
-from mori_client.common.shapes import ProjectPolicy
+from mori_client.common.relevance import THRESHOLD
+from mori_client.common.shapes import Candidate, CanonEntry, Json, ProjectPolicy
 
 
 class GetBrief(Route):
@@ -24,6 +34,7 @@ class GetBrief(Route):
             self.actor,
             given["project"],
             folder=given["path"].strip("/"),
+            branch=given["branch"],
             scope=given["scope"],
             delta=given["post_compact"],
             since=parse_since(given["since"]) if given["since"] else None,
@@ -34,7 +45,14 @@ class GetBrief(Route):
 class StartSession(Route):
     @documented(
         shape(
-            "Started", **BRIEF, handoff=str, reusable_text=str, messages=[str], policy=ProjectPolicy
+            "Started",
+            **BRIEF,
+            handoff=str,
+            reusable_text=str,
+            messages=[str],
+            policy=ProjectPolicy,
+            told=[int],
+            reusable_told=[int],
         ),
         body=Start,
     )
@@ -48,12 +66,16 @@ class StartSession(Route):
             compacted=given["reason"] == "compact",
             folder=given["path"],
             findings=given["anchors"],
+            loaded=frozenset(given["loaded"].split()),
         )
+        recall.warm_up(catalogue_for(self.actor, brief.project))
         return Response(
             {
                 **describe_brief(brief),
                 "handoff": brief.handoff.code if brief.handoff else "",
                 "reusable_text": brief.reusable_text,
+                "told": brief.page.shown,
+                "reusable_told": brief.reusable_shown,
                 "messages": brief.messages,
                 "policy": brief.project.capture_policy() if brief.project else {},
             }
@@ -61,11 +83,44 @@ class StartSession(Route):
 
 
 class Recall(Route):
+    read_methods = (*Route.read_methods, "POST")
+
     @documented(shape("Recall", memories=[Recalled], purges=int), query=InProject)
     def get(self, request: Request) -> Response:
-        """The canon that cites files, for a client to cache. When `purges` changes, drop all
-        caches."""
+        """The canon that cites files. When `purges` changes, drop all caches."""
         given = InProject.read(request.query_params)["project"]
         project = find_project(self.actor, default_project(self.actor, given, required=True))
-        purges = AuditHead.objects.values_list("purges", flat=True).first() or 0
-        return Response({"memories": placed_canon(project) if project else [], "purges": purges})
+        return Response({"memories": placed_canon(project) if project else [], "purges": _purges()})
+
+    @documented(shape("Candidates", memories=list[Candidate], threshold=float), body=RecallInput)
+    def post(self, request: Request) -> Response:
+        """The approved memories that bear on a text, likeliest first. Nothing is stored."""
+        given = RecallInput.read(self.body)
+        reference = default_project(self.actor, given["project"], required=True)
+        place = given["branch"], given["path"].strip("/"), given.get("files", [])
+        work = recall.Work(given["text"], given["previous"], *place)
+        project = find_project(self.actor, reference)
+        found = recall.recall(self.actor, project, work, explain=given["explain"])
+        return Response({"memories": found, "threshold": THRESHOLD})
+
+
+class Canon(Route):
+    @documented(
+        shape("Canon", stamp=str, purges=int, total=(int, None), memories=(list[CanonEntry], None)),
+        query=CanonQuery,
+    )
+    def get(self, request: Request) -> Response:
+        """All that can be recalled, for a client to keep; or nothing, if its copy is current."""
+        given = CanonQuery.read(request.query_params)
+        reference = default_project(self.actor, given["project"], required=True)
+        project = find_project(self.actor, reference)
+        answer: Json = {"stamp": stamp_for(self.actor, project), "purges": _purges()}
+        if answer["stamp"] != given["known"]:
+            catalogue = catalogue_for(self.actor, project)
+            answer["memories"] = recall.canon_for_client(catalogue, given["limit"])
+            answer["total"] = len(catalogue.entries)
+        return Response(answer)
+
+
+def _purges() -> int:
+    return AuditHead.objects.values_list("purges", flat=True).first() or 0

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dreaming.distillers.prose.wording import NO_REASON
-from handoffs.brief.selection import Selection
+from handoffs.brief.selection import PINNED, Selection
 from handoffs.handoff.wording import size
-from memories.formats import summary_of
+from handoffs.models import Handoff
+from handoffs.sections import Item, Section, share
+from memories import wording
 from memories.models import Memory, Project
-from mori.core.fence import fence
 from mori_client.common.text import count, one_line, wrap_injected
 
 BUDGET = 9_500
@@ -18,9 +18,10 @@ INVITATION = (
     " `memory_propose` alongside your next tool call."
 )
 _CLIENT_WARNING = 420  # Left free for a warning that the client may add.
-_FOOTER = 620
-_INDEX = 1_000  # Kept back from bodies, when there is more to list.
+_FOOTER = 500
 _LARGEST_BODY = 3_000  # One huge memory is listed, so that it cannot crowd out the rest.
+_INDEX = "Also approved"
+_CANON_CLAIM, _NOTES_CLAIM = 6, 1
 
 
 @dataclass
@@ -29,6 +30,9 @@ class Page:
     room: int = BUDGET - _CLIENT_WARNING - _FOOTER
     shown: list[int] = field(default_factory=list)
     listed: list[int] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    requirements: list[int] = field(default_factory=list)
+    versions: dict[int, int] = field(default_factory=dict)  # Of memories, by id.
 
     def add(self, text: str, *, keep_free: int = 0) -> bool:
         if size(text) + 1 > self.room - keep_free:
@@ -52,6 +56,22 @@ class Page:
         return wrap_injected("\n".join([*self.parts, *ending]))
 
 
+@dataclass
+class Brief:
+    project: Project | None
+    text: str
+    page: Page
+    cut: list[int] = field(default_factory=list)
+    cut_count: int = 0
+    withheld: int = 0
+    pending: int = 0
+    handoff: Handoff | None = None
+    reusable_text: str = ""  # Without the handoff: what a client may cache and show again.
+    is_delta: bool = False
+    messages: list[str] = field(default_factory=list)
+    reusable_shown: list[int] = field(default_factory=list)
+
+
 def start_page(project: Project | None, reference: str, opening: Sequence[str]) -> Page:
     page = Page()
     name = project.identity if project else one_line(reference, 200) or "no project"
@@ -62,18 +82,35 @@ def start_page(project: Project | None, reference: str, opening: Sequence[str]) 
 
 
 def entry(memory: Memory, project: Project | None, doubt: str = "") -> str:
-    facts = [memory.name, f"{memory.updated_at:%Y-%m-%d}"]
-    facts += [f"only in {', '.join(memory.paths[:5])}"] if memory.paths else []
-    foreign = memory.project_id and (project is None or memory.project_id != project.pk)
-    facts += [f"project {memory.scope_label}"] if foreign else []
-    body = summary_of(memory.type, memory.body)
-    lines = [f"### {memory.title} ({'; '.join(facts)})", f"[STALE? {doubt}]" if doubt else "", body]
-    if (
-        memory.description != NO_REASON
-        and memory.description.rstrip(".").lower() not in body.lower()
-    ):
-        lines.append(f"Why: {memory.description}")
-    return "\n".join(filter(None, lines))
+    warning = f"[STALE? {doubt}] " if doubt else ""
+    return f"- {warning}{wording.statement(memory)} {_label(memory, project)}"
+
+
+def _label(memory: Memory, project: Project | None) -> str:
+    if memory.project_id in (None, project and project.pk) or memory.project is None:
+        return wording.label(memory)
+    kind = "group" if memory.project.is_group else "project"
+    return wording.label(memory, source=f"{kind} {memory.project}")
+
+
+def _named(memory: Memory, project: Project | None, doubt: str) -> Item:
+    text = f"- {one_line(memory.title, 100)} {_label(memory, project)}{' [STALE?]' * bool(doubt)}"
+    return Item(text, memory.pk, _INDEX, in_full=False)
+
+
+def pinned_section(
+    memories: Sequence[Memory], project: Project | None, doubts: Mapping[int, str]
+) -> Section:
+    """Oldest first. Their doubts are not spelled out, since the budget for pins has no room."""
+    items = [
+        Item(entry(memory, project) + " [STALE?]" * (memory.pk in doubts), memory.pk)
+        for memory in sorted(memories, key=lambda memory: memory.pk)
+    ]
+    return Section(PINNED, items, 1, is_fenced=False, keeps_order=False)
+
+
+def size_of_pins(selection: Selection, project: Project | None, doubts: Mapping[int, str]) -> int:
+    return BUDGET - share(BUDGET, [pinned_section(selection.sections[PINNED], project, doubts)])
 
 
 def lay_out(
@@ -83,61 +120,44 @@ def lay_out(
     doubts: Mapping[int, str],
     *,
     with_index: bool,
+    news: Sequence[Section] = (),
 ) -> None:
-    texts = {
-        m.pk: entry(m, project, doubts.get(m.pk, ""))
-        for ms in selection.sections.values()
-        for m in ms
-    }
-    overflows = sum(size(text) + 50 for text in texts.values()) > page.room
-    keep_free = (_INDEX if overflows and with_index else 0) + (400 if selection.notes else 0)
-    rest = []
-    for heading, memories in selection.sections.items():
-        for memory in memories:
-            text = texts[memory.pk]
-            if size(text) <= _LARGEST_BODY and page.add_under(heading, text, keep_free=keep_free):
-                page.shown.append(memory.pk)
-            else:
-                rest.append(memory)
-    for memory in rest if with_index else ():
-        labels = [
-            memory.name,
-            *(
-                [memory.scope_label]
-                if memory.project_id and memory.project_id != (project and project.pk)
-                else []
-            ),
-        ]
-        line = f"- {one_line(memory.title, 100)} ({'; '.join(labels)})" + (
-            " [STALE?]" if memory.pk in doubts else ""
-        )
-        if page.add_under(
-            "Also approved: open one with `memory_read`",
-            line,
-            keep_free=400 if selection.notes else 0,
-        ):
-            page.listed.append(memory.pk)
-    _add_notes(page, selection.notes)
+    """Pins take what they need. All else shares the rest, and what one leaves another may have."""
+    pins = pinned_section(selection.sections.get(PINNED, []), project, doubts)
+    headed = [(m, h) for h, memories in selection.sections.items() if h != PINNED for m in memories]
+    items = []
+    for memory, heading in sorted(headed, key=lambda pair: -selection.ranks.get(pair[0].pk, -1)):
+        doubt = doubts.get(memory.pk, "")
+        if size(text := entry(memory, project, doubt)) <= _LARGEST_BODY:
+            items.append(Item(text, memory.pk, heading))
+        elif with_index:
+            items.append(_named(memory, project, doubt))
+    canon = Section("", items, _CANON_CLAIM, is_fenced=False, keeps_order=False)
+    lines = [
+        Item(f"- {one_line(note.title, 100)} ({note.name}): {one_line(note.body, 200)}", note.pk)
+        for note in selection.notes
+    ]
+    notes = Section("Working notes, unreviewed", lines, _NOTES_CLAIM, keeps_order=False)
+    page.room = share(share(page.room, [pins]), [*news, canon, notes])
 
-
-def _add_notes(page: Page, notes: Sequence[Memory]) -> None:
-    heading = "Working notes, unreviewed"
-    lines: list[str] = []
-    for note in notes:
-        line = f"- {one_line(note.title, 100)} ({note.name}): {one_line(note.body, 200)}"
-        if size(fence("\n".join([*lines, line]))) + len(heading) + 8 > page.room:
-            break
-        lines.append(line)
-        page.shown.append(note.pk)
-    if lines:
-        page.add_under(heading, fence("\n".join(lines)))
+    headings = [heading for heading in (*selection.sections, _INDEX) if heading != PINNED]
+    texts = [*(s.text() for s in (*news, pins)), *map(canon.text, headings), notes.text()]
+    page.parts += [f"\n{text}" for text in texts if text]
+    for item in (*pins.taken, *canon.taken, *notes.taken):
+        (page.shown if item.in_full else page.listed).append(int(item.key))
+    for key in (item.key for section in news for item in section.taken if item.key):
+        page.messages += [key] if isinstance(key, str) else []
+        page.requirements += [key] if isinstance(key, int) else []
+    everything = (*(m for ms in selection.sections.values() for m in ms), *selection.notes)
+    page.versions |= {memory.pk: memory.version for memory in everything}
 
 
 def footer_for(page: Page, selection: Selection) -> list[str]:
     cut = selection.total - len(page.shown) - len(page.listed)
     memories, others = ("memory", "memories"), selection.others_notes
+    has_canon = selection.known or any(selection.sections.values())
     sentences = {
-        "Nothing is approved for this project yet.": not any(selection.sections.values()),
+        "Nothing is approved for this project yet.": not has_canon,
         f"Left out for space: {count(cut, *memories)}; find them with `memory_search`.": cut,
         f"Not shown: {count(others, 'working note')} of other people.": others,
         f"Awaiting review: {count(selection.pending, 'proposal')}.": selection.pending,

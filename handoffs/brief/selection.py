@@ -1,22 +1,32 @@
 """Which memories are true for a session, most pressing first."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from math import log2
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Q, Sum
 
-from governance.models import Flag, Proposal
+from governance.models import Proposal
+from handoffs.brief.catalogue import NOT_PROSE, Catalogue, catalogue_for, doubts_in
+from handoffs.brief.recall import Work, weigh
+from memories import usage
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.memory import MemoryQuerySet
 from mori.core.actors import Actor
-from mori_client.common.identity import path_matches
+from mori_client.common.keywords import place_words
+from mori_client.common.places import applies_in, concerns
+from mori_client.common.relevance import THRESHOLD, odds
+from mori_client.common.sentences import is_said
 
 MAX_CANDIDATES = 150  # More than a brief can even list.
 MAX_RECALLED = 1_000
-_NOT_PROSE = (MemoryType.SKILL, MemoryType.REQUIREMENT)
-_PLACED = ~Q(anchors=[]) | ~Q(paths=[])
+PINNED, STANDARDS, OWN = "Always", "Standards", "Approved"
+GLOBAL, FOREIGN = "Approved for every project", "Other projects', and maybe not true here"
+# A memory's rank is the sum of these, and of the doublings of its recent use.
+_TOPICAL, _NEAR, _RULE, _LOCAL = 4, 3, 1.5, 0.3
+_UNCITED = 0.1  # One that cites a file will be recalled when that is touched.
 
 
 @dataclass
@@ -28,12 +38,14 @@ class Selection:
     withheld: int = 0
     pending: int = 0
     doubts: dict[int, str] = field(default_factory=dict)
+    ranks: dict[int, float] = field(default_factory=dict)
+    known: int = 0  # Left out, since the harness loads them from a file.
 
 
 def canon_in_scope(actor: Actor, project: Project | None, scope: str = "") -> MemoryQuerySet:
     """Every tier and state: callers narrow it. A request may tighten the setting, never widen
     it."""
-    memories = Memory.objects.visible_to(actor).exclude(type__in=_NOT_PROSE)
+    memories = Memory.objects.visible_to(actor).exclude(type__in=NOT_PROSE)
     return memories if is_wide(scope) else memories.true_in(project)
 
 
@@ -41,73 +53,85 @@ def is_wide(scope: str) -> bool:
     return bool(settings.MORI_BRIEF_SCOPE == "all" and scope != "safe")
 
 
-def applies_in(paths: Sequence[str], folder: str, files: Sequence[str] = ()) -> bool:
-    """A memory scoped to `api/` is true at the root and inside `api/`, but not inside `web/`."""
-    if not paths or not folder:
-        return True
-    reachable = any(path.startswith((f"{folder}/", "*")) for path in paths)
-    return reachable or _concerns(paths, [folder, *files])
-
-
-def _concerns(cited: Sequence[str], places: Sequence[str]) -> bool:
-    paths = [path for anchor in cited if (path := anchor.partition("#")[0])]
-    return any(
-        path_matches(place, path) or path.startswith(f"{place}/")
-        for path in paths
-        for place in places
-        if place
-    )
-
-
 def select(
-    actor: Actor, project: Project | None, folder: str, files: Sequence[str], scope: str = ""
+    actor: Actor,
+    project: Project | None,
+    folder: str,
+    files: Sequence[str],
+    scope: str = "",
+    *,
+    branch: str = "",
+    task: str = "",
+    loaded: Collection[str] = (),
 ) -> Selection:
-    prose = Memory.objects.current().exclude(type__in=_NOT_PROSE).order_by("-updated_at")
-    canon = prose.filter(tier=Tier.CANONICAL)
-    own = canon.filter(project=project) if project else canon.none()
-    near, off_path = [], []
-    for pk, paths, anchors in (
-        own.filter(_PLACED).values_list("pk", "paths", "anchors") if folder or files else ()
-    ):
-        if not applies_in(paths, folder, files):
-            off_path.append(pk)
-        elif _concerns([*paths, *anchors], [folder, *files]):
-            near.append(pk)
-    own = own.exclude(pk__in=off_path)
-    rules = Q(type__in=[MemoryType.STANDARD, MemoryType.PLAYBOOK])
-    near, everywhere = near[:MAX_CANDIDATES], canon.filter(project=None)
-    nearest = _first(own.exclude(rules).filter(pk__in=near))
-    selection = Selection(withheld=len(off_path), total=own.count() + everywhere.count())
-    selection.sections = {
-        "Standards": _first(own.filter(rules)) + _first(everywhere.filter(rules)),
-        "Approved for this project": nearest + _first(own.exclude(rules).exclude(pk__in=near)),
-        "Approved for every project": _first(everywhere.exclude(rules)),
-    }
-    others = Project.objects.visible_to(actor).exclude(pk=project.pk if project else 0)
+    """`task` is what a handoff is about. `loaded` marks the sentences that the harness loads."""
+    catalogue = catalogue_for(actor, project)
+    ranks = _ranks(catalogue, Work(f"{place_words(branch, ())} {task}", folder=folder, files=files))
+    selection = Selection(total=len(ranks), withheld=len(catalogue.entries) - len(ranks))
+    selection.sections = {heading: [] for heading in (PINNED, STANDARDS, OWN, GLOBAL)}
+    selection.doubts = doubts_in(catalogue.scopes)
+    best = sorted(ranks, key=ranks.__getitem__, reverse=True)
+    pins = sum(standing.pinned for standing in catalogue.standings)
+    limit = pins + MAX_CANDIDATES * (3 if loaded else 1)
+    selection.ranks = {catalogue.entries[row]["id"]: ranks[row] for row in best[:limit]}
+    memories = _slim(Memory.objects.canon().select_related("project")).in_bulk(selection.ranks)
+    for memory in (memories[pk] for pk in selection.ranks if pk in memories):
+        if memory.pk not in selection.doubts and is_said(memory.body, loaded):
+            selection.known, selection.total = selection.known + 1, selection.total - 1
+        else:
+            selection.sections[_heading(memory)].append(memory)
+    prose = Memory.objects.current().exclude(type__in=NOT_PROSE).order_by("-updated_at")
+    others = Project.objects.visible_to(actor).exclude(pk__in=catalogue.scopes)
     if is_wide(scope):
-        foreign = canon.filter(project__in=others).select_related("project")
-        selection.sections["Approved for other projects, and maybe not true here"] = _first(foreign)
+        foreign = prose.filter(tier=Tier.CANONICAL, project__in=others).select_related("project")
+        selection.sections[FOREIGN] = _first(foreign)
         selection.total += foreign.count()
     else:
         selection.withheld += others.aggregate(total=Sum("memory_count"))["total"] or 0
     if project:
-        _add_unreviewed(
-            selection, actor, project, prose.filter(project=project, tier=Tier.WORKING), folder
-        )
-    flags = Flag.objects.open().filter(
-        Q(memory__project=project) | Q(memory__project=None), proposal=None
-    )
-    for memory_id, kind in flags.exclude(kind=Flag.Kind.ORPHANED).values_list("memory", "kind")[
-        :500
-    ]:
-        selection.doubts[memory_id] = (
-            f"reported {'stale' if kind == Flag.Kind.STALE else 'wrong'}; awaiting review"
-        )
+        notes = prose.filter(project=project, tier=Tier.WORKING)
+        _add_unreviewed(selection, actor, project, notes, folder)
     return selection
 
 
+def _ranks(catalogue: Catalogue, work: Work) -> dict[int, float]:
+    """By row, for all that is true in the folder. Of two that tie, the newer comes first."""
+    wanted, places, ranks = usage.demand(catalogue.scopes), [work.folder, *work.files], {}
+    topical = weigh(catalogue, work)[1] if work.text.strip() else {}
+    for row, (entry, standing) in enumerate(
+        zip(catalogue.entries, catalogue.standings, strict=True)
+    ):
+        cited = entry["paths"] + entry["anchors"]
+        if standing.pinned:
+            ranks[row] = float("inf")
+        elif applies_in(entry["paths"], work.folder, work.files):
+            ranks[row] = (
+                log2(1 + wanted[entry["id"]])
+                + _NEAR * bool(cited and any(places) and concerns(cited, places))
+                + _RULE * standing.is_rule
+                + _LOCAL * bool(standing.scope)
+                + _UNCITED * (not cited)
+            )
+    for row in topical.keys() & ranks.keys():
+        margin = odds(topical[row], len(catalogue.entries)) - THRESHOLD
+        ranks[row] += max(min(_TOPICAL + 2 * margin, 2 * _TOPICAL), 0)
+    return ranks
+
+
+def _heading(memory: Memory) -> str:
+    if memory.pinned:
+        return PINNED
+    if memory.type in (MemoryType.STANDARD, MemoryType.PLAYBOOK):
+        return STANDARDS
+    return OWN if memory.project_id else GLOBAL
+
+
+def _slim(memories: MemoryQuerySet) -> MemoryQuerySet:
+    return memories.defer("evidence", "provenance", "tags", "tag_line")
+
+
 def _first(memories: MemoryQuerySet) -> list[Memory]:
-    return list(memories.defer("evidence", "provenance", "tags", "tag_line")[:MAX_CANDIDATES])
+    return list(_slim(memories)[:MAX_CANDIDATES])
 
 
 def _add_unreviewed(
@@ -124,7 +148,7 @@ def _add_unreviewed(
 
 
 def placed_canon(project: Project) -> list[dict[str, Any]]:
-    """Canon that names files: what a client checks against its checkout, and recalls on touch."""
-    memories = project.memories.canon().filter(_PLACED).order_by("-updated_at")[:MAX_RECALLED]
-    rows = memories.values("id", "name", "title", "body", "paths", "anchors")
+    """Canon that names files, in the form that clients without `/api/recall/canon` keep."""
+    placed = project.memories.canon().filter(~Q(anchors=[]) | ~Q(paths=[])).order_by("-updated_at")
+    rows = placed[:MAX_RECALLED].values("id", "name", "title", "body", "paths", "anchors")
     return [{**row, "body": row["body"][:600]} for row in rows]

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from handoffs.brief import briefs
+from handoffs.brief.layout import Brief
 from handoffs.brief.selection import MAX_RECALLED
 from handoffs.handoff.serializers import (
     Origin,
@@ -19,10 +19,13 @@ from mori.core.serializers import (
     shape,
     texts,
 )
+from mori_client.common.relevance import CONTEXT_CHARACTERS, MAX_MEMORIES, QUESTION_CHARACTERS
+from mori_client.common.sentences import MAX_SENTENCES
 
 
 class BriefQuery(InProject):
     path = optional_text(400, default="", help_text="The session's folder inside the repository.")
+    branch = optional_text(200, default="", help_text="Memories about it come first.")
     scope = serializers.ChoiceField(
         ["safe", "all"], default="all", help_text="Can only narrow MORI_BRIEF_SCOPE."
     )
@@ -32,7 +35,7 @@ class BriefQuery(InProject):
     since = optional_text(default="", help_text="Only changes since then.")
 
 
-def describe_brief(brief: briefs.Brief) -> dict[str, Any]:
+def describe_brief(brief: Brief) -> dict[str, Any]:
     return {
         "text": brief.text,
         "project": brief.project.identity if brief.project else None,
@@ -61,6 +64,8 @@ class Finding(Input):
     id = number()
     gone = texts()
     default_branch = serializers.BooleanField(default=False)
+    moved = serializers.DictField(child=Text(max_length=300), required=False)
+    unsure = texts()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         return {"gone": [], **attrs}
@@ -71,6 +76,25 @@ class Start(Origin):
     reason = serializers.ChoiceField(["start", "compact"], default="start")
     path = optional_text(400, default="")
     anchors = serializers.ListField(child=Finding(), default=list, max_length=MAX_RECALLED)
+    loaded = optional_text(
+        MAX_SENTENCES * 20,
+        default="",
+        help_text="Fingerprints of the sentences that the harness loads, with spaces between.",
+    )
+
+
+class RecallInput(InProject):
+    text = Text(max_length=QUESTION_CHARACTERS, allow_blank=True, help_text="A prompt or a task.")
+    previous = optional_text(CONTEXT_CHARACTERS, default="", help_text="The prompt before it.")
+    branch = optional_text(200, default="")
+    path = optional_text(400, default="", help_text="The session's folder inside the repository.")
+    files = texts(400)
+    explain = serializers.BooleanField(default=False, help_text="Add scores, and near misses.")
+
+
+class CanonQuery(InProject):
+    known = optional_text(100, default="", help_text="The stamp of the copy that you have.")
+    limit = number(1, MAX_MEMORIES, default=MAX_MEMORIES)
 
 
 Recalled = shape("Recalled", id=int, name=str, title=str, body=str, paths=[str], anchors=[str])

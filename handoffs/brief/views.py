@@ -3,7 +3,9 @@ from django.shortcuts import render
 
 from handoffs.brief.briefs import compose
 from handoffs.brief.layout import BUDGET
+from handoffs.brief.receipts import Told, as_told
 from handoffs.handoff.wording import size
+from handoffs.models import BriefReceipt
 from memories.models import Memory, Project
 from mori.core.actors import Actor
 from mori.core.views import page, parameter
@@ -15,6 +17,12 @@ def receipt_rows(
     memories = Memory.objects.visible_to(actor).only("title").in_bulk([*shown, *listed, *cut])
     groups = {"Shown in full": shown, "Listed by name": listed, "Cut for space": cut}
     return {title: [memories[pk] for pk in ids if pk in memories] for title, ids in groups.items()}
+
+
+def receipt_groups(actor: Actor, receipt: BriefReceipt) -> dict[str, list[Told]]:
+    groups = {"In full": receipt.shown, "By name": receipt.listed, "Cut for space": receipt.cut}
+    ids = {title: list(map(int, text.split())) for title, text in groups.items() if text.strip()}
+    return {title: as_told(actor, receipt, pks) for title, pks in ids.items()}
 
 
 @page
@@ -30,6 +38,8 @@ def preview_brief(request: HttpRequest, actor: Actor) -> HttpResponse:
         "brief": brief,
         "size": size(brief.text),
         "budget": BUDGET,
-        "groups": receipt_rows(actor, brief.page.shown, brief.page.listed, brief.cut),
+        "groups": receipt_rows(
+            actor, brief.page.shown, brief.page.listed + brief.page.requirements, brief.cut
+        ),
     }
     return render(request, "activity/preview.html", context)

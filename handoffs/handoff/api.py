@@ -15,6 +15,7 @@ from handoffs.handoff.serializers import (
 from handoffs.models import Handoff
 from memories.filters import ProjectFilters
 from mori.core.api import Route, documented
+from mori.core.paging import one_page
 from mori.core.serializers import shape
 
 
@@ -25,7 +26,7 @@ class HandoffFilters(ProjectFilters):
 
 class HandoffList(Route):
     @documented(
-        shape("Handoffs", handoffs=[HandoffSerializer], count=int),
+        shape("Handoffs", handoffs=[HandoffSerializer], count=int, more=bool),
         query=HandoffQuery,
         operation_id="handoffs_list",
     )
@@ -35,8 +36,8 @@ class HandoffList(Route):
         found = HandoffFilters.narrow(
             self.actor, request.query_params, actions.list_handoffs(self.actor)
         )
-        handoffs = list(found[:limit])
-        return Response({"handoffs": handoffs, "count": len(handoffs)})
+        handoffs, more = one_page(found, limit)
+        return Response({"handoffs": handoffs, "count": len(handoffs), "more": more})
 
     @documented({201: HandoffSerializer}, body=HandoffInput)
     def post(self, request: Request) -> Response:

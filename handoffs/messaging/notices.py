@@ -1,12 +1,11 @@
 """Messages, colleagues and requirements, as an agent is told of them."""
 
-from collections.abc import Sequence
-
 from governance.team.requirements import describe_requirement, list_requirements
 from handoffs.handoff.wording import size
 from handoffs.messaging import messages
 from handoffs.messaging.awareness import colleagues
 from handoffs.models import Message
+from handoffs.sections import Item, Section, share
 from ingest.models import Session
 from memories.models import Project
 from mori.core.actors import Actor
@@ -16,39 +15,35 @@ from mori_client.common.shapes import Json
 _HOW_TO_ANSWER = (
     "answer or acknowledge with `msg_send`, or `mori msg ack ID`; `msg_thread` has it all"
 )
-# Bytes of a brief, so that canon always has room.
-_MESSAGES, _COLLEAGUES, _REQUIREMENTS = 1_300, 450, 650
+_MESSAGES = 1_300  # Bytes, for one.
+_MOST_REQUIREMENTS = 100
+_ALONE = 2_400
 
 
-def _fitting(lines: Sequence[str], budget: int) -> list[str]:
-    lines = list(lines)
-    while lines and size(fence("\n".join(lines))) > budget:
-        lines.pop()
-    return lines
-
-
-def _section(heading: str, lines: Sequence[str], shown: Sequence[str]) -> list[str]:
-    more = "\nThere are more." if len(shown) < len(lines) else ""
-    return [f"## {heading}\n{fence(chr(10).join(shown))}{more}"] if shown else []
+def sections_for(actor: Actor, project: Project | None, session: Session | None) -> list[Section]:
+    """Messages first. An item's key is a message's id, or a requirement's."""
+    unread = [Item(_line(m, _MESSAGES), m.code) for m in messages.unread_in(actor, project)]
+    sections = [Section(f"Unread messages: {_HOW_TO_ANSWER}", unread, 4, total=len(unread))]
+    if project:
+        people = [Item(f"- {c}") for c in dict.fromkeys(map(str, colleagues(project, session)))]
+        wanted = list_requirements(actor, project.identity)
+        rows = [Item(f"- {describe_requirement(r)}", r.pk) for r in wanted[:_MOST_REQUIREMENTS]]
+        total = len(rows) if len(rows) < _MOST_REQUIREMENTS else wanted.count()
+        sections += [
+            Section("Working here now", people, 1, total=len(people)),
+            Section("Open requirements: see `memory_req`", rows, 3, total=total),
+        ]
+    return sections
 
 
 def for_brief(
     actor: Actor, project: Project | None, session: Session | None
 ) -> tuple[list[str], list[str]]:
-    """The sections, and the ids of the messages in them."""
-    unread = messages.unread_in(actor, project)
-    lines = [_line(message, _MESSAGES) for message in unread]
-    shown = _fitting(lines, _MESSAGES)
-    sections = _section(f"Unread messages: {_HOW_TO_ANSWER}", lines, shown)
-    if project:
-        people = [f"- {colleague}" for colleague in colleagues(project, session)]
-        sections += _section("Working here now", people, _fitting(people, _COLLEAGUES))
-        wanted = list_requirements(actor, project.identity)[:12]
-        rows = [f"- {describe_requirement(requirement)}" for requirement in wanted]
-        sections += _section(
-            "Open requirements: see `memory_req`", rows, _fitting(rows, _REQUIREMENTS)
-        )
-    return sections, [message.code for message in unread[: len(shown)]]
+    """The sections as text, in a budget of their own, and the ids of the messages in them."""
+    sections = sections_for(actor, project, session)
+    share(_ALONE, sections)
+    texts = [section.text() for section in sections if section.taken]
+    return texts, [str(item.key) for item in sections[0].taken]
 
 
 def _line(message: Message, budget: int) -> str:

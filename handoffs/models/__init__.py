@@ -1,5 +1,6 @@
-from handoffs.models.handoffs import BriefReceipt, Digest, Handoff, HandoffQuerySet, HandoffStep
+from handoffs.models.handoffs import Digest, Handoff, HandoffQuerySet, HandoffStep
 from handoffs.models.messages import Message, MessageQuerySet
+from handoffs.models.receipts import BriefReceipt
 
 __all__ = [
     "BriefReceipt",

@@ -134,37 +134,3 @@ class HandoffStep(models.Model):
 
     def __str__(self) -> str:
         return self.text
-
-
-class BriefReceiptQuerySet(models.QuerySet["BriefReceipt"]):
-    def visible_to(self, actor: Actor) -> "BriefReceiptQuerySet":
-        return self.filter(actor.reads_private_work())
-
-    def showing(self, memory_id: int) -> "BriefReceiptQuerySet":
-        return self.filter(shown__contains=f" {memory_id} ")
-
-
-class BriefReceipt(models.Model):
-    """What one brief showed, cut and withheld. Memory ids stand between spaces: ` 4 17 `."""
-
-    project = models.ForeignKey(Project, models.PROTECT, related_name="+")
-    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="briefs")
-    handoff = models.ForeignKey(Handoff, models.SET_NULL, null=True, related_name="+")
-    reader = models.CharField("given to", max_length=300)
-    at = models.DateTimeField("when", default=timezone.now, db_index=True)
-    after_compaction = models.BooleanField(default=False)
-    shown = models.TextField()
-    listed = models.TextField()
-    cut = models.TextField()
-    cut_count = models.PositiveIntegerField("cut")
-    withheld = models.PositiveIntegerField()
-    size = models.PositiveIntegerField("bytes")
-
-    objects = BriefReceiptQuerySet.as_manager()
-
-    class Meta:
-        verbose_name = "brief"
-
-    def __str__(self) -> str:
-        return f"Brief for {self.reader}"

@@ -15,7 +15,8 @@ register = template.Library()
 @register.simple_tag
 def briefs_showing(actor: Actor, memory: Memory) -> QuerySet[BriefReceipt]:
     receipts = BriefReceipt.objects.visible_to(actor).filter(at__gte=memory.created_at)
-    receipts = receipts.filter(project=memory.project_id) if memory.project_id else receipts
+    if memory.project and not memory.project.is_group:
+        receipts = receipts.filter(project=memory.project)
     return receipts.showing(memory.pk).order_by("-pk")[:5]
 
 
@@ -27,3 +28,8 @@ def dreaming(actor: Actor) -> DreamStatus:
 @register.simple_tag
 def has_sessions(actor: Actor) -> bool:
     return Session.objects.visible_to(actor).exists()
+
+
+@register.simple_tag
+def first_receipt(session: Session) -> BriefReceipt | None:
+    return BriefReceipt.objects.filter(session=session).order_by("pk").first()

@@ -23,6 +23,7 @@ from ingest.models import Event
 from memories.filters import ProjectFilters
 from mori.core.api import Route, documented
 from mori.core.errors import Invalid
+from mori.core.paging import one_page
 from mori.core.serializers import shape
 
 
@@ -85,7 +86,7 @@ class EventFilters(ProjectFilters):
 class EventList(Raw):
     row = EventRow
 
-    @documented(shape("Events", events=[row], count=int), query=EventQuery)
+    @documented(shape("Events", events=[row], count=int, more=bool), query=EventQuery)
     def get(self, request: Request) -> Response:
         """The events that you may read, newest first."""
         given = EventQuery.read(request.query_params)
@@ -93,8 +94,12 @@ class EventList(Raw):
         if "before_event_id" in given:
             events = events.filter(pk__lt=given["before_event_id"])
         events = EventFilters.narrow(self.actor, request.query_params, events)
-        page = events.select_related("session__project").order_by("-pk")[: given["limit"]]
-        return Response({"events": list(map(describe_event, page)), "count": len(page)})
+        page, more = one_page(
+            events.select_related("session__project").order_by("-pk"), given["limit"]
+        )
+        return Response(
+            {"events": list(map(describe_event, page)), "count": len(page), "more": more}
+        )
 
     @documented({200: RawAnswer, 202: RawAnswer}, query=RawQuery, body=HookInput)
     def post(self, request: Request) -> Response:

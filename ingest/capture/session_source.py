@@ -6,7 +6,8 @@ from datetime import date
 from django.db import connection
 
 from ingest.models import Event, Session
-from memories.search import index
+from memories.search import audiences, index
+from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
 from mori.core.actors import Actor
@@ -15,7 +16,8 @@ _MONTHS = "January February March April May June July August September October N
 
 
 def index_events(session: Session, events: Iterable[Event], previous_day: date | None) -> None:
-    index.append("session", session.pk, session.project_id, _passages(events, previous_day))
+    passages, audience = _passages(events, previous_day), audiences.owner(session.owner_id)
+    index.append("session", session.pk, session.project_id, passages, audience=audience)
 
 
 def _passages(events: Iterable[Event], day: date | None) -> Iterator[tuple[int, str]]:
@@ -29,6 +31,9 @@ def _passages(events: Iterable[Event], day: date | None) -> Iterator[tuple[int, 
 
 class SessionSource(Source):
     kind = "session"
+
+    def audiences(self, actor: Actor, scopes: list[int], filters: Filters) -> Audiences:
+        return audiences.of_private_work(actor, scopes)
 
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         sessions = Session.objects.visible_to(actor).filter(pk__in=[m.object_id for m in matches])

@@ -1,7 +1,7 @@
 """Stores events: each once, redacted, indexed, and acknowledged only after commit."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, TypedDict, cast
@@ -32,6 +32,9 @@ _ACTIVITY = {
     "reply": Session.Activity.IDLE,
     "session_end": Session.Activity.ENDED,
 }
+
+# Later layers add what must be stored in one transaction with the events.
+LISTENERS: list[Callable[[Actor, Sequence[Event]], None]] = []
 
 
 class Rejection(TypedDict):
@@ -156,6 +159,8 @@ def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[E
             if group := [arrival for arrival in groups[key] if arrival.event.uid in still_fresh]:
                 stored += _append(session, group, now)
         Event.objects.bulk_create(stored)
+        for listener in LISTENERS:
+            listener(actor, stored)
         enqueue("handoffs.refresh")
     return stored
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from ingest.documents.uploads import index_sections
 from ingest.models import Document, Ingestion, Section
 from memories.models import Project
-from memories.search import index
+from memories.search import audiences, index
+from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
 from mori.core.actors import Actor
@@ -13,6 +14,9 @@ from mori.core.actors import Actor
 
 class DocumentSource(Source):
     kind = "document"
+
+    def audiences(self, actor: Actor, scopes: list[int], filters: Filters) -> Audiences:
+        return audiences.of_private_work(actor, scopes)
 
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         found = Document.objects.visible_to(actor).filter(pk__in=[m.object_id for m in matches])

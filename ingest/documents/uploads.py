@@ -14,11 +14,12 @@ from governance.review import proposals
 from ingest.documents import parsers
 from ingest.documents.parsers.parts import Parsed
 from ingest.models import Document, Ingestion, Section, Session
+from ingest.models.documents import PRIVATE_FORMATS
 from memories import audit
 from memories.content import clean_fields
 from memories.models import Project, Tier
 from memories.scopes import Routing
-from memories.search import index
+from memories.search import audiences, index
 from mori.core.actors import Actor
 from mori.core.background import enqueue
 from mori.core.errors import Conflict, Invalid, NotFound, Unprocessable
@@ -169,7 +170,9 @@ def store_sections(document: Document, sections: Sequence[Section]) -> None:
 def index_sections(document: Document, sections: Iterable[Section]) -> None:
     texts = [(section.number, section.searchable_text) for section in sections]
     heading = [(index.HEADING, document.path)] if texts and texts[0][0] == 1 else []
-    index.append("document", document.pk, document.project_id, [*heading, *texts])
+    is_private = document.format in PRIVATE_FORMATS
+    audience = audiences.owner(document.owner_id) if is_private else audiences.EVERYONE
+    index.append("document", document.pk, document.project_id, heading + texts, audience=audience)
 
 
 @transaction.atomic

@@ -7,6 +7,8 @@ from ingest.models.jobs import Job, JobQuerySet
 from memories.models import Project, Tier
 from mori.core.actors import Actor
 
+PRIVATE_FORMATS = ("", "transcript")
+
 
 class Ingestion(Job):
     focus = models.CharField(max_length=40, default="all")
@@ -29,7 +31,7 @@ class Ingestion(Job):
 class DocumentQuerySet(models.QuerySet["Document"]):
     def visible_to(self, actor: Actor) -> "DocumentQuerySet":
         """A transcript is as private as the session that it records."""
-        shared = actor.sees() & ~models.Q(format__in=["", "transcript"])
+        shared = actor.sees() & ~models.Q(format__in=PRIVATE_FORMATS)
         return self.filter(shared | actor.reads_private_work())
 
     def kept(self) -> "DocumentQuerySet":

@@ -1,7 +1,8 @@
 from memories.models.audit import AuditEntry, AuditHead
-from memories.models.memory import Memory, MemoryType, Retrieval, Tier, Usage
+from memories.models.memory import Memory, MemoryType, Tier
 from memories.models.project import Project
 from memories.models.search import Embedding, IndexedItem, Passage
+from memories.models.usage import Retrieval, Tally, Usage, Use
 
 __all__ = [
     "AuditEntry",
@@ -13,6 +14,8 @@ __all__ = [
     "Passage",
     "Project",
     "Retrieval",
+    "Tally",
     "Tier",
     "Usage",
+    "Use",
 ]

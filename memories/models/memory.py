@@ -33,6 +33,8 @@ class MemoryType(models.TextChoices):
 class MemoryQuerySet(GuardedQuerySet["Memory"]):
     def visible_to(self, actor: Actor) -> "MemoryQuerySet":
         lasting = (Q(project=None) | actor.sees()) & ~Q(tier=Tier.EPHEMERAL)
+        if actor.confined_to is not None:
+            lasting |= Q(tier=Tier.CANONICAL, project__in=Project.objects.readable_by(actor))
         return self.filter(lasting | actor.reads_private_work())
 
     def undeleted(self) -> "MemoryQuerySet":
@@ -45,7 +47,14 @@ class MemoryQuerySet(GuardedQuerySet["Memory"]):
         return self.current().filter(tier=Tier.CANONICAL)
 
     def true_in(self, project: Project | None) -> "MemoryQuerySet":
-        return self.filter(Q(project=project) | Q(project=None))
+        """A group may be closed to someone who sees its project, so use `visible_to` as well."""
+        groups = list(Project.objects.groups_of(project).values_list("pk", flat=True))
+        shared = Q(project__in=groups, tier=Tier.CANONICAL) if groups else Q()
+        return self.filter(Q(project=project) | Q(project=None) | shared)
+
+    def for_a_model(self) -> "MemoryQuerySet":
+        """A group can bar the model, whatever its projects allow."""
+        return self.exclude(project__allow_model=False)
 
     def tagged(self, tag: str) -> "MemoryQuerySet":
         return self.filter(tag_line__contains=f"\n{tag.lower()}\n")
@@ -71,6 +80,7 @@ class Memory(GuardedModel):
         default=dict, blank=True
     )
     protected = models.BooleanField(default=False)
+    pinned = models.BooleanField(default=False)
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
@@ -101,6 +111,7 @@ class Memory(GuardedModel):
         indexes = [
             models.Index(fields=["project", "tier", "-updated_at"], name="memory_brief_order"),
             models.Index(fields=["-updated_at"], name="memory_newest"),
+            models.Index(fields=["project"], condition=Q(pinned=True), name="memory_pinned"),
             # Lists leave out session summaries, which far outnumber all other memories.
             models.Index(
                 fields=["-updated_at", "-id"],
@@ -126,28 +137,10 @@ class Memory(GuardedModel):
     def scope_label(self) -> str:
         return self.project.name if self.project else "global"
 
+    def is_true_in(self, project_id: int | None) -> bool:
+        groups = Project.objects.groups_of(project_id).filter(pk=self.project_id or 0)
+        return self.project_id in (project_id, None) or groups.exists()
+
     @property
     def is_current(self) -> bool:
         return self.deleted_at is None and self.superseded_by_id is None
-
-
-class Retrieval(models.Model):
-    """One row for all the memories that a brief or search showed, until it is counted."""
-
-    memory_ids = models.JSONField()
-    at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"Retrieval at {self.at}"
-
-
-class Usage(models.Model):
-    """Apart from the memory, since being read makes no new version."""
-
-    memory = models.OneToOneField(Memory, models.CASCADE, primary_key=True, related_name="usage")
-    retrievals = models.PositiveIntegerField(default=0)
-    last_retrieved_at = models.DateTimeField(null=True)
-    helpful = models.PositiveIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"Usage of memory {self.memory_id}"

@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
+from memories.models.search import GLOBAL_SCOPE
 from mori.core.actors import Access, Actor
 from mori_client.common.shapes import ProjectPolicy
 
@@ -21,8 +23,26 @@ class ProjectQuerySet(models.QuerySet["Project"]):
     def visible_to(self, actor: Actor) -> "ProjectQuerySet":
         return self.filter(actor.sees(""), merged_into=None)
 
+    def readable_by(self, actor: Actor) -> "ProjectQuerySet":
+        """Those whose canon the actor may read. A confined key also reads its projects' groups."""
+        if actor.confined_to is None:
+            return self.visible_to(actor)
+        groups = Project.objects.filter(projects__in=Project.objects.visible_to(actor))
+        shared = replace(actor, confined_to=None).sees("") & models.Q(pk__in=groups)
+        return self.filter(actor.sees("") | shared, merged_into=None)
+
+    def groups_of(self, project: "Project | int | None") -> "ProjectQuerySet":
+        return self.filter(projects=project) if project else self.none()
+
+    def open_scopes_of(self, project_id: int | None) -> list[int]:
+        """For work done in nobody's name: the project, its open groups and the global scope."""
+        groups = self.groups_of(project_id).filter(access=Access.OPEN).values_list("pk", flat=True)
+        return list({GLOBAL_SCOPE, project_id or GLOBAL_SCOPE, *groups})
+
 
 class Project(models.Model):
+    """A repository; or a group, which holds the canon that several projects share."""
+
     identity = models.CharField(
         max_length=300, unique=True, help_text="What clients call it: github.com/acme/shop."
     )
@@ -34,6 +54,14 @@ class Project(models.Model):
     )
     access = models.CharField(max_length=10, choices=Access, default=Access.OPEN)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="aliases")
+    is_group = models.BooleanField(default=False, editable=False)
+    projects = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        blank=True,
+        related_name="groups",
+        help_text="Their sessions are told this group's canon, if the person may see the group.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     # Kept by the write function, so that a brief can count other projects without reading them.
     memory_count = models.PositiveIntegerField("memories", default=0, editable=False)

@@ -11,6 +11,7 @@ class IndexedItem(models.Model):
     kind = models.CharField(max_length=10)
     object_id = models.BigIntegerField()
     scope = models.BigIntegerField()  # A project's id, or GLOBAL_SCOPE.
+    audience = models.CharField(max_length=24, default="")  # See `search.audiences`.
     length = models.PositiveIntegerField(default=0)
     passage_count = models.PositiveIntegerField(default=0)
     recent_lengths = models.JSONField(default=list)  # Of the last passages, for the next window.
@@ -19,7 +20,9 @@ class IndexedItem(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "object_id"], name="indexed_once")]
         indexes = [
-            models.Index(fields=["scope", "kind", "length", "passage_count"], name="item_totals"),
+            models.Index(
+                fields=["scope", "kind", "audience", "length", "passage_count"], name="item_totals"
+            ),
             models.Index(
                 fields=["id"], condition=models.Q(awaits_embedding=True), name="item_unembedded"
             ),

@@ -2,7 +2,7 @@
 
 A token is a term with its partition (kind and project) attached, as in `redi_s12`, so a search
 reads its own project's postings and no others'. A term's frequency follows it as that many dots,
-which neither index sees.
+which neither index sees. One more token, as in `#u5_s12`, says who the passage is for.
 """
 
 from collections import Counter
@@ -14,6 +14,8 @@ from django.db import connection, connections
 MAX_FREQUENCY = 12  # BM25 has all but saturated by then.
 MAX_POSTINGS = 3_000  # For each term: its newest. This bounds a search in a project of any size.
 
+MAX_CONJUNCTIONS = 20_000  # Passages that hold every term of a query: how many are compared.
+_CLOSEST = 100
 _ROWS_AN_INSERT = 200
 
 _SQLITE_TRIGGERS = {
@@ -32,15 +34,19 @@ _POSTGRES_INDEX = """CREATE OR REPLACE FUNCTION passage_tokens(terms text) RETUR
     AS $$ BEGIN RETURN string_to_array(ltrim(replace(terms, '.', '')), ' '); END $$;
     CREATE INDEX IF NOT EXISTS passage_index ON memories_passage
     USING gin ((passage_tokens(terms) COLLATE "C")) WITH (gin_pending_list_limit = 512)"""
-_POSTINGS = {
-    "sqlite": f"""SELECT item_id, position, window_length, {MAX_FREQUENCY} - length(ltrim(
-            substr(terms || '{" " * MAX_FREQUENCY}', instr(terms, %s) + %s, {MAX_FREQUENCY}), '.'))
-        FROM (SELECT rowid AS found FROM passage_index WHERE passage_index MATCH '"' || %s || '"'
-              ORDER BY rowid DESC LIMIT {MAX_POSTINGS}) JOIN memories_passage ON id = found""",
-    "postgresql": f"""SELECT item_id, position, window_length, {MAX_FREQUENCY} - length(ltrim(
-            rpad(substr(terms, strpos(terms, %s) + %s, {MAX_FREQUENCY}), {MAX_FREQUENCY}), '.'))
-        FROM (SELECT * FROM memories_passage WHERE passage_tokens(terms) COLLATE "C" @> ARRAY[%s]
-              ORDER BY id + 0 DESC LIMIT {MAX_POSTINGS}) AS found""",
+# The newest passages that hold all of some tokens.
+_HOLDING = {
+    "sqlite": """(SELECT rowid AS found FROM passage_index WHERE passage_index MATCH %s
+        ORDER BY rowid DESC LIMIT %s) JOIN memories_passage ON id = found""",
+    "postgresql": """(SELECT * FROM memories_passage WHERE passage_tokens(terms) COLLATE "C" @> %s
+        ORDER BY id + 0 DESC LIMIT %s) AS found""",
+}
+_FIND = {"sqlite": "instr", "postgresql": "strpos"}
+_FREQUENCY = {
+    "sqlite": f"""{MAX_FREQUENCY} - length(ltrim(
+        substr(terms || '{" " * MAX_FREQUENCY}', instr(terms, %s) + %s, {MAX_FREQUENCY}), '.'))""",
+    "postgresql": f"""{MAX_FREQUENCY} - length(ltrim(
+        rpad(substr(terms, strpos(terms, %s) + %s, {MAX_FREQUENCY}), {MAX_FREQUENCY}), '.'))""",
 }
 
 
@@ -49,6 +55,17 @@ class Posting(NamedTuple):
     position: int
     window_length: int
     frequency: int
+
+
+class Closest(NamedTuple):
+    item: int
+    position: int
+    window_length: int
+    frequencies: dict[str, int]  # Those said once come first, in the text's order.
+
+
+def audience_token(audience: str, on_shelf: str) -> str:
+    return f"#{audience}_{on_shelf}"
 
 
 def partition(kind: str, scope: int) -> str:
@@ -74,14 +91,42 @@ def insert_passages(item_id: int, passages: Sequence[tuple[int, int, str]]) -> N
             cursor.execute(f"INSERT INTO {columns} VALUES {marks}", values)
 
 
-def postings(terms: Sequence[str], shelves: Sequence[str]) -> dict[str, list[Posting]]:
+def postings(
+    terms: Sequence[str], shelves: Sequence[str], *, audience: str = ""
+) -> dict[str, list[Posting]]:
     found: dict[str, list[Posting]] = {term: [] for term in terms}
+    vendor = connection.vendor
+    query = f"SELECT item_id, position, window_length, {_FREQUENCY[vendor]} FROM {_HOLDING[vendor]}"
     with connection.cursor() as cursor:
         for term in terms:
-            for token in (f"{term}_{on_shelf}" for on_shelf in shelves):
-                cursor.execute(_POSTINGS[connection.vendor], [f" {token}.", len(token) + 1, token])
+            for on_shelf in shelves:
+                written, wanted = f" {term}_{on_shelf}.", _all_of([term], on_shelf, audience)
+                cursor.execute(query, [written, len(written) - 1, wanted, MAX_POSTINGS])
                 found[term] += cursor.fetchall()
     return found
+
+
+def closest(terms: Sequence[str], on_shelf: str, audience: str) -> list[Closest]:
+    """Of the passages that hold every term: those with the terms in a row, then the shortest."""
+    vendor = connection.vendor
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT item_id, position, window_length, terms FROM {_HOLDING[vendor]}"
+            f" ORDER BY {_FIND[vendor]}(terms, %s) = 0, length(terms) LIMIT {_CLOSEST}",
+            [_all_of(terms, on_shelf, audience), MAX_CONJUNCTIONS, encode(terms, on_shelf)],
+        )
+        rows = cursor.fetchall()
+    return [Closest(item, position, length, _decode(held)) for item, position, length, held in rows]
+
+
+def _decode(terms: str) -> dict[str, int]:
+    return {token.rpartition("_")[0]: token.count(".") for token in terms.split()}
+
+
+def _all_of(terms: Sequence[str], on_shelf: str, audience: str) -> str | list[str]:
+    tokens = [f"{term}_{on_shelf}" for term in terms]
+    tokens += [audience_token(audience, on_shelf)] if audience else []
+    return " ".join(f'"{token}"' for token in tokens) if connection.vendor == "sqlite" else tokens
 
 
 def ensure_index(*, using: str, **_: object) -> None:

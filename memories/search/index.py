@@ -15,20 +15,36 @@ HEADING = -1
 
 
 def replace(
-    kind: str, object_id: int, project_id: int | None, texts: Sequence[str], *, embed: bool = False
+    kind: str,
+    object_id: int,
+    project_id: int | None,
+    texts: Sequence[str],
+    *,
+    embed: bool = False,
+    audience: str = "",
 ) -> None:
     remove(kind, [object_id])
     scope = project_id or GLOBAL_SCOPE
-    item = IndexedItem(kind=kind, object_id=object_id, scope=scope, awaits_embedding=embed)
+    item = IndexedItem(
+        kind=kind, object_id=object_id, scope=scope, audience=audience, awaits_embedding=embed
+    )
     _add(item, enumerate(texts))
     if embed and settings.MORI_EMBEDDINGS:
         enqueue("memories.embed")
 
 
-def append(kind: str, object_id: int, project_id: int, texts: Iterable[tuple[int, str]]) -> None:
+def append(
+    kind: str,
+    object_id: int,
+    project_id: int,
+    texts: Iterable[tuple[int, str]],
+    *,
+    audience: str = "",
+) -> None:
     """Add passages, each with its position. The caller holds a lock on the object."""
     item = IndexedItem.objects.filter(kind=kind, object_id=object_id).first()
-    _add(item or IndexedItem(kind=kind, object_id=object_id, scope=project_id), texts)
+    new = IndexedItem(kind=kind, object_id=object_id, scope=project_id, audience=audience)
+    _add(item or new, texts)
 
 
 def remove(kind: str, object_ids: Iterable[int]) -> None:
@@ -37,6 +53,7 @@ def remove(kind: str, object_ids: Iterable[int]) -> None:
 
 def _add(item: IndexedItem, texts: Iterable[tuple[int, str]]) -> None:
     partition, passages = backends.partition(item.kind, item.scope), []
+    mark = f" {backends.audience_token(item.audience, partition)}." if item.audience else ""
     for position, text in texts:
         terms = terms_of(text)
         if position != HEADING:
@@ -44,6 +61,7 @@ def _add(item: IndexedItem, texts: Iterable[tuple[int, str]]) -> None:
             item.passage_count += 1
         item.length += len(terms)
         if terms:
-            passages.append((position, sum(item.recent_lengths), backends.encode(terms, partition)))
+            encoded = backends.encode(terms, partition) + mark
+            passages.append((position, sum(item.recent_lengths), encoded))
     item.save()
     backends.insert_passages(item.pk, passages)

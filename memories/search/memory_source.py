@@ -7,7 +7,8 @@ from django.db.models.functions import Cast
 
 from memories.models import Memory, Tier
 from memories.models.memory import MemoryQuerySet
-from memories.search import index
+from memories.search import audiences, index
+from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
 from mori.core.actors import Actor
@@ -21,7 +22,9 @@ def index_memory(memory: Memory) -> None:
     cited = [*memory.anchors, *memory.paths, *memory.tags]
     parts = [memory.name, *[memory.title, *cited] * 2, memory.description, memory.body]
     lasting = memory.tier != Tier.EPHEMERAL
-    index.replace("memory", memory.pk, memory.project_id, [" ".join(parts)], embed=lasting)
+    audience = memory.tier if lasting else audiences.owner(memory.owner_id)
+    texts = [" ".join(parts)]
+    index.replace("memory", memory.pk, memory.project_id, texts, embed=lasting, audience=audience)
 
 
 def filter_memories(memories: MemoryQuerySet, filters: Filters) -> MemoryQuerySet:
@@ -39,6 +42,11 @@ def filter_memories(memories: MemoryQuerySet, filters: Filters) -> MemoryQuerySe
 
 class MemorySource(Source):
     kind = "memory"
+
+    def audiences(self, actor: Actor, scopes: list[int], filters: Filters) -> Audiences:
+        if filters.tier == Tier.EPHEMERAL:
+            return audiences.of_private_work(actor, scopes)
+        return Audiences([filters.tier] if filters.tier else [Tier.CANONICAL, Tier.WORKING])
 
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         memories = Memory.objects.visible_to(actor).filter(pk__in=[m.object_id for m in matches])

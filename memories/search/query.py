@@ -28,8 +28,16 @@ LINK = re.compile(r"\[\[([\w.-]{1,200})(?:\|[^\]]{0,200})?\]\]")
 def search(
     actor: Actor, query: str, *, project: str = "", filters: Filters | None = None, limit: int = 10
 ) -> list[Hit]:
-    """With a project: that project and the global scope. With none: all that the actor sees."""
-    filters = filters or Filters()
+    """With a project: it, its groups and the global scope. With none: all that the actor sees."""
+    hits = ranked(actor, query, project, filters or Filters(), limit)
+    terms = query_terms(clean(query))[:MAX_TERMS]
+    for hit in hits:
+        hit.snippet = snippet(hit.text, terms)
+    return hits
+
+
+def ranked(actor: Actor, query: str, project: str, filters: Filters, limit: int) -> list[Hit]:
+    """`search`, without snippets."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise Invalid(f"A query may have {MAX_QUERY_CHARACTERS:,} characters at most.")
     searchable = {kind: source for kind, source in all_sources().items() if source.searchable}
@@ -37,9 +45,13 @@ def search(
         raise Invalid(f"kind must be one of: {', '.join(searchable)}.")
     if project:
         named = find_project(actor, project)
-        scopes = [GLOBAL_SCOPE, *([named.pk] if named else [])]
+        groups = Project.objects.groups_of(named).readable_by(actor)
+        scopes = [
+            GLOBAL_SCOPE,
+            *([named.pk, *groups.values_list("pk", flat=True)] if named else []),
+        ]
     else:
-        scopes = [GLOBAL_SCOPE, *Project.objects.visible_to(actor).values_list("pk", flat=True)]
+        scopes = [GLOBAL_SCOPE, *Project.objects.readable_by(actor).values_list("pk", flat=True)]
     query = clean(query).strip()
     terms = query_terms(query)[:MAX_TERMS]
     hits: list[Hit] = []
@@ -47,10 +59,7 @@ def search(
         is_wanted = filters.kind == kind or (not filters.kind and source.by_default)
         if is_wanted and (kind == "memory" or not filters.only_memories) and terms:
             hits += _search_source(actor, source, scopes, query, terms, filters, limit)
-    hits = _best(hits, limit)
-    for hit in hits:
-        hit.snippet = snippet(hit.text, terms)
-    return hits
+    return _best(hits, limit)
 
 
 def _search_source(
@@ -62,7 +71,8 @@ def _search_source(
     filters: Filters,
     limit: int,
 ) -> list[Hit]:
-    matches = {match.object_id: match for match in rank(source.kind, scopes, terms)}
+    by_words = rank(source.kind, scopes, terms, audiences=source.audiences(actor, scopes, filters))
+    matches = {match.object_id: match for match in by_words}
     is_memory = source.kind == "memory"
     closeness = vectors.nearest(source.kind, scopes, query, 100) if is_memory else {}
     for object_id, similarity in closeness.items():
@@ -72,13 +82,13 @@ def _search_source(
     def relevance(match: Match) -> float:
         return match.words + MEANING_WEIGHT * max(closeness.get(match.object_id, 0), 0)
 
-    ranked = sorted(matches.values(), key=lambda match: (-relevance(match), -match.object_id))
+    candidates = sorted(matches.values(), key=lambda match: (-relevance(match), -match.object_id))
     # Canon can overtake a note that matches better, so memories need spare candidates.
     wanted, start = limit * 3 if is_memory else limit, 0
     hits: list[Hit] = []
-    while len(hits) < wanted and start < len(ranked):
+    while len(hits) < wanted and start < len(candidates):
         size = 500 if start else wanted
-        hits += source.hits(actor, ranked[start : start + size], filters)
+        hits += source.hits(actor, candidates[start : start + size], filters)
         start += size
     for hit in hits:
         match, authority = matches[hit.object_id], _AUTHORITY.get(hit.tier, _UNREVIEWED)

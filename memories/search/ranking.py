@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 
 from django.db import connection
 
-from memories.search import backends
+from memories.search.audiences import Audiences
 from memories.search.backends import MAX_POSTINGS, Posting
 from memories.search.index import HEADING, WINDOW
+from memories.search.reading import read
 
 K1, B = 1.2, 0.75
 WINDOW_WEIGHT = 0.7  # The rest goes to the whole item. See docs/search.md.
+QUOTED = 0.5  # For holding the query word for word, among thousands that hold its words.
 # A window is known by `item * _SPAN + the position of its last passage`: a pair hashes slowly.
 _SPAN = 2**32
 
@@ -24,22 +26,17 @@ class Match:
     terms: list[str] = field(default_factory=list)
 
 
-def rank(kind: str, scopes: list[int], terms: list[str]) -> list[Match]:
+def rank(
+    kind: str, scopes: list[int], terms: list[str], *, audiences: Audiences | None = None
+) -> list[Match]:
     if not scopes or not terms:
         return []
-    marks = ", ".join(["%s"] * len(scopes))
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT scope, count(*), sum(length), sum(passage_count) FROM memories_indexeditem "
-            f"WHERE scope IN ({marks}) AND kind = %s GROUP BY scope",
-            [*scopes, kind],
-        )
-        totals = cursor.fetchall()
-    found = backends.postings(terms, [backends.partition(kind, row[0]) for row in totals])
+    reading = read(kind, scopes, terms, audiences)
+    found = reading.postings
     items = _items({posting[0] for postings in found.values() for posting in postings})
     if not items:
         return []
-    item_count, length, passage_count = (sum(row[i] for row in totals) for i in (1, 2, 3))
+    item_count, length, passage_count = reading.items, reading.length, reading.passages
     matches = {item: Match(object_id) for item, (object_id, _) in items.items()}
     found = {term: [p for p in postings if p[0] in items] for term, postings in found.items()}
     lengths = {item: size for item, (_, size) in items.items()}
@@ -47,6 +44,9 @@ def rank(kind: str, scopes: list[int], terms: list[str]) -> list[Match]:
     _score_items(matches, found, lengths, item_count, length / item_count, share)
     if share < 1:
         _score_windows(matches, found, passage_count, item_count, length / passage_count)
+    for item in reading.quoted.keys() & matches.keys():
+        matches[item].words += QUOTED
+        matches[item].position = max(reading.quoted[item], 0)
     return list(matches.values())
 
 

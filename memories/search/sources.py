@@ -9,6 +9,7 @@ from django.db import transaction
 
 from memories.models import IndexedItem
 from memories.search import backends
+from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from mori.core.actors import Actor
 
@@ -52,6 +53,10 @@ class Source(ABC):
     @abstractmethod
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         """A hit for each match that the actor may see and the filters let through."""
+
+    def audiences(self, actor: Actor, scopes: list[int], filters: Filters) -> Audiences | None:
+        """Whose items are worth reading for this search. None: everyone's."""
+        return None
 
     def add_texts(self, hits: list[Hit], matches: dict[int, Match]) -> None:
         """Fill in `text`, for a source that finds it too costly to load for every candidate."""

@@ -1,17 +1,20 @@
 """Stored embeddings, searched exactly, one partition at a time."""
 
 import threading
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, Max
+from numpy.typing import NDArray
 
 from memories.models import Embedding, IndexedItem
 from memories.search import sources
 from memories.search.backends import partition
 from memories.search.embeddings import DIMENSIONS, Vectors, embedder
 
+Ids = NDArray[np.int64]
 _filling = threading.Lock()
 
 
@@ -42,18 +45,20 @@ def fill_embeddings() -> None:
 
 def nearest(kind: str, scopes: list[int], text: str, limit: int) -> dict[int, float]:
     """The cosine similarity of the closest objects, by id. Empty while there is no model."""
-    if not embedder.is_ready():
-        return {}
+    ids, closeness = similarities(kind, scopes, text)
+    return {int(ids[row]): float(closeness[row]) for row in np.argsort(-closeness)[:limit]}
+
+
+def similarities(kind: str, scopes: Sequence[int], text: str) -> tuple[Ids, Vectors]:
+    """Every embedded object's id, and its cosine similarity to the text."""
     stored = Embedding.objects.filter(shelf__in=[partition(kind, scope) for scope in scopes])
     states = stored.values_list("shelf").annotate(Count("id"), Max("id")).order_by()
-    partitions = [_load_partition(*state) for state in states]
+    partitions = [_load_partition(*state) for state in states] if embedder.is_ready() else []
     if not partitions:
-        return {}
+        return np.zeros(0, np.int64), np.zeros(0, np.float32)
     query = _embed_query(text)
     ids = np.concatenate([object_ids for object_ids, _ in partitions])
-    similarities = np.concatenate([matrix @ query for _, matrix in partitions])
-    best = np.argsort(-similarities)[:limit]
-    return {int(ids[row]): float(similarities[row]) for row in best}
+    return ids, np.concatenate([matrix @ query for _, matrix in partitions])
 
 
 @lru_cache(maxsize=8)
@@ -62,7 +67,7 @@ def _embed_query(text: str) -> Vectors:
     return vector
 
 
-def _load_partition(name: str, count: int, newest: int) -> tuple[list[int], Vectors]:
+def _load_partition(name: str, count: int, newest: int) -> tuple[Ids, Vectors]:
     """Cached until the partition's count or newest row changes."""
     cached = _partitions.get(name)
     if cached is None or cached[0] != (count, newest):
@@ -70,9 +75,9 @@ def _load_partition(name: str, count: int, newest: int) -> tuple[list[int], Vect
         matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=np.float32)
         if len(_partitions) >= 256:
             _partitions.clear()
-        ids = [object_id for object_id, _ in rows]
+        ids = np.array([object_id for object_id, _ in rows], np.int64)
         cached = _partitions[name] = (count, newest), ids, matrix.reshape(-1, DIMENSIONS)
     return cached[1], cached[2]
 
 
-_partitions: dict[str, tuple[tuple[int, int], list[int], Vectors]] = {}
+_partitions: dict[str, tuple[tuple[int, int], Ids, Vectors]] = {}

@@ -13,7 +13,7 @@ from memories.diffs import line_diff
 from memories.exporting import export_canon as canon_document
 from memories.lookups import get_memory, get_version, versions_of
 from memories.markdown_files import to_markdown
-from memories.models import Memory, Tier
+from memories.models import Memory, Tier, Use
 from memories.projects import find_project
 from memories.search.query import search
 from memories.search.sources import Filters
@@ -68,6 +68,7 @@ def brief(
         call.actor,
         call.project(project),
         folder=folder if own_folder else "",
+        branch="" if project else call.origin.get("branch", ""),
         scope=scope,
         delta=post_compact,
         since=parse_since(since) if since else None,
@@ -152,7 +153,7 @@ def memory_list(
 def memory_read(call: Call, name: str, project: str = "") -> str:
     """Read one memory in full."""
     memory = memory_named(call, name, project)
-    usage.note_retrieval([memory.pk])
+    usage.note_use([memory.pk], Use.OPENED, memory.project_id)
     facts = [
         f"{memory.name}: {memory.tier} {memory.type}, version {memory.version}",
         (
@@ -168,6 +169,7 @@ def memory_read(call: Call, name: str, project: str = "") -> str:
             f"Flagged as {kind}"
             for kind in set(memory.flags.filter(closed_at=None).values_list("kind", flat=True))
         ),
+        *(["Pinned: in every brief"] if memory.pinned else []),
         *([f"SUPERSEDED by {memory.superseded_by.name}"] if memory.superseded_by else []),
     ]
     text = "\n".join(

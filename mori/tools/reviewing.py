@@ -128,6 +128,13 @@ def memory_protect(
 
 
 @tool(Role.DREAMER)
+def memory_pin(call: Call, name: str, pinned: bool = True, project: str = "") -> str:
+    """Put a memory in every brief, whole, or lift that."""
+    lifecycle.pin(actor=call.actor, memory=memory_named(call, name, project), pinned=pinned)
+    return f"{name} is {'pinned' if pinned else 'not pinned'}."
+
+
+@tool(Role.DREAMER)
 def memory_unsupersede(call: Call, name: str, note: str = "", project: str = "") -> str:
     """Make a superseded memory current again."""
     lifecycle.unsupersede(actor=call.actor, memory=memory_named(call, name, project), note=note)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Max
+from django.db.models import Max, Prefetch
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -29,17 +29,26 @@ class WhoAmI(Route):
 
 
 class ProjectList(Route):
-    row = shape("Project", name=str, identity=str, access=str, aliases=[str])
+    row = shape(
+        "Project", name=str, identity=str, access=str, aliases=[str], is_group=bool, groups=[str]
+    )
 
     @documented(shape("Projects", projects=[row]))
     def get(self, request: Request) -> Response:
         """The projects that you may see. An alias is the name of one that was merged in."""
+        groups = Prefetch("groups", Project.objects.readable_by(self.actor))
         rows = [
             {
-                **{name: getattr(project, name) for name in ("name", "identity", "access")},
+                **{
+                    name: getattr(project, name)
+                    for name in ("name", "identity", "access", "is_group")
+                },
+                "groups": [group.name for group in project.groups.all()],
                 "aliases": [n for old in project.aliases.all() for n in (old.name, old.identity)],
             }
-            for project in Project.objects.visible_to(self.actor).prefetch_related("aliases")
+            for project in Project.objects.visible_to(self.actor).prefetch_related(
+                "aliases", groups
+            )
         ]
         return Response({"projects": rows})
 

@@ -11,7 +11,8 @@ from mori_client import VERSION
 from mori_client.common.errors import ClientError, explain
 
 _MODULES = (
-    *("connection", "installation", "doctor", "project", "memory", "handoff", "ingest", "consult"),
+    *("connection", "installation", "doctor", "project", "memory", "recall", "sync"),
+    *("handoff", "ingest", "consult"),
     *("messages", "listen", "requirements", "skills", "gate", "policy", "run"),
 )
 

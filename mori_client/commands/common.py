@@ -62,6 +62,15 @@ def project_of(options: Options) -> str:
     return options.project or Workspace(os.getcwd()).project
 
 
+def place_of(options: Options) -> dict[str, str]:
+    """This folder and its branch, unless another project is being asked about."""
+    here = Workspace(os.getcwd())
+    named = normalise_project(options.project or here.project)
+    if named not in (here.project, here.project.rpartition("/")[2]):
+        return {}
+    return {"path": here.subfolder, "branch": here.checkout.branch if here.checkout else ""}
+
+
 def note_if_unknown(reference: str) -> None:
     """A misspelt name would otherwise look like an empty project, or quietly make one."""
     with suppress(ClientError):  # The caller's own request reports any trouble.

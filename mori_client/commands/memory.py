@@ -7,6 +7,7 @@ from mori_client.commands.common import (
     Options,
     add_command,
     ago,
+    place_of,
     project_of,
     show,
     up_to_date_server,
@@ -59,7 +60,7 @@ def register(commands: Commands) -> None:
 def brief(options: Options) -> None:
     """Print what a new session here would be told. Its handoff is left out, and not claimed:
     see `mori handoff list`."""
-    answer = up_to_date_server().get("/api/brief", project=project_of(options))
+    answer = up_to_date_server().get("/api/brief", project=project_of(options), **place_of(options))
     show(options, answer, answer["text"])
 
 

@@ -17,6 +17,7 @@ from mori_client.hooks.hook import handle
 
 class Wrapper(Harness):
     name = "run"
+    brief_at, recall_at = ("SessionStart",), ()  # Once it runs, the agent can be told nothing.
 
     def render(self, name: str, text: str, warning: str) -> str:
         if warning:

@@ -40,9 +40,10 @@ _STRINGS = {
     "instructions": 40_000,
     "handoff_found": 40,
     "handoff_missing": 40,
+    "recalled_for": 20,
 }
 _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
-_LISTS = ("files", "plan", "uncommitted", "unmerged")
+_LISTS = ("files", "plan", "uncommitted", "unmerged", "recalled", "called_for")
 
 
 def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) -> EventContent:
@@ -51,10 +52,12 @@ def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) ->
     safe: Json = {"text": scrub(text, TEXT_LIMITS[event["kind"]], extra_patterns)}
     for name, limit in _STRINGS.items():
         if (value := event.get(name)) and isinstance(value, str):
-            safe[name] = scrub(value, limit, extra_patterns)
+            safe[name] = scrub(strip_injected(value), limit, extra_patterns)
     for name in _FLAGS:
         if isinstance(event.get(name), bool):
             safe[name] = event[name]
+    if isinstance(size := event.get("recalled_bytes"), int) and 0 < size < 100_000:
+        safe["recalled_bytes"] = int(size)
     for name in _LISTS:
         if isinstance(items := event.get(name), list):
             lines = [item for item in items[:LIST_LIMIT] if isinstance(item, str)]

@@ -66,6 +66,25 @@ def relative_path(path: str, root: str) -> str:
 
 def path_matches(path: str, pattern: str) -> bool:
     """Whether `path` is, lies under, or fits `pattern`. A bare name matches in any folder."""
+    return any(_fits(path, each) for each in spellings(pattern))
+
+
+def spellings(pattern: str) -> list[str]:
+    """`*.{ts,tsx}` gives `*.ts` and `*.tsx`. Past 64 of them, braces are left as they are."""
+    done: list[str] = []
+    waiting = [pattern]
+    while waiting:
+        each = waiting.pop()
+        before, closed, tail = each.partition("}")
+        head, opened, choices = before.rpartition("{")
+        if opened and closed and "," in choices and len(done) + len(waiting) < 64:
+            waiting += [head + choice + tail for choice in choices.split(",")]
+        else:
+            done.append(each)
+    return done
+
+
+def _fits(path: str, pattern: str) -> bool:
     pattern = pattern.removeprefix("./").removesuffix("/**")
     anywhere = "/" not in pattern or pattern.startswith("**/")
     pattern = pattern.removeprefix("**/").strip("/")

@@ -30,6 +30,11 @@ class EventData(TypedDict, total=False):
     plan: list[str]
     uncommitted: list[str]
     unmerged: list[str]
+    # The receipt of what this event recalled.
+    recalled: list[str]  # Each is `id:version`.
+    recalled_for: str  # A prompt, failure, subagent or file.
+    recalled_bytes: int
+    called_for: list[str]  # Ids that bore on it too, but had been told already.
 
 
 class HookEvent(EventData, total=False):
@@ -40,6 +45,28 @@ class HookEvent(EventData, total=False):
     call: str  # The harness's id of a tool call.
     late: str  # Where to look for a reply that the hook was not given.
     at: str
+
+
+class CanonEntry(TypedDict):
+    """An approved memory, as recall handles it."""
+
+    id: int
+    version: int
+    name: str
+    title: str
+    body: str
+    text: str  # As it is told.
+    label: str
+    doubt: str
+    paths: list[str]
+    anchors: list[str]
+    is_own: bool  # The project's, and not a group's or global: its anchors are in this checkout.
+    distilled: bool  # Its anchors were picked out of a text, and not given by someone.
+
+
+class Candidate(CanonEntry):
+    score: float  # Log-odds that it bears on the work.
+    explain: Json  # Empty, unless it was asked for.
 
 
 class EventContent(EventData):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import json
+import os
 
-from mori_client.harnesses.tools import text_of, tool_event
+from mori_client.harnesses.tools import as_object, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,10 +40,21 @@ class Harness:
 
     # Delivery: the events whose output reaches the model.
     brief_at: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
-    recall_at: tuple[str, ...] = ("PostToolUse",)
+    recall_at: tuple[str, ...] = ("PostToolUse", "PostToolUseFailure")
+    # Events that precede a call which starts a subagent, and may add to its task; with its tools.
+    task_at: Mapping[str, tuple[str, ...]] = {}
+    task_key = "updatedInput"
+    recalls_at_failure = True
+    prompts_subagents = False  # Or its prompt event fires for a subagent too, and says so.
     overlaps_hooks = False  # It reports the first prompt while its start hook still runs.
     output_key = ""  # A top-level key to print the text under; empty for the nested shape.
     injection_record = ""  # Marks the transcript lines that hold delivered text, if any do.
+
+    # What it loads by itself: the first of these sets of which a file exists.
+    instruction_files: tuple[tuple[str, ...], ...] = ()
+    instructions_upward = True  # From each folder up to the repository's root, not just its own.
+    instructions_limit = 200_000
+    follows_imports = False  # A line such as `@docs/style.md`.
 
     # Wiring. Paths are relative to `folder_path`, which `folder_variable` can move.
     program = ""
@@ -70,7 +82,24 @@ class Harness:
         return text_of(payload.get("transcript_path") or payload.get("transcriptPath"))
 
     def is_subagent(self, payload: Json) -> bool:
-        return bool(payload.get("agent_id"))
+        return bool(self.subagent_id(payload))
+
+    def reader(self, name: str, payload: Json) -> str:
+        """Whose context this hook adds to. A subagent that has yet to start is a new reader."""
+        if name in self.task_at:
+            return os.urandom(4).hex()
+        return f"sub {self.subagent_id(payload)}" if self.is_subagent(payload) else "main"
+
+    def subagent_id(self, payload: Json) -> str:
+        return text_of(payload.get("agent_id"))
+
+    def can_tell(self, name: str) -> bool:
+        return name in (*self.brief_at, *self.recall_at, *self.task_at)
+
+    def hook_group(self, name: str, handler: Json) -> Json:
+        """With a matcher, so that no other tool call waits for a hook that is for subagents."""
+        tools = self.task_at.get(name)
+        return {**({"matcher": f"^({'|'.join(tools)})$"} if tools else {}), "hooks": [handler]}
 
     def foreign_host(self, payload: Json) -> str:
         """The harness that is really running this hook, if it is not this one."""
@@ -79,6 +108,10 @@ class Harness:
     def read(self, name: str, payload: Json) -> list[HookEvent]:
         """The events in one hook's input, not yet redacted."""
         kind = self.events[name]
+        if name in self.task_at:
+            task = as_object(payload.get("tool_input")).get("prompt")
+            is_task = payload.get("tool_name") in self.task_at[name] and isinstance(task, str)
+            return [{"kind": kind, "text": str(task)}] if is_task else []
         if kind == "tool":
             return [self.read_tool(name, payload)]
         if kind == "prompt":
@@ -126,6 +159,12 @@ class Harness:
             return json.dumps({self.output_key: text})
         output: Json = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
         return json.dumps(output | {"systemMessage": warning} if warning else output)
+
+    def render_task(self, name: str, payload: Json, text: str) -> str:
+        """The call's input, with the text after its task. It decides nothing about permission."""
+        given = as_object(payload["tool_input"])
+        changed = {**given, "prompt": f"{given['prompt']}\n\n{text}"}
+        return json.dumps({"hookSpecificOutput": {"hookEventName": name, self.task_key: changed}})
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"command": command[0], "args": command[1:]}

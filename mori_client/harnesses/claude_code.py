@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import os
 
-from mori_client.harnesses.base import Harness
+from mori_client.harnesses.base import CLAUDE_EVENTS, Harness
 from mori_client.harnesses.tools import as_object, objects, text_of
 
 TYPE_CHECKING = False
@@ -14,7 +14,14 @@ class ClaudeCode(Harness):
     name = "claude-code"
     title = "Claude Code"
     tested_version = "2.1.358"
+    events = {**CLAUDE_EVENTS, "PreToolUse": "prompt"}
+    task_at = {"PreToolUse": ("Agent", "Task")}
     injection_record = "hook_additional_context"
+    instruction_files = (
+        ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
+        ("AGENTS.md",),
+    )
+    follows_imports = True
 
     program = "claude"
     folder_path = "~/.claude"

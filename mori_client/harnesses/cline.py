@@ -19,6 +19,8 @@ class Cline(Harness):
     brief_at = ("beforeRun",)
     recall_at = ("afterTool",)
     output_key = "appendContext"
+    instruction_files = (("AGENTS.md", ".clinerules/"),)
+    instructions_upward = False
 
     program = "cline"
     folder_path = "~/.cline"
@@ -33,6 +35,9 @@ class Cline(Harness):
 
     def is_subagent(self, payload: Json) -> bool:
         return bool(as_object(payload.get("snapshot")).get("parentAgentId"))
+
+    def subagent_id(self, payload: Json) -> str:
+        return text_of(as_object(payload.get("snapshot")).get("conversationId"))
 
     def read_prompt(self, payload: Json) -> str:
         for message in reversed(objects(as_object(payload.get("snapshot")).get("messages"))):

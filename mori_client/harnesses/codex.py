@@ -14,7 +14,10 @@ class Codex(Harness):
     tested_version = "0.177.3"
     note = "Runs a hook only once it is trusted. Exit codes come from the transcript."
     events = {name: kind for name, kind in CLAUDE_EVENTS.items() if name != "PostToolUseFailure"}
+    prompts_subagents = True
     injection_record = '"developer"'
+    instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
+    instructions_limit = 30_000  # It stops reading at 32 KiB.
 
     program = "codex"
     folder_path = "~/.codex"

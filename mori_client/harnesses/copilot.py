@@ -27,7 +27,18 @@ class Copilot(Harness):
     overlaps_hooks = True
     recall_at = ("postToolUse",)
     output_key = "additionalContext"
+    prompts_subagents = True
     injection_record = "additionalContext"
+    instruction_files = (
+        (
+            "AGENTS.md",
+            "CLAUDE.md",
+            "GEMINI.md",
+            ".github/copilot-instructions.md",
+            ".claude/rules/",
+        ),
+    )
+    follows_imports = True
 
     program = "copilot"
     folder_path = "~/.copilot"
@@ -35,6 +46,12 @@ class Copilot(Harness):
     hooks_file = "hooks/mori.json"
     hooks_style = "copilot"
     mcp_file = "mcp-config.json"
+
+    def session_id(self, payload: Json) -> str:
+        return text_of(payload.get("parentAgentId"))[:200] or super().session_id(payload)
+
+    def subagent_id(self, payload: Json) -> str:
+        return text_of(payload.get("parentAgentId") and payload.get("agentId"))
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         result = as_object(payload.get("toolResult"))

@@ -18,7 +18,9 @@ class Cursor(Harness):
     reply_key = "text"
     brief_at = ("sessionStart", "postToolUse")
     recall_at = ("postToolUse",)
+    recalls_at_failure = False  # Its docs give that event no output.
     output_key = "additional_context"
+    instruction_files = (("AGENTS.md",),)
 
     program = "cursor-agent"
     folder_path = "~/.cursor"

@@ -16,6 +16,7 @@ class GeminiCli(Harness):
     events = {
         "SessionStart": "session_start",
         "BeforeAgent": "prompt",
+        "BeforeTool": "prompt",
         "AfterTool": "tool",
         "AfterAgent": "reply",
         "SessionEnd": "session_end",
@@ -23,7 +24,11 @@ class GeminiCli(Harness):
     reply_key = "prompt_response"
     brief_at = ("SessionStart", "BeforeAgent")
     recall_at = ("AfterTool",)
+    task_at = {"BeforeTool": ("invoke_agent",)}
+    task_key = "tool_input"
     injection_record = "hook_context"
+    instruction_files = (("GEMINI.md",),)
+    follows_imports = True
 
     program = "gemini"
     folder_path = "~/.gemini"

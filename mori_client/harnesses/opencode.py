@@ -27,7 +27,9 @@ class OpenCode(Harness):
     reply_key = "text"
     brief_at = ("chat.message",)
     recall_at = ("tool.execute.after",)
+    prompts_subagents = True
     output_key = "context"
+    instruction_files = (("AGENTS.md",), ("CLAUDE.md",))
 
     program = "opencode"
     hooks_file = "plugins/mori.js"
@@ -45,6 +47,9 @@ class OpenCode(Harness):
 
     def is_subagent(self, payload: Json) -> bool:
         return bool(payload.get("subagent"))
+
+    def subagent_id(self, payload: Json) -> str:
+        return text_of(as_object(payload.get("input")).get("sessionID"))
 
     def read_prompt(self, payload: Json) -> str:
         parts = objects(as_object(payload.get("output")).get("parts"))

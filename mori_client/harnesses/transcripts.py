@@ -20,15 +20,16 @@ def records_backwards(path: str, containing: str) -> Iterator[Json]:
         return
     with open(path, "rb") as file:
         file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
-        lines = file.read().splitlines()
-    for line in reversed(lines):
-        if containing.encode() in line:
-            try:
-                record = json.loads(line)
-            except ValueError:
-                continue
-            if isinstance(record, dict):
-                yield record
+        tail = file.read()
+    start = len(tail)
+    while (found := tail.rfind(containing.encode(), 0, start)) >= 0:
+        start, end = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found)
+        try:
+            record = json.loads(tail[start : end if end > 0 else None])
+        except ValueError:
+            continue
+        if isinstance(record, dict):
+            yield record
 
 
 def transcript_holds(path: str, record: str, text: str) -> bool | None:

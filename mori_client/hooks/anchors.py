@@ -1,82 +1,131 @@
 """Checks that the files and symbols a memory cites are still in the checkout.
 
 An anchor is `path`, `path#symbol` or `#symbol`. Nothing outside the repository is looked at.
+Much that is picked out of a text only looks like a path, so such an anchor is gone only if git
+remembers that it was once there.
 """
 
 import os
 import re
-import time
+from dataclasses import dataclass
 
-from mori_client.checkout import Checkout, read_text, run_git
-from mori_client.common.identity import is_windows_path, path_matches
+from mori_client.checkout import Checkout, read_text
+from mori_client.common.identity import is_windows_path
 from mori_client.common.shapes import Json
+from mori_client.hooks.history import History, Unknown, fitting
 
 _MAX_FILE_BYTES = 1_000_000
+_MOST_FILES = 20
+_NAMES_A_FILE = re.compile(r"(?![\w-]+\.\w+/)[^\s:]*\w\.[A-Za-z]\w{0,9}")  # Not a host's page.
+_LINE_OR_HEADING = re.compile(r"L?\d+(?:-L?\d+)?|[a-z0-9]+(?:-[a-z0-9]+)+")
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    is_present: bool | None = None  # None if it cannot be told.
+    moved_to: str = ""
+    is_committed: bool = True  # Or it is only an edit in progress.
 
 
 class AnchorCheck:
     def __init__(self, checkout: Checkout, seconds: float) -> None:
         self._checkout = checkout
         self._root = os.path.realpath(checkout.root)
-        self._deadline = time.monotonic() + seconds
-        self._listing: str | None = None
+        self._history = History(self._root, seconds)
+        self._verdicts: dict[tuple[str, bool], _Verdict] = {}
 
     def report(self, memories: list[Json]) -> list[Json]:
         """One finding for each memory that could be checked in time."""
         findings = []
-        for memory in memories:
-            verdicts = {anchor: self._is_present(anchor) for anchor in memory["anchors"]}
-            gone = [anchor for anchor, present in verdicts.items() if present is False]
-            if gone or (verdicts and all(verdicts.values())):
-                settled = self._checkout.on_default_branch and all(map(self._is_committed, gone))
-                findings.append({"id": memory["id"], "gone": gone, "default_branch": settled})
+        # Those that need no call to git go first, so that a slow one cannot use up their time.
+        for memory in sorted(
+            memories, key=lambda memory: not all(map(self._exists, memory["anchors"]))
+        ):
+            is_guess = bool(memory.get("distilled"))
+            verdicts = {anchor: self._verdict(anchor, is_guess) for anchor in memory["anchors"]}
+            unsure = [anchor for anchor, v in verdicts.items() if v.is_present is None]
+            if len(unsure) < len(verdicts):
+                is_settled = all(verdict.is_committed for verdict in verdicts.values())
+                moved = {a.partition("#")[0]: v.moved_to for a, v in verdicts.items() if v.moved_to}
+                findings.append(
+                    {
+                        "id": memory["id"],
+                        "gone": [anchor for anchor, v in verdicts.items() if v.is_present is False],
+                        "default_branch": is_settled and self._checkout.on_default_branch,
+                        **{key: v for key, v in (("moved", moved), ("unsure", unsure)) if v},
+                    }
+                )
         return findings
 
-    def _is_present(self, anchor: str) -> bool | None:
-        """None when it cannot be told: out of time, outside the repository, or too large."""
+    def _exists(self, anchor: str) -> bool:
+        path = anchor.partition("#")[0]
+        return bool(path) and os.path.exists(os.path.join(self._root, path))
+
+    def _verdict(self, anchor: str, is_guess: bool) -> _Verdict:
+        if (anchor, is_guess) not in self._verdicts:
+            try:
+                self._verdicts[anchor, is_guess] = self._judge(anchor, is_guess)
+            except Unknown:
+                return _Verdict()
+        return self._verdicts[anchor, is_guess]
+
+    def _judge(self, anchor: str, is_guess: bool) -> _Verdict:
         path, _, symbol = anchor.partition("#")
-        if time.monotonic() > self._deadline:
-            return None
+        if self._history.is_late() or (path and not self._is_inside(path)):
+            return _Verdict()
+        symbol = "" if _LINE_OR_HEADING.fullmatch(symbol) else symbol
         if not path:
-            return self._found("grep", "--untracked", "-lIwF", "-e", symbol)
-        if (full := self._inside(path)) is None:
-            return None
-        if not os.path.exists(full):
-            if self._listing is None:
-                self._listing = self._git("ls-files", "-co", "--exclude-standard", "-z")
-            return None if self._listing is None else self._is_listed(path, self._listing)
-        if not symbol or not os.path.isfile(full):
-            return True
-        if os.path.getsize(full) > _MAX_FILE_BYTES:
-            return None
-        return re.search(rf"(?<!\w){re.escape(symbol)}(?!\w)", read_text(full)) is not None
+            return self._judge_symbol(symbol, [], is_guess) if symbol else _Verdict()
+        files = [path] if self._exists(path) else self._files_like(path)
+        if files:
+            return self._judge_symbol(symbol, files, is_guess) if symbol else _Verdict(True)
+        return self._judge_absent(path, symbol, is_guess)
 
-    def _is_listed(self, path: str, listing: str) -> bool:
-        """People cite `models.py` or `*.sql` without the folder."""
-        if "/" in path.rstrip("/") and "*" not in path:
-            return False
-        fragment = max(path.split("*"), key=len).strip("/")
-        pattern = path.rstrip("/")
-        names = (n for n in listing.split("\0") if fragment in n and path_matches(n, pattern))
-        return any(os.path.lexists(os.path.join(self._root, name)) for name in names)
+    def _files_like(self, path: str) -> list[str]:
+        tracked = self._history.tracked
+        return [n for n in fitting(path, tracked) if tracked[n] == "S" or self._exists(n)]
 
-    def _is_committed(self, anchor: str) -> bool:
-        """Whether the last commit lacks it too, so that it is more than an edit in progress."""
-        path, _, symbol = anchor.partition("#")
-        if symbol:
-            return self._found("grep", "-lIwF", "-e", symbol, "HEAD", "--", path or ".") is False
-        return self._found("ls-tree", "HEAD", "--", path) is False
+    def _judge_absent(self, path: str, symbol: str, is_guess: bool) -> _Verdict:
+        history = self._history
+        removed = history.removals(path)
+        if not removed and (is_guess or not _NAMES_A_FILE.fullmatch(path)):
+            return _Verdict(True if history.recent == "HEAD" or "/" in path[:-1] else None)
+        is_committed = all(removed.values())
+        if removed and (new := history.new_path(path, removed)):
+            if symbol and self._judge_symbol(symbol, [new], is_guess).is_present is False:
+                return _Verdict(False, is_committed=is_committed)
+            return _Verdict(True, new, is_committed)
+        if history.is_ignored([*removed] or [path]) or (
+            not removed and history.is_on_a_branch(path)
+        ):
+            return _Verdict(True)
+        return _Verdict(False, is_committed=is_committed)
 
-    def _inside(self, path: str) -> str | None:
+    def _judge_symbol(self, symbol: str, files: list[str], is_guess: bool) -> _Verdict:
+        """With no files: anywhere in the repository."""
+        history, files = self._history, files[:_MOST_FILES]
+        if files:
+            if not all(map(self._is_readable, files)):
+                return _Verdict(any(os.path.isdir(f"{self._root}/{f}") for f in files) or None)
+            word = re.compile(rf"(?<!\w){re.escape(symbol)}(?!\w)")
+            if any(word.search(read_text(os.path.join(self._root, name))) for name in files):
+                return _Verdict(True)
+        elif history.git("grep", "--untracked", "-lIwF", "-e", symbol):
+            return _Verdict(True)
+        if history.git("grep", "-lIwF", "-e", symbol, "HEAD", "--", *files):
+            return _Verdict(False, is_committed=False)
+        is_prose = bool(files) and files[0].lower().endswith((".md", ".rst"))
+        if (is_guess or is_prose) and not history.ever_held(symbol, files):
+            return _Verdict(True)
+        return _Verdict(bool(files) and history.is_ignored(files))
+
+    def _is_readable(self, name: str) -> bool:
+        full = os.path.join(self._root, name)
+        is_file = self._is_inside(name) and os.path.isfile(full)
+        return is_file and os.path.getsize(full) <= _MAX_FILE_BYTES
+
+    def _is_inside(self, path: str) -> bool:
         if os.path.isabs(path) or is_windows_path(path) or ".." in path.split("/"):
-            return None
+            return False
         full = os.path.realpath(os.path.join(self._root, path))
-        return full if (full + os.sep).startswith(self._root + os.sep) else None
-
-    def _found(self, *arguments: str) -> bool | None:
-        output = self._git(*arguments)
-        return None if output is None else bool(output)
-
-    def _git(self, *arguments: str) -> str | None:
-        left = self._deadline - time.monotonic()
-        return run_git(self._root, *arguments, timeout=left) if left > 0 else None
+        return (full + os.sep).startswith(self._root + os.sep)

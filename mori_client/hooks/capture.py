@@ -18,11 +18,21 @@ _LATE_REPLY_SECONDS = 2
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,", " "))
 
 
-def record(event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
+def admit(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
+    """Spells its files as the repository does. False if it touches a path that is ignored."""
     if "files" in event:
         event["files"] = [workspace.relative(path) for path in event["files"]]
-    if policy.ignore_paths and _touches_ignored_path(event, workspace, policy):
-        return
+    return not (policy.ignore_paths and _touches_ignored_path(event, workspace, policy))
+
+
+def record(event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
+    if admit(event, workspace, policy):
+        record_admitted(event, session, workspace, policy)
+
+
+def record_admitted(
+    event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy
+) -> None:
     if not policy.assistant_text and event["kind"] in ("reply", "compact"):
         event["text"] = ""  # The event itself still marks the end of the turn.
     local: Json = {"call": event.get("call", ""), "transcript": session.get("transcript", "")}

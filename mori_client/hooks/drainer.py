@@ -9,6 +9,7 @@ from mori_client.common.home import home_path, read_state, write_state
 from mori_client.common.shapes import SentEvent
 from mori_client.hooks import spool
 from mori_client.hooks.agent_memory import send_notes
+from mori_client.hooks.canon import refresh_canon
 from mori_client.hooks.enrichment import enrich
 from mori_client.hooks.notices import fetch_notices
 from mori_client.hooks.sessions import load_session
@@ -67,6 +68,8 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
             spool.discard(name)
     note_status(error="", sent_at=time.time())
     _exchange_notices(server, batch)
+    if not in_haste:
+        _refresh_canon(server, batch)
     return len(batch) - len(rejected)
 
 
@@ -82,6 +85,14 @@ def _exchange_notices(server: Server, events: list[SentEvent]) -> None:
     for session_id, project in list(places.items())[-_SESSIONS_NOTICED:]:
         with suppress(ServerError):  # The events are stored, and the next batch will try again.
             fetch_notices(server, load_session(session_id), project)
+
+
+def _refresh_canon(server: Server, events: list[SentEvent]) -> None:
+    """At the turns of a session, so that what is approved or retired meanwhile takes effect."""
+    turns = (event for event in events if event.get("kind") in ("session_start", "prompt"))
+    for project in list({event.get("project", "") for event in turns})[:_SESSIONS_NOTICED]:
+        with suppress(ServerError, OSError):
+            refresh_canon(server, project)
 
 
 def note_status(**facts: object) -> None:

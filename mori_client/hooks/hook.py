@@ -8,15 +8,21 @@ import sys
 import time
 
 from mori_client.common.errors import ClientError
-from mori_client.common.home import machine_name, write_state
-from mori_client.common.text import decode, wrap_injected
+from mori_client.common.home import home_path, machine_name, remove, write_state
+from mori_client.common.text import decode
 from mori_client.config import load_config
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
-from mori_client.hooks.capture import record, record_vanishing, wake_drainer
-from mori_client.hooks.notices import look_before_prompt, notices_for
-from mori_client.hooks.recall import recall_for
-from mori_client.hooks.sessions import load_session, save_session, vanished_sessions, wait_for_turn
+from mori_client.hooks.capture import admit, record_admitted, record_vanishing, wake_drainer
+from mori_client.hooks.ledger import Ledger
+from mori_client.hooks.news import News
+from mori_client.hooks.sessions import (
+    last_prompt_file,
+    load_session,
+    save_session,
+    vanished_sessions,
+    wait_for_turn,
+)
 from mori_client.processes import host_process
 from mori_client.workspace import Workspace
 
@@ -88,44 +94,40 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         save_session(session)  # Only the folder, for this session's hooks that come without one.
         return ""
 
-    is_subagent = harness.is_subagent(payload)
+    is_subagent = harness.is_subagent(payload) or name in harness.task_at
     if not is_subagent:
         _follow_life_cycle(session, events, workspace)
-    told, warning = "", ""
+    brief, warning = "", ""
     if name in harness.brief_at and session.get("brief_due") and not is_subagent:
-        told, warning = _brief(harness, session, events, workspace)
+        brief, warning = _brief(harness, session, events, workspace)
         policy = workspace.policy()
+    events = [event for event in events if admit(event, workspace, policy)]
+    news = News(harness, session, workspace, policy, harness.reader(name, payload))
+    told = news.gather(events, brief) if harness.can_tell(name) else ""
+    news.follow(events)
     for event in events if policy.enabled else ():
-        if is_subagent:
-            event["subagent"] = True
-        if not is_subagent or event["kind"] == "tool":
-            record(event, session, workspace, policy)
-    if edited := [path for e in events if e.get("edited") for path in e.get("files", [])]:
-        session["edited"] = list(dict.fromkeys([*edited, *session.get("edited", [])]))[:50]
-    if name in (*harness.recall_at, *harness.brief_at) and not told:
-        told = _news(events, session, workspace, is_subagent=is_subagent)
+        if kept := _as_a_subagents(event) if is_subagent else event:
+            record_admitted(kept, session, workspace, policy)
     if session != before:
         save_session(session)
     wake_drainer()
+    if told and name in harness.task_at:
+        return harness.render_task(name, payload, told)
     return harness.render(name, told, warning) if told else ""
 
 
-def _news(
-    events: list[HookEvent], session: Json, workspace: Workspace, *, is_subagent: bool
-) -> str:
-    files = [path for event in events for path in event.get("files", [])]
-    parts = [recall_for(files, workspace, session)] if files else []
-    if not is_subagent:
-        if any(event["kind"] == "prompt" for event in events):
-            look_before_prompt(session, workspace.project)
-        parts += notices_for(session)
-    return wrap_injected("\n".join(filter(None, parts))) if any(parts) else ""
+def _as_a_subagents(event: HookEvent) -> HookEvent | None:
+    """Only its tool calls are kept; and its task, as one, if that has a receipt to carry."""
+    if event["kind"] == "prompt" and event.get("recalled"):
+        event = {**event, "kind": "tool", "tool": "Subagent", "input": event["text"], "text": ""}
+    return {**event, "subagent": True} if event["kind"] == "tool" else None
 
 
 def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Workspace) -> None:
     for event in events:
         if event["kind"] == "session_end":
             session["process"] = None
+            remove(home_path(*last_prompt_file(session["id"])))
             continue
         if event["kind"] == "session_start" or not session.get("process"):
             session |= {"process": host_process(), "host": machine_name()}
@@ -133,13 +135,16 @@ def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Worksp
         if event["kind"] == "session_start":
             session["brief_due"] = "compact" if event.get("source") == "compact" else "start"
         elif event["kind"] == "compact":
-            session |= {"brief_due": "compact", "recalled": []}
+            session["brief_due"] = "compact"
+        if event["kind"] == "compact" or event.get("source") in ("compact", "clear"):
+            Ledger(session["id"]).forget()
     session.setdefault("brief_due", "start")
 
 
 def _brief(
     harness: Harness, session: Json, events: list[HookEvent], workspace: Workspace
 ) -> tuple[str, str]:
+    from mori_client.hooks.instructions import loaded_sentences
     from mori_client.hooks.startup import fetch_briefing
 
     for vanished in vanished_sessions():
@@ -148,7 +153,12 @@ def _brief(
             save_session({**vanished, "process": None})
     reason = session["brief_due"]
     request = {"session_id": session["id"], "harness": harness.name, "reason": reason}
+    request["loaded"] = " ".join(loaded_sentences(harness, workspace))
     briefing = fetch_briefing(workspace, request)
+    Ledger(session["id"]).claim(briefing.told)
+    session["brief_bytes"] = len(briefing.text.encode())
+    session["gone"] = [finding["id"] for finding in briefing.findings if finding["gone"]]
+    session["moved"] = {o: n for f in briefing.findings for o, n in f.get("moved", {}).items()}
     session |= {"brief_due": "", "told": [*session.get("told", []), *briefing.messages][-50:]}
     if reason == "start":
         if not events:

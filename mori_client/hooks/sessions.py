@@ -40,16 +40,23 @@ def save_session(state: Json) -> None:
     write_state(state, "sessions", f"{fingerprint(state['id'])}.json")
 
 
+def last_prompt_file(session_id: str) -> tuple[str, str]:
+    """In the cache, where a purge reaches it."""
+    return "cache", f"recall-prompt-{fingerprint(session_id)}.json"
+
+
 def vanished_sessions() -> list[Json]:
     """Sessions whose agent has gone without a goodbye. Forgets old ones along the way."""
     vanished = []
     for name in list_folder(home_path("sessions")):
-        state = read_state("sessions", name)
+        state = read_state("sessions", name) if name.endswith(".json") else {}
         process = state.get("process")
         if process and state.get("host") == machine_name() and has_gone(*process):
             vanished.append(state)
         elif state and time.time() - state.get("started", 0) > _KEEP_SECONDS:
             remove(home_path("sessions", name))
             remove(home_path("cache", f"notices-{name}"))
-            remove(home_path("sessions", name.replace(".json", ".lock")))
+            remove(home_path(*last_prompt_file(state.get("id", ""))))
+            for ending in (".lock", ".told"):
+                remove(home_path("sessions", name.replace(".json", ending)))
     return vanished

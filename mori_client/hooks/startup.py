@@ -5,18 +5,20 @@ import time
 from dataclasses import dataclass
 
 from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, list_folder, read_state, remove, write_state
+from mori_client.common.home import read_state, write_state
 from mori_client.common.shapes import Json
 from mori_client.common.text import BRIEF_OPEN, count, one_line, wrap_injected
 from mori_client.hooks import spool
 from mori_client.hooks.anchors import AnchorCheck
+from mori_client.hooks.canon import refresh_canon
 from mori_client.hooks.drainer import flush
-from mori_client.transport import Server
+from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 
 WAIT_SECONDS = 1.7  # With the interpreter's start, the agent waits two seconds at most.
 _FLUSH_SECONDS = 0.7
-_ANCHOR_SECONDS = 0.3
+_ANCHOR_SECONDS = 0.5
+_CANON_AT_ONCE = 1_000  # The drainer fetches the rest.
 _WARNING_BYTES = 400  # The server leaves this much of a brief's budget for the client's warning.
 
 
@@ -27,6 +29,8 @@ class Briefing:
     handoff: str = ""
     warning: str = ""
     messages: tuple[str, ...] = ()
+    told: tuple[int, ...] = ()
+    findings: tuple[Json, ...] = ()  # About anchors: see `AnchorCheck.report`.
 
 
 def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
@@ -48,36 +52,35 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
 
     write_state(answer["policy"], "cache", workspace.cache_name("policy"))
     if answer["reusable_text"]:
-        brief = {"text": answer["reusable_text"], "at": time.time()}
+        brief = {
+            "text": answer["reusable_text"],
+            "told": answer.get("reusable_told", []),
+            "at": time.time(),
+        }
         write_state(brief, "cache", workspace.cache_name("brief"))
     warning = ""
     if workspace.untrusted_claim:
         warning = "Mori ignores the project that this repository names. See `mori project`."
     text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
-    return Briefing(text, "fresh", answer["handoff"], warning, messages)
+    told, findings = tuple(answer.get("told", ())), tuple(answer["findings"])
+    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings)
 
 
 def _ask_server(workspace: Workspace, request: Json) -> Json:
     server = Server.configured(timeout=WAIT_SECONDS)
     # The previous agent's last events may still be here, and the handoff is made from them.
     flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
-    recall = server.get("/api/recall", project=workspace.project)
-    _forget_if_purged(recall["purges"])
-    write_state(recall, "cache", workspace.cache_name("recall"))
     findings = []
-    if workspace.checkout:
-        findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(recall["memories"])
+    try:
+        canon = refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
+    except ServerError as error:
+        if error.status != 404:  # An older server still has a brief to give.
+            raise
+    else:
+        if workspace.checkout:
+            findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(canon.anchored())
     body = {**workspace.origin(), **request, "path": workspace.subfolder, "anchors": findings}
-    return dict(server.post("/api/sessions/start", body))
-
-
-def _forget_if_purged(purges: int) -> None:
-    """Something was purged from the server since we last asked, so no copy of it may stay here."""
-    if read_state("cache", "purges.json").get("count") != purges:
-        for name in list_folder(home_path("cache")):
-            if name.startswith(("brief-", "recall-", "notices-")):
-                remove(home_path("cache", name))
-        write_state({"count": purges}, "cache", "purges.json")
+    return {**server.post("/api/sessions/start", body), "findings": findings}
 
 
 def _from_cache(workspace: Workspace, cause: str) -> Briefing:
@@ -87,7 +90,8 @@ def _from_cache(workspace: Workspace, cause: str) -> Briefing:
         return Briefing(wrap_injected(f"{warning} See `mori doctor`."), "none", warning=warning)
     when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(cached["at"]))
     note = f"{warning} This brief is cached, from {when}, and has no handoff."
-    return Briefing(_with_warning(cached["text"], note), "cached", warning=warning)
+    told = tuple(cached.get("told", ()))
+    return Briefing(_with_warning(cached["text"], note), "cached", warning=warning, told=told)
 
 
 def _with_warning(brief: str, warning: str) -> str:

@@ -104,7 +104,7 @@ class Wiring:
                 document.set(("version",), document.get(("version",)) or 1)
                 document.append(("hooks", event), handler)
             else:
-                document.append(("hooks", event), {"hooks": [handler]})
+                document.append(("hooks", event), harness.hook_group(event, handler))
 
     def _handler(self, event: str) -> Json:
         command = shell_line(launcher("hook", self.harness.name, event))

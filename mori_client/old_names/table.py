@@ -150,6 +150,7 @@ NAMES = {
         "handoffs.handoff.folding": "error_line",
         "dreaming.distillers.failures": "fixes",
     },
+    "dreaming.local.wording": {"memories.wording": "NO_REASON"},
     "dreaming.model_distiller": {"dreaming.distillers.record": "as_line"},
     "governance.admin": {"memories": "audit=admin"},
     "governance.admin.base": {
@@ -202,6 +203,7 @@ NAMES = {
         "governance.curation.editing": "delete keep restore roll_back",
         "memories.lifecycle": "erase protect supersede unsupersede",
     },
+    "governance.flags": {"governance.curation.anchors": "AnchorFinding report_anchors"},
     "governance.gate": {
         "governance.gate.policy": (
             "MAX_WAIVER_DAYS describe_waiver grant_waiver policy_of record_verdict revoke_waiver"
@@ -221,12 +223,19 @@ NAMES = {
         ),
         "handoffs.brief.api": "GetBrief Recall StartSession",
     },
+    "handoffs.briefs": {
+        "handoffs.brief.layout": "Brief",
+        "handoffs.brief.changes": "compose_delta",
+        "handoffs.brief.receipts": "leave_receipt",
+    },
     "handoffs.messaging.api": {
         "handoffs.messaging.serializers": (
             "InboxQuery Many MessageInput NoticeRequest One=MessageSerializer TaskClaim"
             " TaskOutcome describe_message"
         )
     },
+    "handoffs.models.handoffs": {"handoffs.models.receipts": "BriefReceipt BriefReceiptQuerySet"},
+    "handoffs.selection": {"mori_client.common.places": "applies_in"},
     "handoffs.wording": {"mori.core.fence": "fence"},
     "ingest.api": {
         "ingest.capture.serializers": (
@@ -244,6 +253,7 @@ NAMES = {
             " start_ingestion store_sections undo_ingestion"
         )
     },
+    "memories.models.memory": {"memories.models.usage": "Retrieval Usage"},
     "memories.search.backends": {"memories.search.backends": "shelf=partition"},
     "memories.templatetags.text": {"mori.core.times": "ago"},
     "mori.commands": {"mori.core.commands": "Command explained on_the_store start_django"},

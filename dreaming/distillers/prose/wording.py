@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from mori_client.common.text import one_line
 
-NO_REASON = "Said by the user; no reason was given."
 _LEAD_IN = re.compile(
     r"^(?:(?:no|nope|ok|okay|yes|so|and|also|actually|well|btw|fyi|hey|please|note|important|reminder|ojo"
     r"|heads[- ]up|for (?:future reference|the record)|from now on|going forward|a partir de ahora"

@@ -66,7 +66,8 @@ def install_pack(*, actor: Actor, pack: Json, project: Project | None) -> tuple[
         loader = Actor.console(f"pack {group} {pack['version']}")
         made = [_propose(loader, group, project, cast(Content, item)) for item in pack["items"]]
         names = [item["name"] for item in pack["items"]]
-        dropped = Memory.objects.current().true_in(project).filter(provenance__pack=group)
+        here = Q(project=project) | Q(project=None)
+        dropped = Memory.objects.current().filter(here, provenance__pack=group)
         for memory in dropped.filter(name__in=set(installed.items) - set(names)):
             removal = Ask(
                 memory.project,

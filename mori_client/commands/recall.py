@@ -1,0 +1,92 @@
+"""What would be recalled, and what has been."""
+
+import os
+import sys
+
+from mori_client.commands.common import (
+    Commands,
+    Options,
+    add_command,
+    ago,
+    place_of,
+    project_of,
+    show,
+    up_to_date_server,
+)
+from mori_client.common.redaction import scrub
+from mori_client.common.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
+from mori_client.common.shapes import Candidate
+from mori_client.common.text import count, one_line
+from mori_client.hooks.asking import by_words
+from mori_client.hooks.recall import MAX_MEMORIES
+from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
+
+_SHOWN = 15
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "recall", recall, project=True, data=True)
+    parser.add_argument("words", nargs="+", metavar="TEXT", help="a prompt, or an error")
+    parser.add_argument("--after", default="", metavar="TEXT", help="the prompt before it")
+    parser.add_argument("--explain", action="store_true", help="show scores, and near misses")
+    add_command(commands, "usage", usage, project=True, data=True)
+
+
+def recall(options: Options) -> None:
+    """Print the approved memories that a prompt here would bring. A session is not told those
+    that it has had already, in its brief or an instruction file."""
+    patterns = Workspace(os.getcwd()).policy().redact
+    question = {
+        "project": project_of(options),
+        "text": scrub(" ".join(options.words), QUESTION_CHARACTERS, patterns),
+        "previous": scrub(options.after, CONTEXT_CHARACTERS, patterns),
+        "explain": options.explain,
+        **place_of(options),
+    }
+    try:
+        answer = Server.configured(timeout=10).post("/api/recall", question)
+    except ServerError as error:
+        if not error.may_pass:
+            raise
+        print(f"{error} This is from the local copy, by words alone.", file=sys.stderr)
+        answer = {"memories": by_words(question, explain=options.explain), "threshold": THRESHOLD}
+    told = [each for each in answer["memories"] if each["score"] > answer["threshold"]]
+    told = told[:MAX_MEMORIES]
+    lines = [_line(each, explain=options.explain) for each in told] or [
+        "Nothing would be recalled."
+    ]
+    if options.explain and (missed := answer["memories"][len(told) :]):
+        lines.append(
+            f"\nNot told, since only the best {MAX_MEMORIES} over {answer['threshold']} are:"
+        )
+        lines += [
+            f"- {one_line(each['title'], 80)} {each['label']}\n{_why(each)}" for each in missed
+        ]
+    show(options, answer if options.explain else {**answer, "memories": told}, "\n".join(lines))
+
+
+def _line(found: Candidate, *, explain: bool) -> str:
+    doubt = f"[STALE? {found['doubt']}] " if found["doubt"] else ""
+    return f"- {doubt}{found['text']} {found['label']}" + (f"\n{_why(found)}" if explain else "")
+
+
+def _why(found: Candidate) -> str:
+    signals = dict(found["explain"])
+    words = ", ".join(signals.pop("words")) or "none"
+    parts = ", ".join(f"{name} {value}" for name, value in signals.items())
+    return f"    score {found['score']} from {parts}; words in common: {words}"
+
+
+def usage(options: Options) -> None:
+    """Show how this project's canon has been used, and what has never been recalled."""
+    answer = up_to_date_server().get("/api/usage", project=project_of(options))
+    lines = [f"{use['label']}: {use['times']:,}" for use in answer["uses"]] or ["Nothing told yet."]
+    if recalled := [row for row in answer["memories"] if row["recalled"]]:
+        lines += ["", "Most recalled:"]
+        lines += [f"{row['recalled']:>6}  {row['name']}" for row in recalled[:_SHOWN]]
+    if never := answer["never_recalled"]:
+        total = count(answer["never_recalled_count"], "memory", "memories")
+        lines += ["", f"Never recalled, opened or called helpful ({total}), oldest first:"]
+        lines += [f"  {row['name']}, from {ago(row['created_at'])}" for row in never[:_SHOWN]]
+    show(options, answer, "\n".join(lines))

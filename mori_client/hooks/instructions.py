@@ -1,0 +1,58 @@
+"""The instruction files that a harness loads by itself, so that no memory repeats them.
+
+Where it is unsure that a file is loaded it leaves the file out: twice is better than never.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from mori_client.checkout import folders_upward, read_text
+from mori_client.common.sentences import MAX_SENTENCES, sentence_marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_client.harnesses.base import Harness
+    from mori_client.workspace import Workspace
+
+_IMPORT = r"(?<!\S)@([\w./-]*\w)"
+_CODE = r"(?s)```.*?```|`[^`\n]*`"
+_CONFINED = r"(?sm)\A---\s(?:(?!^---).)*?^(?:paths|globs|applyTo):"
+_COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
+_MOST_FILES = 40
+
+
+def loaded_sentences(harness: Harness, workspace: Workspace) -> list[str]:
+    """Their marks: see `sentence_marks`."""
+    upward = folders_upward(workspace.folder)
+    folders = upward[: upward.index(workspace.root) + 1] if workspace.root in upward else []
+    folders = folders[::-1] if harness.instructions_upward else folders[:1]
+    choices = (_existing(folders, names) for names in harness.instruction_files)
+    paths = next(filter(None, choices), [])
+    texts: list[str] = []
+    for path in paths:  # It grows, by what they import.
+        text = read_text(path)
+        if len(texts) < _MOST_FILES and not re.match(_CONFINED, text):
+            texts.append(re.sub(_COMMENT, "", text))
+            if harness.follows_imports:
+                paths += [p for p in _imports(path, texts[-1], workspace.folder) if p not in paths]
+    return sentence_marks("\n\n".join(texts)[: harness.instructions_limit])[:MAX_SENTENCES]
+
+
+def _existing(folders: list[str], names: tuple[str, ...]) -> list[str]:
+    """A name that ends in `/` is a folder of Markdown files."""
+    found = []
+    for path in (os.path.join(folder, name) for folder in folders for name in names):
+        if path.endswith("/") and os.path.isdir(path):
+            found += [path + name for name in sorted(os.listdir(path)) if name.endswith(".md")]
+        else:
+            found.append(path)
+    return [path for path in found if os.path.isfile(path)]
+
+
+def _imports(path: str, text: str, folder: str) -> list[str]:
+    """Claude Code asks before it follows one out of the session's folder."""
+    named = re.findall(_IMPORT, re.sub(_CODE, "", text))[:_MOST_FILES]
+    paths = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in named)
+    return [each for each in paths if each.startswith(folder + os.sep) and os.path.isfile(each)]
