@@ -28,7 +28,7 @@ def main():
     from memories.search.vectors import fill_embeddings
     from memories.writes import write_memory
     from mori.core.actors import Actor
-    from mori_client.hooks.prompts import request_in
+    from mori_client.common.voices import request_in
 
     actor, rows = Actor.console(), []
     project = ensure_project(actor, "fitting")

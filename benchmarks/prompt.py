@@ -102,10 +102,10 @@ def main():
         laptop.mori("install", "claude-code")
         for session in ("cold", "up", "hung", "down"):
             start = time.perf_counter()
-            assert "Mori warning" not in laptop.hook("SessionStart", shop, session)
-            print(
-                f"Start, {'cold' if session == 'cold' else 'warm'}: {time.perf_counter() - start:.2f} s"
-            )
+            brief = laptop.hook("SessionStart", shop, session)
+            assert "Mori warning" not in brief, brief
+            print(f"Start of {session!r}: {time.perf_counter() - start:.2f} s")
+            laptop.mori("flush")
             eventually(laptop.has_no_drainer)
         for state, cause in (
             ("up", signal.SIGCONT),

@@ -94,6 +94,10 @@ class BriefReceiptAdmin(MoriAdmin):
     list_select_related = ("project",)
     ordering = ("-pk",)
 
+    @admin.display(ordering="use")
+    def occasion(self, receipt: BriefReceipt) -> str:
+        return receipt.occasion
+
     @admin.display(description="shown")
     def in_full(self, receipt: BriefReceipt) -> int:
         return len(receipt.shown.split())

@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoffs.brief import briefs, recall
-from handoffs.brief.catalogue import catalogue_for, stamp_for
+from handoffs.brief.catalogue import catalogue_for, purge_count, stamp_for
 from handoffs.brief.selection import placed_canon
 from handoffs.brief.serializers import (
     BRIEF,
@@ -15,14 +15,14 @@ from handoffs.brief.serializers import (
     Start,
     describe_brief,
 )
-from memories.models import AuditHead
 from memories.projects import default_project, find_project
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 from mori.core.times import parse_since
 from mori_client.common.redaction import redact
-from mori_client.common.relevance import THRESHOLD
+from mori_client.common.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_client.common.shapes import Candidate, CanonEntry, Json, ProjectPolicy
+from mori_client.common.voices import request_in
 
 
 class GetBrief(Route):
@@ -68,7 +68,7 @@ class StartSession(Route):
             findings=given["anchors"],
             loaded=frozenset(given["loaded"].split()),
         )
-        recall.warm_up(catalogue_for(self.actor, brief.project))
+        catalogue_for(self.actor, brief.project).indexed()  # Ready for the first prompt.
         return Response(
             {
                 **describe_brief(brief),
@@ -90,18 +90,29 @@ class Recall(Route):
         """The canon that cites files. When `purges` changes, drop all caches."""
         given = InProject.read(request.query_params)["project"]
         project = find_project(self.actor, default_project(self.actor, given, required=True))
-        return Response({"memories": placed_canon(project) if project else [], "purges": _purges()})
+        return Response(
+            {"memories": placed_canon(project) if project else [], "purges": purge_count()}
+        )
 
-    @documented(shape("Candidates", memories=list[Candidate], threshold=float), body=RecallInput)
+    @documented(
+        shape("Candidates", memories=list[Candidate], threshold=float, request=str),
+        body=RecallInput,
+    )
     def post(self, request: Request) -> Response:
-        """The approved memories that bear on a text, likeliest first. Nothing is stored."""
+        """The approved memories that bear on a text, likeliest first. Nothing is stored.
+
+        `request` is the text as it was matched: without what a harness had put in it.
+        """
         given = RecallInput.read(self.body)
         reference = default_project(self.actor, given["project"], required=True)
         place = given["branch"], given["path"].strip("/"), given.get("files", [])
-        work = recall.Work(given["text"], given["previous"], *place)
-        project = find_project(self.actor, reference)
-        found = recall.recall(self.actor, project, work, explain=given["explain"])
-        return Response({"memories": found, "threshold": THRESHOLD})
+        said = request_in(given["text"]).strip()[:QUESTION_CHARACTERS]
+        project, work = (
+            find_project(self.actor, reference),
+            recall.Work(said, given["previous"], *place),
+        )
+        found = recall.recall(self.actor, project, work, explain=given["explain"]) if said else []
+        return Response({"memories": found, "threshold": THRESHOLD, "request": said})
 
 
 class Canon(Route):
@@ -114,13 +125,9 @@ class Canon(Route):
         given = CanonQuery.read(request.query_params)
         reference = default_project(self.actor, given["project"], required=True)
         project = find_project(self.actor, reference)
-        answer: Json = {"stamp": stamp_for(self.actor, project), "purges": _purges()}
+        answer: Json = {"stamp": stamp_for(self.actor, project), "purges": purge_count()}
         if answer["stamp"] != given["known"]:
             catalogue = catalogue_for(self.actor, project)
             answer["memories"] = recall.canon_for_client(catalogue, given["limit"])
             answer["total"] = len(catalogue.entries)
         return Response(answer)
-
-
-def _purges() -> int:
-    return AuditHead.objects.values_list("purges", flat=True).first() or 0

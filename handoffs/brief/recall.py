@@ -1,6 +1,5 @@
 """The approved memories that bear on a prompt. It only reads: the client says what it told."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -38,11 +37,15 @@ def recall(
     """The likeliest first. To explain, it adds those that fell short."""
     catalogue = catalogue_for(actor, project)
     found: list[Candidate] = []
-    match, weighed = weigh(catalogue, work)
+    indexed = catalogue.indexed() or catalogue
+    match, weighed = weigh(indexed, work)
     scores = {row: odds(signals, match.total) for row, signals in weighed.items()}
     for row in sorted(scores, key=lambda row: (-scores[row], row)):
-        entry, is_wanted = catalogue.entries[row], explain or scores[row] > THRESHOLD
-        if is_wanted and applies_in(entry["paths"], work.folder, work.files, work.text):
+        current = catalogue.rows.get(indexed.entries[row]["id"])
+        if current is None or not (explain or scores[row] > THRESHOLD):
+            continue
+        entry = catalogue.entries[current]
+        if applies_in(entry["paths"], work.folder, work.files, work.text):
             why = match.explain(row, weighed[row]) if explain else {}
             found.append({**entry, "score": round(scores[row], 2), "explain": why})
     doubts = doubts_in(catalogue.scopes) if found else {}
@@ -76,11 +79,6 @@ def _meanings(catalogue: Catalogue, work: Work, rows: list[int]) -> dict[int, fl
     wanted[np.argsort(-closeness)[:_CONSIDERED]] = True
     pairs = zip(ids[wanted].tolist(), (closeness[wanted] - usual).tolist(), strict=True)
     return {catalogue.rows[pk]: value for pk, value in pairs}
-
-
-def warm_up(catalogue: Catalogue) -> None:
-    """So that a session's first prompt does not wait for the index."""
-    threading.Thread(target=catalogue.index, name="recall-index", daemon=True).start()
 
 
 def canon_for_client(catalogue: Catalogue, limit: int) -> list[CanonEntry]:

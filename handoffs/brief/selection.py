@@ -9,10 +9,10 @@ from django.conf import settings
 from django.db.models import Q, Sum
 
 from governance.models import Proposal
-from handoffs.brief.catalogue import NOT_PROSE, Catalogue, catalogue_for, doubts_in
+from handoffs.brief.catalogue import NOT_PROSE, RULES, Catalogue, catalogue_for, doubts_in
 from handoffs.brief.recall import Work, weigh
 from memories import usage
-from memories.models import Memory, MemoryType, Project, Tier
+from memories.models import Memory, Project, Tier
 from memories.models.memory import MemoryQuerySet
 from mori.core.actors import Actor
 from mori_client.common.keywords import place_words
@@ -97,7 +97,6 @@ def select(
 def _ranks(catalogue: Catalogue, work: Work) -> dict[int, float]:
     """By row, for all that is true in the folder. Of two that tie, the newer comes first."""
     wanted, places, ranks = usage.demand(catalogue.scopes), [work.folder, *work.files], {}
-    topical = weigh(catalogue, work)[1] if work.text.strip() else {}
     for row, (entry, standing) in enumerate(
         zip(catalogue.entries, catalogue.standings, strict=True)
     ):
@@ -112,16 +111,18 @@ def _ranks(catalogue: Catalogue, work: Work) -> dict[int, float]:
                 + _LOCAL * bool(standing.scope)
                 + _UNCITED * (not cited)
             )
-    for row in topical.keys() & ranks.keys():
-        margin = odds(topical[row], len(catalogue.entries)) - THRESHOLD
-        ranks[row] += max(min(_TOPICAL + 2 * margin, 2 * _TOPICAL), 0)
+    if work.text.strip() and (indexed := catalogue.indexed()):
+        for found, signals in weigh(indexed, work)[1].items():
+            if (row := catalogue.rows.get(indexed.entries[found]["id"], -1)) in ranks:
+                margin = odds(signals, len(catalogue.entries)) - THRESHOLD
+                ranks[row] += max(min(_TOPICAL + 2 * margin, 2 * _TOPICAL), 0)
     return ranks
 
 
 def _heading(memory: Memory) -> str:
     if memory.pinned:
         return PINNED
-    if memory.type in (MemoryType.STANDARD, MemoryType.PLAYBOOK):
+    if memory.type in RULES:
         return STANDARDS
     return OWN if memory.project_id else GLOBAL
 

@@ -19,7 +19,8 @@ from mori.core.serializers import (
     shape,
     texts,
 )
-from mori_client.common.relevance import CONTEXT_CHARACTERS, MAX_MEMORIES, QUESTION_CHARACTERS
+from mori_client.common.events import TEXT_LIMITS
+from mori_client.common.relevance import CONTEXT_CHARACTERS, MAX_MEMORIES
 from mori_client.common.sentences import MAX_SENTENCES
 
 
@@ -84,7 +85,7 @@ class Start(Origin):
 
 
 class RecallInput(InProject):
-    text = Text(max_length=QUESTION_CHARACTERS, allow_blank=True, help_text="A prompt or a task.")
+    text = Text(max_length=TEXT_LIMITS["prompt"], allow_blank=True, help_text="A prompt or a task.")
     previous = optional_text(CONTEXT_CHARACTERS, default="", help_text="The prompt before it.")
     branch = optional_text(200, default="")
     path = optional_text(400, default="", help_text="The session's folder inside the repository.")

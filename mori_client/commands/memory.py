@@ -60,7 +60,8 @@ def register(commands: Commands) -> None:
 def brief(options: Options) -> None:
     """Print what a new session here would be told. Its handoff is left out, and not claimed:
     see `mori handoff list`."""
-    answer = up_to_date_server().get("/api/brief", project=project_of(options), **place_of(options))
+    query = {"project": project_of(options), **place_of(options)}
+    answer = up_to_date_server().call("GET", "/api/brief", query=query)
     show(options, answer, answer["text"])
 
 

@@ -17,7 +17,7 @@ from mori_client.common.redaction import scrub
 from mori_client.common.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
 from mori_client.common.shapes import Candidate
 from mori_client.common.text import count, one_line
-from mori_client.hooks.asking import by_words
+from mori_client.hooks.by_words import by_words
 from mori_client.hooks.recall import MAX_MEMORIES
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace

@@ -35,14 +35,22 @@ _LONGEST = 48
 
 def keywords(text: str) -> list[str]:
     """Stems, in order. An identifier gives its parts, and then itself whole."""
-    found = []
-    for word in text.translate(_BREAKS).split():
-        if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):
-            parts = [word.lower()]
+    return [stem for chunk in text.split() for stem in _known[chunk]]
+
+
+class _KnownChunks(dict[str, list[str]]):
+    def __missing__(self, chunk: str) -> list[str]:
+        if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+            parts = [chunk.lower()]
         else:
-            parts = _parts(word)
-        found += [_stem(part) for part in parts if len(part) > 1 and part not in SILENT_WORDS]
-    return found
+            parts = [part for word in chunk.translate(_BREAKS).split() for part in _parts(word)]
+        if len(self) > 60_000:
+            self.clear()
+        stems = [_stem(part) for part in parts if len(part) > 1 and part not in SILENT_WORDS]
+        return self.setdefault(chunk, stems) if len(chunk) <= _LONGEST else stems
+
+
+_known = _KnownChunks()
 
 
 def place_words(branch: str, files: Sequence[str]) -> str:

@@ -26,33 +26,37 @@ _FITTED_AMONG = 150  # Among more memories, more match by chance.
 _FEWEST = 50  # Among fewer, a word's rarity says nothing.
 _COMMONEST = 0.2
 _MOST_POSTINGS = 30_000  # For one text, the most telling words first.
-_SHIFT = 32  # A posting is three characters, of which none may be a control.
+_SHIFT, _STEPS = 32, 90  # A posting is three characters, of which none may be a control.
 
 
 def build_index(entries: Iterable[CanonEntry]) -> dict[str, str]:
     """For each word, its postings: an entry's row, its BM25 weight, and its share of the title."""
-    rows = []
+    from collections import Counter
+
+    rows, holding = [], Counter[str]()
     for entry in entries:
-        named, title = keywords(entry["name"].replace("-", " ")), keywords(entry["title"])
-        counts: dict[str, int] = {}
-        for word in (*named, *title, *keywords(" ".join([entry["text"], *entry["anchors"]]))):
-            counts[word] = counts.get(word, 0) + 1
-        rows.append((counts, {*named, *title}, sum(counts.values())))
-    holding: dict[str, int] = {}
-    for counts, _, _ in rows:
-        for word in counts:
-            holding[word] = holding.get(word, 0) + 1
+        headline = keywords(f"{entry['name'].replace('-', ' ')} {entry['title']}")
+        counts = Counter(headline + keywords(" ".join([entry["text"], *entry["anchors"]])))
+        rows.append((counts, set(headline), counts.total()))
+        holding.update(counts.keys())
     rarities = {word: rarity(number, len(rows)) for word, number in holding.items()}
     postings: dict[str, list[str]] = {word: [] for word in holding}
     average = sum(length for _, _, length in rows) / max(len(rows), 1) or 1
-    for row, (counts, headline, length) in enumerate(rows):
-        damping, mark = 0.3 + 0.9 * length / average, chr(_SHIFT + row)
-        whole = sum(map(rarities.__getitem__, headline))
+    for row, (counts, titled, length) in enumerate(rows):
+        damping, whole = 0.3 + 0.9 * length / average, sum(map(rarities.__getitem__, titled))
+        usual = _posting(row, 1 / (1 + damping), 0)
         for word, number in counts.items():
-            share = int(90 * rarities[word] / whole) if word in headline else 0
-            weight = int(90 * number / (number + damping))
-            postings[word].append(f"{mark}{chr(_SHIFT + weight)}{chr(_SHIFT + share)}")
+            if number == 1 and word not in titled:
+                postings[word].append(usual)
+            else:
+                share = rarities[word] / whole if word in titled else 0
+                postings[word].append(_posting(row, number / (number + damping), share))
     return {word: "".join(found) for word, found in postings.items()}
+
+
+def _posting(row: int, weight: float, share: float) -> str:
+    first, second = chr(_SHIFT + row), chr(_SHIFT + int(_STEPS * weight))
+    return first + second + chr(_SHIFT + int(_STEPS * share))
 
 
 def rarity(holding: int, total: int) -> float:
@@ -87,9 +91,9 @@ class WordMatch:
             numbers = map(ord, postings)
             for mark, strength, share in zip(numbers, numbers, numbers, strict=True):
                 row = mark - _SHIFT
-                scores[row] = scores.get(row, 0) + weight * rare * (strength - _SHIFT) / 90
+                scores[row] = scores.get(row, 0) + weight * rare * (strength - _SHIFT) / _STEPS
                 if share > _SHIFT:
-                    titles[row] = titles.get(row, 0) + weight * (share - _SHIFT) / 90
+                    titles[row] = titles.get(row, 0) + weight * (share - _SHIFT) / _STEPS
         self._length = sqrt(sum((w * rare) ** 2 for w, rare, _ in self._words.values()))
         self._best = max(scores.values(), default=0)
 

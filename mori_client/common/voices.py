@@ -220,3 +220,10 @@ def _answers(text: str) -> list[tuple[str, str]]:
 def _as_text(answer: object) -> str:
     answer = answer.get("answers", "") if isinstance(answer, dict) else answer
     return "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
+
+
+def request_in(prompt: str) -> str:
+    """All of a prompt but what the harness put there."""
+    return "\n".join(
+        each.text for each in passages("prompt", prompt) if each.voice != Voice.HARNESS
+    )

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _FORMAT = 1
 _MOST_ANCHORED = 1_000
+_FOR_CHECKING = ("id", "anchors", "distilled", "doubt")
 
 
 def _path(project: str) -> str:
@@ -109,7 +110,7 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
         for pattern in (each for path in dict.fromkeys(cited) if path for each in spellings(path)):
             files.setdefault(f"file {_file_key(pattern)}", {}).setdefault(pattern, []).append(row)
     anchored = [
-        {"id": entry["id"], "anchors": entry["anchors"], "distilled": entry["distilled"]}
+        {name: value for name, value in entry.items() if name in _FOR_CHECKING}
         for entry in entries
         if entry["anchors"] and entry["is_own"]
     ]

@@ -103,8 +103,8 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         policy = workspace.policy()
     events = [event for event in events if admit(event, workspace, policy)]
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
-    told = news.gather(events, brief) if harness.can_tell(name) else ""
     news.follow(events)
+    told = news.gather(events, brief) if harness.can_tell(name) else ""
     for event in events if policy.enabled else ():
         if kept := _as_a_subagents(event) if is_subagent else event:
             record_admitted(kept, session, workspace, policy)

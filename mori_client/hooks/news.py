@@ -54,14 +54,12 @@ class News:
                 session["edited"] = list(edited)[:_EDITED]
 
     def _for_prompt(self, event: HookEvent, brief: str) -> str:
-        from mori_client.hooks.prompts import inquire
+        from mori_client.hooks.prompts import Inquiry
 
         session, workspace, is_main = self._session, self._workspace, self._is_main
-        inquiry = inquire(event["text"], session, workspace, self._policy, is_task=not is_main)
+        inquiry = Inquiry(event["text"], session, workspace, self._policy, is_task=not is_main)
         if is_main and not brief:
             look_before_prompt(session, workspace.project)
-        if inquiry is None:
-            return ""
         room = (IN_ONE_OUTPUT if brief else WITH_THE_BRIEF) - session.get("brief_bytes", 0)
         if is_main:
             return self._teller.tell(event, "prompt", inquiry.candidates(), min(room, ROOM))

@@ -1,51 +1,94 @@
-"""Recall for a prompt, or for the task that a subagent is given."""
+"""Recall for a prompt or a subagent's task: the server's answer if it comes in time, else ours."""
 
 from __future__ import annotations
 
+import threading
+import time
+
+from mori_client.common.errors import ClientError
 from mori_client.common.events import TEXT_LIMITS
 from mori_client.common.home import read_state, write_state
 from mori_client.common.redaction import scrub
-from mori_client.common.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS
 from mori_client.common.text import strip_injected
-from mori_client.hooks.asking import Inquiry
 from mori_client.hooks.sessions import last_prompt_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import Candidate, Json
     from mori_client.workspace import CapturePolicy, Workspace
 
+WAIT_SECONDS = 0.22  # With the interpreter's start and the fall-back, under 400 ms.
+_MISSES, _BACK_OFF_SECONDS = 2, 30
+_KEPT_CHARACTERS = 600
 _TOO_SHORT_TO_REPLACE = 30  # After "yes, do that", the work is still what came before it.
 
 
-def inquire(
-    prompt: str, session: Json, workspace: Workspace, policy: CapturePolicy, *, is_task: bool
-) -> Inquiry | None:
-    """None for a turn that is only the harness talking."""
-    text = request_in(scrub(strip_injected(prompt), TEXT_LIMITS["prompt"], policy.redact))
-    if not text.strip():
+class Inquiry:
+    """Asks at once, in a thread, since no socket timeout covers a slow name lookup."""
+
+    def __init__(
+        self,
+        prompt: str,
+        session: Json,
+        workspace: Workspace,
+        policy: CapturePolicy,
+        *,
+        is_task: bool,
+    ) -> None:
+        self._deadline = time.monotonic() + WAIT_SECONDS
+        # Where the server takes no events, a prompt is neither sent to it nor kept.
+        self._session, self._keeps = session, policy.enabled and not is_task
+        earlier = read_state(*last_prompt_file(session["id"])) if self._keeps else {}
+        branch = workspace.checkout.branch if workspace.checkout else ""
+        self._question = {
+            "project": workspace.project,
+            "text": scrub(strip_injected(prompt), TEXT_LIMITS["prompt"], policy.redact),
+            "previous": earlier.get("text", ""),
+            "branch": scrub(branch, 200, policy.redact),
+            "path": workspace.subfolder[:400],
+            "files": session.get("touched", []),
+        }
+        self._answer: Json | None = None
+        self._thread = None
+        if policy.enabled and time.time() > session.get("ask_after", 0):
+            self._thread = threading.Thread(target=self._ask, daemon=True)
+            self._thread.start()
+
+    def candidates(self) -> list[Candidate]:
+        answer = self._wait() or self._own_answer()
+        if self._keeps and (request := answer["request"]):
+            before = self._question["previous"] * (len(request) < _TOO_SHORT_TO_REPLACE)
+            kept = f"{request} {before}"[:_KEPT_CHARACTERS]
+            write_state({"text": kept}, *last_prompt_file(self._session["id"]))
+        return list(answer["memories"])
+
+    def _ask(self) -> None:
+        from mori_client.transport import Server
+
+        try:
+            answer = Server.configured(WAIT_SECONDS).post("/api/recall", self._question)
+        except ClientError as error:
+            is_revoked = getattr(error, "status", 0) == 401  # Then not even the local copy.
+            answer = {"memories": [], "request": ""} if is_revoked else None
+        self._answer = answer if isinstance(answer, dict) and "memories" in answer else None
+
+    def _wait(self) -> Json | None:
+        """A server that keeps missing its time is left alone for a while."""
+        if self._thread is None:
+            return None
+        self._thread.join(max(self._deadline - time.monotonic(), 0))
+        if (answer := self._answer) is not None:
+            self._session.pop("misses", None)
+            return answer
+        self._session["misses"] = self._session.get("misses", 0) + 1
+        if self._session["misses"] >= _MISSES:
+            self._session["ask_after"] = time.time() + _BACK_OFF_SECONDS
         return None
-    previous = "" if is_task else read_state(*last_prompt_file(session["id"])).get("text", "")
-    question = {
-        "project": workspace.project,
-        "text": text,
-        "previous": previous,
-        "branch": scrub(
-            workspace.checkout.branch if workspace.checkout else "", 200, policy.redact
-        ),
-        "path": workspace.subfolder[:400],
-        "files": session.get("touched", []),
-    }
-    # Where the server takes no events, it is not sent prompts either.
-    inquiry = Inquiry(question, session, may_send=policy.enabled)
-    if policy.enabled and not is_task:
-        kept = f"{text} {previous}" if len(text) < _TOO_SHORT_TO_REPLACE else text
-        write_state({"text": kept[:CONTEXT_CHARACTERS]}, *last_prompt_file(session["id"]))
-    return inquiry
 
+    def _own_answer(self) -> Json:
+        from mori_client.common.voices import request_in
+        from mori_client.hooks.by_words import by_words
 
-def request_in(prompt: str) -> str:
-    from mori_client.common.voices import Voice, passages
-
-    said = (each.text for each in passages("prompt", prompt) if each.voice != Voice.HARNESS)
-    return "\n".join(said)[:QUESTION_CHARACTERS]
+        request = request_in(self._question["text"]).strip()
+        found = by_words({**self._question, "text": request}) if request else []
+        return {"memories": found, "request": request}

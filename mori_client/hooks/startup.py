@@ -78,7 +78,10 @@ def _ask_server(workspace: Workspace, request: Json) -> Json:
             raise
     else:
         if workspace.checkout:
-            findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(canon.anchored())
+            anchored = canon.anchored()
+            findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(anchored)
+            doubted = {memory["id"] for memory in anchored if memory["doubt"]}
+            findings = [f for f in findings if f["gone"] or "moved" in f or f["id"] in doubted]
     body = {**workspace.origin(), **request, "path": workspace.subfolder, "anchors": findings}
     return {**server.post("/api/sessions/start", body), "findings": findings}
 

@@ -55,11 +55,18 @@ export const Mori = async ({ directory }) => {
     "chat.message": async (input, output) => {
       replies.set(input.sessionID, "");
       const told = await report("chat.message", input.sessionID, { input, output });
-      const [brief, ...news] = [...(briefs.get(input.sessionID) ?? []), ...(told ? [told.context] : [])];
-      if (brief) briefs.set(input.sessionID, [brief, ...news.slice(-3)]);
+      if (!told) return;
+      if (!briefs.has(input.sessionID) && !parents.has(input.sessionID)) {
+        briefs.set(input.sessionID, told.context);
+        return;
+      }
+      // Later news joins its message, since a change to the system prompt would void the cache.
+      const { id: messageID, sessionID } = output.message;
+      const id = `${output.parts.at(-1)?.id ?? `prt_${messageID}`}m`;
+      output.parts.push({ id, messageID, sessionID, type: "text", text: told.context, synthetic: true });
     },
     "experimental.chat.system.transform": async (input, output) => {
-      output.system.push(...(briefs.get(input.sessionID) ?? []));
+      if (briefs.has(input.sessionID)) output.system.push(briefs.get(input.sessionID));
     },
     "tool.execute.after": async (input, output) => {
       const told = await report("tool.execute.after", input.sessionID, { input, output });

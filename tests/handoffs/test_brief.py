@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from handoffs.models import BriefReceipt
-from memories.models import Memory
+from memories.models import Memory, Project
+from mori_client.common.places import applies_in
 from tests.support.server import SHOP, event
 
 
@@ -35,7 +37,9 @@ def test_a_large_store_is_cut_between_items_and_leaves_a_receipt(admin):
     admin.post("/api/handoffs", {"project": SHOP, "goal": "é" * 4_000, "files": ["f" * 999] * 30})
     answer = admin.start("s1")
     assert len(answer["text"].encode()) <= 9_500
-    assert answer["text"].count("### A") == answer["text"].count(" end-") == answer["shown"] > 3
+    assert (
+        answer["text"].count("\n- A long") == answer["text"].count(" end-") == answer["shown"] > 3
+    )
     assert answer["shown"] + answer["listed"] + answer["cut"] == 61
     assert f"Left out for space: {answer['cut']} memories" in answer["text"]
     receipt = admin.browser().get(
@@ -48,7 +52,7 @@ def test_scope_all_adds_other_projects_labelled(reviewer, settings):
     reviewer.canon("foreign", "FOREIGN", "site")
     assert "FOREIGN" not in reviewer.brief(scope="all")
     settings.MORI_BRIEF_SCOPE = "all"
-    assert "project site)\nFOREIGN" in reviewer.brief()
+    assert "FOREIGN (project site)" in reviewer.brief()
     assert "FOREIGN" not in reviewer.brief(scope="safe")
 
 
@@ -87,6 +91,86 @@ def test_an_agents_report_goes_to_a_person(alice, reviewer):
     (flag,) = reviewer.get("/api/eviction")["items"]
     reviewer.post(f"/api/eviction/{flag['queue_id']}/decide", {"decision": "apply"})
     assert "cents" not in alice.brief()
+
+
+def crowd(reviewer, number=45):
+    """Newer canon, more than a brief can hold."""
+    for n in range(number):
+        reviewer.canon(f"filler-{n}", f"Filler {n}. {'Lorem ipsum dolor sit amet. ' * 10}")
+
+
+def test_what_work_has_called_for_outranks_what_is_newer(alice, reviewer):
+    for name in ("opened", "helpful", "unused"):
+        reviewer.canon(name, f"{name.upper()} {'word ' * 60}")
+    crowd(reviewer)
+    alice.tool("memory_read", name="opened")
+    alice.tool("memory_feedback", name="helpful", signal="helpful")
+    for _ in range(3):  # Being in a brief is no use of a memory.
+        text = alice.brief()
+    assert [name in text for name in ("OPENED", "HELPFUL", "UNUSED")] == [True, True, False]
+
+
+def test_the_branch_the_folder_and_the_handoff_each_bring_their_canon(alice, reviewer):
+    padding = " Mind that." * 30
+    reviewer.canon("refunds", "Refunds are queued, never paid inline." + padding)
+    reviewer.canon("invoices", "Invoice numbers have no gaps." + padding)
+    reviewer.canon("hooks", "React hooks live beside their page." + padding, paths=["web/**/*.tsx"])
+    crowd(reviewer)
+
+    def told(text):
+        return [word for word in ("Refunds are", "Invoice numbers", "React hooks") if word in text]
+
+    assert told(alice.brief()) == []
+    assert told(alice.start("s1", branch="alice/partial-refunds")["text"]) == ["Refunds are"]
+    assert told(alice.brief(path="web/app")) == ["React hooks"]
+    alice.post("/api/handoffs", {"project": SHOP, "goal": "Close the gaps in invoice numbering"})
+    assert told(alice.start("s2")["text"]) == ["Invoice numbers"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "inside", "outside"),
+    [
+        ("web/**/*.tsx", ["web", "web/app", "web/app/cart"], ["api", "website"]),
+        ("{web,mobile}/**/*.{ts,tsx}", ["web/app", "mobile"], ["api"]),
+        ("apps/*/src/**", ["apps", "apps/cli", "apps/cli/src/x"], ["apps/cli/docs", "libs"]),
+        ("app/[id]/*.ts", ["app/[id]"], ["app/i"]),
+        ("**/*.sql", ["api/db"], []),
+        ("*.py", ["api/db"], []),
+        ("api/limits.py", ["api"], ["api/db", "web"]),
+    ],
+)
+def test_a_pattern_applies_wherever_a_file_could_fit_it(pattern, inside, outside):
+    assert [f for f in ("", *inside, *outside) if applies_in([pattern], f)] == ["", *inside]
+
+
+def test_sections_share_the_room_and_take_what_others_leave(alice, reviewer):
+    for n in range(40):
+        title = f"Requirement {n} is that refunds are quick"
+        alice.post("/api/requirements", {"title": title, "project": SHOP})
+    assert alice.brief().count("[pending") == 40
+    crowd(reviewer)
+    text = alice.brief()
+    shown = text.count("[pending")
+    assert 10 <= shown < 40
+    assert f"And {40 - shown} more." in text
+    assert text.count("Filler ") > 12
+    assert 8_000 < len(text.encode()) <= 9_500
+
+
+def test_under_a_tenth_of_a_full_brief_is_scaffolding(alice, reviewer):
+    title, body, why = "T" * 55 + ".", "B" * 180, "W" * 55
+    for n in range(40):
+        reviewer.canon(f"a-name-of-the-usual-length-{n}", body, title=title, description=why)
+    answer = alice.get("/api/brief", project=SHOP)
+    assert answer["shown"] * len(title + body + why) > 0.9 * answer["bytes"] > 7_000
+
+
+def test_a_handle_opens_its_memory_but_not_one_of_a_closed_project(alice, reviewer):
+    reviewer.canon("cents", "Money is in cents.")
+    handle = re.search(r"m:\d+", alice.brief())[0]
+    assert "Money is in cents." in alice.tool("memory_read", name=handle)
+    Project.objects.update(access="private")
+    alice.get(f"/api/memories/{handle}", status=404)
 
 
 PROJECTS = [SHOP, "github.com/other/shop", "shop-2"]

@@ -1,10 +1,15 @@
+import random
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memories.models import IndexedItem
+from memories.models import IndexedItem, Memory, Project
+from memories.models.guard import unlocked
+from memories.search.backends import MAX_POSTINGS
+from memories.search.memory_source import index_memory
 from memories.search.sources import reindex_everything
 from memories.search.vectors import fill_embeddings
 from tests.support.server import SHOP, event
@@ -123,3 +128,49 @@ def test_a_session_of_one_prompt_has_a_snippet(alice):
     alice.capture(event("", "session_start"), event("Why does Kafka replay?"))
     (hit,) = alice.get("/api/search", q="kafka")["results"]
     assert hit["snippet"] == "Why does Kafka replay?"
+
+
+SENTENCE = "the payment service retries failed webhook deliveries"
+
+
+def flood(person, prefix):
+    """More passages with every word of the sentence than a term's postings are read."""
+    chance, words = random.Random(1), [*SENTENCE.split(), "queue", "later"]
+    texts = (" ".join(chance.sample(words, len(words))) for _ in range(MAX_POSTINGS + 600))
+    unlike = (text for text in texts if "payment service" not in text)
+    events = [event(text, session=f"{prefix}{n % 40}") for n, text in enumerate(unlike)]
+    for start in range(0, len(events), 500):
+        person.capture(*events[start : start + 500])
+
+
+def test_old_text_is_found_under_a_teammates_flood_and_under_ones_own(alice, bob, reviewer):
+    alice.capture(event(SENTENCE, session="old"), event(f"{SENTENCE} in Zanzibar", session="odd"))
+    flood(bob, "b")
+    assert sorted(alice.search("webhook")) == ["odd", "old"]
+    assert reviewer.search(SENTENCE)[0] == "old"
+    flood(alice, "a")
+    assert alice.search(SENTENCE)[0] == "old"
+    (hit, *_) = alice.get("/api/search", q="zanzibar webhook payment", explain=1)["results"]
+    assert (hit["id"], len(hit["explain"]["terms"])) == ("odd", 3)
+
+
+def test_summaries_do_not_crowd_out_canon(alice, reviewer):
+    reviewer.canon("old", SENTENCE)
+    same = {"project": Project.objects.get(), "tier": "ephemeral", "owner": alice.user}
+    rows = [Memory(name=f"s{n}", body=SENTENCE, **same) for n in range(MAX_POSTINGS + 1)]
+    with unlocked(Memory):
+        for summary in Memory.objects.bulk_create(rows):
+            index_memory(summary)
+    assert alice.search("webhook") == ["old"]
+    assert len(alice.search("webhook", tier="ephemeral")) == 10
+
+
+def test_a_count_is_true_or_says_that_there_are_more(reviewer, monkeypatch):
+    for number in range(230):
+        reviewer.canon(f"m{number}", "Refunds.")
+    assert "of 230<" in reviewer.browser().get("/?q=refunds").content.decode()
+    pages = [reviewer.get("/api/memories", query="refunds", limit=200, offset=n) for n in (0, 200)]
+    assert [(page["count"], page["more"]) for page in pages] == [(200, True), (30, False)]
+    for module in ("browsing", "views"):
+        monkeypatch.setattr(f"memories.{module}.MAX_MATCHES", 100)
+    assert "of 100+<" in reviewer.browser().get("/?q=refunds").content.decode()

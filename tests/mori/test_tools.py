@@ -48,6 +48,7 @@ CALLS = {
         "done",
     ),
     "memory_protect": (CENTS, "cents is protected"),
+    "memory_pin": (CENTS, "cents is pinned"),
     "memory_unsupersede": (CENTS, "cents is current"),
     "memory_supersession_decide": ({"queue_id": pk(Flag), "decision": "apply"}, "is retired"),
     "memory_export_all": (HERE, "Two."),

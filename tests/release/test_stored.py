@@ -56,6 +56,7 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
     with Mori(tmp_path / "old", program=release) as old:
         alice, reviewer = old.client("alice"), old.client("rita", "dreamer")
         alice.capture(event(CENTS), event(QUEUE), event("ok", "tool", tool="Bash", failed=False))
+        old.client("bob").capture(event("Refunds are mine alone", session="bobs"))
         alice.post("/api/dream/run", wait=1)
         first = reviewer.get("/api/pending/json")["items"][0]
         reviewer.post(f"/api/memories/{first['name']}/approve", {"write_id": first["id"]})
@@ -75,6 +76,8 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
             reviewer = today.client("rita", "dreamer")
             assert within(before, everything(reviewer)) == before
             assert "keep money in cents" in reviewer.get("/api/brief", project=SHOP)["text"]
+            found = today.client("bob").get("/api/search", q="refunds", kind="session")["results"]
+            assert [hit["id"] for hit in found] == ["bobs"]
             today.run("audit", "verify")
 
 

@@ -45,7 +45,9 @@ def _anthropic(path, body, call, text):
 def _responses(path, body, call, text):
     item = {"id": uuid4().hex, "status": "completed"}
     if call:
-        item |= {"type": "function_call", "call_id": f"call_{item['id']}", "name": call[0]}
+        namespace, _, name = call[0].rpartition(".")
+        item |= {"type": "function_call", "call_id": f"call_{item['id']}", "name": name}
+        item |= {"namespace": namespace} if namespace else {}
         item["arguments"] = json.dumps(call[1])
     else:
         item |= {"type": "message", "role": "assistant"}

@@ -116,6 +116,8 @@ class AgentModel(Scripted):
         if isinstance(step, str):
             given = {"command": step, "cmd": step, "commands": [step], "description": "A step"}
             return shell, {key: value for key, value in given.items() if key in tools[shell]}
+        if step and "." in step[0]:  # A deferred tool, by its namespace and name.
+            return step
         if step:
             return min((name for name in tools if name.endswith(step[0])), key=len), step[1]
         if "submit_and_exit" in tools:  # The only way to end a turn of Cline's.

@@ -41,7 +41,7 @@ class Person:
         client.force_login(self.user)
         return client
 
-    def call(self, method, path, body=None, *, status=None, headers=None, **query):
+    def call(self, method, path, /, body=None, *, status=None, headers=None, **query):
         data = body if isinstance(body, bytes) else "" if body is None else json.dumps(body)
         target = f"{path}?{urlencode(query)}"
         response = self.http.generic(method, target, data, "application/json", headers=headers)
@@ -49,7 +49,7 @@ class Person:
         assert code == status if status else code < 300, (code, response.content)
         return response.json()
 
-    def get(self, path, **options):
+    def get(self, path, /, **options):
         return self.call("GET", path, **options)
 
     def post(self, path, body=None, **options):

@@ -1,0 +1,102 @@
+"""Which anchors are gone, moved or fine, in real git repositories."""
+
+import pytest
+
+from mori_client.checkout import find_checkout
+from mori_client.hooks import history
+from mori_client.hooks.anchors import AnchorCheck
+from tests.support.server import SHOP
+
+pytestmark = pytest.mark.no_database
+FILES = {
+    name: "".join(f"def {name.replace('/', '_')[:-3]}_{n}(): ...\n" for n in range(9))
+    for name in ("apps/cli/src/main.js", "lib/cart.py", "lib/tax.py", "gen/api.py", "old.py")
+}
+
+
+@pytest.fixture
+def shop(offline):
+    return offline.checkout(files={**FILES, ".gitignore": "dist/\n.env\n"})
+
+
+def finding(shop, anchor, *, distilled=True):
+    memory = {"id": 1, "anchors": [anchor], "distilled": distilled}
+    found = AnchorCheck(find_checkout(str(shop)), 30).report([memory])
+    return found[0] if found else {"gone": []}
+
+
+def test_what_was_never_a_file_here_or_is_still_one_is_not_gone(offline, shop):
+    offline.git(shop, "rm", "-rq", "gen")
+    offline.write(shop / ".gitignore", "dist/\n.env\ngen/\n")
+    offline.commit(shop)
+    offline.git(shop, "switch", "-qc", "feature")
+    offline.write(shop / "unmerged.py", "x")
+    offline.commit(shop)
+    offline.git(shop, "switch", "-q", "main")
+    offline.git(shop, "sparse-checkout", "set", "apps")
+    always_fine = [
+        *("src/main.js", "src/", "main.js", "src/main.js#apps_cli_src_main_1", "*.py"),
+        *("dist/", "dist/app.js", ".env", "gen/api.py", "unmerged.py", "lib/cart.py"),
+        *("and/or", "application/json", "origin/main", "v1.2.3", "example.com/a.js"),
+        *("README.md#install", "old.py#L10-L20"),
+    ]
+    only_looks_like_one = ["Node.js", "path/to/your.py", "#useEffect", "old.py#nothing"]
+    assert [a for a in always_fine if finding(shop, a, distilled=False)["gone"]] == []
+    assert [a for a in always_fine + only_looks_like_one if finding(shop, a)["gone"]] == []
+    assert all(finding(shop, a, distilled=False)["gone"] for a in only_looks_like_one)
+
+
+def test_what_was_removed_is_gone_and_settled_once_committed(offline, shop):
+    offline.git(shop, "rm", "-rq", "old.py", "apps")
+    offline.write(shop / "lib/tax.py", "pass\n")
+    anchors = ["old.py", "src/main.js", "apps/cli/", "lib/tax.py#lib_tax_1", "#lib_tax_2"]
+    for is_committed in (False, True):
+        for anchor in anchors:
+            expected = {"id": 1, "gone": [anchor], "default_branch": is_committed}
+            assert finding(shop, anchor) == expected
+        offline.commit(shop)
+
+
+def test_renames_are_followed_through_commits_and_for_folders(offline, shop):
+    offline.git(shop, "mv", "lib", "core")
+    assert finding(shop, "lib/tax.py") == {
+        "id": 1,
+        "gone": [],
+        "default_branch": False,
+        "moved": {"lib/tax.py": "core/tax.py"},
+    }
+    offline.commit(shop)
+    offline.git(shop, "mv", "core", "núcleo x")
+    offline.commit(shop)
+    assert finding(shop, "lib/")["moved"] == {"lib/": "núcleo x/"}
+    assert finding(shop, "lib/tax.py#lib_tax_1")["moved"] == {"lib/tax.py": "núcleo x/tax.py"}
+
+
+def test_a_full_path_is_looked_for_in_all_of_history_and_a_bare_name_only_lately(
+    offline, shop, monkeypatch
+):
+    offline.git(shop, "rm", "-q", "old.py", "lib/tax.py")
+    for _ in range(4):
+        offline.commit(shop)
+    monkeypatch.setattr(history, "RECENT", 2)
+    assert finding(shop, "lib/tax.py")["gone"] == ["lib/tax.py"]
+    assert finding(shop, "old.py") == {"gone": []}
+
+
+def test_a_rename_proposes_the_new_path_once_and_recall_follows_it_meanwhile(server, laptop):
+    reviewer, shop = server.client("rita", "dreamer"), laptop.checkout(files=FILES)
+    body = "Rounding is in lib/tax.py, not lib/tax.pyi. " + "It is by the line. " * 200
+    memory = {"name": "vat", "body": body, "tier": "canonical", "project": SHOP}
+    reviewer.post("/api/memories", {**memory, "anchors": ["lib/tax.py#lib_tax_1", "old.py"]})
+    laptop.git(shop, "mv", "lib/tax.py", "lib/vat.py")
+    laptop.commit(shop)
+    assert not any("STALE" in laptop.hook("SessionStart", shop, name) for name in ("s1", "s2"))
+    read = {"tool_name": "Read", "tool_input": {"file_path": "lib/vat.py"}}
+    assert "Rounding is in" in laptop.hook("PostToolUse", shop, **read)
+    assert reviewer.get("/api/eviction")["count"] == 0
+    (item,) = reviewer.get("/api/pending/json")["items"]
+    assert item["anchors"] == ["lib/vat.py#lib_tax_1", "old.py"]
+    assert item["body"].startswith("Rounding is in lib/vat.py, not lib/tax.pyi.")
+    reviewer.post("/api/memories/vat/reject", {"write_id": item["id"], "note": "No."})
+    laptop.hook("SessionStart", shop, "s3")
+    assert reviewer.get("/api/pending/json")["items"] == []
