@@ -7,6 +7,7 @@ which neither index sees. One more token, as in `#u5_s12`, says who the passage 
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from django.db import connection, connections
@@ -41,6 +42,9 @@ _HOLDING = {
     "postgresql": """(SELECT * FROM memories_passage WHERE passage_tokens(terms) COLLATE "C" @> %s
         ORDER BY id + 0 DESC LIMIT %s) AS found""",
 }
+# GIN gives its matches in no order, so Postgres would fetch them all to find the newest.
+_AMONG_THE_LATEST = f"""AND id > (SELECT max(id) - {3 * MAX_POSTINGS} FROM memories_passage)
+        ORDER BY id + 0"""
 _FIND = {"sqlite": "instr", "postgresql": "strpos"}
 _FREQUENCY = {
     "sqlite": f"""{MAX_FREQUENCY} - length(ltrim(
@@ -92,17 +96,21 @@ def insert_passages(item_id: int, passages: Sequence[tuple[int, int, str]]) -> N
 
 
 def postings(
-    terms: Sequence[str], shelves: Sequence[str], *, audience: str = ""
+    terms: Sequence[str], shelves: Sequence[str], *, audience: str = "", is_crowded: bool = False
 ) -> dict[str, list[Posting]]:
     found: dict[str, list[Posting]] = {term: [] for term in terms}
     vendor = connection.vendor
     query = f"SELECT item_id, position, window_length, {_FREQUENCY[vendor]} FROM {_HOLDING[vendor]}"
+    is_worth_a_try = is_crowded and vendor == "postgresql"
+    attempts = [query.replace("ORDER BY id + 0", _AMONG_THE_LATEST)] * is_worth_a_try + [query]
     with connection.cursor() as cursor:
-        for term in terms:
-            for on_shelf in shelves:
-                written, wanted = f" {term}_{on_shelf}.", _all_of([term], on_shelf, audience)
-                cursor.execute(query, [written, len(written) - 1, wanted, MAX_POSTINGS])
-                found[term] += cursor.fetchall()
+        for term, on_shelf in product(terms, shelves):
+            written, wanted = f" {term}_{on_shelf}.", _all_of([term], on_shelf, audience)
+            for attempt in attempts:
+                cursor.execute(attempt, [written, len(written) - 1, wanted, MAX_POSTINGS])
+                if len(rows := cursor.fetchall()) == MAX_POSTINGS:
+                    break
+            found[term] += rows
     return found
 
 

@@ -24,7 +24,8 @@ class Reading:
 def read(kind: str, scopes: Sequence[int], terms: list[str], wanted: Audiences | None) -> Reading:
     reading = Reading({term: [] for term in terms})
     for shelf, audience in _shelves(reading, kind, scopes, wanted):
-        found = backends.postings(terms, [shelf], audience=audience)
+        is_crowded = reading.passages > 3 * MAX_POSTINGS
+        found = backends.postings(terms, [shelf], audience=audience, is_crowded=is_crowded)
         _reach_back(found, reading.quoted, shelf, audience)
         for term, postings in found.items():
             reading.postings[term] += postings

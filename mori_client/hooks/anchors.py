@@ -7,6 +7,7 @@ remembers that it was once there.
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mori_client.checkout import Checkout, read_text
@@ -36,13 +37,13 @@ class AnchorCheck:
 
     def report(self, memories: list[Json]) -> list[Json]:
         """One finding for each memory that could be checked in time."""
+        self._check_all(
+            list({(a, bool(m.get("distilled"))) for m in memories for a in m["anchors"]})
+        )
         findings = []
-        # Those that need no call to git go first, so that a slow one cannot use up their time.
-        for memory in sorted(
-            memories, key=lambda memory: not all(map(self._exists, memory["anchors"]))
-        ):
+        for memory in memories:
             is_guess = bool(memory.get("distilled"))
-            verdicts = {anchor: self._verdict(anchor, is_guess) for anchor in memory["anchors"]}
+            verdicts = {a: self._verdicts.get((a, is_guess), _Verdict()) for a in memory["anchors"]}
             unsure = [anchor for anchor, v in verdicts.items() if v.is_present is None]
             if len(unsure) < len(verdicts):
                 is_settled = all(verdict.is_committed for verdict in verdicts.values())
@@ -61,13 +62,14 @@ class AnchorCheck:
         path = anchor.partition("#")[0]
         return bool(path) and os.path.exists(os.path.join(self._root, path))
 
-    def _verdict(self, anchor: str, is_guess: bool) -> _Verdict:
-        if (anchor, is_guess) not in self._verdicts:
-            try:
-                self._verdicts[anchor, is_guess] = self._judge(anchor, is_guess)
-            except Unknown:
-                return _Verdict()
-        return self._verdicts[anchor, is_guess]
+    def _check_all(self, anchors: list[tuple[str, bool]]) -> None:
+        """The cheapest first. Sets have a new order in each process, so none is always last."""
+        anchors.sort(key=lambda each: not self._exists(each[0]))
+        for looks_far_back in (False, True):
+            self._history.looks_far_back = looks_far_back
+            for each in (each for each in anchors if each not in self._verdicts):
+                with suppress(Unknown):
+                    self._verdicts[each] = self._judge(*each)
 
     def _judge(self, anchor: str, is_guess: bool) -> _Verdict:
         path, _, symbol = anchor.partition("#")

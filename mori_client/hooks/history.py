@@ -13,12 +13,13 @@ _HOPS = 5
 
 
 class Unknown(Exception):
-    """Git failed, or the time is up."""
+    """Git failed, the time is up, or it is not the time for so slow a question."""
 
 
 class History:
     def __init__(self, root: str, seconds: float) -> None:
         self._root, self._deadline = root, time.monotonic() + seconds
+        self.looks_far_back = True  # That walks all of history, once for each path.
         self._renames: dict[str, dict[str, str]] = {}
 
     def git(self, *arguments: str) -> str:
@@ -59,6 +60,8 @@ class History:
         }
         if found or self.recent == "HEAD" or "/" not in path.rstrip("/") or "*" in path:
             return found
+        if not self.looks_far_back:
+            raise Unknown
         return self._removals("-1", "HEAD", "--", f":(literal){path}")
 
     def _removals(self, *arguments: str) -> dict[str, str]:

@@ -170,7 +170,7 @@ def test_a_brief_and_a_prompt_stay_within_their_bytes(team):
 
 def test_what_the_harness_loads_is_not_told_but_only_that(team):
     rule = "Refunds go through the **outbox** table,\r\n  never inline."
-    team.approve("uv", "Use uv.")
+    team.approve("uv", "Use uv.", pinned=True)
     team.laptop.write(team.shop / "AGENTS.md", f"# Rules\r\n- {rule}\r\n- Do not use uv.\r\n")
     team.laptop.write(team.shop / "CLAUDE.md", "Be brief.\n")
     team.reviewer.post("/api/memories/refunds/pin")
