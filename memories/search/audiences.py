@@ -3,10 +3,8 @@
 This only saves work. Whether a hit may be shown is still decided by its model's `visible_to`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-
-from django.db.models import Q
 
 from memories.models import Project
 from mori.core.actors import Actor
@@ -17,7 +15,8 @@ EVERYONE = "all"
 @dataclass(frozen=True)
 class Audiences:
     named: Collection[str]
-    whole_scopes: Collection[int] = ()  # Where every item is wanted, whoever it is for.
+    # The scopes where every item is wanted, whoever it is for. Asked only if that matters.
+    whole_scopes: Callable[[], Collection[int]] = tuple
 
 
 def owner(user_id: int | None) -> str:
@@ -26,6 +25,9 @@ def owner(user_id: int | None) -> str:
 
 def of_private_work(actor: Actor, scopes: Sequence[int]) -> Audiences:
     """`Actor.reads_private_work`, in the index's terms."""
-    reviewed = [scope for scope in scopes if scope and actor.can_review(scope)]
-    whole = Project.objects.filter(Q(share_sessions=True) | Q(pk__in=reviewed), pk__in=scopes)
-    return Audiences((EVERYONE, owner(actor.user_id)), set(whole.values_list("pk", flat=True)))
+
+    def whole_scopes() -> set[int]:
+        shared = Project.objects.filter(share_sessions=True, pk__in=scopes)
+        return {*filter(actor.can_review, scopes), *shared.values_list("pk", flat=True)}
+
+    return Audiences((EVERYONE, owner(actor.user_id)), whole_scopes)

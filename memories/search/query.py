@@ -45,11 +45,10 @@ def ranked(actor: Actor, query: str, project: str, filters: Filters, limit: int)
         raise Invalid(f"kind must be one of: {', '.join(searchable)}.")
     if project:
         named = find_project(actor, project)
-        groups = Project.objects.groups_of(named).readable_by(actor)
-        scopes = [
-            GLOBAL_SCOPE,
-            *([named.pk, *groups.values_list("pk", flat=True)] if named else []),
-        ]
+        scopes = [GLOBAL_SCOPE, *([named.pk] if named else [])]
+        if filters.kind != "session":  # A group has none.
+            groups = Project.objects.groups_of(named).readable_by(actor)
+            scopes += groups.values_list("pk", flat=True)
     else:
         scopes = [GLOBAL_SCOPE, *Project.objects.readable_by(actor).values_list("pk", flat=True)]
     query = clean(query).strip()

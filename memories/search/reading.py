@@ -44,11 +44,13 @@ def _shelves(
             [*scopes, kind],
         )
         rows = cursor.fetchall()
+    has_others = wanted and any(row[1] not in wanted.named for row in rows)
+    whole = scopes if wanted is None else wanted.whole_scopes() if has_others else ()
     present: dict[int, list[str]] = defaultdict(list)
     chosen: dict[int, list[str]] = defaultdict(list)
     for scope, audience, items, length, passages in rows:
         present[scope].append(audience)
-        is_whole = wanted is None or scope in wanted.whole_scopes
+        is_whole = scope in whole
         if is_whole or (wanted and audience in wanted.named):
             chosen[scope].append("" if is_whole else audience)
             reading.items += items
