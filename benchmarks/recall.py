@@ -2,6 +2,7 @@
 
 Each labelled prompt gets a new session: the start, the prompt before it, and then the prompt.
 `--all` runs every label, `--fitted` those that are not held out, and `--words` has no embeddings.
+`--sessions` replays whole sessions instead.
 """
 
 import json
@@ -57,8 +58,11 @@ def measure(cases, *, embeddings=True):
             text = printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
             return {name for name, words in openings.items() if words in text}, len(printed), text
 
+        briefed, _, brief = hook("first", "SessionStart")
+        own = (m["title"] + m["body"] + m["description"] for m in memories if m["name"] in briefed)
+        scaffolding = 1 - len("".join(own).encode()) / len(brief.encode())
         for number, case in enumerate(cases):
-            briefed, brief_size, brief = hook(number, "SessionStart", source="startup")
+            briefed, brief_size, _ = hook(number, "SessionStart", source="startup")
             before = hook(number, "UserPromptSubmit", prompt=case.previous)[0]
             told, size, _ = hook(number, "UserPromptSubmit", prompt=case.prompt)
             arrived += len(case.needed & (briefed | before | told))
@@ -66,12 +70,6 @@ def measure(cases, *, embeddings=True):
             silent += not told
             sizes.append(brief_size + size)
             pins.append(len(briefed & pinned))
-    parts = (
-        m[part]
-        for m in memories
-        if m["name"] in briefed
-        for part in ("title", "body", "description")
-    )
     return {
         "prompts": len(cases),
         "needed": sum(len(case.needed) for case in cases),
@@ -81,12 +79,26 @@ def measure(cases, *, embeddings=True):
         "pinned": min(pins) / len(pinned),
         "bytes": statistics.mean(sizes),
         "most bytes": max(sizes),
-        "scaffolding": 1 - len("".join(parts).encode()) / len(brief.encode()),
+        "scaffolding": scaffolding,
     }
 
 
+def silence(sessions):
+    """The share of prompts that are told nothing, when whole sessions are replayed."""
+    told = []
+    with approved(read_memories()) as (laptop, checkout):
+        for session in sessions:
+            laptop.hook("SessionStart", checkout, session.name)
+            for event in (event for event in session.events if event["kind"] == "prompt"):
+                said = laptop.hook("UserPromptSubmit", checkout, session.name, prompt=event["text"])
+                told.append(bool(said))
+    return f"{told.count(False) / len(told):.0%} of {len(told)} prompts are told nothing"
+
+
 if __name__ == "__main__":
-    sessions_or_exit()
+    held_out = [s for s in sessions_or_exit() if s.is_held_out and s.project == "entire"]
+    if "--sessions" in sys.argv:
+        sys.exit(print(f"Recall, in {len(held_out)} whole held-out sessions: {silence(held_out)}"))
     part = next((word for word in ("--all", "--fitted") if word in sys.argv), "--held out")
     chosen = [c for c in read_cases() if part == "--all" or c.is_held_out != (part == "--fitted")]
     figures = measure(chosen, embeddings="--words" not in sys.argv)

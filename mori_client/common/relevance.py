@@ -21,7 +21,8 @@ QUESTION_CHARACTERS, CONTEXT_CHARACTERS = 3_000, 600
 # Log-odds for each signal. `meaning` needs the server's embedding model.
 WITH_MEANING = {"base": -6.9, "share": 2.3, "lead": 4.2, "title": 1.8, "meaning": 8.1}
 BY_WORDS = {"base": -6.1, "share": 4.8, "lead": 3.9, "title": 1.9}
-THRESHOLD = -1.8
+THRESHOLD = -2.0
+_CAUTION = 0.3  # By words alone, one word of a title would be enough.
 _FITTED_AMONG = 150  # Among more memories, more match by chance.
 _FEWEST = 50  # Among fewer, a word's rarity says nothing.
 _COMMONEST = 0.2
@@ -124,6 +125,6 @@ class WordMatch:
 
 def odds(signals: Mapping[str, float], total: int) -> float:
     """Log-odds, to set against `THRESHOLD`."""
-    weights = WITH_MEANING if "meaning" in signals else BY_WORDS
-    crowding = log(max(total / _FITTED_AMONG, 1)) / 4
-    return weights["base"] - crowding + sum(weights[name] * x for name, x in signals.items())
+    weights, doubt = (WITH_MEANING, 0.0) if "meaning" in signals else (BY_WORDS, _CAUTION)
+    doubt += log(max(total / _FITTED_AMONG, 1)) / 4
+    return weights["base"] - doubt + sum(weights[name] * x for name, x in signals.items())

@@ -138,6 +138,7 @@ def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Worksp
             session["brief_due"] = "compact"
         if event["kind"] == "compact" or event.get("source") in ("compact", "clear"):
             Ledger(session["id"]).forget()
+            session.pop("recalls", None)
     session.setdefault("brief_due", "start")
 
 

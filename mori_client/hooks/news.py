@@ -60,10 +60,13 @@ class News:
         inquiry = Inquiry(event["text"], session, workspace, self._policy, is_task=not is_main)
         if is_main and not brief:
             look_before_prompt(session, workspace.project)
+        if not is_main:
+            return self._teller.tell(event, "subagent", inquiry.candidates())
         room = (IN_ONE_OUTPUT if brief else WITH_THE_BRIEF) - session.get("brief_bytes", 0)
-        if is_main:
-            return self._teller.tell(event, "prompt", inquiry.candidates(), min(room, ROOM))
-        return self._teller.tell(event, "subagent", inquiry.candidates())
+        told = self._teller.tell(event, "prompt", inquiry.candidates(), min(room, ROOM))
+        if told:
+            session["recalls"] = session.get("recalls", 0) + len(event["recalled"])
+        return told
 
     def _for_tool(self, event: HookEvent) -> str:
         """No network. A failure comes first: its files will come up again."""

@@ -9,6 +9,7 @@ from mori_client.common.errors import ClientError
 from mori_client.common.events import TEXT_LIMITS
 from mori_client.common.home import read_state, write_state
 from mori_client.common.redaction import scrub
+from mori_client.common.relevance import CONTEXT_CHARACTERS, THRESHOLD
 from mori_client.common.text import strip_injected
 from mori_client.hooks.sessions import last_prompt_file
 
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 
 WAIT_SECONDS = 0.22  # With the interpreter's start and the fall-back, under 400 ms.
 _MISSES, _BACK_OFF_SECONDS = 2, 30
-_KEPT_CHARACTERS = 600
+# Once a session has had its first few memories, each next one must be likelier.
+_FREELY, _DEARER, _DEAREST = 3, 0.4, 1.2
 _TOO_SHORT_TO_REPLACE = 30  # After "yes, do that", the work is still what came before it.
 
 
@@ -38,6 +40,7 @@ class Inquiry:
         self._deadline = time.monotonic() + WAIT_SECONDS
         # Where the server takes no events, a prompt is neither sent to it nor kept.
         self._session, self._keeps = session, policy.enabled and not is_task
+        self._is_task = is_task
         earlier = read_state(*last_prompt_file(session["id"])) if self._keeps else {}
         branch = workspace.checkout.branch if workspace.checkout else ""
         self._question = {
@@ -58,9 +61,11 @@ class Inquiry:
         answer = self._wait() or self._own_answer()
         if self._keeps and (request := answer["request"]):
             before = self._question["previous"] * (len(request) < _TOO_SHORT_TO_REPLACE)
-            kept = f"{request} {before}"[:_KEPT_CHARACTERS]
+            kept = f"{request} {before}"[:CONTEXT_CHARACTERS]
             write_state({"text": kept}, *last_prompt_file(self._session["id"]))
-        return list(answer["memories"])
+        had = 0 if self._is_task else self._session.get("recalls", 0)
+        least = THRESHOLD + min(max(had - _FREELY, 0) * _DEARER, _DEAREST)
+        return [candidate for candidate in answer["memories"] if candidate["score"] >= least]
 
     def _ask(self) -> None:
         from mori_client.transport import Server
