@@ -1,5 +1,6 @@
 """Changes to a memory that only a trusted dreamer makes, so they are never proposed."""
 
+from memories import audit
 from memories.models import Memory
 from memories.writes import write_memory
 from mori.core.actors import Actor
@@ -31,13 +32,18 @@ def supersede(*, actor: Actor, memory: Memory, successor: Memory) -> Memory:
         raise Invalid("A memory is superseded by another that is current.")
     if not successor.is_true_in(memory.project_id):
         raise Invalid(f"{successor.name} is not true everywhere that {memory.name} is.")
-    return write_memory(
-        actor=actor,
-        memory=memory,
-        fields={"superseded_by_id": successor.pk},
-        op="memory.supersede",
-        note=f"by {successor.name}",
-    )
+    with audit.governed_write():
+        retired = write_memory(
+            actor=actor,
+            memory=memory,
+            fields={"superseded_by_id": successor.pk},
+            op="memory.supersede",
+            note=f"by {successor.name}",
+        )
+        # In a wider scope the pin would reach other projects, which is a choice of its own.
+        if memory.pinned and successor.project_id == memory.project_id:
+            pin(actor=actor, memory=successor, pinned=True)
+    return retired
 
 
 def unsupersede(*, actor: Actor, memory: Memory, note: str = "") -> Memory:

@@ -3,19 +3,23 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import timedelta
+from itertools import takewhile
 from typing import NotRequired, TypedDict
 
 from django.utils import timezone
 
 from governance.curation.flags import raise_flag
-from governance.models import Flag
+from governance.models import Flag, Proposal
 from governance.review.proposals import Ask, propose
 from memories.content import Content
 from memories.models import Memory, Project
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
+from mori_client.common.identity import path_matches
 
 _MOVES_A_START = 20  # A session waits for them. The next one proposes the rest.
+_JUST_COMMITTED = timedelta(minutes=10)
 SOURCE = "checkout"
 
 
@@ -25,6 +29,8 @@ class AnchorFinding(TypedDict):
     default_branch: bool  # And committed: it is more than one person's work in progress.
     moved: NotRequired[dict[str, str]]  # From a path that is cited, to where git saw it go.
     unsure: NotRequired[list[str]]
+    unproven: NotRequired[list[str]]  # Of those that are gone: git never saw them.
+    head_at: NotRequired[int]  # The time of the checkout's last commit.
 
 
 def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorFinding]) -> None:
@@ -36,13 +42,24 @@ def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorF
     changed = [pk for pk, finding in settled.items() if finding["gone"] or finding.get("moved")]
     proposed = 0
     for memory in project.memories.current().filter(pk__in=changed):
-        gone = [anchor for anchor in memory.anchors if anchor in settled[memory.pk]["gone"]]
+        gone = _surely_gone(memory, settled[memory.pk])
         detail = f"Gone from the default branch: {', '.join(gone)}"
         earlier = memory.flags.filter(from_checkout=True)
         if gone and not earlier.filter(detail=detail, dismissed=True).exists():
             raise_flag(actor, memory, Flag.Kind.STALE, detail, from_checkout=True)
         if (moved := settled[memory.pk].get("moved")) and proposed < _MOVES_A_START:
             proposed += _propose_move(actor, project, memory, moved)
+
+
+def _surely_gone(memory: Memory, finding: AnchorFinding) -> list[str]:
+    """A clone that is behind has never seen a new file, and that says nothing of the memory."""
+    unproven = finding.get("unproven", [])
+    is_behind = unproven and (
+        finding.get("head_at", 0) < (memory.updated_at - _JUST_COMMITTED).timestamp()
+        or memory.proposals.filter(source=SOURCE, status=Proposal.Status.APPROVED).exists()
+    )
+    gone = set(finding["gone"]).difference(unproven if is_behind else ())
+    return [anchor for anchor in memory.anchors if anchor in gone]
 
 
 def _mends(finding: AnchorFinding | None, flag: Flag) -> bool:
@@ -65,7 +82,8 @@ def _propose_move(actor: Actor, project: Project, memory: Memory, moved: Mapping
         return mention.sub(lambda old: moves[old[0]] if {*"/."} & {*old[0]} else old[0], text)
 
     content = Content(title=follow(memory.title), body=follow(memory.body))
-    content["paths"] = [moves.get(path) or follow(path) for path in memory.paths]
+    paths = [moves.get(path) or follow(path) for path in memory.paths]
+    content["paths"] = paths + _following(paths, moves)
     split = (anchor.partition("#") for anchor in memory.anchors)
     content["anchors"] = [moves.get(path, path) + mark + symbol for path, mark, symbol in split]
     earlier = memory.proposals.filter(source=SOURCE, target_version=memory.version)
@@ -78,3 +96,18 @@ def _propose_move(actor: Actor, project: Project, memory: Memory, moved: Mapping
     with suppress(Refusal):  # A path that no memory may hold must not cost the session its brief.
         propose(actor=Actor.pipeline(SOURCE, project.pk, actor.user_id), ask=ask)
     return True
+
+
+def _following(paths: list[str], moves: Mapping[str, str]) -> list[str]:
+    """So that it still holds where its files went: `core/**` beside `lib/**`, or else the file."""
+    added = []
+    for old, new in moves.items():
+        if any(path_matches(new, path) for path in paths):
+            continue
+        backwards = zip(reversed(old.split("/")), reversed(new.split("/")), strict=False)
+        ending = len(list(takewhile(lambda names: names[0] == names[1], backwards)))
+        was, now = ("".join(f"{n}/" for n in p.split("/")[: -ending or None]) for p in (old, new))
+        for path in (path for path in paths if path_matches(old, path)):
+            shifted = now + path.removeprefix(was) if f"{path}/".startswith(was) else new
+            added.append(shifted if path_matches(new, shifted) else new)
+    return added

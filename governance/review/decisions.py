@@ -1,7 +1,7 @@
 """A reviewer's decisions. Each checks, under the lock, that it is about what the reviewer saw."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -134,21 +134,14 @@ def approve(
                 raise Invalid("A working note cannot supersede canon. Approve it as canonical.")
             version = lifecycle.supersede(actor=actor, memory=old, successor=memory).version
             proposal.effects.append([old.pk, old.version, version])
-        if "pinned" not in (edits or {}) and any(old.pinned for old in replaced.values()):
-            _inherit_pin(actor, proposal, memory)
+        if any(old.pinned for old in replaced.values()):  # It took the pin, so it is undone first.
+            memory.refresh_from_db()
+            proposal.effects = [*proposal.effects[1:], [memory.pk, before, memory.version]]
         _close(actor, proposal, seen, Status.APPROVED, "proposal.approve", note)
         what = f"{proposal.kind_label.lower()}: {memory.title}"
         if memory.tier != Tier.EPHEMERAL:
             announce("approval", memory.project_id, f"{actor.name} approved ({what})")
     return proposal
-
-
-def _inherit_pin(actor: Actor, proposal: Proposal, memory: Memory) -> None:
-    """What replaces a pinned rule is pinned in its turn, if it fits."""
-    with suppress(Refusal):
-        version = lifecycle.pin(actor=actor, memory=memory, pinned=True).version
-        (_, before, _), *retired = proposal.effects
-        proposal.effects = [*retired, [memory.pk, before, version]]  # So it is undone first.
 
 
 def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:

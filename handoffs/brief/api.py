@@ -22,6 +22,7 @@ from mori.core.times import parse_since
 from mori_client.common.redaction import redact
 from mori_client.common.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_client.common.shapes import Candidate, CanonEntry, Json, ProjectPolicy
+from mori_client.common.text import cap
 from mori_client.common.voices import request_in
 
 
@@ -51,8 +52,8 @@ class StartSession(Route):
             reusable_text=str,
             messages=[str],
             policy=ProjectPolicy,
-            told=[int],
-            reusable_told=[int],
+            told=[[int]],
+            reusable_told=[[int]],
         ),
         body=Start,
     )
@@ -69,13 +70,14 @@ class StartSession(Route):
             loaded=frozenset(given["loaded"].split()),
         )
         catalogue_for(self.actor, brief.project).indexed()  # Ready for the first prompt.
+        versions = brief.page.versions
         return Response(
             {
                 **describe_brief(brief),
                 "handoff": brief.handoff.code if brief.handoff else "",
                 "reusable_text": brief.reusable_text,
-                "told": brief.page.shown,
-                "reusable_told": brief.reusable_shown,
+                "told": [[pk, versions[pk]] for pk in brief.page.shown],
+                "reusable_told": [[pk, versions[pk]] for pk in brief.reusable_shown],
                 "messages": brief.messages,
                 "policy": brief.project.capture_policy() if brief.project else {},
             }
@@ -106,7 +108,7 @@ class Recall(Route):
         given = RecallInput.read(self.body)
         reference = default_project(self.actor, given["project"], required=True)
         place = given["branch"], given["path"].strip("/"), given.get("files", [])
-        said = request_in(given["text"]).strip()[:QUESTION_CHARACTERS]
+        said = cap(request_in(given["text"]).strip(), QUESTION_CHARACTERS)
         project, work = (
             find_project(self.actor, reference),
             recall.Work(said, given["previous"], *place),

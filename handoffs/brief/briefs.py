@@ -64,10 +64,13 @@ def compose(
         for pk, anchors in (gone or {}).items()
         if anchors
     }
-    trouble, pins = _trouble(actor, project), layout.size_of_pins(selection, project, doubts)
+    trouble = _trouble(actor, project)
 
-    def render(offer: Offer | None, news: Sequence[Section]) -> tuple[layout.Page, str]:
+    def render(
+        selection: Selection, offer: Offer | None, news: Sequence[Section]
+    ) -> tuple[layout.Page, str]:
         page = layout.start_page(project, reference, [])
+        pins = layout.size_of_pins(selection, project, doubts)
         if actor.can_write and project and project.capture:
             page.add(layout.INVITATION, keep_free=pins)
         budget = min(layout.HANDOFF_BUDGET, page.room - pins - _BESIDE_A_HANDOFF)
@@ -76,8 +79,10 @@ def compose(
         layout.lay_out(page, selection, project, doubts, with_index="index" not in omit, news=news)
         return page, page.finish([*trouble, *layout.footer_for(page, selection)])
 
-    page, text = render(offer, notices.sections_for(actor, project, session))
-    reusable_page, reusable_text = render(None, ())
+    reusable_page, reusable_text = render(selection, None, ())  # Another harness may be given it.
+    selection = selection.without_known()
+    page, text = render(selection, offer, notices.sections_for(actor, project, session))
+    page.versions |= reusable_page.versions
     return Brief(
         project=project,
         text=text,

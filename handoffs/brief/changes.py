@@ -55,6 +55,7 @@ def compose_delta(
         share(page.room, [pins])
         if pins.taken and page.add(f"\n{pins.text()}"):
             page.shown += [int(item.key) for item in pins.taken]
+        page.versions |= {memory.pk: memory.version for memory in pinned}
     repeated = set(page.shown)
     changed = (
         canon_in_scope(actor, project, scope).filter(updated_at__gt=since).order_by("-updated_at")
@@ -65,6 +66,7 @@ def compose_delta(
         was_canon = (
             then and then.tier == Tier.CANONICAL and not (then.deleted_at or then.superseded_by_id)
         )
+        page.versions[memory.pk] = memory.version
         if memory.pk in repeated:
             continue
         if not applies_in(memory.paths, folder):

@@ -155,7 +155,7 @@ def lay_out(
 def footer_for(page: Page, selection: Selection) -> list[str]:
     cut = selection.total - len(page.shown) - len(page.listed)
     memories, others = ("memory", "memories"), selection.others_notes
-    has_canon = selection.known or any(selection.sections.values())
+    has_canon = selection.known or selection.elsewhere or any(selection.sections.values())
     sentences = {
         "Nothing is approved for this project yet.": not has_canon,
         f"Left out for space: {count(cut, *memories)}; find them with `memory_search`.": cut,

@@ -14,7 +14,7 @@ from handoffs.models import BriefReceipt
 from ingest.models import Event, Session
 from memories import usage
 from memories.content import Evidence
-from memories.models import Memory, Use
+from memories.models import Memory, Project, Use
 from memories.models.usage import RECALLS
 from mori.core.actors import Actor
 from mori_client.common.voices import Voice
@@ -113,7 +113,9 @@ class Told:
 
 def as_told(actor: Actor, receipt: BriefReceipt, ids: Sequence[int]) -> list[Told]:
     memories = Memory.objects.visible_to(actor).only("version").in_bulk(ids)
-    versions = Memory.history.filter(Q(project=None) | actor.sees() | Q(project__is_group=True))
+    versions = Memory.history.filter(
+        Q(project=None) | Q(project__in=Project.objects.readable_by(actor)) | actor.sees()
+    )
     wanted = Q(id__in=[pk for pk in memories if not receipt.versions.get(str(pk))])
     wanted &= Q(updated_at__lte=receipt.at)
     for pk, version in receipt.versions.items():

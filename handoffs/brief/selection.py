@@ -1,7 +1,7 @@
 """Which memories are true for a session, most pressing first."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import log2
 from typing import Any
 
@@ -39,7 +39,12 @@ class Selection:
     pending: int = 0
     doubts: dict[int, str] = field(default_factory=dict)
     ranks: dict[int, float] = field(default_factory=dict)
-    known: int = 0  # Left out, since the harness loads them from a file.
+    known: set[int] = field(default_factory=set)  # The harness loads these from a file.
+    elsewhere: int = 0  # Of the withheld: those that hold only in other folders.
+
+    def without_known(self) -> "Selection":
+        sections = {h: [m for m in ms if m.pk not in self.known] for h, ms in self.sections.items()}
+        return replace(self, sections=sections, total=self.total - len(self.known))
 
 
 def canon_in_scope(actor: Actor, project: Project | None, scope: str = "") -> MemoryQuerySet:
@@ -69,6 +74,7 @@ def select(
     ranks = _ranks(catalogue, Work(f"{place_words(branch, ())} {task}", folder=folder, files=files))
     selection = Selection(total=len(ranks), withheld=len(catalogue.entries) - len(ranks))
     selection.sections = {heading: [] for heading in (PINNED, STANDARDS, OWN, GLOBAL)}
+    selection.elsewhere = selection.withheld
     selection.doubts = doubts_in(catalogue.scopes)
     best = sorted(ranks, key=ranks.__getitem__, reverse=True)
     pins = sum(standing.pinned for standing in catalogue.standings)
@@ -77,9 +83,8 @@ def select(
     memories = _slim(Memory.objects.canon().select_related("project")).in_bulk(selection.ranks)
     for memory in (memories[pk] for pk in selection.ranks if pk in memories):
         if memory.pk not in selection.doubts and is_said(memory.body, loaded):
-            selection.known, selection.total = selection.known + 1, selection.total - 1
-        else:
-            selection.sections[_heading(memory)].append(memory)
+            selection.known.add(memory.pk)
+        selection.sections[_heading(memory)].append(memory)
     prose = Memory.objects.current().exclude(type__in=NOT_PROSE).order_by("-updated_at")
     others = Project.objects.visible_to(actor).exclude(pk__in=catalogue.scopes)
     if is_wide(scope):

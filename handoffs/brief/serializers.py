@@ -67,6 +67,8 @@ class Finding(Input):
     default_branch = serializers.BooleanField(default=False)
     moved = serializers.DictField(child=Text(max_length=300), required=False)
     unsure = texts()
+    unproven = texts()
+    head_at = number(required=False)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         return {"gone": [], **attrs}

@@ -7,7 +7,7 @@ which neither index sees. One more token, as in `#u5_s12`, says who the passage 
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from django.db import connection, connections
@@ -115,13 +115,15 @@ def postings(
 
 
 def closest(terms: Sequence[str], on_shelf: str, audience: str) -> list[Closest]:
-    """Of the passages that hold every term: those with the terms in a row, then the shortest."""
-    vendor = connection.vendor
+    """Of the passages that hold every term: those with most of them in a row, then the shortest."""
+    vendor, pairs = connection.vendor, [encode(pair, on_shelf) for pair in pairwise(terms[:10])]
+    in_a_row = [f"CASE WHEN {_FIND[vendor]}(terms, %s) > 0 THEN 1 ELSE 0 END"] * len(pairs)
+    order = f"{' + '.join(in_a_row)} DESC, " if pairs else ""
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT item_id, position, window_length, terms FROM {_HOLDING[vendor]}"
-            f" ORDER BY {_FIND[vendor]}(terms, %s) = 0, length(terms) LIMIT {_CLOSEST}",
-            [_all_of(terms, on_shelf, audience), MAX_CONJUNCTIONS, encode(terms, on_shelf)],
+            f" ORDER BY {order}length(terms) LIMIT {_CLOSEST}",
+            [_all_of(terms, on_shelf, audience), MAX_CONJUNCTIONS, *pairs],
         )
         rows = cursor.fetchall()
     return [Closest(item, position, length, _decode(held)) for item, position, length, held in rows]

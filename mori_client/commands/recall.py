@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 
 from mori_client.commands.common import (
     Commands,
@@ -16,8 +17,10 @@ from mori_client.commands.common import (
 from mori_client.common.redaction import scrub
 from mori_client.common.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
 from mori_client.common.shapes import Candidate
-from mori_client.common.text import count, one_line
+from mori_client.common.text import count, one_line, wrap_injected
 from mori_client.hooks.by_words import by_words
+from mori_client.hooks.canon import refresh_canon
+from mori_client.hooks.failures import for_failure
 from mori_client.hooks.recall import MAX_MEMORIES
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
@@ -27,7 +30,8 @@ _SHOWN = 15
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "recall", recall, project=True, data=True)
-    parser.add_argument("words", nargs="+", metavar="TEXT", help="a prompt, or an error")
+    parser.add_argument("words", nargs="+", metavar="TEXT", help="a prompt, or a command's output")
+    parser.add_argument("--failed", metavar="COMMAND", help="the text is this command's error")
     parser.add_argument("--after", default="", metavar="TEXT", help="the prompt before it")
     parser.add_argument("--explain", action="store_true", help="show scores, and near misses")
     add_command(commands, "usage", usage, project=True, data=True)
@@ -36,6 +40,8 @@ def register(commands: Commands) -> None:
 def recall(options: Options) -> None:
     """Print the approved memories that a prompt here would bring. A session is not told those
     that it has had already, in its brief or an instruction file."""
+    if options.failed:
+        return _recall_for_failure(options)
     patterns = Workspace(os.getcwd()).policy().redact
     question = {
         "project": project_of(options),
@@ -63,7 +69,23 @@ def recall(options: Options) -> None:
         lines += [
             f"- {one_line(each['title'], 80)} {each['label']}\n{_why(each)}" for each in missed
         ]
-    show(options, answer if options.explain else {**answer, "memories": told}, "\n".join(lines))
+    text = _marked("\n".join(lines)) if told else "\n".join(lines)
+    return show(options, answer if options.explain else {**answer, "memories": told}, text)
+
+
+def _recall_for_failure(options: Options) -> None:
+    """From the local copy, as a hook does it. There are no scores to explain."""
+    project, folder = project_of(options), place_of(options).get("path", "")
+    with suppress(ServerError):
+        refresh_canon(Server.configured(timeout=10), project)
+    found = for_failure(project, folder, options.failed, " ".join(options.words))
+    lines = "\n".join(_line({**each, "score": 0, "explain": {}}, explain=False) for each in found)
+    show(options, {"memories": found}, _marked(lines) if found else "Nothing would be recalled.")
+
+
+def _marked(text: str) -> str:
+    """So that it is not captured back, if it is an agent that asks."""
+    return text if sys.stdout.isatty() else wrap_injected(text)
 
 
 def _line(found: Candidate, *, explain: bool) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from math import log, sqrt
 
 from mori_client.common.keywords import keywords
+from mori_client.common.text import cap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class WordMatch:
         self._best = self._length = 0.0
 
     def ask(self, text: str, previous: str = "", place: str = "") -> None:
-        said = self._add(text[:QUESTION_CHARACTERS], None)
+        said = self._add(cap(text, QUESTION_CHARACTERS), None)
         self._add(previous[:CONTEXT_CHARACTERS], 2 / (1 + said) ** 1.5)
         self._add(place[:CONTEXT_CHARACTERS], 1.2 / (1 + said) ** 1.5)
         scores, titles, effort = self._scores, self._titles, _MOST_POSTINGS

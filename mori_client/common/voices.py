@@ -223,7 +223,6 @@ def _as_text(answer: object) -> str:
 
 
 def request_in(prompt: str) -> str:
-    """All of a prompt but what the harness put there."""
-    return "\n".join(
-        each.text for each in passages("prompt", prompt) if each.voice != Voice.HARNESS
-    )
+    """All of a prompt but what the harness put there: the user's own words, then any paste."""
+    said = (each for each in passages("prompt", prompt) if each.voice != Voice.HARNESS)
+    return "\n".join(each.text for each in sorted(said, key=lambda each: each.voice != Voice.USER))

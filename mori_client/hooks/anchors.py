@@ -26,6 +26,7 @@ class _Verdict:
     is_present: bool | None = None  # None if it cannot be told.
     moved_to: str = ""
     is_committed: bool = True  # Or it is only an edit in progress.
+    is_proven: bool = True  # Or git never saw it, which may only mean that this clone is behind.
 
 
 class AnchorCheck:
@@ -40,23 +41,26 @@ class AnchorCheck:
         self._check_all(
             list({(a, bool(m.get("distilled"))) for m in memories for a in m["anchors"]})
         )
-        findings = []
-        for memory in memories:
-            is_guess = bool(memory.get("distilled"))
-            verdicts = {a: self._verdicts.get((a, is_guess), _Verdict()) for a in memory["anchors"]}
-            unsure = [anchor for anchor, v in verdicts.items() if v.is_present is None]
-            if len(unsure) < len(verdicts):
-                is_settled = all(verdict.is_committed for verdict in verdicts.values())
-                moved = {a.partition("#")[0]: v.moved_to for a, v in verdicts.items() if v.moved_to}
-                findings.append(
-                    {
-                        "id": memory["id"],
-                        "gone": [anchor for anchor, v in verdicts.items() if v.is_present is False],
-                        "default_branch": is_settled and self._checkout.on_default_branch,
-                        **{key: v for key, v in (("moved", moved), ("unsure", unsure)) if v},
-                    }
-                )
-        return findings
+        return [finding for memory in memories if (finding := self._finding(memory))]
+
+    def _finding(self, memory: Json) -> Json | None:
+        is_guess = bool(memory.get("distilled"))
+        verdicts = {a: self._verdicts.get((a, is_guess), _Verdict()) for a in memory["anchors"]}
+        if all(verdict.is_present is None for verdict in verdicts.values()):
+            return None
+        is_settled = all(verdict.is_committed for verdict in verdicts.values())
+        extras = {
+            "moved": {a.partition("#")[0]: v.moved_to for a, v in verdicts.items() if v.moved_to},
+            "unsure": [anchor for anchor, v in verdicts.items() if v.is_present is None],
+            "unproven": [anchor for anchor, v in verdicts.items() if not v.is_proven],
+        }
+        return {
+            "id": memory["id"],
+            "gone": [anchor for anchor, v in verdicts.items() if v.is_present is False],
+            "default_branch": is_settled and self._checkout.on_default_branch,
+            **{name: value for name, value in extras.items() if value},
+            **({"head_at": self._history.head_at} if extras["unproven"] else {}),
+        }
 
     def _exists(self, anchor: str) -> bool:
         path = anchor.partition("#")[0]
@@ -75,13 +79,21 @@ class AnchorCheck:
         path, _, symbol = anchor.partition("#")
         if self._history.is_late() or (path and not self._is_inside(path)):
             return _Verdict()
-        symbol = "" if _LINE_OR_HEADING.fullmatch(symbol) else symbol
+        names = (
+            [] if _LINE_OR_HEADING.fullmatch(symbol) else re.findall(r"\w+", symbol.split("(")[0])
+        )
+        symbol = names[-1] if names else ""  # Of `Cart.total()`, the file has only `total`.
         if not path:
             return self._judge_symbol(symbol, [], is_guess) if symbol else _Verdict()
-        files = [path] if self._exists(path) else self._files_like(path)
-        if files:
-            return self._judge_symbol(symbol, files, is_guess) if symbol else _Verdict(True)
-        return self._judge_absent(path, symbol, is_guess)
+        if self._exists(path):
+            return self._judge_symbol(symbol, [path], is_guess) if symbol else _Verdict(True)
+        if not (files := self._files_like(path)):
+            return self._judge_absent(path, symbol, is_guess)
+        # Something ends like it: from a nested file's point of view, or after a move into a folder.
+        removed = self._history.exact_removals(path)
+        if removed and (new := self._history.new_path(path, removed)):
+            return _Verdict(True, new, all(removed.values()))
+        return self._judge_symbol(symbol, files, is_guess) if symbol else _Verdict(True)
 
     def _files_like(self, path: str) -> list[str]:
         tracked = self._history.tracked
@@ -97,11 +109,12 @@ class AnchorCheck:
             if symbol and self._judge_symbol(symbol, [new], is_guess).is_present is False:
                 return _Verdict(False, is_committed=is_committed)
             return _Verdict(True, new, is_committed)
-        if history.is_ignored([*removed] or [path]) or (
-            not removed and history.is_on_a_branch(path)
-        ):
-            return _Verdict(True)
-        return _Verdict(False, is_committed=is_committed)
+        if removed:
+            return _Verdict(history.is_ignored([*removed]), is_committed=is_committed)
+        return _Verdict(True) if history.may_be_elsewhere(path) else self._unproven()
+
+    def _unproven(self) -> _Verdict:
+        return _Verdict(False, is_proven=False) if self._history.head_at else _Verdict()
 
     def _judge_symbol(self, symbol: str, files: list[str], is_guess: bool) -> _Verdict:
         """With no files: anywhere in the repository."""
@@ -116,10 +129,11 @@ class AnchorCheck:
             return _Verdict(True)
         if history.git("grep", "-lIwF", "-e", symbol, "HEAD", "--", *files):
             return _Verdict(False, is_committed=False)
+        if history.ever_held(symbol, files):
+            return _Verdict(bool(files) and history.is_ignored(files))
         is_prose = bool(files) and files[0].lower().endswith((".md", ".rst"))
-        if (is_guess or is_prose) and not history.ever_held(symbol, files):
-            return _Verdict(True)
-        return _Verdict(bool(files) and history.is_ignored(files))
+        is_elsewhere = is_guess or is_prose or history.ever_held(symbol, files, on_branches=True)
+        return _Verdict(True) if is_elsewhere else self._unproven()
 
     def _is_readable(self, name: str) -> bool:
         full = os.path.join(self._root, name)
@@ -127,7 +141,7 @@ class AnchorCheck:
         return is_file and os.path.getsize(full) <= _MAX_FILE_BYTES
 
     def _is_inside(self, path: str) -> bool:
-        if os.path.isabs(path) or is_windows_path(path) or ".." in path.split("/"):
+        if path[0] in "/~$%" or is_windows_path(path) or ".." in path.split("/"):
             return False
         full = os.path.realpath(os.path.join(self._root, path))
         return (full + os.sep).startswith(self._root + os.sep)

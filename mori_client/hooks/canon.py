@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import json
 import mmap
+import os
 
+from mori_client.common.errors import ClientError
 from mori_client.common.home import (
     fingerprint,
     home_path,
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from mori_client.transport import Server
 
 _FORMAT = 1
+_WANTED = "canon-wanted"
 _MOST_ANCHORED = 1_000
 _FOR_CHECKING = ("id", "anchors", "distilled", "doubt")
 
@@ -63,13 +66,13 @@ class Canon:
     def anchored(self) -> list[Json]:
         return list(json.loads(self._get("anchored") or "[]"))
 
-    def about_file(self, path: str) -> Iterator[CanonEntry]:
+    def about_file(self, path: str, root: str) -> Iterator[CanonEntry]:
         """The memories that cite it or are confined to it, the most particular first."""
         keys = dict.fromkeys([*path.split("/"), f"*.{path.rpartition('.')[2]}", "*"])
         cited: Json = {}
         for found in filter(None, (self._get(f"file {key}") for key in keys)):
             cited |= json.loads(found)
-        fitting = [pattern for pattern in cited if path_matches(path, pattern)]
+        fitting = [pattern for pattern in cited if _cites(pattern, path, root)]
         for pattern in sorted(fitting, key=lambda pattern: ("*" in pattern, -len(pattern))):
             yield from map(self.entry, cited[pattern])
 
@@ -87,13 +90,39 @@ class Canon:
         return ""
 
 
+def _cites(pattern: str, path: str, root: str) -> bool:
+    """One that names nothing from the root may be spelled from a nested file's folder."""
+    if path_matches(path, pattern):
+        return True
+    is_nested = "*" not in pattern and path_matches(path, f"**/{pattern}")
+    return is_nested and not os.path.exists(os.path.join(root, pattern))
+
+
+def want_refresh(project: str) -> None:
+    """For the drainer to see to. It needs no event, so it works with a key that may only read."""
+    write_state({"project": project}, _WANTED, f"{fingerprint(project)}.json")
+
+
+def wanted_refreshes() -> Iterator[str]:
+    """Each is forgotten once the caller comes back for the next."""
+    for name in (name for name in list_folder(home_path(_WANTED)) if name.endswith(".json")):
+        if project := read_state(_WANTED, name).get("project"):
+            yield project
+        remove(home_path(_WANTED, name))
+
+
 def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> Canon:
     """With a limit, a copy that is only partial will do."""
     copy = Canon(project)
     known, is_whole = copy.stamp, copy.is_whole
     del copy  # Windows cannot replace a file that is mapped.
     known = known if limit or is_whole else ""
-    answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
+    try:
+        answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
+    except ClientError as error:
+        if getattr(error, "status", 0) == 401:
+            remove(_path(project))
+        raise
     _forget_if_purged(answer["purges"], but=project)
     if answer.get("memories") is not None:
         is_whole = len(answer["memories"]) == answer["total"]

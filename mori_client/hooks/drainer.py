@@ -9,7 +9,7 @@ from mori_client.common.home import home_path, read_state, write_state
 from mori_client.common.shapes import SentEvent
 from mori_client.hooks import spool
 from mori_client.hooks.agent_memory import send_notes
-from mori_client.hooks.canon import refresh_canon
+from mori_client.hooks.canon import refresh_canon, wanted_refreshes
 from mori_client.hooks.enrichment import enrich
 from mori_client.hooks.notices import fetch_notices
 from mori_client.hooks.sessions import load_session
@@ -41,6 +41,8 @@ def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float 
                 spool.set_aside(names[0])
                 note_status(rejection=str(error))
             size = len(names) // 2 or BATCH_EVENTS
+    if deadline == float("inf"):
+        _refresh_canon(server)
     return sent
 
 
@@ -68,8 +70,6 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
             spool.discard(name)
     note_status(error="", sent_at=time.time())
     _exchange_notices(server, batch)
-    if not in_haste:
-        _refresh_canon(server, batch)
     return len(batch) - len(rejected)
 
 
@@ -87,12 +87,11 @@ def _exchange_notices(server: Server, events: list[SentEvent]) -> None:
             fetch_notices(server, load_session(session_id), project)
 
 
-def _refresh_canon(server: Server, events: list[SentEvent]) -> None:
-    """At the turns of a session, so that what is approved or retired meanwhile takes effect."""
-    turns = (event for event in events if event.get("kind") in ("session_start", "prompt"))
-    for project in list({event.get("project", "") for event in turns})[:_SESSIONS_NOTICED]:
-        with suppress(ServerError, OSError):
-            refresh_canon(server, project)
+def _refresh_canon(server: Server | None = None) -> None:
+    """So that what is approved or retired in mid-session takes effect."""
+    for project in wanted_refreshes():
+        with suppress(ClientError, OSError):
+            refresh_canon(server or Server.configured(timeout=15), project)
 
 
 def note_status(**facts: object) -> None:
@@ -118,6 +117,7 @@ def _drain_until_idle() -> bool:
             try:
                 flush(Server.configured(timeout=15))
             except ClientError as error:
+                _refresh_canon()
                 asked = error.retry_after if isinstance(error, ServerError) else 0
                 pause = min(max(pause * 2, asked), 60)
                 if not _wait(pause):
@@ -126,6 +126,7 @@ def _drain_until_idle() -> bool:
             last_success, pause = time.monotonic(), 0.5
         elif time.monotonic() - last_success > IDLE_SECONDS:
             return True
+        _refresh_canon()
         if not _wait(0.2):
             return False
     return False

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 
 from mori_client.checkout import run_git
@@ -9,6 +10,7 @@ from mori_client.common.identity import path_matches
 
 RECENT = 300  # Commits. A path that is not spelled from the root is looked for only in these.
 _LOG = ("log", "--first-parent", "-m", "--no-renames")
+_OTHER_BRANCHES = ("--all", "--not", "HEAD")
 _HOPS = 5
 
 
@@ -51,6 +53,15 @@ class History:
     @cached_property
     def _recently_removed(self) -> dict[str, str]:
         return self._removals(self.recent)
+
+    @cached_property
+    def head_at(self) -> int:
+        return int(self.git("log", "-1", "--format=%ct").strip() or 0)
+
+    def exact_removals(self, path: str) -> dict[str, str]:
+        """As `removals`, for a path from the root, and only of late."""
+        known = {**self._recently_removed, **dict.fromkeys(self.committed, "")}
+        return {name: known[name] for name in _under(path, known)}
 
     def removals(self, path: str) -> dict[str, str]:
         """The files that it named, each with the commit that removed it, or "" if none has yet."""
@@ -100,30 +111,38 @@ class History:
         place, votes = places.most_common(1)[0]
         return place if votes * 2 > len(names) and "*" not in path else ""
 
-    def ever_held(self, symbol: str, paths: list[str]) -> bool:
-        scope = ("HEAD", "--", *(f":(literal){p}" for p in paths)) if paths else (self.recent,)
+    def ever_held(self, symbol: str, paths: list[str], *, on_branches: bool = False) -> bool:
+        commits = _OTHER_BRANCHES if on_branches else ("HEAD" if paths else self.recent,)
         options = ("-1", "-s", "--format=%H", "--no-textconv", f"-S{symbol}")
-        return bool(self.git(*_LOG, *options, *scope))
+        return bool(self.git(*_LOG, *options, *commits, "--", *(f":(literal){p}" for p in paths)))
 
     def is_ignored(self, paths: list[str]) -> bool:
         """With a slash too, since a rule such as `dist/` fits only what git knows for a folder."""
-        spelled = [each for path in paths[:20] for each in (path, f"{path.rstrip('/')}/")]
+        spelled = [each for path in paths[:100] for each in (path, f"{path.rstrip('/')}/")]
         return bool(self.git("check-ignore", "--no-index", "--", *spelled))
 
-    def is_on_a_branch(self, path: str) -> bool:
-        return bool(
-            self.git(
-                "log", "-1", "--all", "--not", "HEAD", "--format=%H", "--", f":(literal){path}"
-            )
-        )
+    def may_be_elsewhere(self, path: str) -> bool:
+        """For one that git never saw here: it is in a submodule, ignored, or on another branch."""
+        names = path.split("/")
+        if any("/".join(names[:depth]) in self.committed for depth in range(1, len(names))):
+            return True
+        ignoring = [n.removesuffix(".gitignore") for n in self.tracked if n.endswith("/.gitignore")]
+        if self.is_ignored([folder + path for folder in ("", *ignoring)]):
+            return True
+        anywhere = f":(glob)**/{path}"
+        return bool(self.git("log", "-1", "--format=%H", *_OTHER_BRANCHES, "--", anywhere))
 
 
-def fitting(path: str, names: "set[str] | dict[str, str]") -> list[str]:
+def _under(path: str, names: Iterable[str]) -> list[str]:
+    bare = path.rstrip("/")
+    return [name for name in names if name == bare or name.startswith(f"{bare}/")]
+
+
+def fitting(path: str, names: Iterable[str]) -> list[str]:
     """The files that a path could mean. It may start at any folder, as in a nested AGENTS.md."""
     pattern, fragment = path.rstrip("/"), max(path.replace("?", "*").split("*"), key=len).strip("/")
     holding = [name for name in names if fragment in name or "{" in path]
-    exact = [name for name in holding if name == pattern or name.startswith(f"{pattern}/")]
-    return exact or [name for name in holding if path_matches(name, f"**/{pattern}")]
+    return _under(path, holding) or [n for n in holding if path_matches(n, f"**/{pattern}")]
 
 
 def _counterpart(path: str, old: str, new: str) -> str:

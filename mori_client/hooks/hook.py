@@ -108,6 +108,10 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     for event in events if policy.enabled else ():
         if kept := _as_a_subagents(event) if is_subagent else event:
             record_admitted(kept, session, workspace, policy)
+    if brief or any(event["kind"] == "prompt" for event in events):
+        from mori_client.hooks.canon import want_refresh
+
+        want_refresh(workspace.project)
     if session != before:
         save_session(session)
     wake_drainer()
@@ -156,7 +160,7 @@ def _brief(
     request = {"session_id": session["id"], "harness": harness.name, "reason": reason}
     request["loaded"] = " ".join(loaded_sentences(harness, workspace))
     briefing = fetch_briefing(workspace, request)
-    Ledger(session["id"]).claim(briefing.told)
+    Ledger(session["id"]).claim(dict(briefing.told))
     session["brief_bytes"] = len(briefing.text.encode())
     session["gone"] = [finding["id"] for finding in briefing.findings if finding["gone"]]
     session["moved"] = {o: n for f in briefing.findings for o, n in f.get("moved", {}).items()}

@@ -10,6 +10,7 @@ import re
 
 from mori_client.checkout import folders_upward, read_text
 from mori_client.common.sentences import MAX_SENTENCES, sentence_marks
+from mori_client.common.text import clean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +21,11 @@ _IMPORT = r"(?<!\S)@([\w./-]*\w)"
 _CODE = r"(?s)```.*?```|`[^`\n]*`"
 _CONFINED = r"(?sm)\A---\s(?:(?!^---).)*?^(?:paths|globs|applyTo):"
 _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
+# A list of what not to do says the opposite of its items.
+_FORBIDDEN = (
+    r"(?im)^(?=#|.{0,200}:[*_ ]*$).{0,200}?\b(?:never|not|don't|avoid|bad|wrong)\b.*\n\n?"
+    r"(?:(?:[ \t]|[-*+] |\d+[.)] ).*\n?)+"
+)
 _MOST_FILES = 40
 
 
@@ -32,9 +38,9 @@ def loaded_sentences(harness: Harness, workspace: Workspace) -> list[str]:
     paths = next(filter(None, choices), [])
     texts: list[str] = []
     for path in paths:  # It grows, by what they import.
-        text = read_text(path)
+        text = clean(read_text(path))
         if len(texts) < _MOST_FILES and not re.match(_CONFINED, text):
-            texts.append(re.sub(_COMMENT, "", text))
+            texts.append(re.sub(_FORBIDDEN, "\n", re.sub(_COMMENT, "", text)))
             if harness.follows_imports:
                 paths += [p for p in _imports(path, texts[-1], workspace.folder) if p not in paths]
     return sentence_marks("\n\n".join(texts)[: harness.instructions_limit])[:MAX_SENTENCES]

@@ -7,7 +7,7 @@ from mori_client.hooks.ledger import MAIN, Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
 
     from mori_client.common.shapes import CanonEntry, HookEvent, Json
     from mori_client.harnesses.base import Harness
@@ -20,7 +20,7 @@ ROOM = 2_000  # Bytes.
 WITH_THE_BRIEF, IN_ONE_OUTPUT = 10_150, 9_900
 _HEADING = "Approved team memory that may bear on {}:"
 _SUBJECTS = {"prompt": "this", "failure": "this failure", "subagent": "this task"}
-_MOST_CONSIDERED = 60
+_FILES = 30  # Memories that are looked at for one call's files.
 
 
 class Teller:
@@ -31,54 +31,62 @@ class Teller:
     ) -> None:
         self._workspace, self._session, self._harness = workspace, session, harness
         self._ledger = Ledger(session.get("id", ""), reader)
+        self._files_seen = Ledger(session.get("id", ""), f"{reader}, by file")
+        self._loaded: set[str] | None = None
 
     def tell(
         self, event: HookEvent, occasion: str, candidates: Iterable[CanonEntry], room: int = ROOM
     ) -> str:
-        """What to tell, if anything. The event gains the receipt."""
+        """What to tell, if anything. The event gains the receipt.
+
+        A match that is known already still takes a place, or a weaker one would stand in for it.
+        """
         subject = _SUBJECTS.get(occasion) or one_line(", ".join(event.get("files", [])[:3]), 200)
-        heading, lines = _HEADING.format(subject), {}
-        room -= len(heading.encode())
-        for entry in self._untold(event, occasion, candidates):
-            line = self._line(entry, room)
-            if len(line.encode()) < room:
-                lines[entry["id"]], room = (entry["version"], line), room - len(line.encode()) - 1
-            if len(lines) == MAX_MEMORIES:
-                break
-        claimed = self._ledger.claim(lines) if lines else set()
+        heading = _HEADING.format(subject)
+        fresh, known = self._sort(candidates, _FILES if occasion == "file" else MAX_MEMORIES + 1)
+        lines, room = {}, room - len(heading.encode())
+        for entry in fresh:
+            if (size := len((line := self._line(entry, room)).encode())) < room:
+                lines[entry["id"]], room = line, room - size - 1
+        versions = {entry["id"]: entry["version"] for entry in fresh if entry["id"] in lines}
+        claimed = self._ledger.claim(versions)
+        if occasion == "file":  # A file is touched again and again, but counts once.
+            self._files_seen.claim({entry["id"]: entry["version"] for entry in known} | versions)
+        if known:
+            event["called_for"] = [str(entry["id"]) for entry in known]
         if not claimed:
             return ""
-        text = "\n".join([heading, *(line for pk, (_, line) in lines.items() if pk in claimed)])
-        event["recalled"] = [
-            f"{pk}:{version}" for pk, (version, _) in lines.items() if pk in claimed
-        ]
+        text = "\n".join([heading, *(line for pk, line in lines.items() if pk in claimed)])
+        event["recalled"] = [f"{pk}:{number}" for pk, number in versions.items() if pk in claimed]
         event["recalled_for"], event["recalled_bytes"] = occasion, len(text.encode())
         return text
 
-    def _untold(
-        self, event: HookEvent, occasion: str, candidates: Iterable[CanonEntry]
-    ) -> Iterator[CanonEntry]:
-        """A match that is known already still takes a place: or a weaker one would stand in."""
-        told, loaded = None, None
-        limit = _MOST_CONSIDERED if occasion == "file" else MAX_MEMORIES + 1
-        for _, entry in zip(range(limit), candidates, strict=False):
-            told = self._ledger.told() if told is None else told
-            if entry["id"] not in told:
-                from mori_client.common.sentences import is_said
+    def _sort(
+        self, candidates: Iterable[CanonEntry], limit: int
+    ) -> tuple[list[CanonEntry], list[CanonEntry]]:
+        """Those to tell, and those that the reader has already."""
+        entries = {entry["id"]: entry for _, entry in zip(range(limit), candidates, strict=False)}
+        told = self._ledger.told() if entries else {}
+        fresh: list[CanonEntry] = []
+        known = []
+        for entry in entries.values():
+            if len(fresh) == MAX_MEMORIES:
+                break
+            if told.get(entry["id"], 0) >= entry["version"] or self._is_loaded(entry):
+                known.append(entry)
+            else:
+                fresh.append(entry)
+        return fresh, known
 
-                loaded = self._loaded() if loaded is None else loaded
-                told[entry["id"]] = ""
-                if entry["doubt"] or not is_said(entry["body"], loaded):
-                    yield entry
-                    continue
-                self._ledger.claim([entry["id"]])
-            if occasion != "file":
-                event.setdefault("called_for", []).append(str(entry["id"]))
-
-    def _loaded(self) -> set[str]:
+    def _is_loaded(self, entry: CanonEntry) -> bool:
+        """A doubt about it is news all the same."""
+        from mori_client.common.sentences import is_said
         from mori_client.hooks.instructions import loaded_sentences
 
-        return set(loaded_sentences(self._harness, self._workspace) if self._harness else ())
+        if self._loaded is None:
+            harness = self._harness
+            self._loaded = set(loaded_sentences(harness, self._workspace) if harness else ())
+        return not entry["doubt"] and is_said(entry["body"], self._loaded)
 
     def _line(self, entry: CanonEntry, room: int) -> str:
         doubt = entry["doubt"]
@@ -101,8 +109,12 @@ class Teller:
             for path in files
             if path == new or path.startswith(new.rstrip("/") + "/")
         ]
-        entries = (entry for path in (*files, *former) for entry in canon.about_file(path))
-        return self.tell(event, "file", entries) if canon.size else ""
+        if not canon.size:
+            return ""
+        seen, root = self._files_seen.told(), self._workspace.root
+        about = (entry for path in (*files, *former) for entry in canon.about_file(path, root))
+        nearest = (entry for _, entry in zip(range(5 * _FILES), about, strict=False))
+        return self.tell(event, "file", (e for e in nearest if seen.get(e["id"], 0) < e["version"]))
 
 
 def recall_for(files: list[str], workspace: Workspace, session: Json) -> str:

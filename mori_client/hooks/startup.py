@@ -29,7 +29,7 @@ class Briefing:
     handoff: str = ""
     warning: str = ""
     messages: tuple[str, ...] = ()
-    told: tuple[int, ...] = ()
+    told: tuple[tuple[int, int], ...] = ()  # Each memory's id and version.
     findings: tuple[Json, ...] = ()  # About anchors: see `AnchorCheck.report`.
 
 

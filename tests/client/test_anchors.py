@@ -28,8 +28,12 @@ def finding(shop, anchor, *, distilled=True):
 def test_what_was_never_a_file_here_or_is_still_one_is_not_gone(offline, shop):
     offline.git(shop, "rm", "-rq", "gen")
     offline.write(shop / ".gitignore", "dist/\n.env\ngen/\n")
+    offline.write(shop / "apps/cli/.gitignore", "out/\n")
     offline.commit(shop)
+    offline.git(shop, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/sub")
+    offline.git(shop, "commit", "-qm", "Add a submodule")
     offline.git(shop, "switch", "-qc", "feature")
+    offline.write(shop / "old.py", "fresh = 1")
     offline.write(shop / "unmerged.py", "x")
     offline.commit(shop)
     offline.git(shop, "switch", "-q", "main")
@@ -38,6 +42,8 @@ def test_what_was_never_a_file_here_or_is_still_one_is_not_gone(offline, shop):
         *("src/main.js", "src/", "main.js", "src/main.js#apps_cli_src_main_1", "*.py"),
         *("dist/", "dist/app.js", ".env", "gen/api.py", "unmerged.py", "lib/cart.py"),
         *("and/or", "application/json", "origin/main", "v1.2.3", "example.com/a.js"),
+        *("apps/cli/out/x.js", "out/x.js", "~/.config/app.toml", "$HOME/x.json", "old.py#fresh"),
+        *("src/main.js#Cli.apps_cli_src_main_1()", "vendor/sub/a.py"),
         *("README.md#install", "old.py#L10-L20"),
     ]
     only_looks_like_one = ["Node.js", "path/to/your.py", "#useEffect", "old.py#nothing"]
@@ -70,6 +76,37 @@ def test_renames_are_followed_through_commits_and_for_folders(offline, shop):
     offline.commit(shop)
     assert finding(shop, "lib/")["moved"] == {"lib/": "núcleo x/"}
     assert finding(shop, "lib/tax.py#lib_tax_1")["moved"] == {"lib/tax.py": "núcleo x/tax.py"}
+
+
+def test_a_move_into_a_folder_is_a_rename_though_the_path_still_ends_alike(offline, shop):
+    offline.git(shop, "mv", "lib", "apps/lib")
+    offline.commit(shop)
+    assert finding(shop, "lib/tax.py")["moved"] == {"lib/tax.py": "apps/lib/tax.py"}
+
+
+def test_a_clone_that_is_behind_raises_no_flag(server, laptop):
+    reviewer = server.client("rita", "dreamer")
+    laptop.environment["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
+    shop = laptop.checkout()
+    memory = {"name": "new", "tier": "canonical", "anchors": ["just_merged.py"], "project": SHOP}
+    reviewer.post("/api/memories", memory)
+    assert "gone from this checkout" in laptop.hook("SessionStart", shop)
+    assert reviewer.get("/api/eviction")["count"] == 0
+
+
+def test_a_memorys_paths_follow_its_files_and_a_nested_anchor_is_recalled(server, laptop):
+    reviewer, shop = server.client("rita", "dreamer"), laptop.checkout(files=FILES)
+    same = {"tier": "canonical", "project": SHOP, "body": "Mind it. " * 400}
+    reviewer.post(
+        "/api/memories", {"name": "a", "anchors": ["lib/tax.py"], "paths": ["lib/**"], **same}
+    )
+    reviewer.post("/api/memories", {"name": "nested", "anchors": ["src/main.js"], **same})
+    laptop.git(shop, "mv", "lib", "core")
+    laptop.commit(shop)
+    laptop.hook("SessionStart", shop)
+    assert reviewer.get("/api/pending/json")["items"][0]["paths"] == ["lib/**", "core/**"]
+    read = {"tool_name": "Read", "tool_input": {"file_path": "apps/cli/src/main.js"}}
+    assert "nested. Mind it." in laptop.hook("PostToolUse", shop, **read)
 
 
 def test_a_full_path_is_looked_for_in_all_of_history_and_a_bare_name_only_lately(

@@ -126,6 +126,32 @@ def test_a_revoked_key_recalls_nothing_for_a_prompt(team, server):
     team.start()
     server.run("key", "revoke", "alice")
     assert team.prompt(REFUNDS) == []
+    eventually(lambda: not list(team.laptop.state.glob("cache/*.index")))
+
+
+def test_a_read_keys_copy_is_renewed_too(team, server):
+    team.laptop.environment["MORI_CLIENT_KEY"] = server.key("viewer", "read")
+    team.start()
+    team.reviewer.send("DELETE", "/api/memories/tax")
+    assert team.prompt(REFUNDS) == ["refunds"]
+    eventually(lambda: b"VAT" not in next(team.laptop.state.glob("cache/*.index")).read_bytes())
+
+
+def test_a_correction_is_told_and_a_request_after_a_long_paste_is_read(team):
+    team.start()
+    log = "".join(f"2026-01-01 12:00:{n:02} INFO worker heartbeat ok\n" for n in range(99))
+    assert team.prompt(log + REFUNDS) == ["refunds"]
+    team.approve("refunds", "Refunds no longer go through the outbox.")
+    team.prompt(REFUNDS)
+    assert "no longer" in team.last
+
+
+def test_a_file_counts_once_as_calling_for_what_the_brief_held(team):
+    team.reviewer.post("/api/memories/tax/pin")
+    team.hook("SessionStart")
+    assert [team.read("tax.py") for _ in range(3)] == [[]] * 3
+    report = team.laptop.json("usage", folder=team.shop)
+    assert (report["memories"][0]["name"], report["memories"][0]["recalled"]) == ("tax", 1)
 
 
 def test_a_subagent_has_a_context_of_its_own_and_nothing_is_captured_back(team):
@@ -180,6 +206,17 @@ def test_what_the_harness_loads_is_not_told_but_only_that(team):
     assert "Use uv." in team.last
     assert team.prompt(REFUNDS) == []
     assert team.hook("SessionStart", "gemini", harness="gemini-cli") == ["refunds"]
+    team.laptop.write(team.shop / "AGENTS.md", "Never do these:\n\n- Use uv.\n")
+    team.hook("SessionStart", "forbidden")
+    assert "Use uv." in team.last
+
+
+def test_the_cached_brief_holds_the_pins_that_one_harness_loads(team, server):
+    team.laptop.write(team.shop / "CLAUDE.md", CANON["refunds"][0])
+    team.reviewer.post("/api/memories/refunds/pin")
+    team.start()
+    server.stop()
+    assert team.hook("SessionStart", "s2", harness="codex") == ["refunds"]
 
 
 def test_a_damaged_copy_is_ignored_and_replaced(team):
@@ -201,6 +238,6 @@ def test_the_commands_know_their_folder_and_explain(team, server):
     assert "Withheld as out of scope: 1" in printed("brief", folder="api")
     assert printed("recall", "hello there") == "Nothing would be recalled.\n"
     assert "words in common: refund, outbox" in printed("recall", REFUNDS, "--explain")
-    team.start()
+    assert "no:xdist" in printed("recall", "database is locked", "--failed", "pytest -n 2")
     server.stop()
     assert "outbox table" in printed("recall", REFUNDS)

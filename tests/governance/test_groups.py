@@ -1,8 +1,10 @@
 import pytest
 
 from governance.access import groups, people, projects
+from handoffs.models import BriefReceipt
 from memories.models import Memory, Project
 from memories.projects import ensure_project
+from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 from tests.support.people import Person
@@ -110,3 +112,15 @@ def test_the_command_groups_projects(server):
     assert "cannot name a group" in server.run("group", "add", "A B", "shop", status=1).stderr
     assert server.run("group", "list").stdout == "payments: shop\n"
     assert "no project" in server.run("group", "remove", "payments", "shop").stdout
+
+
+def test_a_receipt_keeps_a_closed_groups_version_closed(payments, admin, reviewer):
+    Project.objects.filter(pk=payments.pk).update(access="restricted")
+    admin.start("s1")
+    moved = {"project": Project.objects.get(name="shop"), "body": "Harmless."}
+    write_memory(actor=admin.actor, memory=Memory.objects.get(), fields=moved)
+    url = BriefReceipt.objects.get().get_absolute_url()
+    assert [RULE in p.browser().get(url).content.decode() for p in (admin, reviewer)] == [
+        True,
+        False,
+    ]

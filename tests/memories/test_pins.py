@@ -90,3 +90,13 @@ def test_a_successor_takes_over_the_pin_and_undo_gives_it_back(alice, reviewer):
     assert pinned() == ["new"]
     assert reviewer.decide("undo", *reviewer.proposals("approved")) == [""]
     assert pinned() == ["old"]
+
+
+def test_superseding_passes_the_pin_on_or_is_refused_with_the_reason(reviewer):
+    reviewer.save("old", pinned=True)
+    reviewer.canon("huge", HALF * 2)
+    reviewer.canon("new")
+    refusal = reviewer.post("/api/memories/old/supersede", {"by": "huge"}, status=409)
+    assert (refusal["reason"], reviewer.read("old")["pinned"]) == ("pin-budget", True)
+    reviewer.post("/api/memories/old/supersede", {"by": "new"})
+    assert reviewer.read("new")["pinned"]

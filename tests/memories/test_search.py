@@ -145,9 +145,11 @@ def flood(person, prefix):
 
 def test_old_text_is_found_under_a_teammates_flood_and_under_ones_own(alice, bob, reviewer):
     alice.capture(event(SENTENCE, session="old"), event(f"{SENTENCE} in Zanzibar", session="odd"))
+    repeating = f"{SENTENCE}. That service was slow all through the long weekend in November."
+    bob.capture(event(repeating, session="wordy"))
     flood(bob, "b")
     assert sorted(alice.search("webhook")) == ["odd", "old"]
-    assert reviewer.search(SENTENCE)[0] == "old"
+    assert sorted(reviewer.search(SENTENCE)[:3]) == ["odd", "old", "wordy"]
     flood(alice, "a")
     assert alice.search(SENTENCE)[0] == "old"
     (hit, *_) = alice.get("/api/search", q="zanzibar webhook payment", explain=1)["results"]
