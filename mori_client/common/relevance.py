@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 MAX_MEMORIES = 50_000
 QUESTION_CHARACTERS, CONTEXT_CHARACTERS = 3_000, 600
 # Log-odds for each signal. `meaning` needs the server's embedding model.
-WITH_MEANING = {"base": -6.9, "share": 2.3, "lead": 4.2, "title": 1.8, "meaning": 8.1}
-BY_WORDS = {"base": -6.1, "share": 4.8, "lead": 3.9, "title": 1.9}
+WITH_MEANING = {"base": -6.9, "share": 2.1, "lead": 4.2, "title": 1.9, "meaning": 8.0}
+BY_WORDS = {"base": -6.1, "share": 4.4, "lead": 4.1, "title": 1.9}
 THRESHOLD = -2.0
 _CAUTION = 0.3  # By words alone, one word of a title would be enough.
 _FITTED_AMONG = 150  # Among more memories, more match by chance.
