@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from mori_client.common.text import one_line
 from mori_client.hooks.ledger import MAIN, Ledger
 
 TYPE_CHECKING = False
@@ -18,8 +17,12 @@ MAX_CHARACTERS_EACH = 700
 ROOM = 2_000  # Bytes.
 # A brief and a prompt's recall stay under 10,500 bytes as printed; under 10,000 if printed as one.
 WITH_THE_BRIEF, IN_ONE_OUTPUT = 10_150, 9_900
-_HEADING = "Approved team memory that may bear on {}:"
-_SUBJECTS = {"prompt": "this", "failure": "this failure", "subagent": "this task"}
+_SUBJECTS = {
+    "prompt": "that may bear on this",
+    "failure": "that may bear on this failure",
+    "subagent": "that may bear on this task",
+    "file": "about this file",
+}
 _FILES = 30  # Memories that are looked at for one call's files.
 
 
@@ -41,8 +44,7 @@ class Teller:
 
         A match that is known already still takes a place, or a weaker one would stand in for it.
         """
-        subject = _SUBJECTS.get(occasion) or one_line(", ".join(event.get("files", [])[:3]), 200)
-        heading = _HEADING.format(subject)
+        heading = f"Approved team memory {_SUBJECTS[occasion]}:"
         fresh, known = self._sort(candidates, _FILES if occasion == "file" else MAX_MEMORIES + 1)
         lines, room = {}, room - len(heading.encode())
         for entry in fresh:

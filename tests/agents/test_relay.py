@@ -79,10 +79,11 @@ def test_the_first_touch_of_a_file_recalls_its_canon(name, step, server, laptop,
     agents, shop = agents_on(laptop), laptop.checkout(files={"cart.py": "total = 0\n"})
     memory = {"name": "cents", "body": "Totals are cents.", "anchors": ["cart.py"]}
     memory |= {"tier": "canonical", "project": "github.com/acme/shop"}
+    memory["description"] = "We know. " * 400  # Too long for a brief, or it would be told there.
     server.client("rita", "dreamer").post("/api/memories", memory)
     laptop.mori("install", name)
     read = step, {"filePath" if name == "opencode" else "file_path": str(shop / "cart.py")}
-    agents.run(name, shop, "Look at the cart", read, read)
+    agents.run(name, shop, "Have a look", read, read)
     assert [turn.count("memory about this file") for turn in agents.model.turns] == [0, 1, 1]
 
 
