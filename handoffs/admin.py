@@ -2,17 +2,19 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
 from handoffs.brief.views import receipt_groups
 from handoffs.handoff import actions
 from handoffs.handoff.wording import describe_work
 from handoffs.models import BriefReceipt, Handoff
+from ingest.models import Session
 from memories.filters import ProjectFilter
 from memories.models.usage import RECALLS, Use
+from mori.core.actors import Actor
 from mori.core.admin import MoriAdmin, when
-from mori.core.errors import NotFound
+from mori.core.errors import Invalid, NotFound
 from mori.core.views import require_actor, whole_number
 from mori_client.common.text import one_line
 
@@ -20,16 +22,27 @@ from mori_client.common.text import one_line
 @admin.register(Handoff)
 class HandoffAdmin(MoriAdmin):
     about = "Who handed what to whom."
-    empty_message = "No handoffs yet. One appears as soon as an agent starts real work."
-    list_display = ("goal", "project", "author", "fate", when("worked_at", "last worked on"))
+    empty_message = "No handoffs yet. One appears when an agent leaves work unfinished."
+    list_display = (
+        "goal",
+        "project",
+        "branch",
+        "author",
+        "fate",
+        when("worked_at", "last worked on"),
+    )
     list_filter = (ProjectFilter, "state")
     ordering = ("-worked_at",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Handoff]:
-        return actions.list_handoffs(require_actor(request))
+        handoffs = actions.list_handoffs(require_actor(request))
+        return handoffs if "state__exact" in request.GET else handoffs.worth_listing()
 
     def goal(self, handoff: Handoff) -> str:
         return one_line(handoff.content.get("goal", ""), 80) or "No goal stated"
+
+    def branch(self, handoff: Handoff) -> str:
+        return one_line(handoff.content.get("branch", ""), 40)
 
     @admin.display(description="what became of it")
     def fate(self, handoff: Handoff) -> str:
@@ -38,18 +51,43 @@ class HandoffAdmin(MoriAdmin):
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
     ) -> HttpResponse:
-        handoff = self.get_queryset(request).filter(pk=whole_number(object_id) or 0).first()
+        actor = require_actor(request)
+        handoff = actions.list_handoffs(actor).filter(pk=whole_number(object_id) or 0).first()
         if handoff is None:
             raise NotFound("There is no such handoff.")
         if request.method == "POST":
-            actions.cancel_handoff(actor=require_actor(request), code=handoff.code)
+            _settle(actor, handoff, request.POST)
             return redirect(request.path)
+        sessions = Session.objects.visible_to(actor)
         context = {
             "title": str(handoff),
             "handoff": handoff,
             "work": describe_work(handoff.content),
+            "source": sessions.filter(handoffs=handoff).first(),
+            "holder": sessions.filter(received=handoff).exclude(handoffs=handoff).first(),
+            "briefs": BriefReceipt.objects.visible_to(actor).filter(handoff=handoff)[:20],
+            "may_settle": actions.may_settle(actor, handoff),
+            "teammates": [
+                name for name in actions.people_in(handoff.project) if name != actor.user_name
+            ]
+            if handoff.owner_id == actor.user_id and handoff.state != Handoff.State.ACCEPTED
+            else [],
         }
         return render(request, "activity/handoff.html", context)
+
+
+def _settle(actor: Actor, handoff: Handoff, form: QueryDict) -> None:
+    match form.get("action", "cancel"):
+        case "send":
+            actions.send_handoff(actor=actor, code=handoff.code, to=form.get("to", ""))
+        case "close":
+            actions.close_handoff(actor=actor, code=handoff.code)
+        case "reopen":
+            actions.reopen_handoff(actor=actor, code=handoff.code)
+        case "cancel":
+            actions.cancel_handoff(actor=actor, code=handoff.code)
+        case _:
+            raise Invalid("The action must be send, close, reopen or cancel.")
 
 
 class MemoryFilter(admin.SimpleListFilter):

@@ -9,7 +9,7 @@ from memories import audit
 from memories.models import Project
 from mori.core.actors import Access, Actor
 from mori.core.errors import Invalid, NotFound
-from mori_client.common.identity import normalise_project
+from mori_client.common.identity import normalise_project, respelled, spelled_plainly
 from mori_client.common.redaction import redact
 from mori_client.common.text import clean
 
@@ -24,12 +24,30 @@ def _identity(reference: str) -> str:
 def _named(identity: str) -> Project | None:
     matches = Project.objects.filter(Q(identity=identity) | Q(name=identity)).order_by()
     project = max(matches, key=lambda match: match.name == identity, default=None)
+    project = project or next(iter(other_spellings(identity)), None)
     return project.merged_into or project if project else None
+
+
+def other_spellings(identity: str) -> list[Project]:
+    """The projects that are stored under another spelling of this address, oldest first."""
+    address = respelled(identity)
+    if "/" not in address or address.partition("/")[0] in ("local", "github.com", "gitlab.com"):
+        return []
+    ending = re.split("[/ ]", address)[-1]
+    alike = Project.objects.filter(identity__contains=ending).exclude(identity=identity)
+    return [other for other in alike.order_by("pk") if respelled(other.identity) == address]
+
+
+def _meant_by(reference: str) -> Project | None:
+    """Where two spellings of an address each have a project, each URL keeps its own."""
+    identity, plain = _identity(reference), spelled_plainly(clean(reference))
+    is_stored = plain not in ("", identity) and Project.objects.filter(identity=plain).exists()
+    return _named(plain if is_stored else identity)
 
 
 def find_project(actor: Actor, reference: str) -> Project | None:
     """None for a project that does not exist and for one that the actor may not see, alike."""
-    project = _named(_identity(reference))
+    project = _meant_by(reference)
     return project if project and actor.can_see(project.pk, project.access) else None
 
 
@@ -43,7 +61,7 @@ def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -
     """For a write: an identity that is new makes a project."""
     actor.require_write()
     identity = _identity(reference)
-    project = _named(identity)
+    project = _meant_by(reference)
     if project is None and actor.confined_to is None:
         with audit.governed_write():
             name = _free_name(identity)

@@ -29,6 +29,11 @@ class Checkout:
     @property
     def remote_url(self) -> str:
         """The URL of `origin`, else of `upstream`, else of the first remote."""
+        urls = self.remote_urls
+        return urls.get("origin") or urls.get("upstream") or next(iter(urls.values()), "")
+
+    @property
+    def remote_urls(self) -> dict[str, str]:
         urls: dict[str, str] = {}
         remote = ""
         for raw in read_text(os.path.join(self.common_dir, "config")).splitlines():
@@ -39,7 +44,7 @@ class Checkout:
             elif remote and line.partition("=")[0].strip().lower() == "url":
                 value = line.partition("=")[2].partition(" #")[0].partition(" ;")[0]
                 urls.setdefault(remote, value.strip().strip('"').replace("\\\\", "\\"))
-        return urls.get("origin") or urls.get("upstream") or next(iter(urls.values()), "")
+        return urls
 
 
 def read_text(path: str) -> str:

@@ -11,6 +11,7 @@ from itertools import takewhile
 
 from dreaming.distillers.base import Finding, Priority, Segment
 from dreaming.distillers.prose.sentences import sentences
+from dreaming.distillers.shell import HIDES_THE_EXIT_CODE, QUOTED, READS, program_of, steps_of
 from governance.review.leads import LEANS_ON_CONTEXT
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
@@ -38,22 +39,13 @@ _NARROWING = {"-k", "-run", "--grep", "--help", "--version"}
 _ERROR = re.compile(
     r"(?i)error|fatal|not found|no module|cannot|can't|unable|denied|refused|missing|not set"
 )
-_HIDES_THE_EXIT_CODE = re.compile(r"\| *(?:tail|head|tee|grep)\b|\|\| *true\b")
 _FATAL = re.compile(r"(?:E +)?(?:[\w.]{0,60}(?:Error|Exception)|ERROR|FATAL|error|fatal|panic):")
 _SAYS_NOTHING = re.compile(
     r"(?i)\W*(?:command exited|exit (?:code|status)|error: \(none|tool_use_error)"
     r"|.*(?:task failed|no such file|\.[a-z]{1,4}:\d+|[{};]$|directory not found"
     r"|failed to push|for more information)"
 )
-_READS = re.compile(
-    r"(?:ls|cat|cd|echo|pwd|which|head|tail|wc|find|grep|rg|sed|diff|test|sleep|export"
-    r"|git(?: -C \S+)? (?:status|log|diff|show|branch|rev-parse|remote|worktree list|fsck))(?: |$)"
-)
-_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'""", re.DOTALL)
-_NOISE = re.compile(r" ?\d?>&\d| ?2> ?/dev/null| -C [/~]\S+|\\\n")
 _PARTICULARS = re.compile(r"\S*[/\d*]\S*")
-_ASSIGNMENT = re.compile(r"^(?:\w+=\S* )+")
-_WITH_SUBCOMMANDS = ("git", "gh", "go", "npm", "pnpm", "yarn", "cargo", "docker", "uv", "kubectl")
 
 
 @dataclass(frozen=True)
@@ -64,18 +56,7 @@ class _Run:
 
     @classmethod
     def of(cls, segment: Segment) -> "_Run":
-        strings: list[str] = []
-
-        def set_aside(string: re.Match[str]) -> str:
-            strings.append(" ".join(string[0].split()))
-            return f"\0{len(strings) - 1}\0"
-
-        bare = _NOISE.sub("", _QUOTED.sub(set_aside, segment.command))
-        steps = [
-            re.sub(r"\0(\d+)\0", lambda mark: strings[int(mark[1])], " ".join(step.split()))
-            for step in re.split(r"&&|\|\||[;|\n]", bare)
-        ]
-        return cls(segment, [step for step in steps if step and step[0] != "#"], _error_in(segment))
+        return cls(segment, steps_of(segment.command), _error_in(segment))
 
     @property
     def has_failed(self) -> bool:
@@ -88,7 +69,7 @@ class _Run:
         speaker = self.error.partition(":")[0].replace("fatal", "git")
         speaks = [step for step in self.steps if step.partition(" ")[0] == speaker]
         blamed = [step for step in self.steps if named & set(step.split())]
-        acting = [step for step in self.steps if not _READS.match(step)]
+        acting = [step for step in self.steps if not READS.match(step)]
         return ([s for s in speaks if s in blamed] or speaks or blamed or acting or self.steps)[-1]
 
 
@@ -124,16 +105,9 @@ def _error_in(segment: Segment) -> str:
         return misuse
     telling = [line for line in lines if _ERROR.search(line) and not _SAYS_NOTHING.match(line)]
     if not segment.failed:
-        is_hidden = _HIDES_THE_EXIT_CODE.search(segment.command) and not _READS.match(
-            segment.command
-        )
+        is_hidden = HIDES_THE_EXIT_CODE.search(segment.command) and not READS.match(segment.command)
         telling = list(filter(_FATAL.match, telling)) if is_hidden else []
     return telling[-1] if telling else ""
-
-
-def _program(step: str) -> str:
-    first, second, *_ = [*_ASSIGNMENT.sub("", step).split(), "", ""]
-    return f"{first} {second}" if first in _WITH_SUBCOMMANDS else first
 
 
 def _identity(failure: _Run) -> str:
@@ -141,7 +115,7 @@ def _identity(failure: _Run) -> str:
     if shell := _FROM_THE_SHELL.search(failure.error):
         return shell[0].lower()
     complaint = _PARTICULARS.sub("", failure.error.lower())
-    return f"{_program(failure.culprit)}: {' '.join(re.findall(r'[a-z_-]+', complaint))}"
+    return f"{program_of(failure.culprit)}: {' '.join(re.findall(r'[a-z_-]+', complaint))}"
 
 
 def _fix(failure: _Run, following: Sequence[_Run]) -> _Fix | None:
@@ -155,7 +129,7 @@ def _fix(failure: _Run, following: Sequence[_Run]) -> _Fix | None:
                 return _Fix(run.segment, step, after=remedy)
             if step != failed and _is_variant(step, failure):
                 return _Fix(run.segment, step)
-            if step != failed and not _READS.match(step):
+            if step != failed and not READS.match(step):
                 remedy = step
     return None
 
@@ -164,19 +138,19 @@ def _is_variant(worked: str, failure: _Run) -> bool:
     """The same thing asked in another way; not another job, or the same on another target."""
     steps = failure.culprit, worked
     before, after = ([word.strip("'\"") for word in step.split()] for step in steps)
-    options = [set(re.findall(r" (--?[a-z][\w-]*)", _QUOTED.sub("", step))) for step in steps]
+    options = [set(re.findall(r" (--?[a-z][\w-]*)", QUOTED.sub("", step))) for step in steps]
     if _shape(steps[0]) == _shape(worked) or (options[1] - options[0]) & _NARROWING:
         return False
     if _FROM_THE_SHELL.search(failure.error):
         return before == after  # Only its quoting differs.
     if set(before) <= set(after) or before[1:] == after[1:] != []:
         return True  # It has more around it, or another program in front.
-    if not _MISUSE.match(failure.error) or _program(worked) != _program(steps[0]):
+    if not _MISUSE.match(failure.error) or program_of(worked) != program_of(steps[0]):
         return False
     if refused := re.search(r"(?:flag|option|argument)\W+?(--[\w-]+|-- \w)", failure.error):
         return refused[1].removeprefix("-- ") not in " ".join(options[1])
     # The same words in another arrangement, or with another script between the quotes.
-    bare = (_QUOTED.sub(lambda s: "" if " " in s[0] else s[0], _shape(step)) for step in steps)
+    bare = (QUOTED.sub(lambda s: "" if " " in s[0] else s[0], _shape(step)) for step in steps)
     ours, theirs = (set(re.findall(r"[\w-]+", step)) for step in bare)
     return ours == theirs
 
@@ -187,7 +161,7 @@ def _shape(step: str) -> str:
 
 def _shown(step: str, beside: str) -> str:
     """With each long string cut down to where it differs from the other command's."""
-    others = iter(_QUOTED.findall(beside))
+    others = iter(QUOTED.findall(beside))
 
     def shorten(string: re.Match[str]) -> str:
         text, other = string[0], next(others, string[0])
@@ -198,12 +172,12 @@ def _shown(step: str, beside: str) -> str:
         part = "" if same < 8 or text == other else text[start:-1][:55] + "…"
         return f"{text[0]}{'…' if start > 1 or not part else ''}{part}{text[0]}"
 
-    return one_line(_QUOTED.sub(shorten, step), 170)
+    return one_line(QUOTED.sub(shorten, step), 170)
 
 
 def _finding(failure: _Run, fix: _Fix | None, identity: str, explanation: str) -> Finding:
     error, worked = failure.error, fix.step if fix else ""
-    culprit = "A command" if _FROM_THE_SHELL.search(error) else f"`{_program(failure.culprit)}`"
+    culprit = "A command" if _FROM_THE_SHELL.search(error) else f"`{program_of(failure.culprit)}`"
     body, quotes = f"`{_shown(failure.culprit, worked)}` failed with “{error}”.", [error]
     if fix:
         variant = f"`{_shown(worked, failure.culprit)}` worked."

@@ -3,17 +3,20 @@
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from handoffs.brief import briefs, recall
+from handoffs.brief import briefs, handing, recall, relatives
 from handoffs.brief.catalogue import catalogue_for, purge_count, stamp_for
 from handoffs.brief.selection import placed_canon
 from handoffs.brief.serializers import (
     BRIEF,
     BriefQuery,
     CanonQuery,
+    HandoffWanted,
+    Kin,
     Recalled,
     RecallInput,
     Start,
     describe_brief,
+    situation_in,
 )
 from memories.projects import default_project, find_project
 from mori.core.api import Route, documented
@@ -49,6 +52,8 @@ class StartSession(Route):
             "Started",
             **BRIEF,
             handoff=str,
+            other_handoffs=int,
+            keeps_spelling=bool,
             reusable_text=str,
             messages=[str],
             policy=ProjectPolicy,
@@ -60,6 +65,12 @@ class StartSession(Route):
     def post(self, request: Request) -> Response:
         """The brief for a starting session, with the handoff that it is offered."""
         given = Start.read(self.body)
+        keeps_spelling = relatives.keeps_spelling(
+            self.actor, given["project"], given["plain_spelling"]
+        )
+        if keeps_spelling:
+            given["relatives"][given["project"]] = "spelling"
+            given["project"] = given["plain_spelling"]
         brief = briefs.start_session(
             actor=self.actor,
             origin=given,
@@ -68,6 +79,8 @@ class StartSession(Route):
             folder=given["path"],
             findings=given["anchors"],
             loaded=frozenset(given["loaded"].split()),
+            situation=situation_in(given),
+            pointers=relatives.pointers(self.actor, given, given["relatives"]),
         )
         catalogue_for(self.actor, brief.project).indexed()  # Ready for the first prompt.
         versions = brief.page.versions
@@ -75,6 +88,8 @@ class StartSession(Route):
             {
                 **describe_brief(brief),
                 "handoff": brief.handoff.code if brief.handoff else "",
+                "other_handoffs": brief.others,
+                "keeps_spelling": keeps_spelling,
                 "reusable_text": brief.reusable_text,
                 "told": [[pk, versions[pk]] for pk in brief.page.shown],
                 "reusable_told": [[pk, versions[pk]] for pk in brief.reusable_shown],
@@ -82,6 +97,37 @@ class StartSession(Route):
                 "policy": brief.project.capture_policy() if brief.project else {},
             }
         )
+
+
+class HandOver(Route):
+    @documented(shape("HandedOver", text=str, handoff=str, other_handoffs=int), body=HandoffWanted)
+    def post(self, request: Request) -> Response:
+        """For a running session: the handoff that its start missed, or its prompt asks for."""
+        given = HandoffWanted.read(self.body)
+        brief = handing.hand_over(
+            actor=self.actor,
+            origin=given,
+            session_id=redact(given["session_id"])[:200],
+            situation=situation_in(given),
+            missed=given["missed"],
+            told=given["told"],
+        )
+        code = brief.handoff.code if brief.handoff else ""
+        return Response({"text": brief.text, "handoff": code, "other_handoffs": brief.others})
+
+
+class Relatives(Route):
+    read_methods = (*Route.read_methods, "POST")
+    relative = shape("Relative", how=str, text=str, command=str, memories=int, handoffs=int)
+
+    @documented(shape("Relatives", relatives=[relative]), body=Kin)
+    def post(self, request: Request) -> Response:
+        """Other projects that may hold a checkout's memory. Nothing is stored."""
+        given = Kin.read(self.body)
+        named = given["relatives"] | (
+            {given["plain_spelling"]: "spelling"} if given["plain_spelling"] else {}
+        )
+        return Response({"relatives": relatives.relatives_of(self.actor, given, named)})
 
 
 class Recall(Route):

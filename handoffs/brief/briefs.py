@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from dreaming.models import DreamState
@@ -11,22 +10,19 @@ from dreaming.status import dream_status
 from governance.curation.anchors import AnchorFinding, report_anchors
 from handoffs.brief import layout
 from handoffs.brief.changes import compose_delta
+from handoffs.brief.handing import about_handoffs, placed_session
 from handoffs.brief.layout import Brief
 from handoffs.brief.receipts import leave_receipt
 from handoffs.brief.selection import Selection, select
-from handoffs.handoff.offering import Offer, make_offer
+from handoffs.handoff.offering import Offer, Situation, make_offer
 from handoffs.handoff.refreshing import refresh
-from handoffs.handoff.wording import handoff_text
 from handoffs.messaging import notices
 from handoffs.models import BriefReceipt
 from handoffs.sections import Section
-from ingest.capture.sessions import PLACE_FIELDS, locked_session
 from ingest.models import Session
 from memories.models import Project
 from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
-from mori.core.fence import fence
-from mori_client.common.identity import normalise_path
 from mori_client.common.text import ago, count, one_line
 
 DEFAULT_DELTA_WINDOW = timedelta(hours=6)
@@ -45,6 +41,7 @@ def compose(
     session: Session | None = None,
     branch: str = "",
     loaded: Collection[str] = (),
+    pointers: Sequence[str] = (),
 ) -> Brief:
     """Reads only, so it also serves as a preview."""
     project = find_project(actor, reference) if reference else None
@@ -67,21 +64,29 @@ def compose(
     trouble = _trouble(actor, project)
 
     def render(
-        selection: Selection, offer: Offer | None, news: Sequence[Section]
+        selection: Selection,
+        offer: Offer | None,
+        news: Sequence[Section],
+        *,
+        is_for_here: bool = False,
     ) -> tuple[layout.Page, str]:
         page = layout.start_page(project, reference, [])
         pins = layout.size_of_pins(selection, project, doubts)
         if actor.can_write and project and project.capture:
             page.add(layout.INVITATION, keep_free=pins)
+        for text in pointers if is_for_here else ():
+            page.add(f"\n{text}", keep_free=pins)
         budget = min(layout.HANDOFF_BUDGET, page.room - pins - _BESIDE_A_HANDOFF)
-        for text in _about_handoffs(offer, budget) if offer else ():
+        for text in about_handoffs(offer, budget) if offer else ():
             page.add(f"\n{text}", keep_free=pins)
         layout.lay_out(page, selection, project, doubts, with_index="index" not in omit, news=news)
         return page, page.finish([*trouble, *layout.footer_for(page, selection)])
 
     reusable_page, reusable_text = render(selection, None, ())  # Another harness may be given it.
     selection = selection.without_known()
-    page, text = render(selection, offer, notices.sections_for(actor, project, session))
+    page, text = render(
+        selection, offer, notices.sections_for(actor, project, session), is_for_here=True
+    )
     page.versions |= reusable_page.versions
     return Brief(
         project=project,
@@ -93,6 +98,7 @@ def compose(
         pending=selection.pending,
         handoff=handoff,
         messages=page.messages,
+        others=offer.others if offer else 0,
         reusable_text=reusable_text,
         reusable_shown=reusable_page.shown,
     )
@@ -101,27 +107,6 @@ def compose(
 def _cut(selection: Selection, page: layout.Page) -> list[int]:
     told, offered = {*page.shown, *page.listed}, (*selection.sections.values(), selection.notes)
     return [memory.pk for memories in offered for memory in memories if memory.pk not in told]
-
-
-def _about_handoffs(offer: Offer, budget: int) -> list[str]:
-    parts = []
-    if offer.handoff:
-        advice = "If you are asked to carry on, start from this; check it against the files."
-        parts.append(f"{handoff_text(offer.handoff, budget)}\n{advice}")
-    if others := [*offer.waiting, *offer.undelivered]:
-        lines = dict.fromkeys(
-            f"- {other.code}, from {one_line(other.author, 80)},"
-            f" {ago(other.worked_at.timestamp())}: {other.status}"
-            for other in others
-        )
-        heading = (
-            "## Handoffs not delivered: read one with `mori handoff show ID`, take it with"
-            " `handoff_accept`"
-        )
-        parts.append(f"{heading}\n{fence(chr(10).join(lines))}")
-    if offer.busy:
-        parts.append(f"Still at work, so not handed over: {count(offer.busy, 'other session')}.")
-    return parts
 
 
 def _trouble(actor: Actor, project: Project | None) -> list[str]:
@@ -151,6 +136,7 @@ def brief_on_request(
     omit: Collection[str] = (),
     branch: str = "",
     loaded: Collection[str] = (),
+    pointers: Sequence[str] = (),
 ) -> Brief:
     """For a caller with no session of its own. It claims no handoff."""
     reference = default_project(actor, reference)
@@ -170,7 +156,14 @@ def brief_on_request(
         )
     else:
         brief = compose(
-            actor, reference, folder=folder, scope=scope, omit=omit, branch=branch, loaded=loaded
+            actor,
+            reference,
+            folder=folder,
+            scope=scope,
+            omit=omit,
+            branch=branch,
+            loaded=loaded,
+            pointers=pointers,
         )
     leave_receipt(actor, brief)
     return brief
@@ -185,20 +178,17 @@ def start_session(
     folder: str,
     findings: Sequence[AnchorFinding],
     loaded: Collection[str] = (),
+    situation: Situation | None = None,
+    pointers: Sequence[str] = (),
 ) -> Brief:
     """The brief for one session. A fresh start is offered a handoff; a compaction never is."""
     if not actor.can_write:
         branch = origin.get("branch", "")
         return brief_on_request(
-            actor, origin["project"], folder=folder, branch=branch, loaded=loaded
+            actor, origin["project"], folder=folder, branch=branch, loaded=loaded, pointers=pointers
         )
     project = ensure_project(actor, origin["project"])
-    with transaction.atomic():
-        session = locked_session(actor, project, session_id)
-        for name in PLACE_FIELDS:
-            setattr(session, name, origin.get(name) or getattr(session, name))
-        session.worktree = normalise_path(session.worktree or session.cwd)
-        session.save()
+    session = placed_session(actor, project, session_id, origin)
     report_anchors(actor=actor, project=project, findings=findings)
     earlier = BriefReceipt.objects.briefs().filter(session=session)
     since = earlier.order_by("-pk").values_list("at", flat=True).first()
@@ -214,7 +204,7 @@ def start_session(
             loaded=loaded,
         )
     else:
-        offer = None if compacted or not project.capture else make_offer(session)
+        offer = None if compacted or not project.capture else make_offer(session, situation)
         gone = {finding["id"]: finding["gone"] for finding in findings}
         brief = compose(
             actor,
@@ -222,6 +212,7 @@ def start_session(
             folder=folder,
             offer=offer,
             gone=gone,
+            pointers=pointers,
             session=session,
             loaded=loaded,
         )

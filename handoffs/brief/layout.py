@@ -70,6 +70,7 @@ class Brief:
     is_delta: bool = False
     messages: list[str] = field(default_factory=list)
     reusable_shown: list[int] = field(default_factory=list)
+    others: int = 0  # Open handoffs that it does not give in full.
 
 
 def start_page(project: Project | None, reference: str, opening: Sequence[str]) -> Page:

@@ -27,7 +27,9 @@ def _spaced(ids: Iterable[int]) -> str:
     return f" {' '.join(map(str, ids))} "
 
 
-def leave_receipt(actor: Actor, brief: Brief, session: Session | None = None) -> None:
+def leave_receipt(
+    actor: Actor, brief: Brief, session: Session | None = None, use: Use = Use.BRIEF
+) -> None:
     if brief.project is None:
         return
     page, listed = brief.page, [*brief.page.listed, *brief.page.requirements]
@@ -40,6 +42,7 @@ def leave_receipt(actor: Actor, brief: Brief, session: Session | None = None) ->
             session=session,
             handoff=brief.handoff,
             reader=session.label if session else actor.name,
+            use=use,
             after_compaction=brief.is_delta,
             shown=_spaced(page.shown),
             listed=_spaced(listed),

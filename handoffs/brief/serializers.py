@@ -1,11 +1,14 @@
 """What the routes for briefs take and answer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rest_framework import serializers
 
 from handoffs.brief.layout import Brief
+from handoffs.brief.relatives import HOW
 from handoffs.brief.selection import MAX_RECALLED
+from handoffs.handoff.offering import Situation
 from handoffs.handoff.serializers import (
     Origin,
 )
@@ -19,9 +22,10 @@ from mori.core.serializers import (
     shape,
     texts,
 )
-from mori_client.common.events import TEXT_LIMITS
+from mori_client.common.events import LIST_LIMIT, TEXT_LIMITS
 from mori_client.common.relevance import CONTEXT_CHARACTERS, MAX_MEMORIES
 from mori_client.common.sentences import MAX_SENTENCES
+from mori_client.common.voices import request_in
 
 
 class BriefQuery(InProject):
@@ -74,8 +78,44 @@ class Finding(Input):
         return {"gone": [], **attrs}
 
 
-class Start(Origin):
+class Situated(Origin):
     session_id = Text(max_length=200)
+    prompt = optional_text(
+        TEXT_LIMITS["prompt"], default="", help_text="Its prompt, if it has one."
+    )
+    changed = texts(400, LIST_LIMIT)
+    merged = texts(200, LIST_LIMIT)
+
+
+def situation_in(given: Mapping[str, Any]) -> Situation:
+    request = request_in(given["prompt"]).strip()
+    return Situation(request, given.get("changed", ()), given.get("merged", ()))
+
+
+class HandoffWanted(Situated):
+    missed = serializers.BooleanField(default=False, help_text="Its start had no answer.")
+    told = optional_text(40, default="", help_text="The handoff that it has been given.")
+
+
+class Kin(Origin):
+    relatives = serializers.DictField(
+        child=serializers.ChoiceField(list(HOW)),
+        default=dict,
+        help_text="Other identities that the checkout may be known by, and how each is related.",
+    )
+    plain_spelling = optional_text(
+        2_000,
+        default="",
+        help_text="Its remote's host and path, if `project` spells them otherwise.",
+    )
+
+    def validate_relatives(self, relatives: dict[str, str]) -> dict[str, str]:
+        if len(relatives) > LIST_LIMIT:
+            raise serializers.ValidationError(f"Name at most {LIST_LIMIT}.")
+        return relatives
+
+
+class Start(Situated, Kin):
     reason = serializers.ChoiceField(["start", "compact"], default="start")
     path = optional_text(400, default="")
     anchors = serializers.ListField(child=Finding(), default=list, max_length=MAX_RECALLED)

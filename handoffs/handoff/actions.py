@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from governance.access.rights import actor_for
 from handoffs.handoff import states
-from handoffs.handoff.refreshing import catch_up, release_lapsed
+from handoffs.handoff.refreshing import carry_on_in, catch_up, keep_open, release_lapsed
 from handoffs.models import Handoff, HandoffQuerySet
 from ingest.capture.storing import store_events
 from ingest.models import Session
@@ -25,6 +25,7 @@ from mori_client.common.text import clean
 TEXT_FIELDS = ("goal", "state", "branch")
 LIST_FIELDS = ("decisions", "failed_attempts", "open_questions", "next_steps", "files")
 TEXT_LIMIT, ITEM_LIMIT, MAX_ITEMS = 4_000, 1_000, 30
+State = Handoff.State
 
 
 def list_handoffs(actor: Actor, project: str = "") -> HandoffQuerySet:
@@ -62,7 +63,8 @@ def write_handoff(
     running = here.exclude(activity=Session.Activity.ENDED)
     with transaction.atomic():
         # Written from inside the one session running here, it enriches that session's own.
-        own = list(Handoff.objects.filter(source__in=running, state=Handoff.State.OPEN)[:2])
+        current = Handoff.objects.filter(source__in=running, state=State.OPEN, is_current=True)
+        own = list(current[:2])
         handoff = own[0] if len(own) == 1 else Handoff(project=project, owner_id=actor.user_id)
         handoff.author = handoff.author or f"{actor.user_name}, by hand"
         handoff.machine, handoff.worktree, handoff.written = machine, worktree, written
@@ -74,6 +76,8 @@ def write_handoff(
         handoff.save(update_fields=["written", "worked_at"] if handoff.pk else None)
         audience = f" for {recipient}" if recipient else " for the whole project" if shared else ""
         states.note_step(handoff, f"Written by {actor.name}{audience}.")
+    if handoff.source_id:
+        keep_open(handoff.source_id)
     return handoff
 
 
@@ -105,13 +109,16 @@ def _recipient(name: str, project: Project) -> User:
     person = people.filter(username__iexact=clean(name)).first()
     if person and actor_for(person).can_see(project.pk, project.access):
         return person
-    known = [p.username for p in people[:100] if actor_for(p).can_see(project.pk, project.access)]
-    raise Invalid(
-        f"No one named {clean(name)[:100]!r} works on {project}. Known: {', '.join(known)}."
-    )
+    known = ", ".join(people_in(project))
+    raise Invalid(f"No one named {clean(name)[:100]!r} works on {project}. Known: {known}.")
 
 
-def accept_handoff(*, actor: Actor, code: str) -> Handoff:
+def people_in(project: Project) -> list[str]:
+    people = User.objects.filter(is_active=True).order_by("username")[:100]
+    return [p.username for p in people if actor_for(p).can_see(project.pk, project.access)]
+
+
+def accept_handoff(*, actor: Actor, code: str, origin: Mapping[str, str] | None = None) -> Handoff:
     actor.require_write()
     handoff = get_handoff(actor, code)
     if not Handoff.objects.meant_for(actor.user_id).filter(pk=handoff.pk).exists():
@@ -119,22 +126,83 @@ def accept_handoff(*, actor: Actor, code: str) -> Handoff:
     # The session that holds the offer may well be the one asking.
     held_by_them = handoff.holder is not None and handoff.holder.owner_id == actor.user_id
     takeable = handoff.state in ("open", "expired") or (handoff.state == "offered" and held_by_them)
-    if not takeable or not states.accept(handoff, f"{actor.user_name}, by hand", None):
-        raise Conflict(f"That handoff is {get_handoff(actor, code).status}.")
+    session = _session_asking(actor, handoff, origin or {})
+    taker = session.label if session else f"{actor.user_name}, by hand"
+    if not takeable or not states.accept(handoff, taker, session):
+        raise _conflict(actor, code)
+    if session:
+        carry_on_in(session.pk, handoff)
     return handoff
+
+
+def _session_asking(actor: Actor, handoff: Handoff, origin: Mapping[str, str]) -> Session | None:
+    """A tool call does not say which session made it. If one is in mid-turn there, it did."""
+    working = Session.objects.filter(
+        project=handoff.project_id,
+        owner=actor.user_id,
+        machine=origin.get("machine", ""),
+        worktree=normalise_path(origin.get("worktree", "")),
+        activity=Session.Activity.WORKING,
+        received_at__gt=timezone.now() - states.PRESUMED_GONE_AFTER,
+    )
+    if handoff.is_current and handoff.source_id:
+        working = working.exclude(pk=handoff.source_id)
+    found = list(working[:2])
+    return found[0] if len(found) == 1 else None
 
 
 def cancel_handoff(*, actor: Actor, code: str) -> Handoff:
+    handoff = _to_settle(actor, code)
+    is_over = handoff.state in (State.ACCEPTED, State.CANCELLED)
+    if is_over or not states.move(handoff, f"Cancelled by {actor.name}.", state=State.CANCELLED):
+        raise _conflict(actor, code)
+    return handoff
+
+
+def close_handoff(*, actor: Actor, code: str) -> Handoff:
+    handoff = _to_settle(actor, code)
+    is_waiting = handoff.is_live or handoff.state == State.EXPIRED
+    if not is_waiting or not states.close(handoff, Handoff.Closure.BY_HAND, actor.name):
+        raise _conflict(actor, code)
+    return handoff
+
+
+def reopen_handoff(*, actor: Actor, code: str) -> Handoff:
+    handoff = _to_settle(actor, code)
+    is_open = handoff.state == State.OPEN and not handoff.stranded
+    if is_open or not states.begin_again(handoff, f"Reopened by {actor.name}."):
+        raise _conflict(actor, code)
+    return handoff
+
+
+def send_handoff(*, actor: Actor, code: str, to: str) -> Handoff:
+    """It may quote a private session, so only its owner chooses who reads it."""
+    handoff = _to_settle(actor, code)
+    if handoff.owner_id != actor.user_id:
+        raise Forbidden(f"Only its owner, {handoff.owner.username}, can send that handoff.")
+    recipient = _recipient(to, handoff.project)
+    audience = {"recipient": None if recipient == handoff.owner else recipient, "shared": False}
+    step = f"Sent to {recipient} by {actor.name}."
+    if handoff.state == State.ACCEPTED or not states.begin_again(handoff, step, **audience):
+        raise _conflict(actor, code)
+    return handoff
+
+
+def may_settle(actor: Actor, handoff: Handoff) -> bool:
+    is_party = actor.user_id in (handoff.owner_id, handoff.recipient_id)
+    return actor.can_write and (is_party or actor.can_review(handoff.project_id))
+
+
+def _to_settle(actor: Actor, code: str) -> Handoff:
     actor.require_write()
     handoff = get_handoff(actor, code)
-    if actor.user_id not in (handoff.owner_id, handoff.recipient_id):
+    if not may_settle(actor, handoff):
         actor.require_review(handoff.project_id)
-    step = f"Cancelled by {actor.name}."
-    if handoff.state in ("accepted", "cancelled") or not states.move(
-        handoff, step, state="cancelled"
-    ):
-        raise Conflict(f"That handoff is {get_handoff(actor, code).status}.")
     return handoff
+
+
+def _conflict(actor: Actor, code: str) -> Conflict:
+    return Conflict(f"That handoff is {get_handoff(actor, code).status}.")
 
 
 def finalize(*, actor: Actor, origin: Mapping[str, str], session_id: str = "") -> list[Session]:

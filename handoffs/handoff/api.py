@@ -6,11 +6,13 @@ from rest_framework.response import Response
 
 from handoffs.handoff import actions
 from handoffs.handoff.serializers import (
+    Addressee,
     Ending,
     HandoffDetail,
     HandoffInput,
     HandoffQuery,
     HandoffSerializer,
+    Taker,
 )
 from handoffs.models import Handoff
 from memories.filters import ProjectFilters
@@ -31,12 +33,11 @@ class HandoffList(Route):
         operation_id="handoffs_list",
     )
     def get(self, request: Request) -> Response:
-        """The handoffs that you may see, newest first."""
-        limit = HandoffQuery.read(request.query_params)["limit"]
-        found = HandoffFilters.narrow(
-            self.actor, request.query_params, actions.list_handoffs(self.actor)
-        )
-        handoffs, more = one_page(found, limit)
+        """The handoffs that you may see, newest first. `state=closed` adds finished work."""
+        given, visible = HandoffQuery.read(request.query_params), actions.list_handoffs(self.actor)
+        visible = visible if given.get("state") else visible.worth_listing()
+        found = HandoffFilters.narrow(self.actor, request.query_params, visible)
+        handoffs, more = one_page(found, given["limit"])
         return Response({"handoffs": handoffs, "count": len(handoffs), "more": more})
 
     @documented({201: HandoffSerializer}, body=HandoffInput)
@@ -56,10 +57,33 @@ class OneHandoff(Route):
 
 
 class AcceptHandoff(Route):
-    @documented(HandoffSerializer)
+    @documented(HandoffSerializer, body=Taker)
     def post(self, request: Request, code: str) -> Response:
         """Take a handoff. Of several callers, one succeeds."""
-        return Response(actions.accept_handoff(actor=self.actor, code=code))
+        origin = Taker.read(self.body)
+        return Response(actions.accept_handoff(actor=self.actor, code=code, origin=origin))
+
+
+class SendHandoff(Route):
+    @documented(HandoffSerializer, body=Addressee)
+    def post(self, request: Request, code: str) -> Response:
+        """Send a handoff of yours to a teammate, as it now stands."""
+        to = Addressee.read(self.body)["to"]
+        return Response(actions.send_handoff(actor=self.actor, code=code, to=to))
+
+
+class CloseHandoff(Route):
+    @documented(HandoffSerializer)
+    def post(self, request: Request, code: str) -> Response:
+        """Say that a handoff's work is done."""
+        return Response(actions.close_handoff(actor=self.actor, code=code))
+
+
+class ReopenHandoff(Route):
+    @documented(HandoffSerializer)
+    def post(self, request: Request, code: str) -> Response:
+        """Offer a handoff again, whatever became of it."""
+        return Response(actions.reopen_handoff(actor=self.actor, code=code))
 
 
 class CancelHandoff(Route):

@@ -1,49 +1,36 @@
-"""Folds a session's events into what its successor needs to know. No model, no database."""
+"""Folds the events of one task into what its successor needs to know. No model, no database."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from dreaming.distillers.prose.cues import cue_score
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
+from handoffs.handoff.reading import commands, requests
+from handoffs.handoff.reading.commands import error_line
+from handoffs.handoff.reading.replies import Progress, Reply
+from handoffs.handoff.reading.requests import Ask
 from handoffs.models.content import FailedCommand
 from ingest.models import Event
+from mori.core.fence import as_code
+from mori_client.common.keywords import TRUNKS
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
 
-_SMALL_TALK = re.compile(
-    r"(?i)\W*(?:hi|hello|hey|hola|thanks|thank you|gracias|bye|test|ping)(?: there)?\W*|/\w+\s*"
-)
-_CONTINUATION = re.compile(
-    r"(?i)\W*(?:(?:ok|okay|yes|yep|sure|please|now|just|let's|sí|vale)\W+)*"
-    r"(?:(?:carry on|continue|keep going|go on|go ahead|proceed|resume|pick (?:it )?up|finish"
-    r" (?:it|up|the (?:task|job|work))"
-    r"|where were we|what's next|do it|sigue|continúa|adelante)\b.{0,60}|ok|okay|yes|sí)\W*",
-    re.DOTALL,
-)
-_CHOICE = re.compile(
-    r"(?i)\b(?:I|we)(?:'ve| have)? (?:decided|chose|chosen|went with|opted|settled on)\b|^decision:"
-)
-_NEXT = re.compile(
-    r"(?i)^\W*(?:next(?: steps?| up)?|to-?do|remaining(?: work)?|still (?:to do|needed)|left to"
-    r" do|siguientes? pasos?|pendiente)"
-    r"[*_]*(?:[:,][*_]*\s*|\s*$)"
-)
-_UNFINISHED = re.compile(
-    r"(?i)\b(?:still needs?|remains? to be|not yet|haven't yet|next I(?:'ll| will)|the next step"
-    r" is)\b"
-)
-_ERROR = re.compile(
-    r"error|not found|no such|no module|cannot|can't|denied|refused|missing|unknown|fail", re.I
-)
-_WOKEN = "It had not answered a notice from its harness."
-_ITEM = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+")
+__all__ = ["Work", "error_line", "is_real_work"]
+
+_UNANSWERED = "It had not answered the latest request."
 _TASK = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
+_AGENTS_OWN = re.compile(r"(?:^|/)\.(?:claude|cursor|gemini|codex)/plans/")
+_KEPT = {"decisions": 8, "findings": 4, "failed_attempts": 6, "files": 30, "passed": 20}
 
 
 @dataclass
 class Work:
     goal: str = ""
-    follows: str = ""  # The goal of the handoff that this session took, if it then changed course.
+    follows: str = ""  # The goal before this one, which its words may lean on.
     request: str = ""  # The latest prompt, if it is not the goal.
     state: str = ""
     last_action: str = ""  # Set while a turn is unfinished.
@@ -56,135 +43,251 @@ class Work:
     files: list[str] = field(default_factory=list)
     uncommitted: list[str] = field(default_factory=list)
     branch: str = ""
-    inherited: bool = False  # The above is the predecessor's, and this session has not spoken yet.
+    inherited: bool = False  # It began in an earlier session.
     may_leave: bool = True
+    findings: list[str] = field(default_factory=list)
+
+    # The rest is not told. It decides whether the work is finished, and whose it is.
+    ask: str = Ask.NOTHING  # What the goal is.
+    prompt: str = ""  # The start of the goal, as it was typed.
+    offer: str = ""  # What the last reply offered to do.
+    progress: str = Progress.UNSAID  # As the last reply has it.
+    passed: list[str] = field(default_factory=list)  # Recent commands that succeeded.
+    checks_pass: bool = False  # A reply has said so, since the last failure.
+    is_checked: bool = False  # A test has passed since the last edit.
+    is_handed_in: bool = False  # Committed or pushed since the last edit.
+    is_put_off: bool = False  # The user means to come back to it.
+    is_handed_on: bool = False  # Its handoff was taken or withdrawn, with no work since.
+    is_kept: bool = False  # Someone has written a handoff for it since the last edit.
+    plan_is_fresh: bool = False  # It was written or ticked in this turn.
+
+    @classmethod
+    def of(cls, content: Mapping[str, Any]) -> "Work":
+        known = {each.name: content[each.name] for each in fields(cls) if each.name in content}
+        work = cls(**deepcopy(known))
+        work.ask = work.ask or (Ask.TASK if work.goal else Ask.NOTHING)
+        return work
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.goal or self.files or self.commands)
+
+    @property
+    def is_only_talk(self) -> bool:
+        return self.ask != Ask.TASK and not (self.files or self.plan)
+
+    @property
+    def failing_checks(self) -> list[FailedCommand]:
+        failing = (entry for entry in self.commands if not entry["passed"])
+        return [
+            entry
+            for entry in failing
+            if commands.is_check(entry["command"]) and not commands.was_mistyped(entry)
+        ]
+
+    @property
+    def has_loose_ends(self) -> bool:
+        """On evidence, and not just for want of a word that it is done."""
+        is_closed = self.progress == Progress.DONE or self.is_handed_in
+        # Agents forget to tick their lists, so an old one yields to what they say and commit.
+        plan_counts = self.plan_is_fresh or not is_closed
+        is_planned = plan_counts and any("[x]" not in step for step in self.plan)
+        is_left = self.progress == Progress.UNDER_WAY and not self.last_action
+        return bool(self.is_put_off or self.is_kept or self.failing_checks or is_planned or is_left)
+
+    @property
+    def is_finished(self) -> bool:
+        if self.ask == Ask.QUESTION and self.is_only_talk:
+            return not (self.is_put_off or self.is_kept)
+        if self.has_loose_ends:
+            return False
+        if self.is_handed_in and self.last_action != _UNANSWERED:
+            return True
+        if self.last_action or self.progress == Progress.UNDECIDED:
+            return False
+        is_slight = self.ask == Ask.CHORE or self.is_only_talk
+        return self.progress == Progress.DONE or self.is_checked or is_slight
 
     def add(self, event: Event) -> None:
         self.may_leave &= event.may_leave
-        self.uncommitted = event.data.get("uncommitted", self.uncommitted)
         if event.kind == "prompt":
             self._add_prompt(event.request, event.users_words)
         elif event.kind == "tool":
             self._add_tool(event)
             self._add_interjection(event)
         elif event.kind == "reply":
-            self._add_reply(event.text)
+            self._add_reply(Reply(event.text))
+        self._follow_checkout(event)
+
+    def continued_by(self, later: "Work") -> "Work":
+        """This work, and then what was done for a later request on the same task."""
+        work = deepcopy(self)
+        work._begin_turn(later.prompt, Ask(later.ask), later.goal)
+        for command in later.passed:
+            work._note_success(command)
+        if later.checks_pass:
+            work._forget_failures()
+        for entry in later.commands:
+            work._note_failure(entry)
+        if later.plan:
+            work._add_plan(later.plan)
+        for name in _KEPT:
+            work._keep(name, getattr(later, name))
+        if later.state:
+            work.state, work.next_steps = later.state, later.next_steps
+        if later.files or later.is_handed_in:
+            work.branch, work.uncommitted = later.branch or work.branch, later.uncommitted
+            work.is_checked, work.is_handed_in = later.is_checked, later.is_handed_in
+        work.is_kept = later.is_kept or (work.is_kept and not later.files)
+        work.is_handed_on &= not later.files
+        work.request = later.request or work.request
+        for name in ("last_action", "open_questions", "offer", "is_put_off", "plan_is_fresh"):
+            setattr(work, name, getattr(later, name))
+        work.progress = later.progress
+        work.may_leave &= later.may_leave
+        return work
+
+    def _keep(self, name: str, new: list[str]) -> None:
+        old = (item for item in getattr(self, name) if item not in new)
+        setattr(self, name, [*old, *dict.fromkeys(new)][-_KEPT[name] :])
+
+    def _follow_checkout(self, event: Event) -> None:
+        """Work stays on the branch where it was done, wherever the checkout goes next."""
+        branch = event.data.get("branch", "")
+        acts = event.data.get("edited") or (event.kind == "tool" and self.is_handed_in)
+        is_unplaced = not self.files or (self.branch in TRUNKS and event.kind == "tool")
+        if branch not in ("", "HEAD") and (
+            not self.branch or acts or (is_unplaced and self.last_action)
+        ):
+            self.branch = branch
+        if branch in ("", self.branch):
+            self.uncommitted = event.data.get("uncommitted", self.uncommitted)
 
     def _add_prompt(self, text: str, typed: str) -> None:
-        if not text:  # The harness has woken the agent, whose next reply is worth having.
-            self.last_action = self.last_action or (_WOKEN if self.goal else "")
-            return
-        if _SMALL_TALK.fullmatch(text[:200]):
-            return
-        self.last_action = "It had not answered the latest request."
-        if not _CONTINUATION.fullmatch(text[:200]):
-            self.request, self.open_questions = one_line(text, 600), []
+        ask = requests.ask_in(text)
+        if ask != Ask.NOTHING:
+            self._begin_turn(text, ask, requests.as_goal(text))
             self._note_decisions(typed)
-            if not self.goal:
-                self.goal, self.request = self.request, ""
-        elif self.inherited:
-            self.inherited, self.request = False, ""
+        self.is_put_off |= self.has_begun and requests.puts_off(typed)
+
+    def _begin_turn(self, text: str, ask: Ask, wording: str) -> None:
+        if ask == Ask.NOTHING:
+            return
+        is_vague = self.ask != Ask.TASK or not requests.subject_of(self.prompt or self.goal)
+        overrules = requests.changes_course(text) or requests.is_a_plan(text)
+        if not self.goal or (ask == Ask.TASK and (is_vague or overrules)):
+            if self.goal:
+                self.follows = one_line(self.goal, 200) if requests.subject_of(self.goal) else ""
+            if requests.changes_course(text):
+                self.plan, self.next_steps = [], []
+            self.goal, self.request, self.ask, self.prompt = wording, "", ask, text[:600]
+        elif ask == Ask.GO_ON and self.open_questions and not requests.says_carry_on(text):
+            self.request = f"“{wording}”, in answer to: {self.open_questions[-1]}"
+        elif ask != Ask.GO_ON:
+            self.request = wording
+        self.last_action, self.open_questions, self.offer = _UNANSWERED, [], ""
+        self.is_put_off = self.plan_is_fresh = False
+        self.is_handed_on &= ask not in (Ask.TASK, Ask.GO_ON)
+        if ask != Ask.CHORE:
+            self.progress, self.is_checked, self.is_handed_in = Progress.UNSAID, False, False
 
     def _add_interjection(self, event: Event) -> None:
         """An answer to the agent's question, or an instruction given on refusing a call."""
         for said in (passage for passage in event.passages if passage.voice == Voice.USER):
             if said.about:
-                answer = f"{one_line(said.about, 120)} {one_line(said.text, 120)}"
-                self.decisions = _latest(self.decisions, [answer], 8)
+                self._keep("decisions", [f"{one_line(said.about, 120)} {one_line(said.text, 120)}"])
             else:
-                self.request = one_line(said.text, 600)
+                self.request = requests.as_goal(said.text)
                 self._note_decisions(said.text)
 
     def _note_decisions(self, typed: str) -> None:
         short = (s for s in sentences(typed)[:40] if len(s) <= LONGEST_SENTENCE)
-        stated = [one_line(s, 240) for s in short if cue_score(s) > 0]
-        self.decisions = _latest(self.decisions, stated, 8)
-
-    def _take_over(self) -> None:
-        """The first real work on a new request: it becomes the goal, and the old one is history."""
-        if self.inherited and self.request:
-            self.follows, self.goal, self.request = one_line(self.goal, 200), self.request, ""
-            self.state, self.next_steps, self.files, self.failed_attempts = "", [], [], []
-            self.plan = [step for step in self.plan if "[x]" not in step]
-            self.commands = [command for command in self.commands if not command["passed"]]
-        self.inherited = False
+        self._keep("decisions", [one_line(s, 240) for s in short if cue_score(s) > 0])
 
     def _add_tool(self, event: Event) -> None:
-        self._take_over()
-        data = event.data
-        command = one_line(data.get("input", ""), 160) if data.get("shell") else ""
-        what = command or ", ".join(data.get("files", [])[:3])
-        self.last_action = f"Its last action: {data.get('tool') or 'a tool'} {what}".strip()
-        if data.get("edited") and not data.get("failed"):
-            self.files = _latest(self.files, data.get("files", []), 30)
+        data, command = event.data, commands.command_of(event)
+        what = as_code(command) if 0 < len(command) < 200 else ", ".join(data.get("files", [])[:3])
+        outcome = " (it failed, or was refused)" if data.get("failed") else ""
+        self.last_action = (
+            f"Its last action: {data.get('tool') or 'a tool'} {what}".strip() + outcome
+        )
+        if edited := edited_by(event):
+            self._keep("files", edited)
+            self.is_checked = self.is_handed_in = self.is_kept = self.is_handed_on = False
+            self.progress = Progress.UNSAID
         if "plan" in data and not data.get("subagent"):
             self._add_plan(data["plan"])
-        if command:
-            others = [entry for entry in self.commands if entry["command"] != command]
-            if data.get("failed"):
-                failure = FailedCommand(command=command, error=error_line(event.text), passed="")
-                self.commands = [*others, failure][-8:]
-            for entry in self.commands if not data.get("failed") else ():
-                if f" {entry['command']} " in f" {command} " and not entry["passed"]:
-                    entry["passed"] = command
+        if failure := commands.failure_in(event):
+            self._note_failure(failure)
+        elif command:
+            self._note_success(command)
+
+    def _note_failure(self, failure: FailedCommand) -> None:
+        """It stands for each earlier failure of the same job."""
+        others = [e for e in self.commands if not commands.settles(failure["command"], e)]
+        self.commands = [*others, failure]
+        if len(self.commands) > 6:
+            lesser = [entry for entry in others if entry not in self.failing_checks]
+            self.commands.remove((lesser or others)[0])
+        if not failure["passed"] and commands.is_check(failure["command"]):
+            self.checks_pass = self.is_checked = False
+
+    def _note_success(self, command: str) -> None:
+        for entry in self.commands:
+            if not entry["passed"] and commands.settles(command, entry):
+                entry["passed"] = command
+        self._keep("passed", [command])
+        self.is_checked |= bool(self.files) and commands.is_check(command)
+        self.is_handed_in |= commands.hands_in(command)
+
+    def _forget_failures(self) -> None:
+        """The agent says that the checks pass, though in no form that could be matched."""
+        self.commands = [entry for entry in self.commands if entry not in self.failing_checks]
+        self.checks_pass = True
 
     def _add_plan(self, steps: list[str]) -> None:
         """A whole list replaces the plan; `#7 [x] …` changes that one task."""
-        task = _TASK.fullmatch(steps[0]) if len(steps) == 1 else None
-        if task is None:
+        self.plan_is_fresh = True
+        tasks = [task for step in steps if (task := _TASK.fullmatch(step))]
+        if not tasks or len(tasks) < len(steps):
             self.plan = [one_line(step, 160) for step in steps[:20]]
             return
-        known = {m[1]: m for step in self.plan if (m := _TASK.fullmatch(step))}
-        subject = task[3].strip() or (known[task[1]][3] if task[1] in known else "")
-        lines = {key: match[0] for key, match in known.items()}
-        lines[task[1]] = one_line(f"#{task[1]} {task[2]} {subject or '(untitled)'}", 160)
-        self.plan = list(lines.values())[-20:]
+        known = {m[1]: (m[2], m[3]) for step in self.plan if (m := _TASK.fullmatch(step))}
+        for key, mark, subject in (task.groups() for task in tasks):
+            is_named = subject.strip() not in ("", "(untitled)")
+            known[key] = mark, subject if is_named else known.get(key, ("", "(untitled)"))[1]
+        self.plan = [one_line(f"#{key} {' '.join(task)}", 160) for key, task in known.items()][-20:]
 
-    def _add_reply(self, text: str) -> None:
-        if not self.last_action:
-            return  # It answers small talk.
-        self._take_over()
-        self.last_action = ""
-        if not text:
+    def _add_reply(self, reply: Reply) -> None:
+        was_at_work, self.last_action = self.last_action, ""
+        if reply.is_courtesy or not self.has_begun:
             return
-        said = sentences(text)
-        self.state = one_line(text, 900)
-        self.open_questions = [one_line(s, 200) for s in said if s.endswith("?")][-4:]
-        self.decisions = _latest(
-            self.decisions, [one_line(s, 240) for s in said if _CHOICE.search(s)], 8
-        )
-        self.next_steps = [one_line(step, 200) for step in _next_steps(text, said)][:6]
+        self._keep("findings", reply.findings)
+        self._keep("failed_attempts", reply.dead_ends)
+        if not was_at_work and self.state and reply.progress != Progress.UNDER_WAY:
+            if len(reply.text) < 200:
+                return  # It answers small talk.
+        elif not was_at_work and self.state and reply.is_an_aside:
+            return
+        if self.ask == Ask.GO_ON and self.goal == one_line(self.prompt, 600) and reply.opening:
+            self.goal = f"“{self.goal}”, which the agent took up with: {reply.opening}"
+        self._keep("decisions", reply.decisions)
+        self.progress = reply.progress
+        if reply.says_checks_pass and self.progress == Progress.DONE:
+            self._forget_failures()
+        if not (reply.is_an_aside and len(reply.text) < 120 and self.state):
+            self.state, self.next_steps = reply.state, reply.next_steps
+        self.open_questions, self.offer = reply.questions, reply.offer
+
+
+def edited_by(event: Event) -> list[str]:
+    is_edit = event.data.get("edited") and not event.data.get("failed")
+    return [
+        path for path in event.data.get("files", []) if is_edit and not _AGENTS_OWN.search(path)
+    ]
 
 
 def is_real_work(event: Event) -> bool:
     if event.data.get("subagent"):
         return False
-    asked = event.request[:200]
-    return event.kind == "tool" or bool(asked and not _SMALL_TALK.fullmatch(asked))
-
-
-def _next_steps(text: str, said: list[str]) -> list[str]:
-    steps, under_heading = [], False
-    for line in filter(str.strip, text.splitlines()):
-        if under_heading and _ITEM.match(line):
-            steps.append(_ITEM.sub("", line))
-        else:
-            under_heading = bool(_NEXT.match(line))
-    inline = [_NEXT.sub("", s) for s in said if _NEXT.match(s) or _UNFINISHED.search(s)]
-    return list(dict.fromkeys(filter(None, steps + inline)))
-
-
-def _latest(old: list[str], new: list[str], limit: int) -> list[str]:
-    return [*(item for item in old if item not in new), *dict.fromkeys(new)][-limit:]
-
-
-def error_line(output: str) -> str:
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    lines = [
-        line
-        for line in lines
-        if not re.match(r"(?i)\W*(?:command exited|exit code|error: \(none)", line)
-    ]
-    return next(
-        (line for line in reversed(lines) if _ERROR.search(line)), lines[-1] if lines else ""
-    )[:200]
+    return event.kind == "tool" or requests.ask_in(event.request) != Ask.NOTHING

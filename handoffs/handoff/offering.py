@@ -1,5 +1,6 @@
-"""Which handoff a starting session gets, and what it is told about the others."""
+"""Which handoff a session gets, and what it is told about the others."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -7,15 +8,25 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
-from handoffs.handoff import states
+from handoffs.handoff import fit, states
+from handoffs.handoff.folding import Work
 from handoffs.handoff.refreshing import catch_up, release_lapsed
+from handoffs.handoff.states import PRESUMED_GONE_AFTER
 from handoffs.models import Handoff, HandoffQuerySet
 from ingest.models import Session
 
-# A session in mid-turn that has been silent this long has probably been cut off.
-PRESUMED_GONE_AFTER = timedelta(minutes=10)
 NOTICE_PERIOD = timedelta(days=2)
+_NAMED, _CONSIDERED = 5, 50
 State = Handoff.State
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a session's machine knows, beyond where the session is."""
+
+    prompt: str = ""
+    changed: Collection[str] = ()  # Uncommitted files.
+    merged: Collection[str] = ()  # Branches merged or deleted since it last said.
 
 
 @dataclass
@@ -24,6 +35,11 @@ class Offer:
     waiting: list[Handoff] = field(default_factory=list)  # Announced, for the session to take.
     undelivered: list[Handoff] = field(default_factory=list)
     busy: int = 0
+    unnamed: int = 0  # More that wait.
+
+    @property
+    def others(self) -> int:
+        return len(self.waiting) + self.unnamed + self.busy
 
 
 def undelivered(handoffs: HandoffQuerySet) -> HandoffQuerySet:
@@ -32,7 +48,31 @@ def undelivered(handoffs: HandoffQuerySet) -> HandoffQuerySet:
     return recent.order_by("-worked_at")
 
 
-def make_offer(session: Session) -> Offer:
+def make_offer(session: Session, situation: Situation | None = None) -> Offer:
+    """The best fit in full, and the others by name."""
+    situation = situation or Situation()
+    mine = _meant_for(session, situation)
+    free, busy = _ranked(mine, session, situation)
+    offer = Offer(busy=busy)
+    if free and not settings.MORI_HANDOFF_OFFER_ONLY and _suits(free[0], session, situation):
+        # Losing the race is no reason to take a worse fit.
+        offer.handoff = _hold(free[0], session)
+    others = [handoff for handoff in free if handoff != offer.handoff]
+    offer.waiting, offer.unnamed = others[:_NAMED], max(len(others) - _NAMED, 0)
+    offer.undelivered = list(undelivered(mine).exclude(pk__in=[h.pk for h in free])[:3])
+    return offer
+
+
+def offer_what_is_asked_for(session: Session, situation: Situation, told: str) -> Offer:
+    """For a session that has had its offer, whose code is `told`, and now says what it is for."""
+    free = _ranked(_meant_for(session, situation), session, situation)[0]
+    if settings.MORI_HANDOFF_OFFER_ONLY or not free or free[0].code == told:
+        return Offer()
+    is_asked_for = fit.asks_for(situation.prompt, session.branch, Work.of(free[0].content))
+    return Offer(_hold(free[0], session) if is_asked_for else None)
+
+
+def _meant_for(session: Session, situation: Situation) -> HandoffQuerySet:
     in_project = Handoff.objects.filter(project=session.project_id)
     holders = Q(owner=session.owner_id) | Q(
         pk__in=in_project.filter(state=State.OFFERED).values("holder")
@@ -40,58 +80,66 @@ def make_offer(session: Session) -> Offer:
     catch_up(Session.objects.filter(holders, project=session.project_id))
     release_lapsed(in_project)
     states.expire_old()
+    if situation.merged:
+        # Another machine may have its own branch of that name, or more work on it.
+        for handoff in in_project.live().filter(owner=session.owner_id, machine=session.machine):
+            if handoff.content.get("branch") in situation.merged and not _is_busy(handoff):
+                states.close(handoff, Handoff.Closure.MERGED)
     # Each worktree of a machine keeps its own. What someone addressed or shared goes anywhere.
     elsewhere = Q(machine=session.machine, owner=session.owner_id, recipient=None, shared=False)
     elsewhere &= ~Q(worktree=session.worktree) & ~Q(worktree="")
-    mine = in_project.meant_for(session.owner_id).exclude(elsewhere).exclude(source=session)
+    return in_project.meant_for(session.owner_id).exclude(elsewhere).exclude(source=session)
 
-    offer = Offer(mine.filter(state=State.OFFERED, holder=session).first())  # A repeated start.
-    offerable = mine.filter(state=State.OPEN).exclude(stranded=Handoff.Stranded.PASSED_OVER)
-    candidates = list(offerable.select_related("source").order_by("-worked_at")[:50])
+
+def _ranked(
+    mine: HandoffQuerySet, session: Session, situation: Situation
+) -> tuple[list[Handoff], int]:
+    """Those that are free, the best fit first; and how many are still being worked on."""
+    offerable = mine.filter(Q(state=State.OPEN) | Q(state=State.OFFERED, holder=session))
+    offerable = offerable.exclude(stranded=Handoff.Stranded.PASSED_OVER).select_related("source")
+    candidates = list(offerable.order_by("-worked_at")[:_CONSIDERED])
     free = [handoff for handoff in candidates if not _is_busy(handoff)]
-    free.sort(key=lambda handoff: _precedence(handoff, session))
-    offer.busy = len(candidates) - len(free)
-    if settings.MORI_HANDOFF_OFFER_ONLY:
-        offer.waiting = free[:3]
-    elif offer.handoff is None and free:
-        # Losing the race is no reason to take an older one: the winner is dealing with those.
-        offer.handoff = free[0] if states.offer(free[0], session) else None
-        for other in free[1:] if offer.handoff else ():
-            _pass_over(other, free[0], offer)
-    shown = offer.handoff.pk if offer.handoff else 0
-    offer.undelivered = list(undelivered(mine).exclude(pk=shown)[:3])
-    return offer
+    free.sort(key=lambda handoff: _fitness(handoff, session, situation), reverse=True)
+    return free, len(candidates) - len(free)
 
 
 def _is_busy(handoff: Handoff) -> bool:
-    source = handoff.source
-    if (
-        source is None
-        or handoff.written.get("state")
-        or source.activity != Session.Activity.WORKING
-    ):
+    source = handoff.source if handoff.is_current else None
+    if source is None or source.activity != Session.Activity.WORKING:
         return False
-    return timezone.now() - source.received_at < PRESUMED_GONE_AFTER
+    is_recent = timezone.now() - source.received_at < PRESUMED_GONE_AFTER
+    return is_recent and not handoff.written.get("state")
 
 
-def _precedence(handoff: Handoff, session: Session) -> tuple[bool, ...]:
-    """Lowest first; the newest breaks a tie."""
-    here = (handoff.machine, handoff.worktree) == (session.machine, session.worktree)
-    same_branch = handoff.content.get("branch") == session.branch
-    is_own = handoff.owner_id == session.owner_id
+def _fitness(handoff: Handoff, session: Session, situation: Situation) -> tuple[float, ...]:
+    """The newest breaks a tie."""
+    work, prompt = Work.of(handoff.content), situation.prompt
     return (
-        handoff.recipient_id is None,
-        not is_own,
-        not handoff.written,
-        not (here or same_branch),
+        fit.asks_for(prompt, session.branch, work) * fit.closeness(prompt, work),
+        _suits(handoff, session, situation),
+        handoff.state == State.OFFERED,  # A repeated start gets the same again.
+        handoff.recipient_id is not None,
+        handoff.owner_id == session.owner_id,
+        not fit.is_elsewhere(session.branch, work),
+        bool(handoff.written),
+        work.branch == session.branch,
+        not set(work.files).isdisjoint(situation.changed),
+        (handoff.machine, handoff.worktree) == (session.machine, session.worktree),
     )
 
 
-def _pass_over(other: Handoff, chosen: Handoff, offer: Offer) -> None:
-    """Work that the chosen handoff has overtaken is stranded. Other work just keeps waiting."""
-    same_place = (other.machine, other.worktree) == (chosen.machine, chosen.worktree)
-    same_line = same_place or other.content.get("branch") == chosen.content.get("branch")
-    if other.written or not same_line or other.owner_id != chosen.owner_id:
-        offer.waiting = [*offer.waiting, other][:3]
-    else:
-        states.move(other, f"Passed over for {chosen.code}.", stranded=Handoff.Stranded.PASSED_OVER)
+def _suits(handoff: Handoff, session: Session, situation: Situation) -> bool:
+    """Not if the same checkout has since gone to a branch of its own, for something else."""
+    work = Work.of(handoff.content)
+    is_sent = handoff.recipient_id or handoff.shared or handoff.machine != session.machine
+    if is_sent or fit.asks_for(situation.prompt, session.branch, work):
+        return True
+    return not fit.is_elsewhere(session.branch, work)
+
+
+def _hold(handoff: Handoff, session: Session) -> Handoff | None:
+    """A session holds one offer at a time."""
+    for other in session.received.live().exclude(pk=handoff.pk).exclude(source=session):
+        if other.state == State.OFFERED or other.stranded:
+            states.reopen(other, f"{handoff.code} fits that session better", holder=None)
+    return handoff if handoff.state == State.OFFERED or states.offer(handoff, session) else None

@@ -1,25 +1,21 @@
 """Brings handoffs up to date with events. A task does it early; any reader does it first."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, fields
-from typing import Any
-
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from handoffs.handoff import states
+from handoffs.handoff import fit, recording, states
 from handoffs.handoff.folding import Work, is_real_work
+from handoffs.handoff.threads import Threads
 from handoffs.models import Digest, Handoff
 from ingest.models import UNHANDED, Event, Session
-from mori.core.background import enqueue
 
 _FIRST_EVENTS, _LAST_EVENTS = 50, 1_000  # Of a backlog: the goal, and the recent past.
 State = Handoff.State
 
 
 def catch_up(sessions: QuerySet[Session]) -> None:
-    behind = sessions.filter(UNHANDED).order_by("-last_at").values_list("pk", flat=True)
+    behind = sessions.filter(UNHANDED).order_by("-received_at").values_list("pk", flat=True)
     for session_id in reversed(behind[:200]):
         refresh(session_id)
 
@@ -39,84 +35,109 @@ def refresh(session_id: int) -> None:
     session = Session.objects.select_for_update(no_key=True).filter(UNHANDED, pk=session_id).first()
     if session is None:
         return
-    digest = Digest.objects.get_or_create(session=session)[0]
-    start, work, worked, prompted = session.handed_through, _as_work(digest.content), False, False
+    start, fold = session.handed_through, _Fold(session)
     ends = Q(number__lte=start + _FIRST_EVENTS) | Q(number__gt=session.event_count - _LAST_EVENTS)
-    held = list(
-        session.received.filter(Q(state__in=[State.OPEN, State.OFFERED]) | Q(confirmed=False))
-    )
-    for event in session.events.filter(ends, number__gt=start).order_by("at", "number"):
-        if "brief" in event.data:
-            digest.missed_brief = event.data["brief"] != "fresh"
-        for handoff in held:
-            if _settle(handoff, session, event, missed_brief=digest.missed_brief) and not work.goal:
-                work = _inherit(handoff)
-        work.add(event)
-        worked |= event.kind in ("tool", "reply") or is_real_work(event)
-        prompted |= bool(event.request)
-    work.branch = session.branch
-    digest.content = asdict(work)
-    digest.save()
+    # In the order of arrival, since a client's clock can step back.
+    for event in session.events.filter(ends, number__gt=start).order_by("number"):
+        fold.add(event)
+    fold.save()
     Session.objects.filter(pk=session.pk).update(handed_through=session.event_count)
-    if work.goal or work.files or work.commands:
-        _store(session, work, create=worked, prompted=prompted)
 
 
-def _settle(handoff: Handoff, session: Session, event: Event, *, missed_brief: bool) -> bool:
-    """What one event means for a handoff that this session was offered. True if it accepts it."""
-    if handoff.holder_id != session.pk:
-        return False
-    is_waiting = handoff.state in (State.OPEN, State.OFFERED)
-    if event.data.get("handoff_found") == handoff.code and not handoff.confirmed:
-        states.move(handoff, "Found in that session's transcript.", confirmed=True)
-    if is_waiting and missed_brief:
-        states.strand_undelivered(handoff, "the server's answer came too late for that session")
-    elif is_waiting and is_real_work(event):
-        return states.accept(handoff, session.label, session)
-    elif is_waiting and event.kind == "session_end":
-        states.reopen(handoff, "that session ended without doing any work", holder=None)
-    elif event.data.get("handoff_missing") == handoff.code and not handoff.confirmed:
-        states.strand_undelivered(handoff, "it is not in that session's transcript")
-    return False
+@transaction.atomic
+def carry_on_in(session_id: int, handoff: Handoff) -> None:
+    """The session has taken this handoff by name, so its own will go on from there."""
+    fold = _Fold(Session.objects.select_for_update(no_key=True).get(pk=session_id))
+    fold.take_up(handoff)
+    fold.save()
 
 
-def _as_work(content: Mapping[str, Any]) -> Work:
-    return Work(
-        **{field.name: content[field.name] for field in fields(Work) if field.name in content}
-    )
+@transaction.atomic
+def keep_open(session_id: int) -> None:
+    """Someone has written the session a handoff, so it is unfinished whatever the agent says."""
+    fold = _Fold(Session.objects.select_for_update(no_key=True).get(pk=session_id))
+    fold.threads = Threads(fold.threads.work)
+    fold.threads.current.is_kept = True
+    fold.save()
 
 
-def _inherit(handoff: Handoff) -> Work:
-    work = _as_work(handoff.content)
-    work.inherited, work.last_action = True, ""
-    if work.request:
-        work.next_steps = [*work.next_steps, f"Last asked: {work.request}"][-6:]
-    work.request = ""
-    return work
+class _Fold:
+    """One pass over a session's new events. The caller holds the session's lock."""
 
-
-def _store(session: Session, work: Work, *, create: bool, prompted: bool) -> None:
-    polish = session.project.may_send(may_leave=work.may_leave)
-    values: dict[str, Any] = {"folded": asdict(work), "author": session.label}
-    live = session.handoffs.live()
-    if create:
-        values |= {
-            "polished": None,
-            "awaits_polish": polish,
-            "worked_at": session.last_at,
-            "stranded": "",
-        }
-    if handoff := live.first():
-        if (
-            prompted and handoff.written
-        ):  # The work has moved on since someone wrote where it stood.
-            values["written"] = {**handoff.written, "state": "", "next_steps": []}
-        live.update(revision=F("revision") + 1, **values)
-    elif create and session.last_at > timezone.now() - states.life():
-        place = {"machine": session.machine, "worktree": session.worktree}
-        handoff = session.handoffs.create(
-            project=session.project, owner=session.owner, **place, **values
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.digest = Digest.objects.get_or_create(session=session)[0]
+        self.threads = Threads.of(self.digest.content)
+        held = session.received.filter(
+            Q(state__in=[State.OPEN, State.OFFERED]) | Q(confirmed=False)
         )
-        states.note_step(handoff, f"Begun by {session.label}.")
-    if polish and session.activity == Session.Activity.ENDED:
-        enqueue("handoffs.polish")
+        self.held = sorted(held, key=lambda h: (h.state != State.OFFERED, -h.worked_at.timestamp()))
+        self.worked = self.prompted = False
+        self.last_kind = ""
+        work = self.threads.work
+        is_pending = work.has_begun and not (work.is_finished or work.is_handed_on)
+        if is_pending and not recording.in_hand(session) and session.handoffs.exists():
+            work.is_handed_on, self.threads = True, Threads(work)
+
+    def add(self, event: Event) -> None:
+        if "brief" in event.data:
+            self.digest.missed_brief = event.data["brief"] != "fresh"
+        self.threads.add(event)
+        self._set_aside_what_was_left()
+        self.held = [handoff for handoff in self.held if handoff.holder_id == self.session.pk]
+        for handoff in self.held:
+            self._note_delivery(handoff, event)
+        if is_real_work(event):
+            self._settle_offers()
+        self.worked |= event.kind in ("tool", "reply") or is_real_work(event)
+        self.prompted |= bool(event.request)
+        self.last_kind = event.kind
+
+    def take_up(self, handoff: Handoff) -> None:
+        self.threads.take_up(Work.of(handoff.content))
+        self._set_aside_what_was_left()
+        self.worked = True
+
+    def save(self) -> None:
+        current = self.threads.current
+        current.branch = current.branch or self.session.branch * current.has_begun
+        if self.last_kind == "tool" and self.session.activity == Session.Activity.IDLE:
+            current.last_action = ""  # That call's hook was overtaken by the reply's.
+        self.digest.content = self.threads.as_content()
+        self.digest.save()
+        work = self.threads.work
+        recording.record(self.session, work, worked=self.worked, prompted=self.prompted)
+
+    def _set_aside_what_was_left(self) -> None:
+        while self.threads.left:
+            if handoff := recording.set_aside(self.session, self.threads.left.pop(0)):
+                self.held.insert(0, handoff)
+
+    def _note_delivery(self, handoff: Handoff, event: Event) -> None:
+        if handoff.source_id == self.session.pk:
+            return
+        if event.data.get("handoff_found") == handoff.code and not handoff.confirmed:
+            states.move(handoff, "Found in that session's transcript.", confirmed=True)
+        is_missing = event.data.get("handoff_missing") == handoff.code and not handoff.confirmed
+        is_stranded = handoff.state == State.OPEN and handoff.stranded
+        if handoff.state == State.OFFERED and self.digest.missed_brief:
+            why = "the server's answer came too late for that session"
+            states.strand_undelivered(handoff, why, may_yet_arrive=True)
+        elif is_stranded and event.data.get("brief") == "fresh":
+            states.offer(handoff, self.session)
+        elif handoff.state == State.OFFERED and event.kind == "session_end":
+            states.reopen(handoff, "that session ended without doing any work", holder=None)
+        elif is_missing and handoff.state in (State.OFFERED, State.ACCEPTED):
+            states.strand_undelivered(handoff, "it is not in that session's transcript")
+
+    def _settle_offers(self) -> None:
+        """Work on a handoff's task accepts it. Anything else frees it for the next session."""
+        doing = self.threads.current
+        waiting = [handoff for handoff in self.held if handoff.is_live and not handoff.stranded]
+        for handoff in waiting:
+            fits = not doing.inherited and fit.carries_on(doing, Work.of(handoff.content))
+            if fits and states.accept(handoff, self.session.label, self.session):
+                self.take_up(handoff)
+                doing = self.threads.current
+            elif handoff.state == State.OFFERED and doing.has_begun:
+                states.reopen(handoff, "that session turned to something else")

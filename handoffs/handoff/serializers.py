@@ -46,6 +46,17 @@ class HandoffInput(Origin):
     shared = serializers.BooleanField(default=False)
 
 
+class Taker(Input):
+    """Where the caller is, so that the session at work there carries the handoff on."""
+
+    machine = optional_text(64)
+    worktree = optional_text(400)
+
+
+class Addressee(Input):
+    to = Text(max_length=150, help_text="A teammate's user name.")
+
+
 class HandoffQuery(InProject):
     state = serializers.ChoiceField(Handoff.State.values, required=False)
     since = optional_text()
@@ -65,6 +76,7 @@ class HandoffSerializer(Answer):
     confirmed = serializers.BooleanField()
     to = serializers.CharField(source="recipient.username", allow_null=True)
     shared = serializers.BooleanField()
+    url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
     updated_at = Moment(source="worked_at")
     goal = serializers.CharField(source="content.goal", default="")
     content = serializers.SerializerMethodField()

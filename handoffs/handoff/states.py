@@ -1,4 +1,4 @@
-"""A handoff's life: open, offered to one session, then accepted. Every step is a
+"""A handoff's life: open, offered to one session, then accepted or closed. Every step is a
 compare-and-set."""
 
 from datetime import timedelta
@@ -13,6 +13,8 @@ from handoffs.models import Handoff
 from ingest.models import Session
 
 LEASE = timedelta(minutes=30)
+# A session in mid-turn that has been silent this long has probably been cut off.
+PRESUMED_GONE_AFTER = timedelta(minutes=10)
 State = Handoff.State
 
 
@@ -50,13 +52,24 @@ def reopen(handoff: Handoff, why: str, **changes: Any) -> bool:
     return move(handoff, f"Open again: {why}.", state=State.OPEN, **changes)
 
 
-def strand_undelivered(handoff: Handoff, why: str) -> None:
+def begin_again(handoff: Handoff, step: str, **changes: Any) -> bool:
+    """Open, as it now stands and with a full life, whatever its session does next."""
+    untaken = {"holder": None, "stranded": "", "closure": "", "confirmed": False}
+    fresh = {"state": State.OPEN, "is_current": False, "worked_at": timezone.now()}
+    return move(handoff, step, **untaken, **fresh, **changes)
+
+
+def close(handoff: Handoff, closure: Handoff.Closure, by: str = "") -> bool:
+    step = f"Closed by {by}." if by else f"Closed: {closure.label}."
+    return move(handoff, step, state=State.CLOSED, closure=closure, is_current=False)
+
+
+def strand_undelivered(handoff: Handoff, why: str, *, may_yet_arrive: bool = False) -> None:
+    # Its source may have gone on working, and have a newer live handoff by now.
+    is_current = handoff.is_current and handoff.is_live
+    holder = handoff.holder if may_yet_arrive else None
     stranded = Handoff.Stranded.NOT_DELIVERED
-    with transaction.atomic():
-        # Its source may have gone on working, and have a newer live handoff by now.
-        rivals = Handoff.objects.live().filter(source=handoff.source_id, source__isnull=False)
-        source = None if rivals.exclude(pk=handoff.pk).exists() else handoff.source
-        reopen(handoff, why, holder=None, stranded=stranded, source=source)
+    reopen(handoff, why, holder=holder, stranded=stranded, is_current=is_current)
 
 
 def life() -> timedelta:

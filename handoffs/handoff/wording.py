@@ -1,8 +1,11 @@
 """A handoff as text."""
 
+from django.conf import settings
+
+from handoffs.handoff.reading.commands import is_check, was_mistyped
 from handoffs.models import Handoff
 from handoffs.models.content import FailedCommand, HandoffContent
-from mori.core.fence import NO_ANGLES, fence
+from mori.core.fence import NO_ANGLES, as_code, fence
 from mori_client.common.text import ago, one_line
 
 
@@ -14,27 +17,36 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
     def text(label: str, value: str | None) -> list[str]:
         return [f"{label}: {one_line(value, width)}"] if value else []
 
+    def verbatim(label: str, value: str | None) -> list[str]:
+        return [f"{label}: {_cut(value, width)}"] if value else []
+
     def listed(label: str, values: list[str]) -> list[str]:
-        lines = [f"- {one_line(value, width // 2)}" for value in values[:items]]
+        return bulleted(label, [one_line(value, width // 2) for value in values])
+
+    def bulleted(label: str, values: list[str]) -> list[str]:
         more = [f"- and {len(values) - items} more"] if len(values) > items else []
-        return [f"{label}:", *lines, *more] if values else []
+        return [f"{label}:", *(f"- {value}" for value in values[:items]), *more] if values else []
 
     def joined(label: str, values: list[str]) -> list[str]:
         return text(label, ", ".join(value.strip() for value in values))
 
-    commands = [_command(entry) for entry in reversed(work.get("commands", []))]
+    failures = sorted(work.get("commands", [])[::-1], key=lambda entry: bool(entry["passed"]))
+    failing = [name for entry in failures if not entry["passed"] for name in entry.get("tests", [])]
     cut_off = work.get("last_action") and f"The turn was not finished. {work.get('last_action')}"
     lines = [
         *text("Goal", work.get("goal") or "(not stated)"),
         *text("It follows on from", work.get("follows")),
         *text("Latest request", work.get("request")),
-        *text("State", work.get("state")),
-        *text("Note", cut_off),
+        *verbatim("State", work.get("state")),
+        *verbatim("Note", cut_off),
         *listed("Plan ([x] done, [~] begun)", work.get("plan", [])),
         *listed("Next steps", work.get("next_steps", [])),
         *listed("Open questions", work.get("open_questions", [])),
+        *listed("Findings", work.get("findings", [])),
         *listed("Decisions", work.get("decisions", [])),
-        *listed("What failed", [*work.get("failed_attempts", []), *commands]),
+        *listed("Dead ends", work.get("failed_attempts", [])),
+        *joined("Failing tests", list(dict.fromkeys(failing))),
+        *bulleted("What failed", [_command(entry, width) for entry in failures]),
         *joined("Files touched", work.get("files", [])),
         *text("Branch", work.get("branch")),
         *joined("Uncommitted", work.get("uncommitted", [])),
@@ -42,11 +54,33 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
     return "\n".join(lines)
 
 
-def _command(entry: FailedCommand) -> str:
+def _cut(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
+def _command(entry: FailedCommand, width: int) -> str:
     passed = entry["passed"]
-    fate = "still failing" if not passed else "passed later"
-    fate += f" as `{passed}`" if passed not in ("", entry["command"]) else ""
-    return f"`{entry['command']}` ({fate}): {entry['error']}"
+    if passed:
+        other_form = f" as {as_code(_cut(passed, width))}" if passed != entry["command"] else ""
+        fate = f"passed later{other_form}"
+    else:  # Of any other command we know only that it failed once.
+        fate = (
+            "still failing" if is_check(entry["command"]) and not was_mistyped(entry) else "failed"
+        )
+    error = one_line(entry["error"], width // 2)
+    return f"{as_code(_cut(entry['command'], width))} ({fate}){f': {error}' if error else ''}"
+
+
+def handoff_line(handoff: Handoff) -> str:
+    """Enough to choose it by. Where handoffs are only offered, none of its words are told."""
+    work = {} if settings.MORI_HANDOFF_OFFER_ONLY else handoff.content
+    where = f", on {one_line(branch, 60)}" if (branch := work.get("branch")) else ""
+    about = [
+        one_line(work.get("goal", ""), 120),
+        "" if handoff.status == "open" else handoff.status,
+    ]
+    source = f"from {one_line(handoff.author, 80)}, {ago(handoff.worked_at.timestamp())}"
+    return ": ".join(filter(None, [f"- {handoff.code}{where}, {source}", *about]))
 
 
 def handoff_text(handoff: Handoff, budget: int | None = None) -> str:

@@ -1,10 +1,11 @@
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class FailedCommand(TypedDict):
     command: str
     error: str
     passed: str  # The command with which it later passed, if it did.
+    tests: NotRequired[list[str]]  # The failing tests that its output names.
 
 
 class HandoffContent(TypedDict, total=False):
@@ -17,6 +18,7 @@ class HandoffContent(TypedDict, total=False):
     last_action: str
     plan: list[str]
     decisions: list[str]
+    findings: list[str]
     commands: list[FailedCommand]
     failed_attempts: list[str]
     open_questions: list[str]

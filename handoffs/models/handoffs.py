@@ -4,6 +4,7 @@ from typing import cast
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from handoffs.models.content import HandoffContent
@@ -40,6 +41,12 @@ class HandoffQuerySet(models.QuerySet["Handoff"]):
     def live(self) -> "HandoffQuerySet":
         return self.filter(LIVE)
 
+    def worth_listing(self) -> "HandoffQuerySet":
+        """Every finished session has a closed one, which nobody was ever told of."""
+        return self.exclude(
+            state=Handoff.State.CLOSED, closure=Handoff.Closure.FINISHED, taken_by=""
+        )
+
     def lost(self) -> "HandoffQuerySet":
         expired = Q(state=Handoff.State.EXPIRED, stranded="")
         return self.filter(
@@ -54,6 +61,12 @@ class Handoff(models.Model):
         ACCEPTED = "accepted"
         EXPIRED = "expired"
         CANCELLED = "cancelled"
+        CLOSED = "closed"
+
+    class Closure(models.TextChoices):
+        FINISHED = "finished", "the work was finished"
+        MERGED = "merged", "its branch was merged or deleted"
+        BY_HAND = "by-hand", "by hand"
 
     class Stranded(models.TextChoices):
         PASSED_OVER = "passed-over", "a newer one was delivered instead"
@@ -63,6 +76,8 @@ class Handoff(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="handoffs")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     source = models.ForeignKey(Session, models.SET_NULL, null=True, related_name="handoffs")
+    # Its source keeps it up to date, until it turns to another task or someone sends or reopens it.
+    is_current = models.BooleanField(default=True)
     author = models.CharField("from", max_length=300)
     machine = models.CharField(max_length=64, blank=True)
     worktree = models.CharField(max_length=400, blank=True)
@@ -84,6 +99,7 @@ class Handoff(models.Model):
     taken_by = models.CharField("to", max_length=300, blank=True)
     confirmed = models.BooleanField(default=False)
     stranded = models.CharField(max_length=15, choices=Stranded, blank=True)
+    closure = models.CharField(max_length=10, choices=Closure, blank=True)
     worked_at = models.DateTimeField("last worked on", default=timezone.now)
     changed_at = models.DateTimeField(default=timezone.now)
 
@@ -92,7 +108,9 @@ class Handoff(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["source"], condition=LIVE, name="one_live_handoff_a_session"
+                fields=["source"],
+                condition=LIVE & Q(is_current=True),
+                name="one_current_handoff_a_session",
             )
         ]
         indexes = [
@@ -105,6 +123,13 @@ class Handoff(models.Model):
     def __str__(self) -> str:
         return f"Handoff {self.code}"
 
+    def get_absolute_url(self) -> str:
+        return reverse("admin:handoffs_handoff_change", args=[self.pk])
+
+    @property
+    def is_live(self) -> bool:
+        return self.state in (self.State.OPEN, self.State.OFFERED)
+
     @property
     def content(self) -> HandoffContent:
         content = dict(self.folded)
@@ -116,6 +141,8 @@ class Handoff(models.Model):
     def status(self) -> str:
         if self.state == self.State.OPEN and self.stranded:
             return f"stranded: {self.get_stranded_display()}"
+        if self.state == self.State.CLOSED:
+            return f"closed: {self.get_closure_display()}"
         if self.state in (self.State.OFFERED, self.State.ACCEPTED):
             receipt = ", confirmed in its transcript" if self.confirmed else ""
             return (

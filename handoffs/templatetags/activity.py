@@ -1,10 +1,11 @@
 """Facts from this layer, for the pages of earlier ones."""
 
 from django import template
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from dreaming.status import DreamStatus, dream_status
-from handoffs.models import BriefReceipt
+from handoffs.handoff.refreshing import refresh
+from handoffs.models import BriefReceipt, Handoff
 from ingest.models import Session
 from memories.models import Memory
 from mori.core.actors import Actor
@@ -33,3 +34,12 @@ def has_sessions(actor: Actor) -> bool:
 @register.simple_tag
 def first_receipt(session: Session) -> BriefReceipt | None:
     return BriefReceipt.objects.filter(session=session).order_by("pk").first()
+
+
+@register.simple_tag
+def handoffs_of(actor: Actor, session: Session) -> QuerySet[Handoff]:
+    """Those that it was told or took, and those that it left."""
+    refresh(session.pk)
+    told = BriefReceipt.objects.filter(session=session, handoff__isnull=False).values("handoff")
+    linked = Q(source=session) | Q(holder=session) | Q(pk__in=told)
+    return Handoff.objects.visible_to(actor).filter(linked).order_by("pk")[:20]

@@ -11,6 +11,7 @@ from ingest.capture.raw import event_from_hook
 from ingest.capture.serializers import (
     BatchInput,
     Compacted,
+    Dispatch,
     EventQuery,
     EventRow,
     HookInput,
@@ -36,7 +37,8 @@ class Batch(Route):
         self.actor.require_write()
         if not isinstance(events := self.body.get("events"), list):
             raise Invalid('The body must be {"events": [...]}.')
-        receipt = store_events(actor=self.actor, events=events)
+        sent_at = Dispatch.read(self.body).get("sent_at")
+        receipt = store_events(actor=self.actor, events=events, sent_at=sent_at)
         counts = {"accepted": len(receipt.stored), "duplicates": receipt.duplicates}
         return Response({**counts, "skipped": receipt.skipped, "rejected": receipt.rejected}, 202)
 

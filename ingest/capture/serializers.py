@@ -34,7 +34,13 @@ class EventInput(Input):
     at = serializers.DateTimeField(required=False)
 
 
-class BatchInput(Input):
+class Dispatch(Input):
+    sent_at = serializers.DateTimeField(
+        required=False, help_text="By the sender's clock, so that its error can be corrected."
+    )
+
+
+class BatchInput(Dispatch):
     events = serializers.ListField(child=EventInput(), max_length=MAX_BATCH)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, TypedDict, cast
 
 from django.conf import settings
@@ -26,6 +26,9 @@ from mori_client.common.shapes import EventData
 from mori_client.common.text import clean, one_line
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_LARGEST_STEP_BACK = timedelta(hours=2)
+_TIME_IN_TRANSIT = timedelta(seconds=30)
 _ACTIVITY = {
     "prompt": Session.Activity.WORKING,
     "tool": Session.Activity.WORKING,
@@ -63,17 +66,23 @@ def rest_before_model() -> timedelta:
     return timedelta(minutes=min(settings.MORI_DREAM_REST, 525_600))
 
 
-def store_events(*, actor: Actor, events: Sequence[Any]) -> Receipt:
-    """One bad event is reported and does not fail its batch."""
+def store_events(
+    *, actor: Actor, events: Sequence[Any], sent_at: datetime | None = None
+) -> Receipt:
+    """One bad event is reported and does not fail its batch.
+
+    `sent_at` is by the sender's clock, and so shows how far that clock is out.
+    """
     actor.require_write()
     if len(events) > MAX_BATCH:
         raise Invalid(f"A batch holds {MAX_BATCH} events at most; this has {len(events):,}.")
     receipt, now = Receipt(), timezone.now()
+    skew = now - sent_at if sent_at and abs(now - sent_at) > _TIME_IN_TRANSIT else timedelta(0)
     projects: dict[str, Project] = {}
     arrivals: dict[str, _Arrival] = {}
     for raw in events:
         try:
-            arrival = _read(actor, raw, projects, now)
+            arrival = _read(actor, raw, projects, now, skew)
         except Refusal as refusal:
             sent_id = raw.get("id") if isinstance(raw, dict) else None
             receipt.rejected.append({"id": clean(str(sent_id or ""))[:200], "error": str(refusal)})
@@ -97,7 +106,9 @@ def _name(raw: dict[str, Any], key: str, limit: int = 200) -> str:
     return clean(value)
 
 
-def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -> _Arrival | None:
+def _read(
+    actor: Actor, raw: Any, projects: dict[str, Project], now: datetime, skew: timedelta
+) -> _Arrival | None:
     if not isinstance(raw, dict):
         raise Invalid("An event must be a JSON object.")
     sent_id, session_id = _name(raw, "id"), _name(raw, "session_id")
@@ -105,20 +116,21 @@ def _read(actor: Actor, raw: Any, projects: dict[str, Project], now: datetime) -
         raise Invalid(f"kind must be one of: {', '.join(TEXT_LIMITS)}.")
     if not isinstance(raw.get("text") or "", str) or not isinstance(raw.get("at") or "", str):
         raise Invalid("text and at must be strings.")
-    at = min(parse_moment(clean(raw["at"])), now) if raw.get("at") else now
+    at = parse_moment(clean(raw["at"])) if raw.get("at") else now - skew
     if at.year < 1970:
         raise Invalid("at must be in 1970 or later.")
+    at = now - min(max(now - at - skew, timedelta(0)), now - _EPOCH)
     if (reference := _name(raw, "project", 2_000)) not in projects:
         projects[reference] = ensure_project(actor, reference)
     project = projects[reference]
 
     content = scrub_event(raw, project.extra_patterns)
-    ignored = project.ignored_paths.split()
+    ignored = project.ignore_patterns
     if not project.capture or any(
         path_matches(f, p) for f in content.get("files", []) for p in ignored
     ):
         return None
-    text, left_out = content["text"], {"text", *PLACE_FIELDS}
+    text, left_out = content["text"], {"text", *PLACE_FIELDS} - {"branch"}
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
     if not project.uses_model:
@@ -175,7 +187,7 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
         event.pk, event.session, event.number = None, session, session.event_count
         if event.kind == "prompt" and not session.title:
             session.title = one_line(event.request, 200)
-        if event.at >= session.last_at:  # A late event says nothing of the present.
+        if not _is_a_straggler(event, session):
             session.last_at = event.at
             _follow(session, arrival)
     events = [arrival.event for arrival in arrivals]
@@ -191,6 +203,14 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
     if urgent:
         enqueue("dreaming.dream_session", session.pk)
     return events
+
+
+def _is_a_straggler(event: Event, session: Session) -> bool:
+    """It says nothing of the present. Others with an earlier time are from a clock set back."""
+    behind = session.last_at - event.at
+    is_over = session.activity == Session.Activity.ENDED and event.kind != "session_start"
+    is_overtaken = event.kind == "tool" and session.activity == Session.Activity.IDLE
+    return behind > (timedelta(0) if is_over or is_overtaken else _LARGEST_STEP_BACK)
 
 
 def _follow(session: Session, arrival: _Arrival) -> None:

@@ -57,7 +57,7 @@ def draft_document(actor: Actor, project: Project, path: str, data: bytes) -> Do
     try:
         if ".." in path.split("/"):
             raise Skipped("its path leaves the repository")
-        if any(path_matches(path, pattern) for pattern in project.ignored_paths.split()):
+        if any(path_matches(path, pattern) for pattern in project.ignore_patterns):
             raise Skipped("the project ignores this path")
         document.content = safe_content(path, data, project.extra_patterns)
         document.digest = hashlib.sha256(document.content).hexdigest()

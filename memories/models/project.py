@@ -121,12 +121,18 @@ class Project(models.Model):
         """Whether stored material may go to a model: it was allowed on arrival, and still is."""
         return may_leave and self.uses_model
 
+    @property
+    def ignore_patterns(self) -> list[str]:
+        """A line may be one path with spaces in it, or several paths."""
+        lines = (line.strip().strip('"') for line in self.ignored_paths.splitlines())
+        return list(dict.fromkeys(filter(None, [*self.ignored_paths.split(), *lines])))
+
     def capture_policy(self) -> ProjectPolicy:
         """In the form that clients cache."""
         return {
             "enabled": self.capture,
             "assistant_text": self.capture_replies,
-            "ignore_paths": self.ignored_paths.split(),
+            "ignore_paths": self.ignore_patterns,
             "redact": self.extra_patterns,
             "instructions": self.uses_model,
         }

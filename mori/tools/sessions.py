@@ -67,10 +67,10 @@ def handoff_write(
 @tool(Role.READ)
 def handoff_list(call: Call, limit: int = 10, project: str = "") -> str:
     """Recent handoffs and what became of them."""
-    handoffs = actions.list_handoffs(call.actor, call.project(project))[: at_most(limit, 50)]
+    handoffs = actions.list_handoffs(call.actor, call.project(project)).worth_listing()
     lines = [
         f"- {h.code} ({h.status}), from {h.author}: {one_line(h.content.get('goal', ''), 160)}"
-        for h in handoffs
+        for h in handoffs[: at_most(limit, 50)]
     ]
     return fence("\n".join(lines)) if lines else "No handoffs."
 
@@ -78,7 +78,7 @@ def handoff_list(call: Call, limit: int = 10, project: str = "") -> str:
 @tool(Role.WRITE)
 def handoff_accept(call: Call, id: str) -> str:
     """Take a handoff and read it."""
-    handoff = actions.accept_handoff(actor=call.actor, code=id)
+    handoff = actions.accept_handoff(actor=call.actor, code=id, origin=call.origin)
     call.about(handoff.project)
     return handoff_text(handoff)
 
@@ -89,3 +89,27 @@ def handoff_cancel(call: Call, id: str) -> str:
     handoff = actions.cancel_handoff(actor=call.actor, code=id)
     call.about(handoff.project)
     return f"Cancelled {handoff.code}."
+
+
+@tool(Role.WRITE)
+def handoff_send(call: Call, id: str, to: str) -> str:
+    """Send your handoff to a teammate."""
+    handoff = actions.send_handoff(actor=call.actor, code=id, to=to)
+    call.about(handoff.project)
+    return f"Sent {handoff.code} to {handoff.recipient or handoff.owner}."
+
+
+@tool(Role.WRITE)
+def handoff_close(call: Call, id: str) -> str:
+    """Mark a handoff done."""
+    handoff = actions.close_handoff(actor=call.actor, code=id)
+    call.about(handoff.project)
+    return f"Closed {handoff.code}."
+
+
+@tool(Role.WRITE)
+def handoff_reopen(call: Call, id: str) -> str:
+    """Offer a handoff again."""
+    handoff = actions.reopen_handoff(actor=call.actor, code=id)
+    call.about(handoff.project)
+    return f"Handoff {handoff.code} is open."

@@ -36,7 +36,8 @@ def doctor(options: Options) -> int:
     """Check the server, the key, each agent's wiring, the spool, dreams and handoffs. Exits 1
     if something needs mending, and names the fix."""
     findings: list[Finding] = []
-    for name, check in (("server", _server), ("project", _project), ("agents", _agents)):
+    checks = {"server": _server, "project": _project, "split project": _split, "agents": _agents}
+    for name, check in checks.items():
         try:
             findings.extend(check())
         except ClientError as error:
@@ -92,6 +93,21 @@ def _project() -> Iterator[Finding]:
     if claim := workspace.untrusted_claim:
         detail = f"this repository's marker names {claim}, which is ignored"
         yield Finding("project", "note", detail, "if that is right: `mori project trust`")
+
+
+def _split() -> Iterator[Finding]:
+    workspace = Workspace(os.getcwd())
+    if not workspace.policy().allowed_here:
+        return
+    try:
+        question = {**workspace.origin(), **workspace.kin()}
+        relatives = Server.configured(timeout=5).post("/api/projects/relatives", question)
+    except ClientError:
+        return  # The check of the server has said why.
+    for relative in relatives["relatives"]:
+        fix = f"`{relative['command']}`, for this machine; or an admin merges them, under Projects"
+        check = "project" if relative["how"] == "enclosing" else "split project"
+        yield Finding(check, "note", relative["text"], fix)
 
 
 def _agents() -> Iterator[Finding]:

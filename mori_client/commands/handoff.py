@@ -30,9 +30,13 @@ def register(commands: Commands) -> None:
     actions = add_group(commands, "handoff", "List, read, write and settle handoffs")
     parser = add_command(actions, "list", list_handoffs, project=True, data=True)
     parser.add_argument("--all-projects", action="store_true", help="every project you may see")
-    for name, run in (("show", show_handoff), ("accept", accept), ("cancel", cancel)):
+    parser.add_argument("--closed", action="store_true", help="closed ones, finished work too")
+    settling = {"accept": accept, "close": close, "reopen": reopen, "cancel": cancel, "send": send}
+    for name, run in {"show": show_handoff, **settling}.items():
         parser = add_command(actions, name, run, data=True)
         parser.add_argument("id", metavar="ID", help="from `mori handoff list`")
+        if run is send:
+            parser.add_argument("to", metavar="USER", help="a teammate's user name")
     parser = add_command(actions, "finalize", finalize, project=True, data=True)
     parser.add_argument("session", nargs="?", metavar="SESSION", help="default: all in this folder")
     parser = add_command(actions, "write", write, project=True, data=True)
@@ -50,7 +54,13 @@ def _origin(options: Options) -> Json:
 
 
 def _line(handoff: Json) -> str:
-    source = f"{handoff['from']}, {ago(handoff['updated_at'])}"
+    facts = [
+        handoff["from"],
+        handoff["to"] and f"for {handoff['to']}",
+        (branch := handoff["content"].get("branch")) and f"on {one_line(branch, 60)}",
+        ago(handoff["updated_at"]),
+    ]
+    source = ", ".join(filter(None, facts))
     return (
         f"{handoff['id']}  {one_line(handoff['goal'], 70)}\n{'':<10}{handoff['status']}; {source}"
     )
@@ -63,7 +73,8 @@ def _route(options: Options, action: str = "") -> str:
 def list_handoffs(options: Options) -> None:
     """List the handoffs that you may see, newest first."""
     project = None if options.all_projects else project_of(options)
-    answer = up_to_date_server().get("/api/handoffs", project=project)
+    state = "closed" if getattr(options, "closed", False) else None
+    answer = up_to_date_server().get("/api/handoffs", project=project, state=state)
     show(options, answer, "\n".join(map(_line, answer["handoffs"])) or "No handoffs yet.")
 
 
@@ -76,8 +87,26 @@ def show_handoff(options: Options) -> None:
 
 def accept(options: Options) -> None:
     """Take a handoff and print it. No other session will be offered it."""
-    handoff = up_to_date_server().post(_route(options, "/accept"))
+    handoff = up_to_date_server().post(_route(options, "/accept"), Workspace(os.getcwd()).origin())
     show(options, handoff, handoff["text"])
+
+
+def send(options: Options) -> None:
+    """Send a handoff of yours to a teammate, as it now stands. Their next session gets it."""
+    handoff = up_to_date_server().post(_route(options, "/send"), {"to": options.to})
+    show(options, handoff, f"Sent {handoff['id']} to {handoff['to'] or 'yourself'}.")
+
+
+def close(options: Options) -> None:
+    """Say that a handoff's work is done."""
+    handoff = up_to_date_server().post(_route(options, "/close"))
+    show(options, handoff, f"Closed {handoff['id']}.")
+
+
+def reopen(options: Options) -> None:
+    """Offer a handoff again, whatever became of it."""
+    handoff = up_to_date_server().post(_route(options, "/reopen"))
+    show(options, handoff, f"{handoff['id']} is open again.")
 
 
 def cancel(options: Options) -> None:

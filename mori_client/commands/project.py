@@ -4,7 +4,10 @@ import os
 
 from mori_client.commands.common import Commands, Options, add_command, show
 from mori_client.common.errors import ClientError
+from mori_client.common.home import machine_id
+from mori_client.common.identity import local_identity
 from mori_client.config import load_config, update_config
+from mori_client.transport import Server
 from mori_client.workspace import Workspace
 
 
@@ -12,6 +15,9 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "project", describe, data=True)
     actions = parser.add_subparsers(title="commands", metavar="COMMAND")
     add_command(actions, "trust", trust)
+    parser = add_command(actions, "link", link)
+    parser.add_argument("name", metavar="PROJECT", help="its identity or short name")
+    add_command(actions, "unlink", unlink)
     add_command(actions, "enable", enable)
     add_command(actions, "disable", disable)
     parser = add_command(actions, "opt-in-only", opt_in_only)
@@ -23,6 +29,8 @@ def describe(options: Options) -> None:
     workspace = Workspace(os.getcwd())
     policy = workspace.policy()
     lines = [workspace.project, f"Capture is {'on' if policy.enabled else 'off'}."]
+    if workspace.linked not in ("", workspace.own_identity):
+        lines.append(f"It is linked from {workspace.own_identity}. To undo: mori project unlink")
     if policy.ignore_paths:
         lines.append(f"Ignored paths: {', '.join(policy.ignore_paths)}")
     if not policy.assistant_text:
@@ -44,6 +52,32 @@ def trust(options: Options) -> None:
     print(f"Sessions here now belong to {claim}.")
 
 
+def link(options: Options) -> None:
+    """Give this checkout another project's memory and handoffs, such as after its remote has
+    changed. It holds on this machine only, and only for a project that your key may see."""
+    server, workspace = Server.configured(), Workspace(os.getcwd())
+    if not (identity := server.get("/api/brief", project=options.name)["project"]):
+        raise ClientError(f"No project {options.name!r} is open to you.")
+    workspace.remember_opt_out()
+    workspace.link(identity)
+    print(f"New sessions here belong to {identity}. To undo that: mori project unlink")
+
+
+def unlink(options: Options) -> None:
+    """Undo `mori project link`."""
+    workspace = Workspace(os.getcwd())
+    if not workspace.linked:
+        raise ClientError(f"This folder is not linked. Its project is {workspace.project}.")
+    workspace.remember_opt_out()
+    own = (
+        workspace.own_identity,
+        workspace.plain_spelling,
+        local_identity(machine_id(), workspace.folder),
+    )
+    update_config(links={k: v for k, v in load_config()["links"].items() if k not in own})
+    print(f"New sessions here belong to {Workspace(os.getcwd()).project}.")
+
+
 def enable(options: Options) -> None:
     """Capture this project on this machine."""
     _choose(capture=True)
@@ -55,8 +89,11 @@ def disable(options: Options) -> None:
 
 
 def _choose(*, capture: bool) -> None:
-    project = Workspace(os.getcwd()).project
-    update_config(capture={**load_config().get("capture", {}), project: capture})
+    workspace, config = Workspace(os.getcwd()), load_config()
+    project, checkouts = workspace.project, config.get("opted_out", {})
+    checkouts.pop(workspace.place_identity, None)
+    checkouts |= {} if capture else {workspace.place_identity: project}
+    update_config(capture={**config.get("capture", {}), project: capture}, opted_out=checkouts)
     if capture and not Workspace(os.getcwd()).policy().enabled:
         print(f"Enabled here, but its marker or the server still turns off capture of {project}.")
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from mori_client.common.home import fingerprint
 from mori_client.common.redaction import scrub
@@ -68,3 +69,8 @@ def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) ->
 def event_id(session_id: str, call: str) -> str:
     """A tool call keeps its id, so that two sets of hooks in one host store it once."""
     return fingerprint(session_id) + fingerprint(call) if call else os.urandom(16).hex()
+
+
+def timestamp() -> str:
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{nanoseconds // 1000:06d}Z"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from mori_client.common.home import fingerprint
 
 _HOST_ALIASES = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
+FORGES = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com", "codeberg.org")
 
 
 def is_windows_path(path: str) -> bool:
@@ -24,6 +25,31 @@ def folder_name(path: str) -> str:
 
 def normalise_remote(url: str) -> str:
     """`git@github.com:Acme/Shop.git` gives `github.com/acme/shop`; a local path gives ""."""
+    return respelled(spelled_plainly(url), is_web=url.strip().lower().startswith("http"))
+
+
+def respelled(identity: str, *, is_web: bool = True) -> str:
+    """Azure DevOps and Bitbucket Server give a repository several paths. This is the shortest."""
+    host, *parts = identity.split("/")
+    if host == "vs-ssh.visualstudio.com" and parts[:1] == ["v3"]:
+        host, parts = "dev.azure.com", parts[1:]
+    elif host.endswith(".visualstudio.com"):
+        host, parts = "dev.azure.com", [host.partition(".")[0], *parts]
+    if host == "dev.azure.com":
+        parts = [p.replace("%20", " ") for p in parts if p not in ("defaultcollection", "_ssh")]
+        parts += parts[1:] * (len(parts) == 2)  # One named after its project may leave that out.
+    elif host == "altssh.bitbucket.org":
+        host = "bitbucket.org"
+    elif is_web and host not in FORGES and "gitlab" not in host:
+        if parts[-3:-2] == ["scm"] and len(parts) <= 4:
+            parts = parts[-2:]
+        elif parts[:1] == ["projects"] and parts[2:3] == ["repos"] and len(parts) > 3:
+            parts = [parts[1], parts[3]]
+    return "/".join([host, *parts])
+
+
+def spelled_plainly(url: str) -> str:
+    """The host and path as the URL has them. Projects may be stored under this spelling."""
     url = url.strip()
     scheme, separator, rest = url.partition("://")
     if separator:

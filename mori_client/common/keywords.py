@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_TRUNKS = ("main", "master", "trunk", "develop")
+TRUNKS = ("main", "master", "trunk", "develop")
 _SILENT = """
     a about actually after again all also am an and another any anything are aren as at back be
     been before being both but by can cannot could couldn did didn do does doesn doing don done
@@ -56,7 +56,7 @@ _known = _KnownChunks()
 def place_words(branch: str, files: Sequence[str]) -> str:
     """What a branch's name, and those of the latest files, say about the work."""
     names = [path.rpartition("/")[2].partition(".")[0] for path in files[:3]]
-    return " ".join([*([] if branch in _TRUNKS else [branch.rpartition("/")[2]]), *names])
+    return " ".join([*([] if branch in TRUNKS else [branch.rpartition("/")[2]]), *names])
 
 
 def _parts(word: str) -> list[str]:

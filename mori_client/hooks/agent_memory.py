@@ -41,7 +41,7 @@ class Note:
 
 def send_notes(server: Server, session: Json) -> None:
     """`session` is this machine's record of one. What the server cannot take now is sent later."""
-    if not load_config().get(CONSENT_KEY) or "origin" not in session:
+    if not load_config().get(CONSENT_KEY) or "origin" not in session or "opted_out_in" in session:
         return
     workspace = Workspace(session["origin"]["cwd"])
     policy, sent = workspace.policy(), read_state(_STATE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from mori_client.common.events import event_id, scrub_event
+from mori_client.common.events import event_id, scrub_event, timestamp
 from mori_client.hooks import spool
 from mori_client.processes import client_command, spawn_detached, try_lock
 
@@ -57,13 +57,12 @@ def record_vanishing(session: Json) -> None:
 
 
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
-    now = time.time()
     sent: SentEvent = {
         "id": event_id(session["id"], event.get("call", "")),
         "session_id": session["id"],
         "project": event["project"],
         "kind": event["kind"],
-        "at": time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now)) + f"{now % 1:.6f}Z"[1:],
+        "at": timestamp(),
         **scrub_event({**event, "harness": session["harness"]}, patterns),
         "local": local,
     }
@@ -71,9 +70,23 @@ def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
 
 
 def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
-    words = event.get("input", "")[:20_000].translate(_WORD_BREAKS).split()
-    named = [workspace.relative(word) for word in words[:200]]
+    text = event.get("input", "")[:20_000]
+    words = text.translate(_WORD_BREAKS).split()[:200] + _paths_with_spaces(text)[:100]
+    named = [workspace.relative(word) for word in dict.fromkeys(words)]
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])
+
+
+def _paths_with_spaces(command: str) -> list[str]:
+    """In either kind of quotes, one kind inside the other, partly quoted or escaped."""
+    found = []
+    escaped = command.replace("\\ ", "\0").replace('\\"', '"')
+    for quote in "\"'":
+        parts = escaped.split(quote)
+        found += parts[1:]  # Every part, since an apostrophe upsets the count.
+        parts[1::2] = [part.replace(" ", "\0") for part in parts[1::2]]
+        found += [word for word in "".join(parts).translate(_WORD_BREAKS).split() if "\0" in word]
+    paths = (word.replace("\0", " ") for word in found)
+    return [path for path in paths if " " in path and len(path) < 400]
 
 
 def wake_drainer() -> None:

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from mori_client.common.errors import ClientError
+from mori_client.common.events import timestamp
 from mori_client.common.home import home_path, read_state, write_state
 from mori_client.common.shapes import SentEvent
 from mori_client.hooks import spool
@@ -56,7 +57,7 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
         return 0
     batch = list(events.values())
     enrich(batch, git_timeout=git_timeout)
-    answer = server.post("/api/events/batch", {"events": batch})
+    answer = server.post("/api/events/batch", {"events": batch, "sent_at": timestamp()})
     if not isinstance(answer, dict) or "accepted" not in answer:
         raise ServerError(f"{server.url} did not answer like a Mori server.")
     if not in_haste:

@@ -23,13 +23,14 @@ from mori_client.hooks.sessions import (
     vanished_sessions,
     wait_for_turn,
 )
+from mori_client.hooks.whereabouts import locate
 from mori_client.processes import host_process
-from mori_client.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mori_client.common.shapes import HookEvent, Json
     from mori_client.harnesses.base import Harness
+    from mori_client.workspace import CapturePolicy, Workspace
 
 _WATCHDOG_SECONDS = 3
 
@@ -83,15 +84,17 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         wait_for_turn(session_id)
     session = load_session(session_id)
     before = dict(session)
-    workspace = Workspace(harness.folder(payload) or session.get("cwd") or os.getcwd())
-    policy = workspace.policy()
     events = harness.read(name, payload)
+    if any(e["kind"] == "session_start" and e.get("source") == "startup" for e in events):
+        session.pop("homes", None)
+    folder = harness.folder(payload) or session.get("cwd") or os.getcwd()
+    workspace, policy = locate(session, folder)
     session |= {"cwd": workspace.folder, "harness": harness.name}
     session.setdefault("started", time.time())
     if transcript := harness.transcript(payload):
         session["transcript"] = transcript
     if not policy.allowed_here:
-        save_session(session)  # Only the folder, for this session's hooks that come without one.
+        save_session(session)  # Only where it is, so that its later hooks are refused too.
         return ""
 
     is_subagent = harness.is_subagent(payload) or name in harness.task_at
@@ -99,8 +102,8 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         _follow_life_cycle(session, events, workspace)
     brief, warning = "", ""
     if name in harness.brief_at and session.get("brief_due") and not is_subagent:
-        brief, warning = _brief(harness, session, events, workspace)
-        policy = workspace.policy()
+        brief, warning = _brief(harness, session, events, workspace, policy)
+        workspace, policy = locate(session, folder)  # The server's answer may change both.
     events = [event for event in events if admit(event, workspace, policy)]
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
     news.follow(events)
@@ -147,8 +150,13 @@ def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Worksp
 
 
 def _brief(
-    harness: Harness, session: Json, events: list[HookEvent], workspace: Workspace
+    harness: Harness,
+    session: Json,
+    events: list[HookEvent],
+    workspace: Workspace,
+    policy: CapturePolicy,
 ) -> tuple[str, str]:
+    from mori_client.hooks.handover import expect_handoff, prompt_in
     from mori_client.hooks.instructions import loaded_sentences
     from mori_client.hooks.startup import fetch_briefing
 
@@ -159,6 +167,7 @@ def _brief(
     reason = session["brief_due"]
     request = {"session_id": session["id"], "harness": harness.name, "reason": reason}
     request["loaded"] = " ".join(loaded_sentences(harness, workspace))
+    request["prompt"] = prompt_in(events, policy)
     briefing = fetch_briefing(workspace, request)
     Ledger(session["id"]).claim(dict(briefing.told))
     session["brief_bytes"] = len(briefing.text.encode())
@@ -170,4 +179,5 @@ def _brief(
             events.append({"kind": "session_start"})
         events[0]["brief"] = briefing.outcome
         session["handoff"] = briefing.handoff
+        expect_handoff(session, missed=briefing.outcome != "fresh", others=briefing.other_handoffs)
     return briefing.text, briefing.warning

@@ -30,6 +30,7 @@ class News:
         self._harness, self._session, self._workspace = harness, session, workspace
         self._policy, self._is_main = policy, reader == MAIN
         self._teller = Teller(workspace, session, harness, reader)
+        self._handoff = ""
 
     def gather(self, events: list[HookEvent], brief: str) -> str:
         """After the brief, if this hook gives one."""
@@ -40,7 +41,7 @@ class News:
         ]
         parts += notices_for(self._session) if self._is_main and not brief else []
         news = wrap_injected("\n".join(filter(None, parts))) if any(parts) else ""
-        return "\n".join(filter(None, [brief, news]))
+        return "\n".join(filter(None, [brief, self._handoff, news]))
 
     def follow(self, events: list[HookEvent]) -> None:
         """Notes the files that the session works on."""
@@ -58,12 +59,22 @@ class News:
 
         session, workspace, is_main = self._session, self._workspace, self._is_main
         inquiry = Inquiry(event["text"], session, workspace, self._policy, is_task=not is_main)
+        handover = None
         if is_main and not brief:
+            if self._policy.enabled and (
+                session.get("missed_start") or session.get("handoff_tries")
+            ):
+                from mori_client.hooks.handover import Handover
+
+                handover = Handover(event, session, workspace, self._policy)
             look_before_prompt(session, workspace.project)
         if not is_main:
             return self._teller.tell(event, "subagent", inquiry.candidates())
         room = (IN_ONE_OUTPUT if brief else WITH_THE_BRIEF) - session.get("brief_bytes", 0)
-        told = self._teller.tell(event, "prompt", inquiry.candidates(), min(room, ROOM))
+        candidates = inquiry.candidates()
+        if handover:
+            self._handoff = handover.text(server_is_up=inquiry.was_answered)
+        told = self._teller.tell(event, "prompt", candidates, min(room, ROOM))
         if told:
             session["recalls"] = session.get("recalls", 0) + len(event["recalled"])
         return told

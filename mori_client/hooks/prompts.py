@@ -57,6 +57,10 @@ class Inquiry:
             self._thread = threading.Thread(target=self._ask, daemon=True)
             self._thread.start()
 
+    @property
+    def was_answered(self) -> bool:
+        return self._answer is not None
+
     def candidates(self) -> list[Candidate]:
         answer = self._wait() or self._own_answer()
         if self._keeps and (request := answer["request"]):

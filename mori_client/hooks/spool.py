@@ -17,7 +17,10 @@ MAX_SET_ASIDE = 100
 
 
 def add(event: SentEvent) -> None:
-    name = f"{time.time_ns():020d}-{os.getpid()}-{event['kind']}.json"
+    # Names give the order of sending, so they go on rising when the clock is set back.
+    stamps = (name[:20] for name in reversed(list_folder(home_path("spool"))))
+    latest = int(next(filter(str.isdecimal, stamps), 0))
+    name = f"{max(time.time_ns(), latest + 1):020d}-{os.getpid()}-{event['kind']}.json"
     write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
 
 

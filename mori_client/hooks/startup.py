@@ -12,6 +12,7 @@ from mori_client.hooks import spool
 from mori_client.hooks.anchors import AnchorCheck
 from mori_client.hooks.canon import refresh_canon
 from mori_client.hooks.drainer import flush
+from mori_client.hooks.situation import Survey
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 
@@ -31,6 +32,7 @@ class Briefing:
     messages: tuple[str, ...] = ()
     told: tuple[tuple[int, int], ...] = ()  # Each memory's id and version.
     findings: tuple[Json, ...] = ()  # About anchors: see `AnchorCheck.report`.
+    other_handoffs: int = 0
 
 
 def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
@@ -50,6 +52,8 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
     if isinstance(answer, ClientError):
         return _from_cache(workspace, one_line(str(answer), 160))
 
+    if answer.get("keeps_spelling"):
+        workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
     write_state(answer["policy"], "cache", workspace.cache_name("policy"))
     if answer["reusable_text"]:
         brief = {
@@ -63,7 +67,8 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
         warning = "Mori ignores the project that this repository names. See `mori project`."
     text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
     told, findings = tuple(answer.get("told", ())), tuple(answer["findings"])
-    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings)
+    others = answer.get("other_handoffs", 0)
+    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, others)
 
 
 def _ask_server(workspace: Workspace, request: Json) -> Json:
@@ -83,7 +88,10 @@ def _ask_server(workspace: Workspace, request: Json) -> Json:
             doubted = {memory["id"] for memory in anchored if memory["doubt"]}
             findings = [f for f in findings if f["gone"] or "moved" in f or f["id"] in doubted]
     body = {**workspace.origin(), **request, "path": workspace.subfolder, "anchors": findings}
-    return {**server.post("/api/sessions/start", body), "findings": findings}
+    survey = Survey(workspace if request.get("reason") != "compact" else None)
+    answer = server.post("/api/sessions/start", {**body, **survey.facts, **workspace.kin()})
+    survey.note_as_reported()
+    return {**answer, "findings": findings}
 
 
 def _from_cache(workspace: Workspace, cause: str) -> Briefing:
@@ -92,7 +100,7 @@ def _from_cache(workspace: Workspace, cause: str) -> Briefing:
     if not cached:
         return Briefing(wrap_injected(f"{warning} See `mori doctor`."), "none", warning=warning)
     when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(cached["at"]))
-    note = f"{warning} This brief is cached, from {when}, and has no handoff."
+    note = f"{warning} This brief is cached, from {when}, and has no handoff yet."
     told = tuple(cached.get("told", ()))
     return Briefing(_with_warning(cached["text"], note), "cached", warning=warning, told=told)
 

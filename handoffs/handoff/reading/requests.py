@@ -1,0 +1,142 @@
+"""What a prompt does to the work: sets a task, asks a question, or only moves things along."""
+
+import re
+from enum import StrEnum
+
+from mori_client.common.keywords import keywords
+from mori_client.common.text import one_line
+
+GOAL_CHARACTERS = 600
+
+
+class Ask(StrEnum):
+    NOTHING = ""  # Small talk, a farewell, or a notice from the harness.
+    GO_ON = "go on"  # "Carry on", "yes", "2": the work is whatever came before.
+    CHORE = "chore"  # "Commit and push."
+    QUESTION = "question"  # Its answer is all that is wanted.
+    TASK = "task"
+
+
+_FILLER = (
+    r"\W*(?:(?:ok|okay|yes|yeah|yep|yup|sure|please|pls|now|just|so|and|then|right|great|cool|nice"
+    r"|good|perfect|alright|hi|hello|hey|hmm+|thanks|thank you|let'?s|sí|vale)\b\W*){0,6}"
+)
+_POLITELY = r"(?:(?:can|could|would|will|shall) (?:you|we) (?:please |just |also |maybe )*)"
+_PLEASANTRY = re.compile(
+    r"(?i)(?:\W*(?:hi|hello|hey|hola|there|thanks|thank you|thx|a lot|so much|gracias|cheers"
+    r"|(?:good ?)?bye|good (?:night|morning|work|job)|see you|later|great|cool|nice|perfect"
+    r"|looks good|lgtm|that'?s (?:all|it|enough)|that is all|for (?:now|today|the day)|test|ping)"
+    r"\b){1,8}\W*|/\w+\s*"
+)
+_LEAVING = re.compile(
+    r"(?i)\b(?:(?:stop|leave it|pause|park it) (?:here|there|for)|call it a (?:day|night)"
+    r"|(?:done|enough|all|it) for (?:today|tonight|the day)|(?:have|got|need) to (?:go|run)\W*$"
+    r"|gotta (?:go|run)|see you|good ?night|(?:good)?bye)\b"
+)
+_RESUMING_LATER = re.compile(
+    r"(?i)\b(?:continue|carry on|finish|resume|pick|come back|get back|the rest)\b[^.?!\n]{0,40}"
+    r"\b(?:tomorrow|later|next (?:time|week|session)|after lunch|in the morning|on \w+day)\b"
+    r"|\b(?:stop|pause) (?:here|there|for now)\b"
+)
+_CARRY_ON = re.compile(
+    rf"(?i){_FILLER}{_POLITELY}?(?:carry on|continue|keep going|go on|go ahead|proceed|resume"
+    r"|pick (?:\w+ )?up|take over|(?:get )?back to|finish (?:it|up|off|th[ia][st]|what"
+    r"|the (?:task|job|work|rest))|where were we|what'?s next|sigue|continúa|adelante)\b"
+)
+_ASSENT = re.compile(
+    rf"(?i){_FILLER}(?:(?:do|fix|try|go with|apply|implement|address) (?:it|that|this|them|those"
+    r"|both|all|again)|(?:(?:do|go with|option|fix) )*#?(?:\d{1,6}|[a-d])|both|all(?: \w+)?|no|y"
+    r"|sounds good|go for it|again)?(?:\W+please)?\W*"
+)
+_CHORE = re.compile(
+    rf"(?i){_FILLER}{_POLITELY}?(?:git )?(?:commit|push|(?:open|create|make|raise) (?:a|the) "
+    r"(?:draft )?(?:pr|pull request|commit)\b(?! desc))\b"
+)
+_ASKING = (
+    r"(?:what|why|how|where|when|which|who|whose|is|isn'?t|are|aren'?t|was|were|does|doesn'?t|did"
+    r"|do (?:we|you|i|they|these|those)|don'?t (?:we|you)|has|have (?:we|you)|can (?:i|it)"
+    r"|should|would it|will (?:it|this|that)|(?:a |one )?(?:quick )?question|qué|cómo|por qué)\b"
+)
+_READING = (
+    r"(?:explain|describe|summari[sz]e|tell me|show|list|remind me|give me|review|compare"
+    r"|eval(?:uate)?|(?:double.)?check|verify|confirm|print|read)\b"
+)
+_QUESTION = re.compile(rf"(?i){_FILLER}(?:but )?(?:{_ASKING}|{_POLITELY}?{_READING})")
+_CHANGING = (
+    r"(?:add|fix|implement|write|create|make|build|change|update|remove|delete|drop|rename|move"
+    r"|refactor|replace|migrate|port|finish|address|investigate|debug|find out|figure out)\b"
+)
+_WANTS_A_CHANGE = re.compile(
+    rf"(?i)(?:^|[.?!,;:\n] *|\b(?:and|then|please|let'?s|need to|want to) ){_POLITELY}?{_CHANGING}"
+    rf"|\b{_POLITELY}(?!{_READING})\w"
+)
+_NEW_COURSE = re.compile(
+    r"(?i)\b(?:forget (?:about )?(?:that|it|this|the)|scrap|scratch that|never ?mind|new task"
+    r"|change of plans?|the (?:real|actual|new) (?:task|goal|problem)|switch(?:ing)? to working"
+    r"|drop that|leave that)\b|^\W*(?:actually|instead)\b.*\b(?:instead|rather)\b|^\W*instead\b"
+)
+_LEANS_ON_THE_LAST = re.compile(
+    rf"(?i){_FILLER}(?:no|nope|but|also|wait|still|actually|it|that|this|these|those|they)\b"
+    r"|.{0,80}\b(?:it|that|them|those|too|as well|also|again)\b"
+)
+_PLAN_TITLE = re.compile(r"\s*#+ +(?:(?:implementation )?plan\W+)?(.+)", re.IGNORECASE)
+
+
+def ask_in(request: str) -> Ask:
+    text = request.strip().replace("’", "'")[:GOAL_CHARACTERS]
+    is_short = len(text) < 160
+    if not text or (is_short and _PLEASANTRY.fullmatch(text)):
+        return Ask.NOTHING
+    if is_short and _CHORE.match(text):
+        return Ask.CHORE
+    is_parting = is_short and (_LEAVING.search(text) or _RESUMING_LATER.search(text))
+    if is_parting and not _WANTS_A_CHANGE.search(_RESUMING_LATER.sub("", text)):
+        return Ask.NOTHING
+    if is_short and (_ASSENT.fullmatch(text) or says_carry_on(text)):
+        return Ask.GO_ON
+    asks = _QUESTION.match(text) or text.endswith(("?", "？"))
+    return Ask.QUESTION if asks and not _WANTS_A_CHANGE.search(text) else Ask.TASK
+
+
+def says_carry_on(request: str) -> bool:
+    return bool(_CARRY_ON.match(request[:200].replace("’", "'")))
+
+
+def subject_of(request: str) -> set[str]:
+    """The words that say what it is about: "carry on with the refunds" gives `refund`."""
+    text = request[:GOAL_CHARACTERS]
+    return set(keywords(_CARRY_ON.sub("", text, count=1) if says_carry_on(text) else text)) - _VAGUE
+
+
+def puts_off(request: str) -> bool:
+    """Whether the user says that the work will go on at another time."""
+    return len(request) < 300 and bool(_RESUMING_LATER.search(request))
+
+
+def changes_course(request: str) -> bool:
+    return bool(_NEW_COURSE.search(request[:200]))
+
+
+def stands_alone(request: str) -> bool:
+    """Whether it can be understood without what was said before it."""
+    return len(subject_of(request)) >= 2 and not _LEANS_ON_THE_LAST.match(request[:200])
+
+
+def is_a_plan(request: str) -> bool:
+    return bool(_PLAN_TITLE.match(request))
+
+
+def as_goal(request: str) -> str:
+    """A plan gives its title, and then the start of its text without the headings."""
+    if title := _PLAN_TITLE.match(request):
+        body = re.sub(r"(?m)^#.*", "", request[title.end() :][: GOAL_CHARACTERS * 2])
+        request = f"Carry out the plan “{title[1].strip()}”. {body}"
+    return one_line(request, GOAL_CHARACTERS)
+
+
+_VAGUE = set(
+    keywords(
+        "finish continue left stopped yesterday earlier previous session agent handoff task job "
+        "rest unfinished started remaining quick code file branch carry plan were morning today"
+    )
+)

@@ -1,0 +1,80 @@
+"""The repository that a remote's URL means on this machine, whatever shorthand it is in."""
+
+from __future__ import annotations
+
+import os
+
+from mori_client.checkout import read_text, run_git
+from mori_client.common.home import fingerprint, read_state, write_state
+from mori_client.common.identity import FORGES, normalise_remote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mori_client.checkout import Checkout
+
+_SETTINGS = ("~/.gitconfig", "~/.config/git/config", "~/.ssh/config")
+_INCLUDE_DEPTH = 4
+
+
+def identity_of(url: str, checkout: Checkout) -> str:
+    """Empty for a local path. Git is asked once for each version of the settings."""
+    written = normalise_remote(url)
+    if not url or _host(written) in FORGES:
+        return written
+    files = (os.path.join(checkout.common_dir, "config"), *map(os.path.expanduser, _SETTINGS))
+    stamp = [os.stat(path).st_mtime_ns for path in files if os.path.exists(path)]
+    name = f"remote-{fingerprint(f'{checkout.common_dir} {url}')}.json"
+    if (cached := read_state("cache", name)).get("stamp") == stamp:
+        return str(cached["identity"])
+    expanded = run_git(checkout.root, "ls-remote", "--get-url", "--", url, timeout=1)
+    if expanded is None and cached:
+        return str(cached["identity"])
+    identity = _meant(written, (expanded or url).strip())
+    if expanded is not None:
+        write_state({"stamp": stamp, "identity": identity}, "cache", name)
+    return identity
+
+
+def _meant(written: str, url: str) -> str:
+    """A real host's name stays, though a mirror or a tunnel stands in for it: teammates use it."""
+    alias = _host(normalise_remote(url))
+    if alias and not url.startswith("http") and (host := _ssh_host_name(alias)):
+        url = f"ssh://{host}/{normalise_remote(url).partition('/')[2]}"
+    real = normalise_remote(url)
+    name, real_name = _host(written), _host(real)
+    is_shorthand = "." not in name or not name.rpartition(".")[2].isalpha() or real_name in name
+    return real if real and (is_shorthand or real_name in FORGES) else written
+
+
+def _host(identity: str) -> str:
+    return identity.partition("/")[0]
+
+
+def _ssh_host_name(alias: str) -> str:
+    """`ssh -G` would run the commands in `Match exec`, and is not on every machine."""
+    from fnmatch import fnmatchcase
+
+    applies = True
+    for keyword, values in _ssh_settings(os.path.expanduser("~/.ssh/config"), _INCLUDE_DEPTH):
+        if keyword in ("host", "match"):
+            fits = [v for v in values if fnmatchcase(alias, v.lower().removeprefix("!"))]
+            applies = keyword == "host" and bool(fits) and not any(v[0] == "!" for v in fits)
+        elif keyword == "hostname" and applies and values:
+            return values[0].replace("%h", alias)
+    return ""
+
+
+def _ssh_settings(path: str, depth: int) -> Iterator[tuple[str, list[str]]]:
+    from glob import glob
+
+    for line in read_text(path).splitlines():
+        keyword, *values = line.partition("#")[0].replace("=", " ").replace('"', "").split() or [""]
+        if keyword.lower() != "include":
+            yield keyword.lower(), values
+            continue
+        for pattern in values if depth else ():
+            place = os.path.join(os.path.expanduser("~/.ssh"), os.path.expanduser(pattern))
+            for included in sorted(glob(place)):
+                yield from _ssh_settings(included, depth - 1)
