@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 
 from handoffs.brief.views import receipt_groups
 from handoffs.handoff import actions
-from handoffs.handoff.wording import describe_work
+from handoffs.handoff.wording import describe_work, goal_of
 from handoffs.models import BriefReceipt, Handoff
 from ingest.models import Session
 from memories.filters import ProjectFilter
@@ -39,7 +39,7 @@ class HandoffAdmin(MoriAdmin):
         return handoffs if "state__exact" in request.GET else handoffs.worth_listing()
 
     def goal(self, handoff: Handoff) -> str:
-        return one_line(handoff.content.get("goal", ""), 80) or "No goal stated"
+        return one_line(goal_of(handoff.content), 80) or "No goal stated"
 
     def branch(self, handoff: Handoff) -> str:
         return one_line(handoff.content.get("branch", ""), 40)

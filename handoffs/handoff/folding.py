@@ -24,6 +24,7 @@ __all__ = ["Work", "error_line", "is_real_work"]
 _UNANSWERED = "It had not answered the latest request."
 _TASK = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
 _AGENTS_OWN = re.compile(r"(?:^|/)\.(?:claude|cursor|gemini|codex)/plans/")
+_FAILURE_LASTS = 3  # Further tasks. One that nobody has run again by then is no longer news.
 _KEPT = {"decisions": 8, "findings": 4, "failed_attempts": 6, "files": 30, "passed": 20}
 
 
@@ -31,6 +32,8 @@ _KEPT = {"decisions": 8, "findings": 4, "failed_attempts": 6, "files": 30, "pass
 class Work:
     goal: str = ""
     follows: str = ""  # The goal before this one, which its words may lean on.
+    opening: str = ""  # The first goal of its session.
+    leans: bool = False  # The goal makes no sense without what it follows.
     request: str = ""  # The latest prompt, if it is not the goal.
     state: str = ""
     last_action: str = ""  # Set while a turn is unfinished.
@@ -57,6 +60,8 @@ class Work:
     is_checked: bool = False  # A test has passed since the last edit.
     is_handed_in: bool = False  # Committed or pushed since the last edit.
     is_put_off: bool = False  # The user means to come back to it.
+    tasks_since_failure: int = 0
+    is_just_taken: bool = False  # From a handoff, and nothing has been asked since.
     is_handed_on: bool = False  # Its handoff was taken or withdrawn, with no work since.
     is_kept: bool = False  # Someone has written a handoff for it since the last edit.
     plan_is_fresh: bool = False  # It was written or ticked in this turn.
@@ -75,6 +80,19 @@ class Work:
     @property
     def is_only_talk(self) -> bool:
         return self.ask != Ask.TASK and not (self.files or self.plan)
+
+    @property
+    def is_only_words(self) -> bool:
+        """Nothing was changed, planned or put off, so little is lost if it gives way."""
+        return not (self.files or self.plan or self.next_steps or self.is_put_off or self.is_kept)
+
+    @property
+    def background(self) -> str:
+        """What the next goal follows on from: this one, unless it is itself a slight step."""
+        if requests.is_weighty(self.prompt):
+            return one_line(requests.as_goal(self.prompt), 300)
+        is_telling = bool(requests.subject_of(self.goal))
+        return self.follows or self.opening or one_line(self.goal, 300) * is_telling
 
     @property
     def failing_checks(self) -> list[FailedCommand]:
@@ -101,17 +119,21 @@ class Work:
             return not (self.is_put_off or self.is_kept)
         if self.has_loose_ends:
             return False
-        if self.is_handed_in and self.last_action != _UNANSWERED:
+        if (
+            self.is_handed_in
+            and self.last_action != _UNANSWERED
+            and self.progress != Progress.ABOUT_TO
+        ):
             return True
-        if self.last_action or self.progress == Progress.UNDECIDED:
+        if self.last_action or self.progress in (Progress.UNDECIDED, Progress.ABOUT_TO):
             return False
-        is_slight = self.ask == Ask.CHORE or self.is_only_talk
+        is_slight = self.ask in (Ask.CHORE, Ask.QUESTION) or self.is_only_talk
         return self.progress == Progress.DONE or self.is_checked or is_slight
 
     def add(self, event: Event) -> None:
         self.may_leave &= event.may_leave
         if event.kind == "prompt":
-            self._add_prompt(event.request, event.users_words)
+            self._add_prompt(_with_what_it_introduces(event), event.users_words)
         elif event.kind == "tool":
             self._add_tool(event)
             self._add_interjection(event)
@@ -144,6 +166,8 @@ class Work:
         for name in ("last_action", "open_questions", "offer", "is_put_off", "plan_is_fresh"):
             setattr(work, name, getattr(later, name))
         work.progress = later.progress
+        if later.progress == Progress.DONE and later.is_checked:
+            work._forget_failures_like(later.passed)
         work.may_leave &= later.may_leave
         return work
 
@@ -173,23 +197,38 @@ class Work:
     def _begin_turn(self, text: str, ask: Ask, wording: str) -> None:
         if ask == Ask.NOTHING:
             return
-        is_vague = self.ask != Ask.TASK or not requests.subject_of(self.prompt or self.goal)
-        overrules = requests.changes_course(text) or requests.is_a_plan(text)
-        if not self.goal or (ask == Ask.TASK and (is_vague or overrules)):
-            if self.goal:
-                self.follows = one_line(self.goal, 200) if requests.subject_of(self.goal) else ""
+        self.tasks_since_failure += ask == Ask.TASK
+        if self.tasks_since_failure > _FAILURE_LASTS:
+            self.commands = [entry for entry in self.commands if entry not in self.failing_checks]
+        if not self.goal or (ask == Ask.TASK and self._gives_way_to(text)):
+            self.follows = self.background
             if requests.changes_course(text):
                 self.plan, self.next_steps = [], []
             self.goal, self.request, self.ask, self.prompt = wording, "", ask, text[:600]
+            self.leans = requests.needs_background(text) and not requests.says_carry_on(text)
+            if not self.opening and requests.subject_of(text):
+                self.opening = one_line(wording, 300)
         elif ask == Ask.GO_ON and self.open_questions and not requests.says_carry_on(text):
             self.request = f"“{wording}”, in answer to: {self.open_questions[-1]}"
-        elif ask != Ask.GO_ON:
+        elif ask != Ask.GO_ON and wording != self.goal:
             self.request = wording
         self.last_action, self.open_questions, self.offer = _UNANSWERED, [], ""
-        self.is_put_off = self.plan_is_fresh = False
+        self.is_put_off = self.plan_is_fresh = self.is_just_taken = False
         self.is_handed_on &= ask not in (Ask.TASK, Ask.GO_ON)
         if ask != Ask.CHORE:
             self.progress, self.is_checked, self.is_handed_in = Progress.UNSAID, False, False
+
+    def _gives_way_to(self, task: str) -> bool:
+        """Whether the goal is replaced, or the new request is a step towards it."""
+        is_vague = self.ask != Ask.TASK or not requests.subject_of(self.prompt or self.goal)
+        if is_vague or requests.changes_course(task) or requests.is_a_plan(task):
+            return True
+        is_new = requests.subject_of(task) - requests.subject_of(self.goal)
+        is_another = (
+            requests.stands_alone(task) and len(is_new) > len(requests.subject_of(task)) * 0.7
+        )
+        is_held = self.is_just_taken or (self.has_loose_ends and not self.is_only_words)
+        return is_another and bool(self.state) and not is_held
 
     def _add_interjection(self, event: Event) -> None:
         """An answer to the agent's question, or an instruction given on refusing a call."""
@@ -202,7 +241,10 @@ class Work:
 
     def _note_decisions(self, typed: str) -> None:
         short = (s for s in sentences(typed)[:40] if len(s) <= LONGEST_SENTENCE)
-        self._keep("decisions", [one_line(s, 240) for s in short if cue_score(s) > 0])
+        self._keep(
+            "decisions",
+            [one_line(s, 240) for s in short if cue_score(s) > 0 and requests.states_a_choice(s)],
+        )
 
     def _add_tool(self, event: Event) -> None:
         data, command = event.data, commands.command_of(event)
@@ -231,6 +273,7 @@ class Work:
             self.commands.remove((lesser or others)[0])
         if not failure["passed"] and commands.is_check(failure["command"]):
             self.checks_pass = self.is_checked = False
+            self.tasks_since_failure, self.passed = 0, []
 
     def _note_success(self, command: str) -> None:
         for entry in self.commands:
@@ -238,12 +281,23 @@ class Work:
                 entry["passed"] = command
         self._keep("passed", [command])
         self.is_checked |= bool(self.files) and commands.is_check(command)
-        self.is_handed_in |= commands.hands_in(command)
+        if commands.hands_in(command):
+            self.is_handed_in = True
+            self.progress = Progress.UNSAID if self.progress == Progress.ABOUT_TO else self.progress
 
     def _forget_failures(self) -> None:
         """The agent says that the checks pass, though in no form that could be matched."""
         self.commands = [entry for entry in self.commands if entry not in self.failing_checks]
         self.checks_pass = True
+
+    def _forget_failures_like(self, passed: list[str]) -> None:
+        """It calls the work done, and checks of the same kind have passed since these failed."""
+        kinds = set().union(*map(commands.kinds_of, passed))
+        kinds |= {"build"} if "test" in kinds else set()
+        outdated = [
+            e for e in self.failing_checks if set() < commands.kinds_of(e["command"]) <= kinds
+        ]
+        self.commands = [entry for entry in self.commands if entry not in outdated]
 
     def _add_plan(self, steps: list[str]) -> None:
         """A whole list replaces the plan; `#7 [x] …` changes that one task."""
@@ -275,9 +329,18 @@ class Work:
         self.progress = reply.progress
         if reply.says_checks_pass and self.progress == Progress.DONE:
             self._forget_failures()
+        elif self.progress == Progress.DONE and self.is_checked:
+            self._forget_failures_like(self.passed)
         if not (reply.is_an_aside and len(reply.text) < 120 and self.state):
             self.state, self.next_steps = reply.state, reply.next_steps
         self.open_questions, self.offer = reply.questions, reply.offer
+
+
+def _with_what_it_introduces(event: Event) -> str:
+    """After "Please fix this:", the paste is the task."""
+    pasted = (p.text for p in event.passages if p.voice not in (Voice.USER, Voice.HARNESS))
+    introduces = event.users_words.rstrip().endswith(":")
+    return " ".join([event.request, *pasted])[:2_000] if introduces else event.request
 
 
 def edited_by(event: Event) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any, cast
 from rest_framework import serializers
 
 from handoffs.handoff import actions
-from handoffs.handoff.wording import handoff_text
+from handoffs.handoff.wording import goal_of, handoff_text
 from handoffs.models import Handoff
 from handoffs.models.content import HandoffContent
 from mori.core.serializers import (
@@ -78,12 +78,15 @@ class HandoffSerializer(Answer):
     shared = serializers.BooleanField()
     url = serializers.CharField(source="get_absolute_url", help_text="Its page.")
     updated_at = Moment(source="worked_at")
-    goal = serializers.CharField(source="content.goal", default="")
+    goal = serializers.SerializerMethodField()
     content = serializers.SerializerMethodField()
     text = serializers.SerializerMethodField()
 
     def get_fields(self) -> dict[str, Any]:
         return {**super().get_fields(), "from": serializers.CharField(source="author")}
+
+    def get_goal(self, handoff: Handoff) -> str:
+        return goal_of(handoff.content)
 
     def get_stranded(self, handoff: Handoff) -> str:
         return handoff.stranded if handoff.state == Handoff.State.OPEN else ""

@@ -9,7 +9,7 @@ from handoffs.handoff.folding import Work, edited_by
 from handoffs.handoff.reading import requests
 from handoffs.handoff.reading.requests import Ask
 from ingest.models import Event
-from mori_client.common.text import one_line
+from mori_client.common.keywords import TRUNKS
 
 
 @dataclass
@@ -44,7 +44,11 @@ class Threads:
             self.current, self.earlier = self.work, None
             self._make_way(ask, event.request)
         self.current.add(event)
-        if self.earlier and (edited_by(event) or self.current.is_handed_in):
+        is_answered = event.kind == "reply" and self.current.ask == Ask.TASK
+        if self.earlier and is_answered and self._is_another_task(self.earlier):
+            self.left.append(self.earlier)
+            self.earlier = None
+        elif self.earlier and (edited_by(event) or self.current.is_handed_in):
             if self._is_another_task(self.earlier):
                 self.left.append(self.earlier)
             else:
@@ -55,7 +59,7 @@ class Threads:
         """What the session is doing turns out to carry on from work that was handed to it."""
         if self.earlier:
             self.left.append(self.earlier)
-        work.inherited, work.last_action = True, ""
+        work.inherited, work.is_just_taken, work.last_action = True, True, ""
         work.is_kept = work.is_handed_on = False
         if work.request:
             work.next_steps = [*work.next_steps, f"Last asked: {work.request}"][-6:]
@@ -79,10 +83,12 @@ class Threads:
 
     def _is_another_task(self, earlier: Work) -> bool:
         later = self.current
-        if fit.carries_on(later, earlier) or not (earlier.files or earlier.has_loose_ends):
+        if fit.carries_on(later, earlier) or (earlier.is_only_words and not earlier.commands):
             return False
         if later.branch and earlier.branch and later.branch != earlier.branch:
-            return len(requests.subject_of(later.prompt)) > 0
+            # Work that is begun on the trunk is often given a branch later.
+            is_left = earlier.has_loose_ends or earlier.branch not in TRUNKS
+            return is_left and bool(requests.subject_of(later.prompt))
         is_unrelated = fit.is_unrelated(later.prompt, earlier)
         return is_unrelated and earlier.has_loose_ends and not requests.changes_course(later.prompt)
 
@@ -104,6 +110,6 @@ class Threads:
 
 
 def _after(finished: Work, **start: Any) -> Work:
-    is_telling = finished.ask == Ask.TASK and requests.subject_of(finished.goal)
-    follows = finished.goal if is_telling or not finished.follows else finished.follows
-    return Work(follows=one_line(follows, 200), may_leave=finished.may_leave, **start)
+    return Work(
+        follows=finished.background, opening=finished.opening, may_leave=finished.may_leave, **start
+    )

@@ -13,6 +13,12 @@ def size(text: str) -> int:
     return len(text.encode())
 
 
+def goal_of(work: HandoffContent) -> str:
+    """A goal such as "no, write the plan" is told with the task that it is a step in."""
+    goal, follows = work.get("goal", ""), work.get("follows")
+    return f"{follows} → Now: {goal}" if follows and work.get("leans") else goal
+
+
 def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) -> str:
     def text(label: str, value: str | None) -> list[str]:
         return [f"{label}: {one_line(value, width)}"] if value else []
@@ -30,12 +36,16 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
     def joined(label: str, values: list[str]) -> list[str]:
         return text(label, ", ".join(value.strip() for value in values))
 
-    failures = sorted(work.get("commands", [])[::-1], key=lambda entry: bool(entry["passed"]))
+    latest_first = work.get("commands", [])[::-1]
+    failures = sorted(latest_first, key=lambda entry: bool(entry["passed"]))
     failing = [name for entry in failures if not entry["passed"] for name in entry.get("tests", [])]
     cut_off = work.get("last_action") and f"The turn was not finished. {work.get('last_action')}"
+    follows, opening = work.get("follows", ""), work.get("opening", "")
+    is_told_already = not follows or follows[:80] == opening[:80]
     lines = [
-        *text("Goal", work.get("goal") or "(not stated)"),
-        *text("It follows on from", work.get("follows")),
+        *text("Goal", goal_of(work) or "(not stated)"),
+        *text("It follows on from", "" if work.get("leans") else follows),
+        *text("The session began with", opening * (not is_told_already)),
         *text("Latest request", work.get("request")),
         *verbatim("State", work.get("state")),
         *verbatim("Note", cut_off),
@@ -76,7 +86,7 @@ def handoff_line(handoff: Handoff) -> str:
     work = {} if settings.MORI_HANDOFF_OFFER_ONLY else handoff.content
     where = f", on {one_line(branch, 60)}" if (branch := work.get("branch")) else ""
     about = [
-        one_line(work.get("goal", ""), 120),
+        one_line(goal_of(work), 120),
         "" if handoff.status == "open" else handoff.status,
     ]
     source = f"from {one_line(handoff.author, 80)}, {ago(handoff.worked_at.timestamp())}"

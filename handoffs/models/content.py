@@ -13,6 +13,8 @@ class HandoffContent(TypedDict, total=False):
 
     goal: str
     follows: str
+    opening: str
+    leans: bool
     request: str
     state: str
     last_action: str

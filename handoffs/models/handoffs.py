@@ -135,6 +135,8 @@ class Handoff(models.Model):
         content = dict(self.folded)
         for layer in (self.polished or {}, self.written):
             content |= {name: value for name, value in layer.items() if value}
+        if self.written.get("goal"):
+            content |= {"follows": "", "leans": False}
         return cast(HandoffContent, content)
 
     @property

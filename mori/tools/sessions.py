@@ -3,7 +3,7 @@
 from dreaming import dreams
 from dreaming.status import dream_status as status_of
 from handoffs.handoff import actions
-from handoffs.handoff.wording import handoff_text
+from handoffs.handoff.wording import goal_of, handoff_text
 from mori.core.actors import Role
 from mori.core.fence import fence
 from mori.tools.registry import Call, at_most, tool
@@ -69,7 +69,7 @@ def handoff_list(call: Call, limit: int = 10, project: str = "") -> str:
     """Recent handoffs and what became of them."""
     handoffs = actions.list_handoffs(call.actor, call.project(project)).worth_listing()
     lines = [
-        f"- {h.code} ({h.status}), from {h.author}: {one_line(h.content.get('goal', ''), 160)}"
+        f"- {h.code} ({h.status}), from {h.author}: {one_line(goal_of(h.content), 160)}"
         for h in handoffs[: at_most(limit, 50)]
     ]
     return fence("\n".join(lines)) if lines else "No handoffs."

@@ -20,6 +20,12 @@ _CHECK = re.compile(
     r"(?i)(?:^|[\s/:-])(?:\w*tests?|lint\w*|check|typecheck|build|vet|compile|verify|ci|jest|mocha"
     r"|rspec|phpunit|tox|nox|mypy|pyright|ruff|eslint|tsc|clippy|make$)(?:$|[\s:])"
 )
+_KINDS = {
+    "test": re.compile(r"test|jest|mocha|spec|phpunit|[tn]ox"),
+    "lint": re.compile(r"lint|vet|ruff|mypy|pyright|clippy|typecheck"),
+    "build": re.compile(r"build|compile|tsc"),
+}
+_WHOLE_SUITE = re.compile(r"(?:make|just|task|rake|mise(?: run)?) test(?::(?:ci|all))?")
 _FAILING_TEST = re.compile(
     r"(?m)^\s*(?:(?:FAILED|ERROR) (\S+::\S+)|(\S+::\S+) FAILED|--- FAIL: (\S+)"
     r"|(?:FAIL|ERROR): (test\w+)|test (\S+) \.\.\. FAILED|rspec (\./\S+)|\(fail\) (.+?)(?: \[.*)?$"
@@ -29,8 +35,8 @@ _HIDDEN_FAILURE = re.compile(r"(?m)^FAIL\b|\b[1-9]\d* (?:failed|fail)\b|task fai
 _NEVER_RAN = re.compile(r"(?i)sibling tool call|tool_use_error|request interrupted")
 _MISTYPED = re.compile(
     r"(?i)no such file|not found|does not exist|doesn't exist|cannot find|can't open"
-    r"|not a directory|unknown (?:flag|option|command)|unrecognized|no module named|missing script|no rule to make"
-    r"|no tests? (?:ran|found|files)|no matches found|usage:"
+    r"|not a directory|unknown (?:flag|option|command)|unrecognized|no module named"
+    r"|missing script|no rule to make|no tests? (?:ran|found|files)|no matches found|usage:"
 )
 _RUNNER = re.compile(
     r"^(?:\w+=\S* |(?:sudo|time|timeout \S+|env|npx|bunx|(?:uv|poetry|pipenv|pdm|hatch) run"
@@ -72,6 +78,12 @@ def is_check(command: str) -> bool:
     return any(map(_checks, _acting(command)))
 
 
+def kinds_of(command: str) -> set[str]:
+    """Which of `test`, `lint` and `build` it does."""
+    steps = [" ".join(step.split()[:3]) for step in _acting(command) if _checks(step)]
+    return {kind for kind, words in _KINDS.items() if any(map(words.search, steps))}
+
+
 def hands_in(command: str) -> bool:
     """Whether it commits or publishes work that it does not call unready."""
     return any(map(_HANDS_IN.match, steps_of(command))) and not _NOT_READY.search(command)
@@ -106,6 +118,8 @@ def _covers(step: str, job: str, failure: FailedCommand) -> bool:
     if step == job:
         return True
     if program_of(step) != program_of(job):
+        if _WHOLE_SUITE.fullmatch(step) and kinds_of(job) == {"test"} and "-tags" not in job:
+            return True
         return was_mistyped(failure) and step.split()[1:] == job.split()[1:] != []
     if not _checks(job) and not READS.match(job):
         return SequenceMatcher(None, step[:200], job[:200]).ratio() > 0.6

@@ -15,7 +15,8 @@ _READ = 12_000  # Characters of a reply.
 class Progress(StrEnum):
     UNSAID = ""
     DONE = "done"
-    UNDER_WAY = "under way"  # It names something that is left, or is about to do something.
+    UNDER_WAY = "under way"  # It names something that is left.
+    ABOUT_TO = "about to"  # It says what it will do next in this turn.
     UNDECIDED = "undecided"  # It waits for the user to choose.
 
 
@@ -29,7 +30,7 @@ _COURTESY = re.compile(
 _INTENT = re.compile(
     r"(?i)(?:^|[,—–-] )\W*(?:(?:now|next|first|then|so),? )?(?:let me(?! know)|let'?s|I'?ll(?! be)"
     r"|I will|I'?m going to|I need to)\b|^now (?!you|it|the|when|that)\w+"
-    r"|^(?:running|checking|starting|looking|working|waiting)\b"
+    r"|^(?:running|checking|starting|waiting|looking (?:at|for|into)|working on)\b"
 )
 _DONE = re.compile(
     r"(?im)(?:^|[.!:—–-] )[\W\d]{0,8}(?:(?:I|we)(?:'ve| have)? |all |both )?(?:successfully )?"
@@ -39,6 +40,8 @@ _DONE = re.compile(
     r"|\b(?:is|are|been|now|all) (?:now |all |fully )?(?:done|fixed|complete[d]?|finished|resolved"
     r"|implemented|addressed|committed|pushed|merged|added|removed|updated|deleted|in place)\b"
     r"|\b(?:done|fixed|complete|successfully)[.!]|\bPR (?:is )?(?:created|opened|up)\b"
+    r"|\balready (?:in place|done|fixed|handled|there)|\b(?:fix|change|PR) is ready"
+    r"|^[\w ]{3,30} updated\b|here'?s the (?:corrected|updated|fixed)"
     r"|summary of (?:the |all |what )|here'?s what (?:I|was|we|changed)"
 )
 _PASSING = re.compile(
@@ -107,7 +110,8 @@ class Reply:
     def is_an_aside(self) -> bool:
         """A line between tool calls, such as "Let me run the tests"."""
         last = _plain(self._substance[-1]) if self._substance else ""
-        return len(self.text) < 400 and (bool(_INTENT.search(last)) or last.endswith(":"))
+        leads_on = bool(_INTENT.search(last)) or self.text.rstrip().endswith(":")
+        return len(self.text) < 400 and leads_on
 
     @property
     def state(self) -> str:
@@ -132,12 +136,16 @@ class Reply:
 
     @property
     def progress(self) -> Progress:
-        is_done = self.says_checks_pass or bool(_DONE.search(_plain(self.text[:400])))
+        ends = (self.text[:400], *self._substance[-1:])
+        is_done = self.says_checks_pass or any(_DONE.search(_plain(end)) for end in ends)
         # A report of finished work tells at length what used to be wrong, and what could follow.
-        telling = self._said[:3] + self._said[-2:] if is_done else self._said
+        prose = [sentence for sentence in self._said if "|" not in sentence]
+        telling = prose[:3] + prose[-2:] if is_done else prose
         is_left = any(_LEFT.search(_plain(s)) or _NEXT.match(s) for s in telling)
-        if is_left or self.is_an_aside:
+        if is_left:
             return Progress.UNDER_WAY
+        if self.is_an_aside:
+            return Progress.ABOUT_TO
         if is_done:
             return Progress.DONE
         return Progress.UNDECIDED if any(map(_CHOOSE.search, self.questions)) else Progress.UNSAID

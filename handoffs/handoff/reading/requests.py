@@ -25,7 +25,8 @@ _POLITELY = r"(?:(?:can|could|would|will|shall) (?:you|we) (?:please |just |also
 _PLEASANTRY = re.compile(
     r"(?i)(?:\W*(?:hi|hello|hey|hola|there|thanks|thank you|thx|a lot|so much|gracias|cheers"
     r"|(?:good ?)?bye|good (?:night|morning|work|job)|see you|later|great|cool|nice|perfect"
-    r"|looks good|lgtm|that'?s (?:all|it|enough)|that is all|for (?:now|today|the day)|test|ping)"
+    r"|(?:ok|okay|it|that|this)\W+works|works|looks good|lgtm"
+    r"|that'?s (?:all|it|enough)|that is all|for (?:now|today|the day)|test|ping)"
     r"\b){1,8}\W*|/\w+\s*"
 )
 _LEAVING = re.compile(
@@ -68,7 +69,10 @@ _CHANGING = (
 )
 _WANTS_A_CHANGE = re.compile(
     rf"(?i)(?:^|[.?!,;:\n] *|\b(?:and|then|please|let'?s|need to|want to) ){_POLITELY}?{_CHANGING}"
-    rf"|\b{_POLITELY}(?!{_READING})\w"
+    rf"|(?<!how )(?<!why )(?<!what )(?<!where )\b{_POLITELY}(?!{_READING})\w"
+)
+_ORDERS = re.compile(
+    rf"{_WANTS_A_CHANGE.pattern}|\b(?:I|we)(?:'d| would| do)?(?: also)? (?:want|need|like|should)\b"
 )
 _NEW_COURSE = re.compile(
     r"(?i)\b(?:forget (?:about )?(?:that|it|this|the)|scrap|scratch that|never ?mind|new task"
@@ -76,8 +80,14 @@ _NEW_COURSE = re.compile(
     r"|drop that|leave that)\b|^\W*(?:actually|instead)\b.*\b(?:instead|rather)\b|^\W*instead\b"
 )
 _LEANS_ON_THE_LAST = re.compile(
-    rf"(?i){_FILLER}(?:no|nope|but|also|wait|still|actually|it|that|this|these|those|they)\b"
-    r"|.{0,80}\b(?:it|that|them|those|too|as well|also|again)\b"
+    rf"(?i){_FILLER}(?:no|nope|but|also|wait|still|actually|it|that|this|these|those|they|#?\d+)\b"
+    r"|(?:and|yes|yeah|yep)\b|.{0,80}\b(?:it|that|them|those|too|as well|also|again)\b"
+)
+_OPENS_AS_A_REPLY = re.compile(r"(?i)\W*(?:no|nope|but|and|wait|yes|yeah|yep|it'?s|that|#?\d+)\b")
+_CHOICE = re.compile(
+    r"(?i)\b(?:decid|agree|cho[os]|go(?:ing)? with|instead|rather than|never|always|must|prefer"
+    r"|do not|don'?t (?!see|know|think|understand)|from now on"
+    r"|(?:we|let'?s)(?:'ll| will| should)? use)"
 )
 _PLAN_TITLE = re.compile(r"\s*#+ +(?:(?:implementation )?plan\W+)?(.+)", re.IGNORECASE)
 
@@ -120,6 +130,23 @@ def changes_course(request: str) -> bool:
 def stands_alone(request: str) -> bool:
     """Whether it can be understood without what was said before it."""
     return len(subject_of(request)) >= 2 and not _LEANS_ON_THE_LAST.match(request[:200])
+
+
+def is_weighty(request: str) -> bool:
+    """Whether it sets out a piece of work, so that later and slighter requests are steps in it."""
+    is_full = len(subject_of(request)) >= 4 and not _OPENS_AS_A_REPLY.match(request)
+    return is_a_plan(request) or (is_full and bool(_ORDERS.search(request[:GOAL_CHARACTERS])))
+
+
+def needs_background(request: str) -> bool:
+    """Whether it is no goal by itself: a reply to the agent, or output sent without a word."""
+    is_output = request.count("\n") > 3 and not _ORDERS.search(request[:GOAL_CHARACTERS])
+    is_slight = len(subject_of(request)) < (4 if _OPENS_AS_A_REPLY.match(request) else 2)
+    return not is_a_plan(request) and (is_output or is_slight)
+
+
+def states_a_choice(sentence: str) -> bool:
+    return bool(_CHOICE.search(sentence)) and not sentence.endswith("?")
 
 
 def is_a_plan(request: str) -> bool:
