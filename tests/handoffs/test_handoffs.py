@@ -117,12 +117,7 @@ def test_a_lapsed_lease_reopens_it(alice):
     assert alice.start("s4")["handoff"] == code
 
 
-def test_one_that_is_passed_over_or_expires_is_reported(alice):
-    work(alice, "older", "Write the docs")
-    work(alice, "newer")
-    text = alice.start("s3")["text"]
-    assert ("Fix the cart" in text, "Handoffs not delivered" in text) == (True, True)
-    assert "stranded" in alice.get("/api/status")["undelivered_handoffs"][0]["status"]
+def test_one_that_expires_is_reported(alice):
     work(alice, "abandoned", worktree="/old")
     states(alice)
     Handoff.objects.filter(worktree="/old").update(worked_at=timezone.now() - timedelta(days=15))

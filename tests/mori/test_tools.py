@@ -5,7 +5,7 @@ import pytest
 from dreaming.models import Consult
 from governance.models import Flag, Proposal
 from handoffs.models import Handoff, Message
-from mori.core.errors import Forbidden, Invalid, NotFound, Refusal, Unavailable
+from mori.core.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, Unavailable
 from mori.tools.registry import TOOLS
 from tests.support.people import Person
 from tests.support.server import SHOP, event
@@ -58,6 +58,9 @@ CALLS = {
     "handoff_write": ({"goal": "More", **HERE}, "is open"),
     "handoff_list": (HERE, "Finish refunds"),
     "handoff_accept": ({"id": code(Handoff)}, "Goal: Finish refunds"),
+    "handoff_send": ({"id": code(Handoff), "to": "alice"}, "Sent"),
+    "handoff_close": ({"id": code(Handoff)}, "Closed"),
+    "handoff_reopen": ({"id": code(Handoff)}, Conflict("is open")),
     "handoff_cancel": ({"id": code(Handoff)}, "Cancelled"),
     "msg_send": ({"type": "broadcast", "body": "Hi", **HERE}, "Sent broadcast"),
     "msg_recv": ({}, "Main is frozen"),
