@@ -1,10 +1,8 @@
 """Folds the events of one task into what its successor needs to know. No model, no database."""
 
 import re
-from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass
 
 from dreaming.distillers.prose.cues import cue_score
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
@@ -12,6 +10,7 @@ from handoffs.handoff.reading import commands, requests
 from handoffs.handoff.reading.commands import error_line
 from handoffs.handoff.reading.replies import Progress, Reply
 from handoffs.handoff.reading.requests import Ask
+from handoffs.handoff.standing import UNANSWERED, Standing
 from handoffs.models.content import FailedCommand
 from ingest.models import Event
 from mori.core.fence import as_code
@@ -21,7 +20,6 @@ from mori_client.common.voices import Voice
 
 __all__ = ["Work", "error_line", "is_real_work"]
 
-_UNANSWERED = "It had not answered the latest request."
 _TASK = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
 _AGENTS_OWN = re.compile(r"(?:^|/)\.(?:claude|cursor|gemini|codex)/plans/")
 _FAILURE_LASTS = 3  # Further tasks. One that nobody has run again by then is no longer news.
@@ -29,107 +27,7 @@ _KEPT = {"decisions": 8, "findings": 4, "failed_attempts": 6, "files": 30, "pass
 
 
 @dataclass
-class Work:
-    goal: str = ""
-    follows: str = ""  # The goal before this one, which its words may lean on.
-    opening: str = ""  # The first goal of its session.
-    leans: bool = False  # The goal makes no sense without what it follows.
-    request: str = ""  # The latest prompt, if it is not the goal.
-    state: str = ""
-    last_action: str = ""  # Set while a turn is unfinished.
-    plan: list[str] = field(default_factory=list)
-    decisions: list[str] = field(default_factory=list)
-    commands: list[FailedCommand] = field(default_factory=list)  # Those that have failed.
-    failed_attempts: list[str] = field(default_factory=list)
-    open_questions: list[str] = field(default_factory=list)
-    next_steps: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    uncommitted: list[str] = field(default_factory=list)
-    branch: str = ""
-    inherited: bool = False  # It began in an earlier session.
-    may_leave: bool = True
-    findings: list[str] = field(default_factory=list)
-
-    # The rest is not told. It decides whether the work is finished, and whose it is.
-    ask: str = Ask.NOTHING  # What the goal is.
-    prompt: str = ""  # The start of the goal, as it was typed.
-    offer: str = ""  # What the last reply offered to do.
-    progress: str = Progress.UNSAID  # As the last reply has it.
-    passed: list[str] = field(default_factory=list)  # Recent commands that succeeded.
-    checks_pass: bool = False  # A reply has said so, since the last failure.
-    is_checked: bool = False  # A test has passed since the last edit.
-    is_handed_in: bool = False  # Committed or pushed since the last edit.
-    is_put_off: bool = False  # The user means to come back to it.
-    tasks_since_failure: int = 0
-    is_just_taken: bool = False  # From a handoff, and nothing has been asked since.
-    is_handed_on: bool = False  # Its handoff was taken or withdrawn, with no work since.
-    is_kept: bool = False  # Someone has written a handoff for it since the last edit.
-    plan_is_fresh: bool = False  # It was written or ticked in this turn.
-
-    @classmethod
-    def of(cls, content: Mapping[str, Any]) -> "Work":
-        known = {each.name: content[each.name] for each in fields(cls) if each.name in content}
-        work = cls(**deepcopy(known))
-        work.ask = work.ask or (Ask.TASK if work.goal else Ask.NOTHING)
-        return work
-
-    @property
-    def has_begun(self) -> bool:
-        return bool(self.goal or self.files or self.commands)
-
-    @property
-    def is_only_talk(self) -> bool:
-        return self.ask != Ask.TASK and not (self.files or self.plan)
-
-    @property
-    def is_only_words(self) -> bool:
-        """Nothing was changed, planned or put off, so little is lost if it gives way."""
-        return not (self.files or self.plan or self.next_steps or self.is_put_off or self.is_kept)
-
-    @property
-    def background(self) -> str:
-        """What the next goal follows on from: this one, unless it is itself a slight step."""
-        if requests.is_weighty(self.prompt):
-            return one_line(requests.as_goal(self.prompt), 300)
-        is_telling = bool(requests.subject_of(self.goal))
-        return self.follows or self.opening or one_line(self.goal, 300) * is_telling
-
-    @property
-    def failing_checks(self) -> list[FailedCommand]:
-        failing = (entry for entry in self.commands if not entry["passed"])
-        return [
-            entry
-            for entry in failing
-            if commands.is_check(entry["command"]) and not commands.was_mistyped(entry)
-        ]
-
-    @property
-    def has_loose_ends(self) -> bool:
-        """On evidence, and not just for want of a word that it is done."""
-        is_closed = self.progress == Progress.DONE or self.is_handed_in
-        # Agents forget to tick their lists, so an old one yields to what they say and commit.
-        plan_counts = self.plan_is_fresh or not is_closed
-        is_planned = plan_counts and any("[x]" not in step for step in self.plan)
-        is_left = self.progress == Progress.UNDER_WAY and not self.last_action
-        return bool(self.is_put_off or self.is_kept or self.failing_checks or is_planned or is_left)
-
-    @property
-    def is_finished(self) -> bool:
-        if self.ask == Ask.QUESTION and self.is_only_talk:
-            return not (self.is_put_off or self.is_kept)
-        if self.has_loose_ends:
-            return False
-        if (
-            self.is_handed_in
-            and self.last_action != _UNANSWERED
-            and self.progress != Progress.ABOUT_TO
-        ):
-            return True
-        if self.last_action or self.progress in (Progress.UNDECIDED, Progress.ABOUT_TO):
-            return False
-        is_slight = self.ask in (Ask.CHORE, Ask.QUESTION) or self.is_only_talk
-        return self.progress == Progress.DONE or self.is_checked or is_slight
-
+class Work(Standing):
     def add(self, event: Event) -> None:
         self.may_leave &= event.may_leave
         if event.kind == "prompt":
@@ -139,6 +37,8 @@ class Work:
             self._add_interjection(event)
         elif event.kind == "reply":
             self._add_reply(Reply(event.text))
+        elif event.kind == "session_end" and event.data.get("source") != "vanished":
+            self._note_leaving()
         self._follow_checkout(event)
 
     def continued_by(self, later: "Work") -> "Work":
@@ -155,21 +55,35 @@ class Work:
             work._add_plan(later.plan)
         for name in _KEPT:
             work._keep(name, getattr(later, name))
+        if work.prompt == later.prompt and later.opening_reply:
+            work._explain_goal(later.opening_reply)
         if later.state:
             work.state, work.next_steps = later.state, later.next_steps
-        if later.files or later.is_handed_in:
+        if later.files or later.is_handed_in or (later.ask == Ask.TASK and not work.files):
             work.branch, work.uncommitted = later.branch or work.branch, later.uncommitted
             work.is_checked, work.is_handed_in = later.is_checked, later.is_handed_in
         work.is_kept = later.is_kept or (work.is_kept and not later.files)
         work.is_handed_on &= not later.files
         work.request = later.request or work.request
-        for name in ("last_action", "open_questions", "offer", "is_put_off", "plan_is_fresh"):
+        for name in (
+            "last_action",
+            "open_questions",
+            "offer",
+            "is_put_off",
+            "plan_is_fresh",
+            "ends_on_a_pass",
+        ):
             setattr(work, name, getattr(later, name))
         work.progress = later.progress
         if later.progress == Progress.DONE and later.is_checked:
             work._forget_failures_like(later.passed)
         work.may_leave &= later.may_leave
         return work
+
+    def _note_leaving(self) -> None:
+        """One who leaves on seeing the checks pass is not waiting for the summary."""
+        if self.last_action and self.ends_on_a_pass and not self.has_loose_ends:
+            self.last_action, self.progress = "", Progress.DONE
 
     def _keep(self, name: str, new: list[str]) -> None:
         old = (item for item in getattr(self, name) if item not in new)
@@ -180,9 +94,8 @@ class Work:
         branch = event.data.get("branch", "")
         acts = event.data.get("edited") or (event.kind == "tool" and self.is_handed_in)
         is_unplaced = not self.files or (self.branch in TRUNKS and event.kind == "tool")
-        if branch not in ("", "HEAD") and (
-            not self.branch or acts or (is_unplaced and self.last_action)
-        ):
+        is_unplaced &= event.kind in ("tool", "reply")
+        if branch not in ("", "HEAD") and (not self.branch or acts or is_unplaced):
             self.branch = branch
         if branch in ("", self.branch):
             self.uncommitted = event.data.get("uncommitted", self.uncommitted)
@@ -200,11 +113,17 @@ class Work:
         self.tasks_since_failure += ask == Ask.TASK
         if self.tasks_since_failure > _FAILURE_LASTS:
             self.commands = [entry for entry in self.commands if entry not in self.failing_checks]
-        if not self.goal or (ask == Ask.TASK and self._gives_way_to(text)):
+        # The goal was one exchange of a discussion, and now an option has been picked.
+        is_choice = requests.picks_an_option(text) and bool(self.open_questions and self.follows)
+        is_choice &= not (self.files and requests.is_weighty(self.prompt))
+        if not self.goal or is_choice or (ask == Ask.TASK and self._gives_way_to(text)):
             self.follows = self.background
+            self.said = (self.last_words or self.said) * requests.refers_back(text)
             if requests.changes_course(text):
                 self.plan, self.next_steps = [], []
             self.goal, self.request, self.ask, self.prompt = wording, "", ask, text[:600]
+            if requests.says_carry_on(text):
+                self.said = ""
             self.leans = requests.needs_background(text) and not requests.says_carry_on(text)
             if not self.opening and requests.subject_of(text):
                 self.opening = one_line(wording, 300)
@@ -212,8 +131,8 @@ class Work:
             self.request = f"“{wording}”, in answer to: {self.open_questions[-1]}"
         elif ask != Ask.GO_ON and wording != self.goal:
             self.request = wording
-        self.last_action, self.open_questions, self.offer = _UNANSWERED, [], ""
-        self.is_put_off = self.plan_is_fresh = self.is_just_taken = False
+        self.last_action, self.open_questions, self.offer = UNANSWERED, [], ""
+        self.is_put_off = self.plan_is_fresh = self.ends_on_a_pass = False
         self.is_handed_on &= ask not in (Ask.TASK, Ask.GO_ON)
         if ask != Ask.CHORE:
             self.progress, self.is_checked, self.is_handed_in = Progress.UNSAID, False, False
@@ -227,7 +146,7 @@ class Work:
         is_another = (
             requests.stands_alone(task) and len(is_new) > len(requests.subject_of(task)) * 0.7
         )
-        is_held = self.is_just_taken or (self.has_loose_ends and not self.is_only_words)
+        is_held = self.has_loose_ends and not self.is_only_words
         return is_another and bool(self.state) and not is_held
 
     def _add_interjection(self, event: Event) -> None:
@@ -263,6 +182,8 @@ class Work:
             self._note_failure(failure)
         elif command:
             self._note_success(command)
+        is_pass = not failure and commands.is_check(command)
+        self.ends_on_a_pass = is_pass and self.is_checked
 
     def _note_failure(self, failure: FailedCommand) -> None:
         """It stands for each earlier failure of the same job."""
@@ -312,8 +233,18 @@ class Work:
             known[key] = mark, subject if is_named else known.get(key, ("", "(untitled)"))[1]
         self.plan = [one_line(f"#{key} {' '.join(task)}", 160) for key, task in known.items()][-20:]
 
+    def _explain_goal(self, opening: str) -> None:
+        """Of a bare "yes" or "2", only the agent's words tell what was meant."""
+        is_bare = self.ask == Ask.GO_ON or requests.picks_an_option(self.prompt)
+        if is_bare and opening and self.goal == one_line(self.prompt, 600):
+            self.goal = f"“{self.goal}”, which the agent took up with: {opening}"
+            if self.said:
+                self.goal = f"Go on from: {self.said} The user answered {self.goal}"
+                self.said, self.leans = "", False
+
     def _add_reply(self, reply: Reply) -> None:
-        was_at_work, self.last_action = self.last_action, ""
+        was_at_work = self.last_action or self.progress == Progress.ABOUT_TO
+        self.last_action = ""
         if reply.is_courtesy or not self.has_begun:
             return
         self._keep("findings", reply.findings)
@@ -323,8 +254,8 @@ class Work:
                 return  # It answers small talk.
         elif not was_at_work and self.state and reply.is_an_aside:
             return
-        if self.ask == Ask.GO_ON and self.goal == one_line(self.prompt, 600) and reply.opening:
-            self.goal = f"“{self.goal}”, which the agent took up with: {reply.opening}"
+        self.opening_reply = self.opening_reply or reply.opening
+        self._explain_goal(reply.opening)
         self._keep("decisions", reply.decisions)
         self.progress = reply.progress
         if reply.says_checks_pass and self.progress == Progress.DONE:

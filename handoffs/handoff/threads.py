@@ -7,6 +7,7 @@ from typing import Any
 from handoffs.handoff import fit
 from handoffs.handoff.folding import Work, edited_by
 from handoffs.handoff.reading import requests
+from handoffs.handoff.reading.replies import Progress
 from handoffs.handoff.reading.requests import Ask
 from ingest.models import Event
 from mori_client.common.keywords import TRUNKS
@@ -59,7 +60,7 @@ class Threads:
         """What the session is doing turns out to carry on from work that was handed to it."""
         if self.earlier:
             self.left.append(self.earlier)
-        work.inherited, work.is_just_taken, work.last_action = True, True, ""
+        work.inherited, work.last_action = True, ""
         work.is_kept = work.is_handed_on = False
         if work.request:
             work.next_steps = [*work.next_steps, f"Last asked: {work.request}"][-6:]
@@ -83,7 +84,7 @@ class Threads:
 
     def _is_another_task(self, earlier: Work) -> bool:
         later = self.current
-        if fit.carries_on(later, earlier) or (earlier.is_only_words and not earlier.commands):
+        if fit.carries_on(later, earlier) or not _is_worth_setting_aside(earlier):
             return False
         if later.branch and earlier.branch and later.branch != earlier.branch:
             # Work that is begun on the trunk is often given a branch later.
@@ -111,5 +112,14 @@ class Threads:
 
 def _after(finished: Work, **start: Any) -> Work:
     return Work(
-        follows=finished.background, opening=finished.opening, may_leave=finished.may_leave, **start
+        follows=finished.background,
+        opening=finished.opening,
+        said=finished.last_words,
+        may_leave=finished.may_leave,
+        **start,
     )
+
+
+def _is_worth_setting_aside(work: Work) -> bool:
+    has_learnt = work.findings or any(entry.get("tests") for entry in work.failing_checks)
+    return not work.is_only_words or bool(has_learnt) or work.progress == Progress.UNDER_WAY

@@ -41,11 +41,12 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
     failing = [name for entry in failures if not entry["passed"] for name in entry.get("tests", [])]
     cut_off = work.get("last_action") and f"The turn was not finished. {work.get('last_action')}"
     follows, opening = work.get("follows", ""), work.get("opening", "")
-    is_told_already = not follows or follows[:80] == opening[:80]
+    is_told_already = not follows or opening[:60] in follows + work.get("goal", "")
     lines = [
         *text("Goal", goal_of(work) or "(not stated)"),
         *text("It follows on from", "" if work.get("leans") else follows),
-        *text("The session began with", opening * (not is_told_already)),
+        *text("Earlier still", opening * (not is_told_already)),
+        *text("The agent had just said", work.get("said")),
         *text("Latest request", work.get("request")),
         *verbatim("State", work.get("state")),
         *verbatim("Note", cut_off),

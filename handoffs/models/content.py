@@ -9,11 +9,12 @@ class FailedCommand(TypedDict):
 
 
 class HandoffContent(TypedDict, total=False):
-    """What a handoff says. `handoffs.handoff.folding.Work` explains each part."""
+    """What a handoff says. `handoffs.handoff.standing.Standing` explains each part."""
 
     goal: str
     follows: str
     opening: str
+    said: str
     leans: bool
     request: str
     state: str

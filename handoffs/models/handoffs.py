@@ -136,7 +136,7 @@ class Handoff(models.Model):
         for layer in (self.polished or {}, self.written):
             content |= {name: value for name, value in layer.items() if value}
         if self.written.get("goal"):
-            content |= {"follows": "", "leans": False}
+            content |= {"follows": "", "said": "", "leans": False}
         return cast(HandoffContent, content)
 
     @property

@@ -91,7 +91,9 @@ _REFUSAL = re.compile(
 )
 _REFUSAL_FOOTER = "\n\nNote: The user's next message"
 _QUESTION_TOOLS = ("askuserquestion", "askuser", "requestuserinput", "question", "askquestion")
-_ANSWER = re.compile(r'(?s)"((?:(?!"=").){1,2000}?)"="(.*?)"(?=, "|\.\s|\.?\s*$| selected| user)')
+_ANSWER = re.compile(
+    r'(?s)"(?!, ")((?:(?!"="|", ").){1,2000}?)"="(.*?)"(?=, "|\.\s|\.?\s*$| selected| user)'
+)
 
 
 def passages(kind: str, text: str, *, tool: str = "", failed: bool = False) -> list[Passage]:

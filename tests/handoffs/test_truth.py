@@ -4,6 +4,7 @@ import pytest
 
 from mori.core.fence import fence
 from tests.handoffs.support import REFUNDS, edit, play, reply, shell
+from tests.support.server import event
 
 LEFT = "Full refunds work. Next: partial ones."
 
@@ -36,6 +37,26 @@ def test_a_change_of_course_replaces_the_goal_and_its_next_steps(alice):
 def test_a_goal_that_means_nothing_alone_is_told_with_its_task(alice):
     steps = REFUNDS, edit("refunds.py"), reply("Done."), "no, undo it", edit("refunds.py")
     assert f"Goal: {REFUNDS} → Now: no, undo it" in told(alice, *steps)
+
+
+def test_a_bare_choice_is_told_with_the_question_that_it_answers(alice):
+    asked = reply("The plan is complete. Run it here, or in a new session? Which approach?")
+    text = told(alice, REFUNDS, asked, "1", reply("I'll run the plan here."), edit("refunds.py"))
+    assert "Goal: Go on from: The plan is complete." in text
+    assert "The user answered “1”, which the agent took up with: I'll run the plan here." in text
+
+
+@pytest.mark.parametrize(("ending", "is_handed_on"), [("exit", False), ("vanished", True)])
+def test_leaving_once_the_checks_pass_finishes_it_but_a_crash_does_not(alice, ending, is_handed_on):
+    end = event("", "session_end", source=ending)
+    play(alice, "s1", REFUNDS, edit("refunds.py"), shell("pytest"), end, ends=False)
+    assert bool(alice.start("s2")["handoff"]) == is_handed_on
+
+
+def test_an_answer_is_not_put_to_a_question_whose_own_was_cut(alice):
+    answers = 'User has answered your questions: "Which folder … y", "Round how?"="Half even".'
+    text = told(alice, REFUNDS, event(answers, "tool", tool="AskUserQuestion"))
+    assert "| - Round how? Half even" in text
 
 
 @pytest.mark.parametrize("parting", ["thanks, bye", "ok that's enough for today"])

@@ -43,7 +43,9 @@ _RUNNER = re.compile(
     r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) |\S*/bin/)+"
 )
 _NARROWING = {"-k", "-run", "-t", "--grep", "--filter", "--testNamePattern", "-m", "--deselect"}
-_HANDS_IN = re.compile(r"(?:git (?:-c \S+ )*(?:commit|push)|gh pr (?:create|merge))\b")
+_HANDS_IN = re.compile(
+    r"(?:git (?:-c \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
+)
 _NOT_READY = re.compile(r"(?i)\bwip\b|work in progress|--dry-run|--draft")
 
 
@@ -117,6 +119,9 @@ def _checks(step: str) -> bool:
 def _covers(step: str, job: str, failure: FailedCommand) -> bool:
     if step == job:
         return True
+    named = [name.rpartition("::")[2] for name in failure.get("tests", [])]
+    if named and _checks(step) and all(name.partition("/")[0] in step for name in named):
+        return True
     if program_of(step) != program_of(job):
         if _WHOLE_SUITE.fullmatch(step) and kinds_of(job) == {"test"} and "-tags" not in job:
             return True
@@ -126,9 +131,6 @@ def _covers(step: str, job: str, failure: FailedCommand) -> bool:
     ours, theirs = _targets(step), _targets(job)
     if was_mistyped(failure):
         return ours <= theirs or SequenceMatcher(None, step[:200], job[:200]).ratio() > 0.7
-    named = [name.rpartition("::")[2] for name in failure.get("tests", [])]
-    if named and all(name.partition("/")[0] in step for name in named):
-        return True
     # The same tests or more of them. Fewer can pass while the failing one is left out.
     is_narrower = (_NARROWING & set(step.split())) and ours != theirs
     return not is_narrower and all(any(t.startswith(o) for t in theirs) for o in ours)

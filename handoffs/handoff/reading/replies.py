@@ -127,7 +127,8 @@ class Reply:
 
     @property
     def opening(self) -> str:
-        return one_line(self._substance[0], 240) if self._substance else ""
+        introduces = any(first.endswith(":") for first in self._substance[:1])
+        return one_line(" ".join(self._substance[: 4 if introduces else 1]), 240)
 
     @property
     def says_checks_pass(self) -> bool:

@@ -60,7 +60,8 @@ _ASKING = (
 )
 _READING = (
     r"(?:explain|describe|summari[sz]e|tell me|show|list|remind me|give me|review|compare"
-    r"|eval(?:uate)?|(?:double.)?check|verify|confirm|print|read)\b"
+    r"|eval(?:uate)?|(?:double.)?check|verify|confirm|print|read"
+    r"|run .{0,60} and (?:report|tell me))\b"
 )
 _QUESTION = re.compile(rf"(?i){_FILLER}(?:but )?(?:{_ASKING}|{_POLITELY}?{_READING})")
 _CHANGING = (
@@ -83,6 +84,7 @@ _LEANS_ON_THE_LAST = re.compile(
     rf"(?i){_FILLER}(?:no|nope|but|also|wait|still|actually|it|that|this|these|those|they|#?\d+)\b"
     r"|(?:and|yes|yeah|yep)\b|.{0,80}\b(?:it|that|them|those|too|as well|also|again)\b"
 )
+_POINTS = re.compile(r"(?i)\b(?:fix|do|implement|apply|try|address) (?:it|that|this|those|them)\b")
 _OPENS_AS_A_REPLY = re.compile(r"(?i)\W*(?:no|nope|but|and|wait|yes|yeah|yep|it'?s|that|#?\d+)\b")
 _CHOICE = re.compile(
     r"(?i)\b(?:decid|agree|cho[os]|go(?:ing)? with|instead|rather than|never|always|must|prefer"
@@ -123,6 +125,10 @@ def puts_off(request: str) -> bool:
     return len(request) < 300 and bool(_RESUMING_LATER.search(request))
 
 
+def picks_an_option(request: str) -> bool:
+    return len(request) < 160 and bool(re.match(r"(?i)(?:option )?(?:\d|[a-d]\))(?:\W|$)", request))
+
+
 def changes_course(request: str) -> bool:
     return bool(_NEW_COURSE.search(request[:200]))
 
@@ -130,6 +136,12 @@ def changes_course(request: str) -> bool:
 def stands_alone(request: str) -> bool:
     """Whether it can be understood without what was said before it."""
     return len(subject_of(request)) >= 2 and not _LEANS_ON_THE_LAST.match(request[:200])
+
+
+def refers_back(request: str) -> bool:
+    """Whether it points at something that the agent has just said."""
+    points = len(request) < 300 and _POINTS.search(request)
+    return bool(points) or not (stands_alone(request) or is_weighty(request))
 
 
 def is_weighty(request: str) -> bool:
