@@ -16,6 +16,12 @@ class Checkout:
         self.common_dir = os.path.normpath(os.path.join(git_dir, shared))
 
     @property
+    def main_root(self) -> str:
+        """Where a linked worktree's main checkout is, if it has one."""
+        folder, name = os.path.split(self.common_dir)
+        return folder if name == ".git" else ""
+
+    @property
     def branch(self) -> str:
         head = read_text(os.path.join(self.git_dir, "HEAD")).strip()
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head[:12]

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _SETTINGS = ("~/.gitconfig", "~/.config/git/config", "~/.ssh/config")
 _INCLUDE_DEPTH = 4
+# A name that ends otherwise, such as `gitlab.work`, is an alias, if SSH has one of that name.
+_ENDINGS = ("com", "org", "net", "edu", "gov", "dev", "cloud", "local", "lan", "internal", "corp")
 
 
 def identity_of(url: str, checkout: Checkout) -> str:
@@ -44,7 +46,10 @@ def _meant(written: str, url: str) -> str:
         url = f"ssh://{host}/{normalise_remote(url).partition('/')[2]}"
     real = normalise_remote(url)
     name, real_name = _host(written), _host(real)
-    is_shorthand = "." not in name or not name.rpartition(".")[2].isalpha() or real_name in name
+    ending = name.rpartition(".")[2]
+    is_domain = "." in name and ending.isalpha() and (ending in _ENDINGS or len(ending) == 2)
+    is_to_a_domain = "." in real_name and real_name.rpartition(".")[2].isalpha()
+    is_shorthand = "." not in name or (is_to_a_domain and (not is_domain or real_name in name))
     return real if real and (is_shorthand or real_name in FORGES) else written
 
 

@@ -132,7 +132,10 @@ class Workspace:
     def policy(self) -> CapturePolicy:
         outer = self.enclosing()
         chosen = self._choice()
-        rules = [marker.get("capture", {}) for marker in self._markers]
+        markers = self._markers
+        if self.checkout and self.checkout.main_root not in ("", self.root):
+            markers = markers + find_markers(self.checkout.main_root, self.checkout.main_root)
+        rules = [marker.get("capture", {}) for marker in markers]
         policy = CapturePolicy(
             [{"enabled": chosen is not False}, *rules],
             read_state("cache", self.cache_name("policy")),
@@ -211,9 +214,8 @@ class CapturePolicy:
         self.redact = [*dict.fromkeys(self.redact + other.redact)]
         for pattern in other.ignore_paths:
             rest = pattern.removeprefix("./").lstrip("/").removeprefix(f"{within}/")
-            self.ignore_paths += (
-                ["*"] if path_matches(within, pattern) and within else [f"**/{rest}"]
-            )
+            is_all = within and path_matches(within, pattern)
+            self.ignore_paths = [*self.ignore_paths, "*" if is_all else f"**/{rest}"]
 
     def ignores(self, path: str) -> bool:
         return any(path_matches(path, pattern) for pattern in self.ignore_paths)

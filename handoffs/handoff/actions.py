@@ -127,6 +127,8 @@ def accept_handoff(*, actor: Actor, code: str, origin: Mapping[str, str] | None 
     held_by_them = handoff.holder is not None and handoff.holder.owner_id == actor.user_id
     takeable = handoff.state in ("open", "expired") or (handoff.state == "offered" and held_by_them)
     session = _session_asking(actor, handoff, origin or {})
+    if session and handoff.state == State.ACCEPTED and handoff.holder == session:
+        return handoff  # Its prompt has just accepted it.
     taker = session.label if session else f"{actor.user_name}, by hand"
     if not takeable or not states.accept(handoff, taker, session):
         raise _conflict(actor, code)
@@ -181,7 +183,12 @@ def send_handoff(*, actor: Actor, code: str, to: str) -> Handoff:
     if handoff.owner_id != actor.user_id:
         raise Forbidden(f"Only its owner, {handoff.owner.username}, can send that handoff.")
     recipient = _recipient(to, handoff.project)
-    audience = {"recipient": None if recipient == handoff.owner else recipient, "shared": False}
+    audience: dict[str, Any] = {
+        "recipient": None if recipient == handoff.owner else recipient,
+        "shared": False,
+    }
+    if not handoff.folded.get("leans"):  # These tell of the session's other tasks.
+        audience["folded"] = {**handoff.folded, "follows": "", "said": "", "opening": ""}
     step = f"Sent to {recipient} by {actor.name}."
     if handoff.state == State.ACCEPTED or not states.begin_again(handoff, step, **audience):
         raise _conflict(actor, code)

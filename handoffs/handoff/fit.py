@@ -5,12 +5,14 @@ from handoffs.handoff.reading import requests
 from handoffs.handoff.reading.requests import Ask
 from mori_client.common.keywords import TRUNKS, keywords, place_words
 
-_ENOUGH = 0.4  # Of a request's words, found in the work.
+# Shares of a request's words that are found in the work.
+_LIKELY, _CERTAIN = 0.4, 0.75
+_ANY_TASK = set(keywords("add fix make get write update implement passing pass green work working"))
 
 
 def closeness(request: str, work: Work) -> float:
     """From 0 to 1. A word of the goal counts for more than one of the details."""
-    subject = requests.subject_of(request)
+    subject = requests.subject_of(request) - _ANY_TASK
     if not subject:
         return 0
     tests = [
@@ -29,33 +31,39 @@ def is_elsewhere(branch: str, work: Work) -> bool:
 
 
 def asks_for(request: str, branch: str, work: Work) -> bool:
-    """Whether the request is to get on with this work."""
-    ask, near = requests.ask_in(request), closeness(request, work)
-    is_here = not branch or not work.branch or branch == work.branch
+    """Whether the request seems to be for this work: enough to tell the session of it."""
+    near = closeness(request, work)
     if requests.says_carry_on(request):
-        return near > 0 or (not requests.subject_of(request) and not is_elsewhere(branch, work))
-    if ask != Ask.TASK:
-        return False
-    is_own_branch = branch == work.branch and branch not in ("", *TRUNKS)
-    return near >= (_ENOUGH / 2 if is_own_branch else _ENOUGH if is_here else _ENOUGH * 1.5)
+        return near > 0 or not requests.subject_of(request)
+    is_here = not branch or not work.branch or branch == work.branch
+    return requests.ask_in(request) == Ask.TASK and near >= _LIKELY * (1 if is_here else 1.5)
 
 
 def carries_on(later: Work, work: Work) -> bool:
-    """Whether a session that is doing `later` has taken this work up."""
-    if asks_for(later.prompt, later.branch, work):
-        return True
+    """Whether a session that is doing `later` has taken this work up.
+
+    Taking it wrongly loses it, so a likeness of words must be borne out by an edit.
+    """
+    prompt = later.prompt
+    if asks_for(prompt, later.branch, work):
+        if requests.resumes(prompt) or closeness(prompt, work) >= _CERTAIN:
+            return True
+        names_it = requests.subject_of(prompt) & set(keywords(place_words(work.branch, work.files)))
+        if shares_files(later, work) or (names_it and later.files):
+            return True
     if later.branch and work.branch and later.branch != work.branch:
-        return False
+        return work.branch in TRUNKS and shares_files(later, work) and closeness(prompt, work) > 0
     if later.ask in (Ask.GO_ON, Ask.CHORE):  # Nothing else has been named for it to mean.
-        is_bare = not requests.subject_of(later.prompt) and later.ask == Ask.GO_ON
+        is_bare = not requests.subject_of(prompt) and later.ask == Ask.GO_ON
         # After another exchange, "yes" answers that one.
         is_first = not requests.subject_of(later.follows) or closeness(later.follows, work) > 0
         return (is_first and (is_bare or later.is_handed_in)) or shares_files(later, work)
-    return shares_files(later, work) and not is_unrelated(later.prompt, work)
+    is_another = is_unrelated(prompt, work) and requests.stands_alone(prompt)
+    return shares_files(later, work) and not is_another
 
 
 def is_unrelated(request: str, work: Work) -> bool:
-    return requests.stands_alone(request) and not closeness(request, work)
+    return len(requests.subject_of(request) - _ANY_TASK) >= 2 and not closeness(request, work)
 
 
 def shares_files(one: Work, other: Work) -> bool:

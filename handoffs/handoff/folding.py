@@ -47,7 +47,12 @@ class Work(Standing):
         work._begin_turn(later.prompt, Ask(later.ask), later.goal)
         for command in later.passed:
             work._note_success(command)
-        if later.checks_pass:
+        # What the agent says of other files' tests tells nothing of this work's.
+        is_same_ground = not (
+            work.files and later.files and set(work.files).isdisjoint(later.files)
+        )
+        is_only_a_chore = later.ask == Ask.CHORE and not later.files
+        if later.checks_pass and is_same_ground:
             work._forget_failures()
         for entry in later.commands:
             work._note_failure(entry)
@@ -57,7 +62,8 @@ class Work(Standing):
             work._keep(name, getattr(later, name))
         if work.prompt == later.prompt and later.opening_reply:
             work._explain_goal(later.opening_reply)
-        if later.state:
+        is_still_left = is_only_a_chore and work.progress == Progress.UNDER_WAY
+        if later.state and not is_still_left:
             work.state, work.next_steps = later.state, later.next_steps
         if later.files or later.is_handed_in or (later.ask == Ask.TASK and not work.files):
             work.branch, work.uncommitted = later.branch or work.branch, later.uncommitted
@@ -74,8 +80,8 @@ class Work(Standing):
             "ends_on_a_pass",
         ):
             setattr(work, name, getattr(later, name))
-        work.progress = later.progress
-        if later.progress == Progress.DONE and later.is_checked:
+        work.progress = work.progress if is_still_left else later.progress
+        if later.progress == Progress.DONE and later.is_checked and is_same_ground:
             work._forget_failures_like(later.passed)
         work.may_leave &= later.may_leave
         return work
@@ -133,6 +139,7 @@ class Work(Standing):
             self.request = wording
         self.last_action, self.open_questions, self.offer = UNANSWERED, [], ""
         self.is_put_off = self.plan_is_fresh = self.ends_on_a_pass = False
+        self.is_on_a_chore = ask == Ask.CHORE
         self.is_handed_on &= ask not in (Ask.TASK, Ask.GO_ON)
         if ask != Ask.CHORE:
             self.progress, self.is_checked, self.is_handed_in = Progress.UNSAID, False, False
@@ -174,6 +181,7 @@ class Work(Standing):
         )
         if edited := edited_by(event):
             self._keep("files", edited)
+            self.is_on_a_chore = False
             self.is_checked = self.is_handed_in = self.is_kept = self.is_handed_on = False
             self.progress = Progress.UNSAID
         if "plan" in data and not data.get("subagent"):
@@ -247,6 +255,8 @@ class Work(Standing):
         self.last_action = ""
         if reply.is_courtesy or not self.has_begun:
             return
+        if self.is_on_a_chore and self.progress == Progress.UNDER_WAY:
+            return  # A commit of what there is so far finishes nothing.
         self._keep("findings", reply.findings)
         self._keep("failed_attempts", reply.dead_ends)
         if not was_at_work and self.state and reply.progress != Progress.UNDER_WAY:

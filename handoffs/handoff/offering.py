@@ -10,10 +10,13 @@ from django.utils import timezone
 
 from handoffs.handoff import fit, states
 from handoffs.handoff.folding import Work
+from handoffs.handoff.reading import requests
+from handoffs.handoff.reading.requests import Ask
 from handoffs.handoff.refreshing import catch_up, release_lapsed
 from handoffs.handoff.states import PRESUMED_GONE_AFTER
-from handoffs.models import Handoff, HandoffQuerySet
+from handoffs.models import Digest, Handoff, HandoffQuerySet
 from ingest.models import Session
+from mori_client.common.keywords import TRUNKS
 
 NOTICE_PERIOD = timedelta(days=2)
 _NAMED, _CONSIDERED = 5, 50
@@ -36,10 +39,11 @@ class Offer:
     undelivered: list[Handoff] = field(default_factory=list)
     busy: int = 0
     unnamed: int = 0  # More that wait.
+    afar: int = 0  # In other worktrees, from which only a prompt fetches one.
 
     @property
     def others(self) -> int:
-        return len(self.waiting) + self.unnamed + self.busy
+        return len(self.waiting) + self.unnamed + self.busy + self.afar
 
 
 def undelivered(handoffs: HandoffQuerySet) -> HandoffQuerySet:
@@ -59,6 +63,10 @@ def make_offer(session: Session, situation: Situation | None = None) -> Offer:
         offer.handoff = _hold(free[0], session)
     others = [handoff for handoff in free if handoff != offer.handoff]
     offer.waiting, offer.unnamed = others[:_NAMED], max(len(others) - _NAMED, 0)
+    waiting = Handoff.objects.filter(project=session.project_id, state=State.OPEN)
+    offer.afar = (
+        waiting.meant_for(session.owner_id).exclude(pk__in=mine).exclude(source=session).count()
+    )
     offer.undelivered = list(undelivered(mine).exclude(pk__in=[h.pk for h in free])[:3])
     return offer
 
@@ -69,6 +77,9 @@ def offer_what_is_asked_for(session: Session, situation: Situation, told: str) -
     if settings.MORI_HANDOFF_OFFER_ONLY or not free or free[0].code == told:
         return Offer()
     is_asked_for = fit.asks_for(situation.prompt, session.branch, Work.of(free[0].content))
+    # Once the session has a task, a bare "carry on" means that.
+    has_a_task = Digest.objects.filter(session=session, content__ask=Ask.TASK).exists()
+    is_asked_for &= bool(requests.subject_of(situation.prompt)) or not has_a_task
     return Offer(_hold(free[0], session) if is_asked_for else None)
 
 
@@ -88,7 +99,18 @@ def _meant_for(session: Session, situation: Situation) -> HandoffQuerySet:
     # Each worktree of a machine keeps its own. What someone addressed or shared goes anywhere.
     elsewhere = Q(machine=session.machine, owner=session.owner_id, recipient=None, shared=False)
     elsewhere &= ~Q(worktree=session.worktree) & ~Q(worktree="")
-    return in_project.meant_for(session.owner_id).exclude(elsewhere).exclude(source=session)
+    mine = in_project.meant_for(session.owner_id).exclude(source=session)
+    afar = mine.filter(elsewhere).live().order_by("-worked_at")[:_CONSIDERED]
+    moved = [h.pk for h in afar if _has_moved_here(h, session, situation)]
+    return mine.exclude(elsewhere & ~Q(pk__in=moved))
+
+
+def _has_moved_here(handoff: Handoff, session: Session, situation: Situation) -> bool:
+    """From a worktree that has been removed or renamed, perhaps."""
+    work = Work.of(handoff.content)
+    is_named = requests.resumes(situation.prompt) and fit.closeness(situation.prompt, work) > 0.5
+    has_its_branch = work.branch == session.branch and work.branch not in ("", *TRUNKS)
+    return is_named or has_its_branch
 
 
 def _ranked(
@@ -134,7 +156,8 @@ def _suits(handoff: Handoff, session: Session, situation: Situation) -> bool:
     is_sent = handoff.recipient_id or handoff.shared or handoff.machine != session.machine
     if is_sent or fit.asks_for(situation.prompt, session.branch, work):
         return True
-    return not fit.is_elsewhere(session.branch, work)
+    has_its_changes = not set(work.files).isdisjoint(situation.changed)
+    return has_its_changes or not fit.is_elsewhere(session.branch, work)
 
 
 def _hold(handoff: Handoff, session: Session) -> Handoff | None:

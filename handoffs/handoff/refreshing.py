@@ -87,7 +87,7 @@ class _Fold:
         self.held = [handoff for handoff in self.held if handoff.holder_id == self.session.pk]
         for handoff in self.held:
             self._note_delivery(handoff, event)
-        if is_real_work(event):
+        if is_real_work(event) and self.threads.current.has_begun:
             self._settle_offers()
         self.worked |= event.kind in ("tool", "reply") or is_real_work(event)
         self.prompted |= bool(event.request)
@@ -139,5 +139,5 @@ class _Fold:
             if fits and states.accept(handoff, self.session.label, self.session):
                 self.take_up(handoff)
                 doing = self.threads.current
-            elif handoff.state == State.OFFERED and doing.has_begun:
+            elif handoff.state == State.OFFERED:
                 states.reopen(handoff, "that session turned to something else")

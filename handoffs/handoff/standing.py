@@ -47,6 +47,7 @@ class Standing:
     checks_pass: bool = False  # A reply has said so, since the last failure.
     is_checked: bool = False  # A test has passed since the last edit.
     is_handed_in: bool = False  # Committed or pushed since the last edit.
+    is_on_a_chore: bool = False  # This turn is only to commit or push.
     is_put_off: bool = False  # The user means to come back to it.
     tasks_since_failure: int = 0
     ends_on_a_pass: bool = False  # Its last call was a check of its edits, and that passed.

@@ -7,8 +7,9 @@ from typing import Any
 from handoffs.handoff import fit
 from handoffs.handoff.folding import Work, edited_by
 from handoffs.handoff.reading import requests
-from handoffs.handoff.reading.replies import Progress
+from handoffs.handoff.reading.replies import Progress, Reply
 from handoffs.handoff.reading.requests import Ask
+from handoffs.handoff.standing import UNANSWERED
 from ingest.models import Event
 from mori_client.common.keywords import TRUNKS
 
@@ -40,6 +41,11 @@ class Threads:
         return self.earlier.continued_by(self.current)
 
     def add(self, event: Event) -> None:
+        if _is_about_handoffs(event):
+            return
+        is_first_answer = event.kind == "reply" and self.current.last_action == UNANSWERED
+        if is_first_answer and Reply(event.text).is_a_farewell and self._drop_small_talk():
+            return
         ask = requests.ask_in(event.request)
         if ask != Ask.NOTHING:
             self.current, self.earlier = self.work, None
@@ -67,6 +73,18 @@ class Threads:
         work.request = ""
         self.current, self.earlier = work.continued_by(self.current), None
 
+    def _drop_small_talk(self) -> bool:
+        """Only the agent's answer shows that "great work, I'm off" was no task."""
+        talk = self.current
+        if talk.ask != Ask.TASK or talk.state or not talk.is_only_words or talk.commands:
+            return False
+        self.current, self.earlier = (
+            self.earlier or Work(follows=talk.follows, may_leave=talk.may_leave),
+            None,
+        )
+        self.current.is_put_off |= talk.is_put_off and self.current.has_begun
+        return True
+
     def _make_way(self, ask: Ask, request: str) -> None:
         before = self.current
         if not before.has_begun or ask == Ask.CHORE:
@@ -90,8 +108,10 @@ class Threads:
             # Work that is begun on the trunk is often given a branch later.
             is_left = earlier.has_loose_ends or earlier.branch not in TRUNKS
             return is_left and bool(requests.subject_of(later.prompt))
-        is_unrelated = fit.is_unrelated(later.prompt, earlier)
-        return is_unrelated and earlier.has_loose_ends and not requests.changes_course(later.prompt)
+        is_apart = fit.is_unrelated(later.prompt, earlier)
+        is_apart &= bool(later.files) or requests.stands_alone(later.prompt)
+        is_unfinished = earlier.has_loose_ends and bool(earlier.files or earlier.plan)
+        return is_apart and is_unfinished and not requests.changes_course(later.prompt)
 
     def _with_the_answer(self, earlier: Work) -> Work:
         """An answer finishes nothing, and tells of the work only if the question was about it."""
@@ -108,6 +128,12 @@ class Threads:
         if earlier.files:
             work.progress = earlier.progress
         return work
+
+
+def _is_about_handoffs(event: Event) -> bool:
+    """Sending or closing one is no work on it."""
+    is_command = event.data.get("shell") and event.data.get("input", "").startswith("mori handoff")
+    return bool(is_command) or "handoff_" in event.data.get("tool", "")
 
 
 def _after(finished: Work, **start: Any) -> Work:

@@ -7,16 +7,19 @@ from mori_client.common.text import HIDDEN
 NO_ANGLES = str.maketrans("<>", "‹›")
 
 _CODE_SPAN = re.compile(r"(``.{1,4000}?``|`[^`]+`)")
-# `a < b`, `2>&1` and `List<Order>` are no tags.
-_TAG = re.compile(r"(?:</\s*|(?<![\w<])<[!?|]?)[A-Za-z][^<>]{0,300}>")
+# `a < b`, `2>&1` and `List<Order>` are no tags, and nor is what a traceback puts in angles.
+_TAG = re.compile(
+    r"(?:</\s*|(?<![\w<])<[!?|]?)(?!class '|(?:module|lambda|stdin|string|nil|anonymous)>)"
+    r"[A-Za-z][\w:-]*(?:[\s/][^<>]{0,300})?>"
+)
 # Harnesses and models mark their own parts with such tags, so not even code may hold one.
 _ROLE = (
     r"system|user|assistant|human|developer|instructions?|reminder|hook|context|function|tool"
     r"|invoke|command|notification|environment|antml|mori"
 )
 _HARNESS_TAG = re.compile(
-    rf"<\|[^<>]{{0,60}}>?|</?\s*(?:[A-Za-z]+[-_:]){{0,4}}(?:{_ROLE}|{_ROLE.upper()})(?![A-Za-z])"
-    r"[^<>]{0,300}>?"
+    rf"<\|[^<>]{{0,60}}>?|<(?:/\s*)?(?:[A-Za-z]+[-_:]){{0,4}}(?:{_ROLE}|{_ROLE.upper()})"
+    r"(?:[-_:][\w:-]{0,60})?(?:\s*/?>|\s*$|\s+[\w-]+(?:=[^<>]{0,300}>?|\s*>))"
 )
 
 

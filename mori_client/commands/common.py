@@ -15,9 +15,9 @@ from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path
 from mori_client.common.identity import normalise_project
 from mori_client.hooks.drainer import flush
+from mori_client.hooks.whereabouts import workspace_of_the_shell
 from mori_client.install.bundle import shell_line
 from mori_client.transport import Server
-from mori_client.workspace import Workspace
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Options = argparse.Namespace
@@ -59,12 +59,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 def project_of(options: Options) -> str:
     if options.project:
         note_if_unknown(options.project)
-    return options.project or Workspace(os.getcwd()).project
+    return options.project or workspace_of_the_shell().project
 
 
 def place_of(options: Options) -> dict[str, str]:
     """This folder and its branch, unless another project is being asked about."""
-    here = Workspace(os.getcwd())
+    here = workspace_of_the_shell()
     named = normalise_project(options.project or here.project)
     if named not in (here.project, here.project.rpartition("/")[2]):
         return {}

@@ -1,6 +1,5 @@
 """`mori handoff`."""
 
-import os
 from urllib.parse import quote
 
 from mori_client.commands.common import (
@@ -15,7 +14,7 @@ from mori_client.commands.common import (
 )
 from mori_client.common.shapes import Json
 from mori_client.common.text import count, one_line
-from mori_client.workspace import Workspace
+from mori_client.hooks.whereabouts import workspace_of_the_shell
 
 _LISTS = {
     "decision": "decisions",
@@ -50,7 +49,7 @@ def register(commands: Commands) -> None:
 
 
 def _origin(options: Options) -> Json:
-    return {**Workspace(os.getcwd()).origin(), "project": project_of(options)}
+    return {**workspace_of_the_shell().origin(), "project": project_of(options)}
 
 
 def _line(handoff: Json) -> str:
@@ -87,7 +86,9 @@ def show_handoff(options: Options) -> None:
 
 def accept(options: Options) -> None:
     """Take a handoff and print it. No other session will be offered it."""
-    handoff = up_to_date_server().post(_route(options, "/accept"), Workspace(os.getcwd()).origin())
+    handoff = up_to_date_server().post(
+        _route(options, "/accept"), workspace_of_the_shell().origin()
+    )
     show(options, handoff, handoff["text"])
 
 

@@ -1,7 +1,5 @@
 """Commands that read memory, or ask for more of it."""
 
-import os
-
 from mori_client.commands.common import (
     Commands,
     Options,
@@ -15,8 +13,8 @@ from mori_client.commands.common import (
 from mori_client.common.errors import ClientError
 from mori_client.common.redaction import redact
 from mori_client.common.text import clean, count
+from mori_client.hooks.whereabouts import workspace_of_the_shell
 from mori_client.transport import Server
-from mori_client.workspace import Workspace
 
 _FILTERS = {
     "kind": "memory, session, document or lead",
@@ -87,7 +85,7 @@ def search(options: Options) -> None:
 
 def remember(options: Options) -> None:
     """Propose a memory, in your own words. It waits for review like any other."""
-    patterns = Workspace(os.getcwd()).policy().redact
+    patterns = workspace_of_the_shell().policy().redact
     given = {"text": " ".join(options.words), "reason": options.why}
     said = {name: redact(clean(text), patterns) for name, text in given.items()}
     server = Server.configured()
@@ -113,7 +111,7 @@ def dream(options: Options) -> int:
     if options.dry_run and (options.again or consolidate):
         flag = "--again" if options.again else "--consolidate"
         raise ClientError(f"{flag} changes what is stored, so it cannot be a dry run.")
-    again = {"again": options.again, "project": Workspace(os.getcwd()).project}
+    again = {"again": options.again, "project": workspace_of_the_shell().project}
     again["consolidate"] = consolidate
     answer = server.post("/api/dream/run", None, wait=1, dry_run=options.dry_run, **again)
     lines = [f"{item['project']}: {item['title']}" for item in answer["proposals"]]

@@ -72,8 +72,18 @@ def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
 def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
     text = event.get("input", "")[:20_000]
     words = text.translate(_WORD_BREAKS).split()[:200] + _paths_with_spaces(text)[:100]
-    named = [workspace.relative(word) for word in dict.fromkeys(words)]
+    named = map(workspace.relative, dict.fromkeys([*words, *map(_as_a_path, words)]))
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])
+
+
+def _as_a_path(word: str) -> str:
+    """What the shell makes of `~/a` and `$PWD/a`, and git of `HEAD:a`."""
+    start, slash, rest = word.partition("/")
+    if start in ("$PWD", "${PWD}"):
+        return rest
+    if start in ("~", "$HOME", "${HOME}"):
+        return os.path.join(os.path.expanduser("~"), rest)
+    return start.partition(":")[2] + slash + rest if ":" in start[2:-1] else word
 
 
 def _paths_with_spaces(command: str) -> list[str]:

@@ -45,6 +45,12 @@ def last_prompt_file(session_id: str) -> tuple[str, str]:
     return "cache", f"recall-prompt-{fingerprint(session_id)}.json"
 
 
+def running_sessions() -> list[Json]:
+    names = (name for name in list_folder(home_path("sessions")) if name.endswith(".json"))
+    states = (read_state("sessions", name) for name in names)
+    return [state for state in states if state.get("process") and not has_gone(*state["process"])]
+
+
 def vanished_sessions() -> list[Json]:
     """Sessions whose agent has gone without a goodbye. Forgets old ones along the way."""
     vanished = []

@@ -32,6 +32,8 @@ class Survey:
         reported, over = read_state("branches", self._file), self._finished_branches()
         if status != "":  # There is more work on this one, or may be.
             over.pop(self._checkout.branch, None)
+        for stashed in re.findall(r"\t(?:WIP on|On) (\S+):", self._log("refs/stash")):
+            over.pop(stashed, None)
         self._reported = {
             name: tip for name, tip in reported.items() if tip or name not in self._tips
         } | over

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from mori_client.hooks.sessions import running_sessions
 from mori_client.workspace import CapturePolicy, Workspace, is_inside, temporary_folder
 
 TYPE_CHECKING = False
@@ -30,6 +31,15 @@ def locate(session: Json, folder: str) -> tuple[Workspace, CapturePolicy]:
     return workspace, _policy(session, workspace, here)
 
 
+def workspace_of_the_shell() -> Workspace:
+    """For a command: this folder's, unless a running session's shell has wandered here."""
+    here = Workspace(os.getcwd())
+    for session in running_sessions():
+        if session.get("cwd") == here.folder and here.root not in session.get("homes", [here.root]):
+            return locate(session, here.folder)[0]
+    return here
+
+
 def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePolicy:
     """What a session has seen under an opt-out, it may repeat anywhere, so the opt-out follows."""
     policy, refusing = workspace.policy(), session.get("opted_out_in")
@@ -37,6 +47,7 @@ def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePoli
         workspace.remember_opt_out()
     if here is not workspace:
         policy.tighten(here.policy())
+    _carry_rules(session, policy, has_moved=session.get("cwd", here.folder) != here.folder)
     if refusing and not policy.is_opted_out:
         gone = CapturePolicy([{"enabled": False}])
         policy.tighten(Workspace(refusing).policy() if os.path.isdir(refusing) else gone)
@@ -45,6 +56,21 @@ def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePoli
     if not policy.is_opted_out:
         session.pop("opted_out_in", None)
     return policy
+
+
+def _carry_rules(session: Json, policy: CapturePolicy, *, has_moved: bool) -> None:
+    """The rules of each place that it has left stay with it, for the same reason."""
+    before, carried = session.get("rules", {}), session.get("carried", {})
+    if has_moved and before:
+        carried = {
+            name: sorted({*carried.get(name, []), *before[name]} - set(getattr(policy, name)))
+            for name in ("redact", "ignore_paths")
+        } | {"assistant_text": carried.get("assistant_text", True) and before["assistant_text"]}
+        session["carried"] = carried
+    names = ("redact", "ignore_paths", "assistant_text")
+    session["rules"] = {name: getattr(policy, name) for name in names}
+    if carried:
+        policy.tighten(CapturePolicy([carried]))
 
 
 def _is_a_move(here: Workspace, home: Workspace) -> bool:

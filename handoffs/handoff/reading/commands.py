@@ -38,11 +38,14 @@ _MISTYPED = re.compile(
     r"|not a directory|unknown (?:flag|option|command)|unrecognized|no module named"
     r"|missing script|no rule to make|no tests? (?:ran|found|files)|no matches found|usage:"
 )
+_FROM_A_COMPILER = re.compile(r"error(?:\[E| [A-Z]{2})\d|\.\w+:\d+:|Assertion")
 _RUNNER = re.compile(
     r"^(?:\w+=\S* |(?:sudo|time|timeout \S+|env|npx|bunx|(?:uv|poetry|pipenv|pdm|hatch) run"
     r"|(?:bundle|pnpm) exec|\S*python[\d.]* -m) |\S*/bin/)+"
 )
 _NARROWING = {"-k", "-run", "-t", "--grep", "--filter", "--testNamePattern", "-m", "--deselect"}
+_RUNS_NOTHING = re.compile(r" --(?:collect-only|co|version|help|list\S*|dry-run|no-run)(?: |$)")
+_LEAVES_OUT = re.compile(r" (?:--(?:ignore|exclude|skip|deselect|testPathIgnore)|-skip)\S*")
 _HANDS_IN = re.compile(
     r"(?:git (?:-c \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
 )
@@ -93,11 +96,15 @@ def hands_in(command: str) -> bool:
 
 def was_mistyped(failure: FailedCommand) -> bool:
     """It never got as far as the code."""
-    return bool(_MISTYPED.search(failure["error"])) and not failure.get("tests")
+    is_in_the_code = failure.get("tests") or _FROM_A_COMPILER.search(failure["error"])
+    return bool(_MISTYPED.search(failure["error"])) and not is_in_the_code
 
 
 def settles(later: str, failure: FailedCommand) -> bool:
     """Whether the later command does the failed one's job, perhaps in another form."""
+    folders = [_folder(command) for command in (later, failure["command"])]
+    if all(folders) and folders[0] != folders[1] and not was_mistyped(failure):
+        return False
     failed, ran = _acting(failure["command"]), _acting(later)
     jobs = [step for step in failed if _checks(step)] or failed[-1:]
     if not jobs:  # It only read something, such as `ls reprots`.
@@ -107,18 +114,28 @@ def settles(later: str, failure: FailedCommand) -> bool:
     return bool(jobs) and all(any(_covers(step, job, failure) for step in ran) for job in blamed)
 
 
+def _folder(command: str) -> str:
+    moves = [step.strip("'\"/") for step in steps_of(command) if step.startswith("cd ")]
+    return re.split("[ /]", moves[-1])[-1] if moves else ""
+
+
 def _acting(command: str) -> list[str]:
     return [_RUNNER.sub("", step) for step in steps_of(command) if not READS.match(step)]
 
 
 def _checks(step: str) -> bool:
     words = " ".join(step.split()[:3])
-    return bool(_CHECK.search(words)) and not step.startswith(("git ", "gh ", "rm ", "mkdir "))
+    is_run = bool(_CHECK.search(words)) and not _RUNS_NOTHING.search(step)
+    return is_run and not step.startswith(("git ", "gh ", "rm ", "mkdir "))
 
 
 def _covers(step: str, job: str, failure: FailedCommand) -> bool:
     if step == job:
         return True
+    if _checks(job) and (
+        _RUNS_NOTHING.search(step) or _LEAVES_OUT.findall(step) > _LEAVES_OUT.findall(job)
+    ):
+        return False
     named = [name.rpartition("::")[2] for name in failure.get("tests", [])]
     if named and _checks(step) and all(name.partition("/")[0] in step for name in named):
         return True

@@ -25,8 +25,14 @@ _COURTESY = re.compile(
     r"|(?:happy|glad) (?:to|I could|it)|have a (?:good|great|nice|lovely)|enjoy|see you|talk "
     r"|(?:good ?)?bye|good (?:night|luck)|take care|cheers|thanks|thank you|sounds good|understood"
     r"|got it|will do|(?:just )?(?:let me know|ping me|shout)|feel free|anything else|is there any"
-    r"|I'?ll be here|no response|(?:ok|okay|sure|great|perfect|good|excellent|alright|noted)\W*$)"
+    r"|I'?ll be here|no response"
+    r"|(?:ok|okay|sure|great|perfect|good|excellent|alright|noted|all set)\W*$)"
 )
+_FAREWELL = re.compile(
+    r"(?i)you'?re (?:very )?welcome|any ?time|my pleasure|(?:happy|glad) (?:to|I could) help"
+    r"|have a (?:good|great|nice|lovely)|enjoy|see you|\bbye\b|good night|take care|be here"
+)
+_NEWS = re.compile(r"(?i)\b(?:but|still|fail\w*|working|works|errors?|next step|because)\b")
 _INTENT = re.compile(
     r"(?i)(?:^|[,—–-] )\W*(?:(?:now|next|first|then|so),? )?(?:let me(?! know)|let'?s|I'?ll(?! be)"
     r"|I will|I'?m going to|I need to)\b|^now (?!you|it|the|when|that)\w+"
@@ -40,6 +46,7 @@ _DONE = re.compile(
     r"|\b(?:is|are|been|now|all) (?:now |all |fully )?(?:done|fixed|complete[d]?|finished|resolved"
     r"|implemented|addressed|committed|pushed|merged|added|removed|updated|deleted|in place)\b"
     r"|\b(?:done|fixed|complete|successfully)[.!]|\bPR (?:is )?(?:created|opened|up)\b"
+    r"|\bnow works?\b|\b(?:works?|supported) now\b"
     r"|\balready (?:in place|done|fixed|handled|there)|\b(?:fix|change|PR) is ready"
     r"|^[\w ]{3,30} updated\b|here'?s the (?:corrected|updated|fixed)"
     r"|summary of (?:the |all |what )|here'?s what (?:I|was|we|changed)"
@@ -55,6 +62,12 @@ _LEFT = re.compile(
     r"|half[- ]?(?:done|way)|(?:is|are|still) in progress|part(?:ly|ially) (?:done|fixed)"
     r"|next,? I(?:'ll| will)|the next step is|(?:I'm|I am) (?:blocked|stuck)|ran out of"
     r"|(?:I )?(?:couldn't|could not|wasn't able to|was unable to) (?:get|fix|finish|make))"
+    r"|^.{0,80}\bbut\b[^.\n]{0,60}\b(?:fails?|failing|broken|errors? out|crash\w*)\b"
+    r"|\b[1-9]\d* (?:\w+ )?tests? (?:still )?fail\b|\b(?:are|is|comes?) next\b|\bremains?[.!]"
+    r"|\b(?:I|we) (?:haven't|have not) (?:\w+ed|done|run|written|begun|built|got)\b"
+    r"|\bbefore I can\b|; [\w ]{3,40} (?:is|are) not\."
+    r"|\bstill (?:return|throw|crash|rais|give|time|hang|leak|break|wrong|don't|isn't|off\b)"
+    r"|^[^,]{0,40}\b(?:don't|doesn't|do not|does not) work\b|\b(?:step|part) (\d+) of (?!\1)\d"
     r"|^\W*(?:I(?:'ve| have)? )?(?:stopp(?:ed|ing)|paus(?:ed|ing)|started|began|begun|WIP)\b"
 )
 _NEXT = re.compile(
@@ -62,6 +75,7 @@ _NEXT = re.compile(
     r"|still (?:to do|needed|open)|left(?: to do)?|siguientes? pasos?|pendiente)"
     r"[*_]*(?:[:,][*_]*\s*|\s*$)"
 )
+_FOR_THE_USER = re.compile(r"(?i)\b(?:review|merge|push|commit|deploy|open a PR)")
 _ITEM = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _CHOOSE = re.compile(
     r"(?i)\b(?:which\b|do you prefer|would you prefer|your preference|how (?:would|do) you"
@@ -100,11 +114,19 @@ class Reply:
 
     @cached_property
     def _substance(self) -> list[str]:
-        return [s for s in self._said if not _COURTESY.match(_plain(s)) or len(s) > 120]
+        return [
+            s
+            for s in self._said
+            if not _COURTESY.match(_plain(s)) or len(s) > 120 or _NEWS.search(s)
+        ]
 
     @property
     def is_courtesy(self) -> bool:
         return not self.text.strip() or (bool(self._said) and not self._substance)
+
+    @property
+    def is_a_farewell(self) -> bool:
+        return self.is_courtesy and bool(_FAREWELL.search(_plain(self.text)))
 
     @property
     def is_an_aside(self) -> bool:
@@ -142,7 +164,11 @@ class Reply:
         # A report of finished work tells at length what used to be wrong, and what could follow.
         prose = [sentence for sentence in self._said if "|" not in sentence]
         telling = prose[:3] + prose[-2:] if is_done else prose
-        is_left = any(_LEFT.search(_plain(s)) or _NEXT.match(s) for s in telling)
+        names_steps = any(map(_NEXT.match, telling))
+        if is_done and self.next_steps and all(map(_FOR_THE_USER.search, self.next_steps)):
+            names_steps = False
+        telling = [s for s in telling if not (is_done and _FOR_THE_USER.search(s) and "yet" in s)]
+        is_left = names_steps or any(_LEFT.search(_plain(s)) for s in telling)
         if is_left:
             return Progress.UNDER_WAY
         if self.is_an_aside:

@@ -24,7 +24,8 @@ _FILLER = (
 _POLITELY = r"(?:(?:can|could|would|will|shall) (?:you|we) (?:please |just |also |maybe )*)"
 _PLEASANTRY = re.compile(
     r"(?i)(?:\W*(?:hi|hello|hey|hola|there|thanks|thank you|thx|a lot|so much|gracias|cheers"
-    r"|(?:good ?)?bye|good (?:night|morning|work|job)|see you|later|great|cool|nice|perfect"
+    r"|(?:good ?)?bye|claude|work|job|awesome|well done"
+    r"|good (?:night|morning|work|job)|see you|later|great|cool|nice|perfect"
     r"|(?:ok|okay|it|that|this)\W+works|works|looks good|lgtm"
     r"|that'?s (?:all|it|enough)|that is all|for (?:now|today|the day)|test|ping)"
     r"\b){1,8}\W*|/\w+\s*"
@@ -32,17 +33,26 @@ _PLEASANTRY = re.compile(
 _LEAVING = re.compile(
     r"(?i)\b(?:(?:stop|leave it|pause|park it) (?:here|there|for)|call it a (?:day|night)"
     r"|(?:done|enough|all|it) for (?:today|tonight|the day)|(?:have|got|need) to (?:go|run)\W*$"
-    r"|gotta (?:go|run)|see you|good ?night|(?:good)?bye)\b"
+    r"|brb"
+    r"|^\W*(?:\w+\W+){0,2}wrap (?:it )?up\W*$|(?:heading|off) (?:home|out|to (?:lunch|bed))"
+    r"|(?:logging|signing) off"
+    r"|(?:into|in|to) a meeting|gotta (?:go|run)|see you|good ?night|(?:good)?bye)\b"
 )
 _RESUMING_LATER = re.compile(
     r"(?i)\b(?:continue|carry on|finish|resume|pick|come back|get back|the rest)\b[^.?!\n]{0,40}"
     r"\b(?:tomorrow|later|next (?:time|week|session)|after lunch|in the morning|on \w+day)\b"
     r"|\b(?:stop|pause) (?:here|there|for now)\b"
 )
+_ABOUT_A_HANDOFF = re.compile(
+    rf"(?i){_FILLER}{_POLITELY}?(?:(?:send|pass|close|cancel|reopen|list|show|write)\b.{{0,40}}"
+    r"\bhand-?offs?(?:\W*$|[,.;]| (?:to|for|on|about|note|and|please)\b)"
+    r"|hand (?:\w+ )?(?:off|over))"
+)
+_RESUMES = re.compile(r"(?i)\b(?:finish|complete|continue|resume|the rest of|remaining|pick up)\b")
 _CARRY_ON = re.compile(
     rf"(?i){_FILLER}{_POLITELY}?(?:carry on|continue|keep going|go on|go ahead|proceed|resume"
     r"|pick (?:\w+ )?up|take over|(?:get )?back to|finish (?:it|up|off|th[ia][st]|what"
-    r"|the (?:task|job|work|rest))|where were we|what'?s next|sigue|continúa|adelante)\b"
+    r"|the (?:task|job|work|rest|feature))|where were we|what'?s next|sigue|continúa|adelante)\b"
 )
 _ASSENT = re.compile(
     rf"(?i){_FILLER}(?:(?:do|fix|try|go with|apply|implement|address) (?:it|that|this|them|those"
@@ -51,17 +61,19 @@ _ASSENT = re.compile(
 )
 _CHORE = re.compile(
     rf"(?i){_FILLER}{_POLITELY}?(?:git )?(?:commit|push|(?:open|create|make|raise) (?:a|the) "
-    r"(?:draft )?(?:pr|pull request|commit)\b(?! desc))\b"
+    r"(?:draft )?(?:pr|pull request|commit)\b(?! desc)"
+    r"|run (?:all )?(?:the )?(?:tests?|linter|build)(?=\W*$))\b"
 )
 _ASKING = (
     r"(?:what|why|how|where|when|which|who|whose|is|isn'?t|are|aren'?t|was|were|does|doesn'?t|did"
     r"|do (?:we|you|i|they|these|those)|don'?t (?:we|you)|has|have (?:we|you)|can (?:i|it)"
-    r"|should|would it|will (?:it|this|that)|(?:a |one )?(?:quick )?question|qué|cómo|por qué)\b"
+    r"|should|would it|will (?:it|this|that)|(?:a |one )?(?:quick )?question|quick one|any idea"
+    r"|i (?:forget|wonder)|qué|cómo|por qué)\b"
 )
 _READING = (
     r"(?:explain|describe|summari[sz]e|tell me|show|list|remind me|give me|review|compare"
     r"|eval(?:uate)?|(?:double.)?check|verify|confirm|print|read"
-    r"|run .{0,60} and (?:report|tell me))\b"
+    r"|find (?:where|which|what)|run .{0,60} and (?:report|tell me))\b"
 )
 _QUESTION = re.compile(rf"(?i){_FILLER}(?:but )?(?:{_ASKING}|{_POLITELY}?{_READING})")
 _CHANGING = (
@@ -97,7 +109,7 @@ _PLAN_TITLE = re.compile(r"\s*#+ +(?:(?:implementation )?plan\W+)?(.+)", re.IGNO
 def ask_in(request: str) -> Ask:
     text = request.strip().replace("’", "'")[:GOAL_CHARACTERS]
     is_short = len(text) < 160
-    if not text or (is_short and _PLEASANTRY.fullmatch(text)):
+    if not text or (is_short and (_PLEASANTRY.fullmatch(text) or _ABOUT_A_HANDOFF.match(text))):
         return Ask.NOTHING
     if is_short and _CHORE.match(text):
         return Ask.CHORE
@@ -112,6 +124,10 @@ def ask_in(request: str) -> Ask:
 
 def says_carry_on(request: str) -> bool:
     return bool(_CARRY_ON.match(request[:200].replace("’", "'")))
+
+
+def resumes(request: str) -> bool:
+    return says_carry_on(request) or bool(_RESUMES.search(request[:200]))
 
 
 def subject_of(request: str) -> set[str]:
@@ -176,6 +192,7 @@ def as_goal(request: str) -> str:
 _VAGUE = set(
     keywords(
         "finish continue left stopped yesterday earlier previous session agent handoff task job "
-        "rest unfinished started remaining quick code file branch carry plan were morning today"
+        "rest unfinished started remaining quick code file branch carry plan were morning today "
+        "doing lunch commit done feature"
     )
 )
