@@ -23,6 +23,7 @@ QUESTIONS = """Each file holds a handoff, and then the session that left it. Jud
 right_goal: would its goal, with the request and the background that it gives, put a successor on
     the task that the session was on when it stopped?
 true: is it free of statements that the session shows to be false? Leaving a thing out is not false.
+    A handoff may go on from an earlier session's, so it can tell of what came before this one.
 finished: had everything that the user asked for been done, so that there was nothing to hand on?
 
 Answer in JSON lines: {"case": the file's name, "right_goal", "true", "finished", "why"}.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
+from django.conf import settings
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from governance.access import throttle
@@ -58,6 +59,9 @@ class Tool:
     role: str
     arguments: type[BaseModel]
     always_loaded: bool = False  # A host that hides tools behind a search would spend a turn on it.
+    needs: str = (
+        ""  # A setting. Without it the tool is not listed, and a call says what is missing.
+    )
 
     @property
     def description(self) -> str:
@@ -82,6 +86,9 @@ class Tool:
             **({"required": schema["required"]} if "required" in schema else {}),
         }
 
+    def is_listed_for(self, actor: Actor) -> bool:
+        return self.is_open_to(actor) and bool(not self.needs or getattr(settings, self.needs))
+
     def is_open_to(self, actor: Actor) -> bool:
         return {Role.READ: True, Role.WRITE: actor.can_write, Role.DREAMER: actor.reviews_anything}[
             Role(self.role)
@@ -91,7 +98,9 @@ class Tool:
 TOOLS: dict[str, Tool] = {}
 
 
-def tool(role: str, *, always_loaded: bool = False) -> Callable[[ToolFunction], ToolFunction]:
+def tool(
+    role: str, *, always_loaded: bool = False, needs: str = ""
+) -> Callable[[ToolFunction], ToolFunction]:
     def register(function: ToolFunction) -> ToolFunction:
         _, *parameters = inspect.signature(function).parameters.values()
         fields: dict[str, Any] = {
@@ -99,7 +108,7 @@ def tool(role: str, *, always_loaded: bool = False) -> Callable[[ToolFunction], 
         }
         config = ConfigDict(extra="forbid", str_max_length=600_000)
         arguments = create_model(function.__name__, __config__=config, **fields)
-        TOOLS[function.__name__] = Tool(function, role, arguments, always_loaded)
+        TOOLS[function.__name__] = Tool(function, role, arguments, always_loaded, needs)
         return function
 
     return register

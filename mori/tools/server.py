@@ -57,7 +57,7 @@ def build_mcp_application() -> ASGIApp:
                     _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
                 )
                 for name, tool in TOOLS.items()
-                if tool.is_open_to(actor)
+                if tool.is_listed_for(actor)
             ]
         )
 

@@ -113,7 +113,7 @@ def update(call: Call, device: str = "", content: str = "", skill: str = "") -> 
     return "\n".join([*lines, advice])
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, needs="MORI_NATS_URL")
 def nats_pub(call: Call, message: str, subject: str = "") -> str:
     """Publish a note that every key can read."""
     project = call.origin.get("project", "")
@@ -123,14 +123,14 @@ def nats_pub(call: Call, message: str, subject: str = "") -> str:
     )
 
 
-@tool(Role.READ)
+@tool(Role.READ, needs="MORI_NATS_URL")
 def nats_sub(call: Call, replay: bool = True, wait: int = 2) -> str:
     """The last ten notes on the bus."""
     notes = bus.read_notes(replay=replay, wait=wait)
     return fence("\n".join(notes)) if notes else "No notes."
 
 
-@tool(Role.READ)
+@tool(Role.READ, needs="MORI_NATS_URL")
 def nats_ping(call: Call) -> str:
     """Whether NATS answers."""
     return bus.ping()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from itertools import pairwise
 
 from mori_client.common.events import event_id, scrub_event, timestamp
 from mori_client.hooks import spool
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _LATE_REPLY_SECONDS = 2
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,", " "))
+_UNESCAPED = str.maketrans("\0\1\2", " ()")
 
 
 def admit(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
@@ -72,7 +74,10 @@ def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
 def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
     text = event.get("input", "")[:20_000]
     words = text.translate(_WORD_BREAKS).split()[:200] + _paths_with_spaces(text)[:100]
-    named = map(workspace.relative, dict.fromkeys([*words, *map(_as_a_path, words)]))
+    paths = [*words, *map(_as_a_path, words)]
+    entered = [after for word, after in pairwise(words) if word == "cd"][:3]
+    paths += [os.path.join(folder, path) for folder in entered for path in paths if "/" in path]
+    named = map(workspace.relative, dict.fromkeys(paths))
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])
 
 
@@ -90,12 +95,13 @@ def _paths_with_spaces(command: str) -> list[str]:
     """In either kind of quotes, one kind inside the other, partly quoted or escaped."""
     found = []
     escaped = command.replace("\\ ", "\0").replace('\\"', '"')
+    escaped = escaped.replace("\\(", "\1").replace("\\)", "\2")
     for quote in "\"'":
         parts = escaped.split(quote)
         found += parts[1:]  # Every part, since an apostrophe upsets the count.
         parts[1::2] = [part.replace(" ", "\0") for part in parts[1::2]]
         found += [word for word in "".join(parts).translate(_WORD_BREAKS).split() if "\0" in word]
-    paths = (word.replace("\0", " ") for word in found)
+    paths = (word.translate(_UNESCAPED) for word in found)
     return [path for path in paths if " " in path and len(path) < 400]
 
 

@@ -104,11 +104,18 @@ def test_an_opt_out_covers_the_subfolders_of_a_folder_without_git(offline):
         ('cat "hr files"/pay.csv', False),
         ("""bash -c "echo it's; wc --files0-from='./hr files/list'" """, False),
         ('cat "docs/board minutes.pem"', False),
+        (r"cat Q3\ \(final\)/a", False),
+        ("cd src && cat ../keys/a.env", False),
+        ("cd keys && cat a.env", False),
+        ("cat ~/shop/keys/a.env", False),
+        ("cat $PWD/keys/a.env", False),
+        ("git show HEAD:keys/a.env", False),
+        ("cd src && cat lib/a.env", True),
         ('echo "the hr files are elsewhere"', True),
     ],
 )
 def test_an_ignored_path_is_seen_however_the_shell_quotes_it(offline, command, kept):
-    rules = '[capture]\nignore_paths = ["hr files/", "docs/*.pem"]'
+    rules = '[capture]\nignore_paths = ["hr files/", "docs/*.pem", "Q3 (final)/", "keys/"]'
     shop = offline.checkout(files={".mori.toml": rules})
     offline.hook("PostToolUse", shop, tool_name="Bash", tool_input={"command": command})
     assert bool(offline.spooled()) == kept
@@ -120,3 +127,23 @@ def test_a_submodule_keeps_its_parents_ignored_paths(offline):
     for name in ("keys/a", "src/a"):
         offline.hook("PostToolUse", library, tool_name="Read", tool_input={"file_path": name})
     assert [event["files"] for event in offline.spooled()] == [["src/a"]]
+
+
+def test_capture_rules_follow_a_session_to_another_project(offline):
+    rules = '[capture]\nassistant_text = false\nredact = ["ACME-[0-9]+"]'
+    shop = offline.checkout(files={".mori.toml": rules})
+    site = place(offline, shop, "another project")
+    offline.hook("SessionStart", shop)
+    offline.hook("UserPromptSubmit", site, prompt="Look at ACME-4471")
+    offline.hook("Stop", site, last_assistant_message="It is about pay")
+    prompt, reply = offline.spooled()[-2:]
+    assert ("Look at" in prompt["text"], "4471" in prompt["text"]) == (True, False)
+    assert not reply.get("text")
+
+
+def test_a_worktree_obeys_an_uncommitted_marker_of_its_checkout(offline):
+    shop = offline.checkout()
+    offline.git(shop, "worktree", "add", "-b", "side", shop.parent / "side")
+    (shop / ".mori.toml").write_text("[capture]\nenabled = false")
+    offline.hook("Stop", shop.parent / "side")
+    assert offline.spooled() == []

@@ -208,3 +208,65 @@ def test_events_that_were_spooled_too_long_are_reported(alice):
     assert f"{REFUNDS}: expired" in alice.start("s2")["text"]
     [lost] = alice.get("/api/status")["undelivered_handoffs"]
     assert "15 days late" in alice.get(f"/api/handoffs/{lost['id']}")["timeline"][-1]["text"]
+
+
+def test_another_task_in_the_same_words_does_not_take_it(alice):
+    code = leave_refunds(alice, branch="main")
+    alice.start("paging")
+    steps = edit("paging.py"), shell("git commit -am paging"), reply("Done and committed.")
+    play(alice, "paging", "Add pagination to the orders API", *steps)
+    assert [handoff["id"] for handoff in listed(alice, state="open")] == [code]
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ["commit what you have", shell("git commit -am wip"), reply("Committed.")],
+        ["Also fix the typo in the README", edit("README.md"), reply("Fixed. All tests pass.")],
+        ["great work, I'm off home", reply("Thanks! Have a good evening.")],
+        ["send the handoff to bob", reply("Done.")],
+    ],
+    ids=["checkpoint", "side task", "small talk", "about the handoff"],
+)
+def test_what_follows_unfinished_work_does_not_finish_it(alice, later):
+    leave_refunds(alice, ends=False)
+    play(alice, "refunds", *later, branch="refunds")
+    assert open_goals(alice) == [REFUNDS]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Added the endpoint, but the rounding test fails.",
+        "Implemented the model. The views are next.",
+        "Done with step 2 of 4.",
+        "Added the route. I haven't written the tests.",
+    ],
+)
+def test_a_reply_that_reports_part_of_the_work_leaves_it_open(alice, said):
+    play(alice, "refunds", REFUNDS, edit("refunds.py"), reply(said))
+    assert open_goals(alice) == [REFUNDS]
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["cd web && pytest", "cd api && pytest --collect-only", "cd api && pytest --ignore=tests/a.py"],
+)
+def test_a_run_that_leaves_the_failure_out_does_not_settle_it(alice, later):
+    failure = shell("cd api && pytest", "FAILED tests/a.py::test_partial", failed=True)
+    play(alice, "refunds", REFUNDS, edit("refunds.py"), failure, shell(later))
+    assert "(still failing)" in listed(alice)[0]["text"]
+
+
+def test_sending_one_does_not_share_the_sessions_earlier_tasks(alice, bob):
+    steps = edit("pay.csv"), shell("git commit -am pay"), reply("Done and committed.")
+    play(alice, "refunds", "Lower the contractor salaries in the payroll file", *steps, ends=False)
+    code = leave_refunds(alice)
+    alice.post(f"/api/handoffs/{code}/send", {"to": "bob"})
+    assert "salaries" not in str(bob.get(f"/api/handoffs/{code}"))
+
+
+@pytest.mark.parametrize(("branch", "is_given"), [("refunds", True), ("main", False)])
+def test_another_worktrees_handoff_comes_with_its_branch(alice, branch, is_given):
+    code = leave_refunds(alice, worktree="/removed")
+    assert (alice.start("next", branch=branch)["handoff"] == code) == is_given

@@ -29,6 +29,7 @@ def test_the_official_client_is_listed_only_what_its_key_can_use(server):
     assert read[0] < write[0] < dreamer[0]
     assert "memory_approve" in dreamer[0] - write[0]
     assert write[1] < 12_000
+    assert not any(name.startswith("nats_") for name in dreamer[0])
     assert (read[2], write[2]) == (True, False)
 
 
