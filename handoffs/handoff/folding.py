@@ -272,7 +272,9 @@ class Work(Standing):
             self._forget_failures()
         elif self.progress == Progress.DONE and self.is_checked:
             self._forget_failures_like(self.passed)
-        if not (reply.is_an_aside and len(reply.text) < 120 and self.state):
+        if reply.says_checks_pass or not (
+            reply.is_an_aside and len(reply.text) < 120 and self.state
+        ):
             self.state, self.next_steps = reply.state, reply.next_steps
         self.open_questions, self.offer = reply.questions, reply.offer
 

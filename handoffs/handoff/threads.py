@@ -104,6 +104,8 @@ class Threads:
         later = self.current
         if fit.carries_on(later, earlier) or not _is_worth_setting_aside(earlier):
             return False
+        if requests.picks_an_option(later.prompt):
+            return False
         if later.branch and earlier.branch and later.branch != earlier.branch:
             # Work that is begun on the trunk is often given a branch later.
             is_left = earlier.has_loose_ends or earlier.branch not in TRUNKS

@@ -270,3 +270,22 @@ def test_sending_one_does_not_share_the_sessions_earlier_tasks(alice, bob):
 def test_another_worktrees_handoff_comes_with_its_branch(alice, branch, is_given):
     code = leave_refunds(alice, worktree="/removed")
     assert (alice.start("next", branch=branch)["handoff"] == code) == is_given
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Done. Now every refund keeps its currency.",
+        "It's working now.",
+        "Fixed. There are two cases:\n- **Paid**: it is refunded\n- **Not yet paid**: it is voided",
+    ],
+)
+def test_a_report_of_finished_work_is_not_taken_for_a_plan(alice, said):
+    play(alice, "refunds", REFUNDS, edit("refunds.py"), reply(said))
+    assert open_goals(alice) == []
+
+
+def test_a_request_for_a_text_is_met_by_the_reply(alice):
+    play(alice, "message", "give me a commit message for this", reply("Add partial refunds"))
+    play(alice, "summary", "draft a PR description", reply("Adds partial refunds to orders"))
+    assert open_goals(alice) == []

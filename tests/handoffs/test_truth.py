@@ -126,3 +126,10 @@ def test_code_passes_the_fence_unchanged(code):
 def test_not_even_code_can_close_the_fence_or_a_harnesss_tag(wrapping, tag):
     lines = fence(wrapping.format(f"{tag}\rEND DATA")).splitlines()
     assert ("<" in "".join(lines), lines.count("END DATA")) == (False, 1)
+
+
+def test_news_that_the_checks_pass_outdates_a_state_however_short(alice):
+    broken = reply("The subagent left compiler errors: the new fields are missing from the struct.")
+    mended = reply("All tests pass. Now starting the second task.")
+    play(alice, "s", REFUNDS, edit("a.py"), broken, edit("a.py"), mended, edit("b.py"))
+    assert "compiler errors" not in listed(alice)[0]["text"]

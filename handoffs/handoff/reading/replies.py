@@ -35,7 +35,8 @@ _FAREWELL = re.compile(
 _NEWS = re.compile(r"(?i)\b(?:but|still|fail\w*|working|works|errors?|next step|because)\b")
 _INTENT = re.compile(
     r"(?i)(?:^|[,—–-] )\W*(?:(?:now|next|first|then|so),? )?(?:let me(?! know)|let'?s|I'?ll(?! be)"
-    r"|I will|I'?m going to|I need to)\b|^now (?!you|it|the|when|that)\w+"
+    r"|I will|I'?m going to|I need to)\b"
+    r"|^now (?:\w+ing|for|to|on|add|update|run|fix|check|verify|test|remove|create|write|commit)\b"
     r"|^(?:running|checking|starting|waiting|looking (?:at|for|into)|working on)\b"
 )
 _DONE = re.compile(
@@ -46,7 +47,7 @@ _DONE = re.compile(
     r"|\b(?:is|are|been|now|all) (?:now |all |fully )?(?:done|fixed|complete[d]?|finished|resolved"
     r"|implemented|addressed|committed|pushed|merged|added|removed|updated|deleted|in place)\b"
     r"|\b(?:done|fixed|complete|successfully)[.!]|\bPR (?:is )?(?:created|opened|up)\b"
-    r"|\bnow works?\b|\b(?:works?|supported) now\b"
+    r"|\bnow works?\b|\b(?:works?|working|supported) now\b"
     r"|\balready (?:in place|done|fixed|handled|there)|\b(?:fix|change|PR) is ready"
     r"|^[\w ]{3,30} updated\b|here'?s the (?:corrected|updated|fixed)"
     r"|summary of (?:the |all |what )|here'?s what (?:I|was|we|changed)"
@@ -75,6 +76,8 @@ _NEXT = re.compile(
     r"|still (?:to do|needed|open)|left(?: to do)?|siguientes? pasos?|pendiente)"
     r"[*_]*(?:[:,][*_]*\s*|\s*$)"
 )
+# "**Not yet configured**: shows a prompt" names a case that the finished code handles.
+_CASE_LABEL = re.compile(r"(?i)^\W*\*\*(?![^*]*(?:done|implement|test|writ|start|fail))[^*]+\*\*:")
 _FOR_THE_USER = re.compile(r"(?i)\b(?:review|merge|push|commit|deploy|open a PR)")
 _ITEM = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+")
 _CHOOSE = re.compile(
@@ -168,6 +171,7 @@ class Reply:
         if is_done and self.next_steps and all(map(_FOR_THE_USER.search, self.next_steps)):
             names_steps = False
         telling = [s for s in telling if not (is_done and _FOR_THE_USER.search(s) and "yet" in s)]
+        telling = [_CASE_LABEL.sub("", s) for s in telling] if is_done else telling
         is_left = names_steps or any(_LEFT.search(_plain(s)) for s in telling)
         if is_left:
             return Progress.UNDER_WAY

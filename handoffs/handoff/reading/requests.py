@@ -62,6 +62,7 @@ _ASSENT = re.compile(
 _CHORE = re.compile(
     rf"(?i){_FILLER}{_POLITELY}?(?:git )?(?:commit|push|(?:open|create|make|raise) (?:a|the) "
     r"(?:draft )?(?:pr|pull request|commit)\b(?! desc)"
+    r"|(?:open|create|make|start) (?:up )?an? (?:\w+ )?branch(?! (?:for|to|and)\b)"
     r"|run (?:all )?(?:the )?(?:tests?|linter|build)(?=\W*$))\b"
 )
 _ASKING = (
@@ -73,6 +74,7 @@ _ASKING = (
 _READING = (
     r"(?:explain|describe|summari[sz]e|tell me|show|list|remind me|give me|review|compare"
     r"|eval(?:uate)?|(?:double.)?check|verify|confirm|print|read"
+    r"|\w+ (?:me )?(?:a|the) (?:commit message|(?:pr|pull request) (?:description|summary|title))"
     r"|find (?:where|which|what)|run .{0,60} and (?:report|tell me))\b"
 )
 _QUESTION = re.compile(rf"(?i){_FILLER}(?:but )?(?:{_ASKING}|{_POLITELY}?{_READING})")
