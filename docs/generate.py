@@ -60,7 +60,8 @@ def settings() -> str:
         (
             "The server reads each from the environment, else from the file that `NAME_FILE` names,"
             " else from `settings.json` under `MORI_HOME` (default `~/.mori`). Restart it after a"
-            " change."
+            " change. The model, its budget, the schedule of dreams and email can also be set in"
+            " the browser, which needs no restart and overrides all but the environment."
         ),
     ]
     for group, members in GROUPS.items():

@@ -15,7 +15,7 @@ class SessionProjectFilter(ProjectFilter):
 
 @admin.register(DreamRun)
 class DreamRunAdmin(MoriAdmin):
-    about = "A session is dreamed when it ends or rests. `mori dream` does it now."
+    about = "Every attempt to dream a session."
     empty_message = "Nothing has been dreamed yet."
     list_display = (
         when("at"),
@@ -28,7 +28,7 @@ class DreamRunAdmin(MoriAdmin):
     )
     list_display_links = None
     list_filter = (SessionProjectFilter,)
-    list_select_related = ("session__project", "session__owner")
+    list_select_related = ("session__project", "session__owner", "session__dream")
     ordering = ("-pk",)
 
     @admin.display(description="session")
@@ -38,13 +38,18 @@ class DreamRunAdmin(MoriAdmin):
         )
 
     def result(self, run: DreamRun) -> str:
-        return run.error or "done"
+        state = getattr(run.session, "dream", None)
+        return (
+            f"Set aside. {run.error}"
+            if run.error and state and state.set_aside
+            else run.error or "done"
+        )
 
 
 @admin.register(ModelCall)
 class ModelCallAdmin(MoriAdmin):
     about = "Everything that has left this server for a model, and what it cost."
-    empty_message = "Nothing has left this server. It has no model until `mori setup` is run."
+    empty_message = "Nothing has left this server. It has no model until an admin sets one."
     list_display = (
         when("at"),
         "project",

@@ -25,9 +25,9 @@ from memories.search.vectors import fill_embeddings
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.core.leases import leased
+from mori.core.live import live
 from mori_client.common.voices import Voice
 
-NIGHT = time(3, tzinfo=UTC)
 _MACHINE_MADE = ("dream", "agent", "agent-memory", "ingest")
 _NEWEST = 300  # Of a project's undecided proposals and leads.
 
@@ -44,11 +44,12 @@ class Summary:
 def due_projects() -> QuerySet[Project]:
     """Those that were dreamed in before last night, and have not been consolidated since."""
     now = timezone.now()
-    night = datetime.combine(now.date(), NIGHT)
+    night = datetime.combine(now.date(), time(live.MORI_TIDY_HOUR, tzinfo=UTC))
     night -= timedelta(days=night > now)
     done = Consolidation.objects.filter(project=OuterRef("pk"), at__gte=night)
     undecided = Proposal.objects.undecided().filter(project=OuterRef("pk"), created_at__lt=night)
-    return Project.objects.filter(Exists(undecided), ~Exists(done))
+    due = Project.objects.filter(Exists(undecided), ~Exists(done))
+    return due.none() if live.MORI_DREAMS_PAUSED else due
 
 
 def consolidate_now(actor: Actor) -> Summary:
@@ -73,7 +74,7 @@ def consolidate(project: Project) -> Summary:
         began = timezone.now()
         fill_embeddings()
         undecided = Proposal.objects.undecided().filter(project=project, source__in=_MACHINE_MADE)
-        cards = list(undecided.cards().filter(target=None).order_by("-pk")[:_NEWEST])
+        cards = [card for card in undecided.cards().order_by("-pk")[:_NEWEST] if card.is_new]
         overturned = [found for card in cards for found in _overturned_by(card)]
         pairs = [
             Pair(other, card)

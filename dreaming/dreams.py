@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import cast
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
@@ -21,13 +22,16 @@ from dreaming.proposing import Draft, file_drafts, prepare
 from dreaming.reports import Proposed
 from dreaming.suggestions import verify_waiting, without_suggested
 from dreaming.summaries import provenance_of, write_summary
+from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Event, Session
 from memories import audit
 from memories.models import Project
 from memories.models.provenance import Provenance
 from mori.core.actors import Actor
+from mori.core.background import enqueue
 from mori.core.errors import Refusal
 from mori.core.leases import leased
+from mori.core.live import live
 
 
 @dataclass
@@ -40,6 +44,7 @@ def due_sessions(*, only_idle: bool) -> QuerySet[Session]:
     now = timezone.now()
     held = Q(dream__set_aside=True) | Q(dream__retry_at__gt=now) | Q(dream__leased_until__gt=now)
     sessions = Session.objects.filter(UNDREAMED).exclude(held).order_by("dream_due_at")
+    sessions = sessions.filter(dream__is_asked_for=True) if live.MORI_DREAMS_PAUSED else sessions
     return sessions.filter(dream_due_at__lte=now) if only_idle else sessions
 
 
@@ -66,6 +71,26 @@ def dream_now(actor: Actor, *, dry_run: bool = False) -> Report:
         ):
             time.sleep(0.1)
     return report
+
+
+def dream_soon(actor: Actor, sessions: QuerySet[Session]) -> int:
+    """In the background, failed and set-aside ones too. Returns how many."""
+    actor.require_write()
+    chosen, now = sessions.filter(actor.sees(), UNDREAMED), timezone.now()
+    with transaction.atomic():
+        new = [DreamState(session_id=pk) for pk in chosen.values_list("pk", flat=True)]
+        DreamState.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)
+        states = DreamState.objects.filter(session__in=chosen)
+        states.update(is_asked_for=True, set_aside=False, failures=0, retry_at=now, error="")
+        chosen.filter(dream_due_at__gt=now).update(dream_due_at=now)
+        enqueue("dreaming.sweep")
+    return len(new)
+
+
+def follow_new_rest(before: timedelta) -> None:
+    """Sessions that are resting wait for as long as the schedule now says."""
+    resting = Session.objects.filter(UNDREAMED, dream_due_at=F("received_at") + before)
+    resting.update(dream_due_at=F("received_at") + rest_before_model())
 
 
 def dream_again(actor: Actor, project: Project, since: datetime) -> None:
@@ -115,6 +140,7 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
             DreamState.objects.filter(session=session).update(failures=0, set_aside=False, error="")
             if last == session.event_count:
                 write_summary(actor, session)
+                DreamState.objects.filter(session=session).update(is_asked_for=False)
         if material.segments and not isinstance(failure, OverBudget):
             DreamRun.objects.create(
                 session=session,

@@ -17,6 +17,7 @@ class DreamState(models.Model):
     retry_at = models.DateTimeField(default=timezone.now)
     set_aside = models.BooleanField(default=False)
     was_cut_off = models.BooleanField(default=False)  # The model's last reply.
+    is_asked_for = models.BooleanField(default=False)  # So it is dreamed though dreams are paused.
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:
@@ -63,6 +64,7 @@ class DailySpend(models.Model):
     day = models.DateField(primary_key=True)
     tokens = models.BigIntegerField(default=0)
     dollars = models.FloatField(default=0)
+    ran_out = models.BooleanField(default=False)  # A call has been refused for want of room.
 
     def __str__(self) -> str:
         return str(self.day)

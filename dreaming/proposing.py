@@ -169,7 +169,8 @@ def file_drafts(actor: Actor, drafts: Sequence[Draft]) -> list[Proposal]:
             continue
         known.add(proposal.pk)
         filed.append(proposal)
-        if project and project.dreams_as_notes and not proposal.target and not proposal.checks:
+        lands = project and project.dreams_as_notes and not (proposal.target or proposal.checks)
+        if lands and Proposal.objects.cards().filter(pk=proposal.pk).exists():  # One for a group.
             proposals.land_as_note(actor=actor, proposal=proposal)
     return filed
 

@@ -1,7 +1,6 @@
 from datetime import timedelta
 
 from celery import shared_task
-from django.conf import settings
 
 from dreaming import consolidation, dreams
 from dreaming.consult.consulting import run_consult
@@ -9,6 +8,7 @@ from dreaming.ingestion.running import run_ingestion
 from dreaming.models import Consult
 from ingest.models import Ingestion
 from mori.core.background import enqueue
+from mori.core.live import live
 
 _SESSIONS_A_SWEEP = 200
 
@@ -28,7 +28,7 @@ def sweep(only_idle: bool = True) -> None:
 
 @shared_task(name="dreaming.sweep_restless")
 def sweep_restless() -> None:
-    interval = timedelta(minutes=min(settings.MORI_DREAM_INTERVAL, 525_600))
+    interval = timedelta(minutes=min(live.MORI_DREAM_INTERVAL, 525_600))
     overdue = dreams.restless_sessions(interval).values_list("pk", flat=True)
     for session_id in overdue[:_SESSIONS_A_SWEEP]:
         enqueue("dreaming.dream_session", session_id)

@@ -1,6 +1,7 @@
 from celery import shared_task
 
 from governance.curation import flags
+from governance.notifications import sending
 from governance.publishing import bus
 from governance.publishing.wiki import mirror
 from governance.review import tuning
@@ -24,3 +25,8 @@ def publish() -> None:
 @shared_task(name="governance.rerank")
 def rerank(project_id: int) -> None:
     tuning.rerank(project_id)
+
+
+@shared_task(name="governance.notify")
+def notify() -> None:
+    sending.send_what_is_due()

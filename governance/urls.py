@@ -10,6 +10,7 @@ from governance.curation import flag_views
 from governance.curation import views as memory
 from governance.gate import api as gate
 from governance.gate.views import gate_page
+from governance.notifications.views import notifications_page
 from governance.publishing import api as publishing
 from governance.review import api as review
 from governance.review import desk
@@ -33,6 +34,7 @@ api = [
     path("pending/json", review.Pending.as_view()),
     path("pending/mine", review.MyProposals.as_view()),
     path("pending/decide", review.DecideMany.as_view()),
+    path("pending/<id:write_id>", review.OneProposal.as_view()),
     path("eviction", curation.FlagList.as_view()),
     path("eviction/<id:queue_id>/decide", curation.DecideFlag.as_view()),
     path("requirements", team.RequirementList.as_view()),
@@ -59,6 +61,7 @@ urlpatterns = [
     path("review/checks", flag_views.checks, name="checks"),
     path("requirements", requirements_page, name="requirements"),
     path("gate", gate_page, name="gate"),
+    path("settings/notifications", notifications_page, name="notifications"),
     path("login", accounts.sign_in, name="login"),
     path("login/sso", sso.begin, name="sso"),
     path("login/sso/done", sso.finish, name="sso-done"),

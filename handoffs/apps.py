@@ -5,14 +5,16 @@ class HandoffsConfig(AppConfig):
     name = "handoffs"
 
     def ready(self) -> None:
+        from governance.notifications.topics import TOPICS
         from governance.review import repetitions
-        from handoffs import upkeep
+        from handoffs import alerts, upkeep
         from handoffs.brief import receipts
         from handoffs.messaging import admin  # noqa: F401 (it registers its page)
         from ingest import purging
         from ingest.capture import storing
         from memories import merging, retention
 
+        TOPICS.update(alerts.TOPICS)
         merging.HANDLERS.append(upkeep.move_to_project)
         purging.PURGERS.append(upkeep.purge_session)
         retention.RULES.extend(upkeep.RULES)

@@ -10,6 +10,8 @@ from django.utils.safestring import SafeString
 
 from memories.audit import ACTIONS
 from memories.audit_export import csv_lines
+from memories.audit_filters import DateRangeFilter, PersonFilter
+from memories.audit_wording import sentence
 from memories.filters import ProjectFilter
 from memories.lookups import versions_of
 from memories.models import AuditEntry, Memory
@@ -93,9 +95,9 @@ class AuditAdmin(MoriAdmin):
     about = "Append-only and hash-chained. `mori audit verify` checks the chain."
     empty_message = "Nothing has been changed yet."
     change_list_template = "admin/audit_list.html"
-    list_display = ("id", when("at"), "actor", "did", "subject", "project", "summary")
+    list_display = ("id", "moment", "project", "summary")
     list_display_links = None
-    list_filter = (AreaFilter, ProjectFilter, ("at", admin.DateFieldListFilter))
+    list_filter = (PersonFilter, ProjectFilter, AreaFilter, DateRangeFilter)
     list_select_related = ("project",)
     search_fields = ("=actor", "subject", "=batch")
 
@@ -103,14 +105,25 @@ class AuditAdmin(MoriAdmin):
         return require_actor(request).reviews_anything
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup in ("at__gte", "at__lt") or super().lookup_allowed(lookup, value, request)
+        dates = ("at__gte", "at__lt", *DateRangeFilter.parameter_names)
+        return lookup in dates or super().lookup_allowed(lookup, value, request)
 
     def did(self, entry: AuditEntry) -> str:
         return ACTIONS.get(entry.op, entry.op)
 
-    @admin.display(description="detail")
+    @admin.display(description="when (UTC)", ordering="at")
+    def moment(self, entry: AuditEntry) -> str:
+        return f"{entry.at:%Y-%m-%d %H:%M:%S}"
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        @admin.display(description="what happened")
+        def summary(entry: AuditEntry) -> SafeString:
+            return reveal(sentence(require_actor(request), entry))
+
+        return [summary if name == "summary" else name for name in self.list_display]
+
     def summary(self, entry: AuditEntry) -> str:
-        return "" if entry.op == "store.purge" else entry.detail
+        return sentence(Actor("anyone"), entry)
 
     def get_urls(self) -> list[URLPattern]:
         return [
@@ -122,4 +135,6 @@ class AuditAdmin(MoriAdmin):
         require_actor(request).require_reviewer()
         entries = self.get_changelist_instance(request).get_queryset(request)
         headers = {"Content-Disposition": 'attachment; filename="mori-audit.csv"'}
-        return HttpResponse(csv_lines(entries), "text/csv; charset=utf-8", headers=headers)
+        return HttpResponse(
+            csv_lines(entries, require_actor(request)), "text/csv; charset=utf-8", headers=headers
+        )

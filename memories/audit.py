@@ -3,7 +3,7 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -47,6 +47,7 @@ ACTIONS = {
     "key.revoke": "revoked a key",
     "user.create": "added a person",
     "user.change": "changed a person's rights",
+    "user.password": "chose a password",
     "user.invite": "invited a person",
     "project.change": "changed a project's policy",
     "project.member": "changed a project's members",
@@ -56,7 +57,9 @@ ACTIONS = {
     "gate.waive": "changed a waiver",
     "publisher.change": "changed the trusted publishers",
     "store.policy": "changed the server's policy",
-    "store.purge": "purged something",
+    "store.setting": "changed a setting",
+    "store.channel": "changed a channel for notifications",
+    "store.purge": "purged text from the store",
     "store.sweep": "removed what had expired",
 }
 _batch: ContextVar[str] = ContextVar("audit_batch", default="")
@@ -99,6 +102,7 @@ def record(
             id=head.number + 1,
             at=timezone.now(),
             actor=actor.name,
+            person=actor.user_name,
             op=op,
             project_id=project_id,
             subject=subject[:300],
@@ -119,11 +123,24 @@ def text_digest(entry: AuditEntry) -> str:
 def _link(previous_hash: str, entry: AuditEntry) -> str:
     when = entry.at.astimezone(UTC).isoformat(timespec="microseconds")
     facts = [entry.id, when, entry.actor, entry.op, entry.project_id, entry.content_hash]
+    facts += [entry.person] if entry.person else []
     return _sha256(json.dumps([previous_hash, *facts, entry.batch, entry.text_digest]))
 
 
 def _sha256(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def changes(before: Mapping[str, object], after: Mapping[str, object]) -> str:
+    """For an entry's detail: "access from open to private; capture from on to off"."""
+
+    def said(value: object) -> str:
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return "none" if value in (None, "") else " ".join(str(value).split())
+
+    differing = (name for name in after if before.get(name) != after[name])
+    return "; ".join(f"{n} from {said(before.get(n))} to {said(after[n])}" for n in differing)
 
 
 @dataclass(frozen=True)

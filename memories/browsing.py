@@ -1,8 +1,10 @@
 """Lists of memories, as the browser, REST and MCP show them."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import chain
 
-from django.db.models import Case, When
+from django.db.models import Case, Q, When
 
 from memories.models import Memory
 from memories.models.memory import MemoryQuerySet
@@ -14,6 +16,7 @@ from memories.search.sources import Filters
 from mori.core.actors import Actor
 
 MAX_MATCHES = 1_000
+_WORDED = ("name", "title", "body", "description", "tag_line")
 
 
 def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
@@ -35,3 +38,22 @@ def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQu
     if project:
         memories = memories.true_in(find_project(actor, project))
     return filter_memories(memories, filters).order_by("-updated_at", "-pk")
+
+
+def browse_retired(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
+    """Newest first. They are not in the search index, so each word is looked for in turn."""
+    memories = Memory.objects.visible_to(actor).exclude(deleted_at=None, superseded_by=None)
+    if project:
+        memories = memories.true_in(find_project(actor, project))
+    for word in query.split()[:12]:
+        anywhere = [(f"{field}__icontains", word) for field in _WORDED]
+        memories = memories.filter(Q(*anywhere, _connector=Q.OR))
+    memories = filter_memories(memories, replace(filters, tier=""))
+    return memories.select_related("project").order_by("-updated_at", "-pk")
+
+
+def common_tags(actor: Actor) -> list[str]:
+    """Of recent memories, to suggest."""
+    lasting = filter_memories(Memory.objects.visible_to(actor).current(), Filters())
+    recent = lasting.order_by("-updated_at", "-pk").values_list("tags", flat=True)[:500]
+    return sorted(tag for tag, _ in Counter(chain.from_iterable(recent)).most_common(100))

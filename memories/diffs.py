@@ -2,12 +2,14 @@
 
 import difflib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from memories.content import Content
+from memories.content import content_of
 from memories.rendering import reveal
 
 LABELS = {
@@ -21,6 +23,9 @@ LABELS = {
     "paths": "Paths",
     "anchors": "Anchors",
     "pinned": "Pinned",
+    "scope": "Scope",
+    "protected": "Protected",
+    "state": "State",
 }
 _MAX_WORDS = 4_000  # Beyond this a word diff is too slow, so lines are compared.
 
@@ -52,7 +57,18 @@ class FieldDiff:
         return {side: mark_safe("".join(parts)) for side, parts in sides.items()}  # noqa: S308
 
 
-def field_diffs(before: Content, after: Content) -> list[FieldDiff]:
+def state_of(version: Any) -> dict[str, object]:
+    """All that can differ between two versions of a memory."""
+    retired = "deleted" if version.deleted_at else version.superseded_by_id and "superseded"
+    return {
+        **content_of(version),
+        "scope": version.project.name if version.project else "global",
+        "protected": version.protected,
+        "state": retired or "current",
+    }
+
+
+def field_diffs(before: Mapping[str, object], after: Mapping[str, object]) -> list[FieldDiff]:
     diffs = [
         FieldDiff(field, _text(before.get(field)), _text(after.get(field))) for field in LABELS
     ]

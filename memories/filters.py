@@ -1,6 +1,6 @@
 """Narrowing a list to a project, in the API and in the admin."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 import django_filters
@@ -52,7 +52,16 @@ class ProjectFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         return list(Project.objects.visible_to(require_actor(request)).values_list("name", "name"))
 
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        everything, *projects = super().choices(changelist)
+        # Said outright, or the project that is remembered would come back.
+        yield {**everything, "query_string": changelist.get_query_string({"project": ""})}
+        yield from projects
+
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        return (
-            queryset.filter(**{f"{self.field}__name": self.value()}) if self.value() else queryset
-        )
+        if not (reference := self.value()):
+            return queryset
+        project = find_project(require_actor(request), reference)
+        # Audit entries stay under a project that has been merged into this one.
+        ids = [project.pk, *project.aliases.values_list("pk", flat=True)] if project else []
+        return queryset.filter(**{f"{self.field}__in": ids})

@@ -1,10 +1,11 @@
 """Changes to a memory that only a trusted dreamer makes, so they are never proposed."""
 
 from memories import audit
-from memories.models import Memory
+from memories.models import Memory, MemoryType, Tier
 from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
+from mori_client.common.identity import path_matches
 
 
 def erase(*, actor: Actor, memory: Memory) -> None:
@@ -27,11 +28,34 @@ def pin(*, actor: Actor, memory: Memory, pinned: bool) -> Memory:
     )
 
 
+def why_not_replace(successor: Memory, memory: Memory) -> str:
+    """Why retiring `memory` for `successor` would leave a gap in some brief; "" if it would not."""
+    tiers = list(Tier)
+    if tiers.index(Tier(successor.tier)) < tiers.index(Tier(memory.tier)):
+        return f"An unreviewed note cannot supersede what is {memory.tier}."
+    if (successor.type == MemoryType.REQUIREMENT) != (memory.type == MemoryType.REQUIREMENT):
+        return "A requirement supersedes, and is superseded by, only another requirement."
+    if memory.protected and successor.tier != Tier.CANONICAL:
+        return "Only canon can supersede a protected memory."
+    if not successor.is_true_in(memory.project_id):
+        return f"{successor.name} is not true everywhere that {memory.name} is."
+    if successor.paths and not _covers(successor.paths, memory.paths):
+        return f"{successor.name} holds only in {', '.join(successor.paths)}."
+    return ""
+
+
+def _covers(patterns: list[str], paths: list[str]) -> bool:
+    return bool(paths) and all(
+        any(path == each or path_matches(path.rstrip("/"), each) for each in patterns)
+        for path in paths
+    )
+
+
 def supersede(*, actor: Actor, memory: Memory, successor: Memory) -> Memory:
     if successor.pk == memory.pk or not successor.is_current:
         raise Invalid("A memory is superseded by another that is current.")
-    if not successor.is_true_in(memory.project_id):
-        raise Invalid(f"{successor.name} is not true everywhere that {memory.name} is.")
+    if reason := why_not_replace(successor, memory):
+        raise Invalid(f"{reason} Keep both, or delete {memory.name} if it no longer holds.")
     with audit.governed_write():
         retired = write_memory(
             actor=actor,

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from memories.models import Memory
+from memories.models import Memory, Project
 from memories.projects import default_project, find_project
+from memories.rendering import LINK
 from memories.wording import HANDLE
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, NotFound
@@ -55,3 +56,10 @@ def get_version(actor: Actor, memory: Memory, number: int) -> Any:
     if version := versions_of(actor, memory).filter(version=number).first():
         return version
     raise NotFound(f"{memory.name} has no version {number}; its latest is {memory.version}.")
+
+
+def linked_from(actor: Actor, text: str, project: Project | None) -> dict[str, Memory]:
+    """What each `[[name]]` means there: the project's own memory before a wider one."""
+    named = Memory.objects.visible_to(actor).undeleted().filter(name__in=LINK.findall(text)[:50])
+    found = sorted(named.true_in(project), key=lambda m: (m.project == project, bool(m.project_id)))
+    return {memory.name: memory for memory in found}

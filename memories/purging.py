@@ -35,6 +35,7 @@ _NOT_CONTENT = (
     "batch",
     "op",
     "actor",
+    "person",
     "uid",
     "terms",
 )

@@ -5,12 +5,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from memories import worth
-from memories.browsing import MAX_MATCHES, browse
-from memories.content import content_of
-from memories.diffs import field_diffs
+from memories.browsing import MAX_MATCHES, browse, browse_retired, common_tags
+from memories.diffs import field_diffs, state_of
 from memories.lookups import get_memory_by_id, get_version, versions_of
-from memories.models import Memory, MemoryType, Project, Tier
-from memories.projects import find_project, get_project
+from memories.models import MemoryType, Project, Tier
+from memories.projects import get_project
 from memories.search.embeddings import embedder
 from memories.search.query import search
 from memories.search.sources import Filters
@@ -33,16 +32,7 @@ def browser(request: HttpRequest, actor: Actor) -> HttpResponse:
         parameter(request, name) for name in ("q", "project", "tier", "type", "tag")
     )
     filters = Filters(type=kind, tag=tag, tier=tier)
-    if tier == "retired":
-        memories = Memory.objects.visible_to(actor).exclude(deleted_at=None, superseded_by=None)
-        memories = memories.true_in(find_project(actor, project)) if project else memories
-        memories = (
-            memories.filter(title__icontains=query)
-            .select_related("project")
-            .order_by("-updated_at")
-        )
-    else:
-        memories = browse(actor, query, project, filters)
+    memories = (browse_retired if tier == "retired" else browse)(actor, query, project, filters)
     elsewhere = []
     if query and not filters.only_memories:
         elsewhere = [
@@ -57,6 +47,7 @@ def browser(request: HttpRequest, actor: Actor) -> HttpResponse:
         "projects": Project.objects.visible_to(actor),
         "tiers": TIER_CHOICES.items(),
         "types": MemoryType.choices,
+        "tags": common_tags(actor),
         "filtered": any((query, project, tier, kind, tag)),
         "mode": embedder.status(),
     }
@@ -74,7 +65,7 @@ def compare(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "memory": memory,
         "before": before,
         "after": after,
-        "diffs": field_diffs(content_of(before), content_of(after)),
+        "diffs": field_diffs(state_of(before), state_of(after)),
         "versions": versions_of(actor, memory).values_list("version", flat=True),
     }
     return render(request, "memories/compare.html", context)

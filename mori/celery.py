@@ -14,7 +14,7 @@ SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
     "Dream sessions that have ended or rested": ("dreaming.sweep", 10, ()),
     "Dream sessions that never rest": (
         "dreaming.sweep_restless",
-        min(max(_settings["MORI_DREAM_INTERVAL"] * 60, 1), 60),
+        min(max(_settings["MORI_DREAM_INTERVAL"] * 60, 1), 30),
         (),
     ),
     "Consolidate each project's queue, once a night": ("dreaming.sweep_projects", 600, ()),
@@ -25,6 +25,7 @@ SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
     "Write approvals to the wiki": ("governance.write_wiki", 10, ()),
     "Propose edits made in the wiki": ("governance.write_wiki", 60, (True,)),
     "Publish what waits for the bus": ("governance.publish", 10, ()),
+    "Send digests and alerts": ("governance.notify", 60, ()),
     "Count retrievals": ("memories.count_retrievals", 60, ()),
     "Flag notes that nothing retrieves": ("governance.flag_orphans", 3_600, ()),
     "Remove what has expired": ("memories.sweep", 3_600, ()),

@@ -15,6 +15,7 @@ from mori_client.common.text import decode
 
 STORED = "settings.json"
 AGENTS = ("claude-code", "codex", "gemini-cli")
+SMTP_SECURITIES = ("starttls", "tls", "none")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,18 @@ def amount(text: str) -> float:
 def whole(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 10**12:
         raise ValueError("use a whole number above 0")
+    return int(text)
+
+
+def hour(text: str) -> int:
+    if not text.isdecimal() or int(text) > 23:
+        raise ValueError("use an hour from 0 to 23")
+    return int(text)
+
+
+def port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65_536:
+        raise ValueError("use a port from 1 to 65535")
     return int(text)
 
 
@@ -194,6 +207,8 @@ GROUPS: dict[str, list[Setting]] = {
         Setting(
             "DREAM_INTERVAL", "240", amount, "Minutes between dreams of sessions that never rest."
         ),
+        Setting("DREAMS_PAUSED", "false", flag, "Dream only when someone asks."),
+        Setting("TIDY_HOUR", "3", hour, "When, in UTC, each project's queue is consolidated."),
         Setting("HANDOFF_DAYS", "14", whole, "How long a handoff waits before it expires."),
         Setting(
             "HANDOFF_OFFER_ONLY",
@@ -256,7 +271,21 @@ GROUPS: dict[str, list[Setting]] = {
         Setting("DAILY_BUDGET", "2", amount, "The daily cap in dollars, when both prices are set."),
         Setting("DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, when they are not."),
     ],
+    "Notifications": [
+        Setting("SMTP_HOST", "", str, "A mail server. With none, no email is sent."),
+        Setting("SMTP_PORT", "587", port, "Its port."),
+        Setting(
+            "SMTP_SECURITY", "starttls", one_of(*SMTP_SECURITIES), "`starttls`, `tls` or `none`."
+        ),
+        Setting("SMTP_USER", "", str, "The name to sign in with, if it needs one."),
+        Setting("SMTP_PASSWORD", "", str, "That user's password."),
+        Setting("MAIL_FROM", "mori@localhost", str, "The sender's address."),
+        Setting("DIGEST_HOUR", "8", hour, "When, in UTC, the day's digest becomes due."),
+    ],
 }
+
+
+SETTINGS = {f"MORI_{setting.name}": setting for group in GROUPS.values() for setting in group}
 
 
 def stored_settings() -> dict[str, str]:
@@ -282,14 +311,17 @@ def read_settings() -> dict[str, Any]:
     """From the environment, else a `*_FILE` that it names, else `settings.json`, else the
     default."""
     stored, values = stored_settings(), {}
-    for setting in (setting for group in GROUPS.values() for setting in group):
-        name = f"MORI_{setting.name}"
+    for name, setting in SETTINGS.items():
         try:
             given = next(filter(None, map(_from_environment, (name, *setting.aliases))), "")
             values[name] = setting.parse(given or stored.get(name) or setting.default)
         except (ValueError, OSError) as error:
             raise ClientError(f"{name} is not valid: {error}.") from error
     return values
+
+
+def names_in_environment() -> list[str]:
+    return [n for n, each in SETTINGS.items() if any(map(_from_environment, (n, *each.aliases)))]
 
 
 def _from_environment(name: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 import django_stubs_ext
 
-from mori.config import read_settings
+from mori.config import names_in_environment, read_settings
 from mori_client import VERSION
 from mori_client.common.errors import ClientError
 from mori_client.common.home import create_once, home_path, make_private_folder
@@ -21,6 +21,7 @@ MORI["MORI_MODEL_CACHE"] = MORI["MORI_MODEL_CACHE"] or MORI_HOME / "models"
 MORI["MORI_WIKI_DIR"] = MORI["MORI_WIKI_DIR"] or MORI_HOME / "wiki"
 MORI["MORI_MODEL"] = MORI["MORI_MODEL"] or MORI["MORI_DREAM_MODEL"] or MORI["MORI_AGENT"]
 globals().update(MORI)
+FROM_ENVIRONMENT = names_in_environment()
 make_private_folder(str(MORI_HOME))
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -56,6 +57,7 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "simple_history",
+    "mori.core",
     "memories",
     "governance",
     "ingest",
@@ -70,7 +72,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "mori.web.middleware.PageMiddleware",
+    "mori.web.chosen_project.ChosenProjectMiddleware",
 ]
+CSRF_FAILURE_VIEW = "mori.web.errors.form_expired"
 ROOT_URLCONF = "mori.urls"
 TEMPLATES = [
     {

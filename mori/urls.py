@@ -4,8 +4,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from mori.web import views
+from mori.web import errors, projects, settings_pages, views
 from mori.web.api import ProjectList, Smoke, Status, WhoAmI
+from mori.web.dreams import dreams_page
 from mori.web.metrics import metrics
 
 api = [
@@ -24,6 +25,11 @@ urlpatterns = [
     path("", include("dreaming.urls")),
     path("", include("handoffs.urls")),
     path("connect", views.connect, name="connect"),
+    path("projects", projects.project_list, name="projects"),
+    path("projects/<id:pk>", projects.project_page, name="project"),
+    path("dreams", dreams_page, name="dreams"),
+    path("settings", settings_pages.model_page, name="settings"),
+    path("settings/email", settings_pages.email_page, name="email-settings"),
     path("retention", views.retention_page, name="retention"),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
@@ -35,3 +41,4 @@ urlpatterns = [
     path("ready", views.ready),
 ]
 handler403, handler404, handler500 = views.forbidden, views.not_found, views.server_error
+handler400 = errors.bad_request

@@ -7,6 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from memories.search import vectors
 from memories.search.embeddings import embedder
+from mori.core.live import live
 from tests.support.agents import Agents
 from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
@@ -30,6 +31,7 @@ def pytest_runtest_makereport(call):
 @pytest.fixture(autouse=True)
 def _no_state_between_tests():
     cache.clear()
+    live.forget()
     vectors._partitions.clear()
 
 

@@ -20,6 +20,7 @@ from typing import Any
 
 from django.conf import settings
 
+from mori.core.live import live
 from mori_client.common.text import decode
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
@@ -73,7 +74,7 @@ class _Invocation:
 
 def complete(model: str, instructions: str, material: str, max_tokens: int) -> Completion:
     """`model` is empty for the CLI's own default."""
-    harness = get_harness(settings.MORI_AGENT)
+    harness = get_harness(live.MORI_AGENT)
     # The server's own secrets are none of the CLI's business.
     environment = {k: v for k, v in os.environ.items() if not re.match("MORI_|DATABASE_URL", k)}
     path = os.pathsep.join(filter(None, [settings.MORI_AGENT_PATH, os.environ.get("PATH")]))
@@ -115,7 +116,7 @@ def _run(
         raise AgentFailure(f"{command[0]} could not be started: {error.strerror}.") from error
     with process:
         try:
-            streams = process.communicate(prompt.encode(), settings.MORI_LLM_CALL_TIMEOUT)
+            streams = process.communicate(prompt.encode(), live.MORI_LLM_CALL_TIMEOUT)
         except subprocess.TimeoutExpired as error:
             raise AgentFailure(f"{command[0]} timed out.", may_have_spent=True) from error
         finally:

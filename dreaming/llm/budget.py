@@ -1,12 +1,12 @@
 """The daily cap. A call's worst case is reserved before it is made, then corrected."""
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from dreaming.models import DailySpend, ModelCall
 from mori.core.errors import TooMany
+from mori.core.live import live
 
 
 class OverBudget(TooMany):
@@ -19,7 +19,7 @@ def estimate_tokens(size_in_bytes: int) -> int:
 
 def price(input_tokens: int, output_tokens: int) -> float | None:
     """None unless both prices are configured."""
-    prices = settings.MORI_PRICE_INPUT, settings.MORI_PRICE_OUTPUT
+    prices = live.MORI_PRICE_INPUT, live.MORI_PRICE_OUTPUT
     if None in prices:
         return None
     return float(input_tokens * prices[0] + output_tokens * prices[1]) / 1_000_000
@@ -34,16 +34,16 @@ def reserve(call: ModelCall) -> None:
             pk=DailySpend.objects.get_or_create(day=call.at.date())[0].pk
         )
         if call.dollars is None:
-            room = today.filter(tokens__lte=settings.MORI_DAILY_TOKENS - tokens)
-            cap = f"{settings.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
+            room = today.filter(tokens__lte=live.MORI_DAILY_TOKENS - tokens)
+            cap = f"{live.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
         else:
-            room = today.filter(dollars__lte=settings.MORI_DAILY_BUDGET - call.dollars)
-            cap = f"${settings.MORI_DAILY_BUDGET:.2f} (MORI_DAILY_BUDGET)"
-        if not room.update(tokens=F("tokens") + tokens, dollars=F("dollars") + (call.dollars or 0)):
-            raise OverBudget(
-                f"Today's cap of {cap} leaves no room for this call. It resets at 00:00 UTC."
-            )
-        call.save()
+            room = today.filter(dollars__lte=live.MORI_DAILY_BUDGET - call.dollars)
+            cap = f"${live.MORI_DAILY_BUDGET:.2f} (MORI_DAILY_BUDGET)"
+        if room.update(tokens=F("tokens") + tokens, dollars=F("dollars") + (call.dollars or 0)):
+            call.save()
+            return
+        today.update(ran_out=True)
+    raise OverBudget(f"Today's cap of {cap} leaves no room for this call. It resets at 00:00 UTC.")
 
 
 def settle(call: ModelCall, input_tokens: int, output_tokens: int, outcome: str) -> None:

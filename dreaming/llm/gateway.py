@@ -1,22 +1,26 @@
 """The one door to a language model. Never call it inside a transaction."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.utils.html import strip_tags
 
 from dreaming.llm import agents, budget
 from dreaming.models import ModelCall
 from memories.models import Project
 from mori.core.errors import Forbidden, Unavailable
+from mori.core.live import live
 from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
 
 Lane = Literal["advisor", "dream", "fast"]
 NO_MODEL = (
-    "No model is configured. Run `mori setup` on the server, or set MORI_BASE_URL and MORI_MODEL."
+    "No model is configured. An admin can set one under Settings, run `mori setup` on the server,"
+    " or set MORI_BASE_URL and MORI_MODEL."
 )
 IMAGE_TOKENS = 2_000
 _REPLY_CHARACTERS = 200_000
@@ -57,11 +61,11 @@ class Reply:
 
 
 def is_configured() -> bool:
-    return bool(settings.MORI_MODEL)
+    return bool(live.MORI_MODEL)
 
 
 def model_for(lane: Lane) -> str:
-    return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or settings.MORI_MODEL)
+    return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or live.MORI_MODEL)
 
 
 def check_allowed(project: Project | None) -> None:
@@ -77,7 +81,7 @@ def ask(question: Question) -> Reply:
 
     check_allowed(question.project)
     model = model_for(question.lane)
-    if settings.MORI_AGENT:
+    if live.MORI_AGENT:
         return _ask_agent(question, model)
     while True:
         request, call = _request(question, model), _ledger_entry(question, model)
@@ -87,7 +91,8 @@ def ask(question: Question) -> Reply:
                 response = client.chat.completions.with_raw_response.create(**request)
                 return _read(response.http_response.text, call)
         except openai.APIStatusError as error:
-            cause = f"The model answered {error.status_code}: {_excerpt(error.response.text)}"
+            complaint = _excerpt(_complaint(error.response.text))
+            cause = f"The model answered {error.status_code}: {complaint}"
             budget.settle(call, call.input_tokens, 0, cause)
             if not _drop_refused_option(request, error.status_code, error.response.text):
                 wait = error.response.headers.get("Retry-After", "")
@@ -103,14 +108,20 @@ def ask(question: Question) -> Reply:
             raise ModelFailure(cause) from error
 
 
+def try_out(settings_to_try: Mapping[str, Any]) -> None:
+    """One small call. Raises if it is not answered."""
+    with live.trying(settings_to_try):
+        ask(Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=20))
+
+
 def _ask_agent(question: Question, model: str) -> Reply:
     if question.image_url:
-        raise ModelFailure(f"{settings.MORI_AGENT} is given text only.", provider_status=415)
+        raise ModelFailure(f"{live.MORI_AGENT} is given text only.", provider_status=415)
     call = _ledger_entry(question, model)
-    call.endpoint = f"the {settings.MORI_AGENT} CLI"
+    call.endpoint = f"the {live.MORI_AGENT} CLI"
     call.input_tokens += agents.OVERHEAD_TOKENS
     budget.reserve(call)
-    chosen = "" if model == settings.MORI_AGENT else model
+    chosen = "" if model == live.MORI_AGENT else model
     try:
         done = agents.complete(
             chosen, question.instructions, question.material, question.max_tokens
@@ -133,15 +144,15 @@ def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) 
 def _client(lane: Lane) -> Any:
     import openai
 
-    key = settings.MORI_API_KEY
+    key = live.MORI_API_KEY
     if settings.MORI_PROVIDER_MODE == "bifrost":
         key = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
     # Always explicit, so that the library never falls back on someone's OPENAI_API_KEY.
     return openai.OpenAI(
-        base_url=settings.MORI_BASE_URL,
+        base_url=live.MORI_BASE_URL,
         api_key=key or "none",
         max_retries=0,
-        timeout=settings.MORI_LLM_CALL_TIMEOUT,
+        timeout=live.MORI_LLM_CALL_TIMEOUT,
         default_headers={"x-bf-vk": key} if settings.MORI_PROVIDER_MODE == "bifrost" else None,
     )
 
@@ -156,9 +167,7 @@ def _request(question: Question, model: str) -> dict[str, Any]:
         {"role": "user", "content": content},
     ]
     refused = {
-        option
-        for url, name, option in _unsupported
-        if (url, name) == (settings.MORI_BASE_URL, model)
+        option for url, name, option in _unsupported if (url, name) == (live.MORI_BASE_URL, model)
     }
     limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
     request = {"model": model, "messages": messages, limit: question.max_tokens}
@@ -178,7 +187,7 @@ def _drop_refused_option(request: dict[str, Any], status: int, complaint: str) -
         option = "response_format"
     else:
         return False
-    _unsupported.add((settings.MORI_BASE_URL, request["model"], option))
+    _unsupported.add((live.MORI_BASE_URL, request["model"], option))
     return True
 
 
@@ -189,7 +198,7 @@ def _ledger_entry(question: Question, model: str) -> ModelCall:
         owner_id=question.owner_id,
         purpose=question.purpose,
         subject=question.subject[:400],
-        endpoint=urlsplit(settings.MORI_BASE_URL).netloc.rpartition("@")[2][:200],
+        endpoint=urlsplit(live.MORI_BASE_URL).netloc.rpartition("@")[2][:200],
         model=model[:200],
         bytes_sent=size + len(question.image_url),
         input_tokens=budget.estimate_tokens(size) + (IMAGE_TOKENS if question.image_url else 0),
@@ -208,14 +217,29 @@ def _read(body: str, call: ModelCall) -> Reply:
             usage.get("completion_tokens") or budget.estimate_tokens(len(text.encode()))
         )
     except (ValueError, LookupError, TypeError, AttributeError) as error:
-        cause = f"The model's endpoint sent no completion: {_excerpt(body)}"
+        cause = f"The model's endpoint sent no completion: {_excerpt(_complaint(body))}"
         budget.settle(call, call.input_tokens, 0, cause)
         raise ModelFailure(cause) from error
     budget.settle(call, abs(input_tokens), abs(output_tokens), "ok")
     return Reply(text[:_REPLY_CHARACTERS], choice.get("finish_reason") == "length", call)
 
 
+def _complaint(body: Any) -> str:
+    """The words in a provider's error, without the JSON or the page around them."""
+    if isinstance(body, str):
+        try:
+            parsed = json.loads(body)
+        except (ValueError, RecursionError):
+            return strip_tags(body[:4_000]) if body.lstrip().startswith("<") else body
+        return _complaint(parsed) if isinstance(parsed, dict | list) else body
+    if isinstance(body, list) and body:
+        return _complaint(body[0])
+    names = ("error", "errors", "message", "detail", "msg", "code", "type")
+    found = [body[name] for name in names if body.get(name)] if isinstance(body, dict) else []
+    return _complaint(found[0]) if found else "it gave no reason"
+
+
 def _excerpt(text: str) -> str:
-    if settings.MORI_API_KEY:  # Providers quote the key that they refuse.
-        text = text.replace(settings.MORI_API_KEY, "[REDACTED:api_key]")
+    if live.MORI_API_KEY:  # Providers quote the key that they refuse.
+        text = text.replace(live.MORI_API_KEY, "[REDACTED:api_key]")
     return one_line(scrub(text, 2_000), 200)

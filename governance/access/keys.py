@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import Q
 from django.utils import timezone
 
 from governance.access.rights import actor_for
@@ -87,10 +88,12 @@ def change_key(
 ) -> None:
     actor.require_admin()
     with audit.governed_write():
+        before = _terms(ApiKey.objects.get(pk=key.pk))
         key.role, key.expires_at, key.confined = Role(role), expires_at, bool(projects)
         key.save(update_fields=["role", "expires_at", "confined"])
         key.projects.set(projects)
-        audit.record(actor, "key.change", key.name, detail=_describe(key))
+        if detail := audit.changes(before, _terms(key)):
+            audit.record(actor, "key.change", key.name, detail=detail)
 
 
 def revoke_key(*, actor: Actor, key: ApiKey) -> None:
@@ -101,10 +104,27 @@ def revoke_key(*, actor: Actor, key: ApiKey) -> None:
             audit.record(actor, "key.revoke", key.name)
 
 
+def _terms(key: ApiKey) -> dict[str, str]:
+    return {
+        "role": str(key.role),
+        "projects": ", ".join(project.name for project in key.projects.all()) or "all projects",
+        "expiry": f"{key.expires_at:%Y-%m-%d}" if key.expires_at else "",
+    }
+
+
 def _describe(key: ApiKey) -> str:
-    projects = ", ".join(project.name for project in key.projects.all()) or "all projects"
-    expiry = f"expires {key.expires_at:%Y-%m-%d}" if key.expires_at else "no expiry"
-    return f"{key.role} key of {key.owner}; {projects}; {expiry}"
+    terms = _terms(key)
+    expiry = f"expires {terms['expiry']}" if terms["expiry"] else "no expiry"
+    return f"{key.role} key of {key.owner}; {terms['projects']}; {expiry}"
+
+
+def entries_by_keys_of(person: str) -> Q:
+    """Audit entries in their keys' names. A name can pass to someone else once it is revoked."""
+    found = Q(pk__in=[])
+    for key in ApiKey.objects.filter(owner__username=person):
+        until = Q(at__lte=key.revoked_at) if key.revoked_at else Q()
+        found |= Q(actor=key.name, at__gte=key.created_at) & until
+    return found
 
 
 def secret_in(api_key_header: str, authorization_header: str) -> str:

@@ -4,6 +4,7 @@ import getpass
 import re
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.contrib.auth.models import Group, User
@@ -78,13 +79,15 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
     actor.require_admin()
     with audit.governed_write():
         membership = Membership.objects.filter(project=project, user=user)
-        if membership.values_list("trusted", flat=True).first() == trusted:
+        was = membership.values_list("trusted", flat=True).first()
+        if was == trusted:
             return
         membership.delete()
         if trusted is not None:
             Membership.objects.create(project=project, user=user, trusted=trusted)
-        role = {None: "removed", False: "member", True: "trusted dreamer"}[trusted]
-        audit.record(actor, "project.member", user.username, project_id=project.pk, detail=role)
+        roles = {None: "", False: "member", True: "trusted dreamer"}
+        detail = audit.changes({"role": roles[was]}, {"role": roles[trusted]})
+        audit.record(actor, "project.member", user.username, project_id=project.pk, detail=detail)
 
 
 def invite(*, actor: Actor, user: User, makes_admin: bool = False) -> str:
@@ -136,13 +139,14 @@ def accept_invitation(*, token: str, name: str, password: str) -> User:
     with audit.governed_write():
         invitation = find_invitation(token)
         user = invitation.user
+        renamed = audit.changes({"name": user.username}, {"name": name}) * invitation.makes_admin
         if invitation.makes_admin:
             user.username = name
         user.set_password(password)
         user.save()
         invitation.delete()
-        actor = Actor.console(user.username)
-        audit.record(actor, "user.change", user.username, detail="chose a password")
+        actor = replace(Actor.console(user.username), user_name=user.username)
+        audit.record(actor, "user.password", user.username, detail=renamed)
         if invitation.makes_admin:
             set_rights(actor=actor, user=user, admin=True, trusted=True)
     return User.objects.get(pk=user.pk)

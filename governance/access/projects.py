@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.utils.crypto import salted_hmac
+
 from governance.models import ApiKey, Membership
 from memories import audit, merging
 from memories.models import Project
@@ -27,15 +29,21 @@ def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> N
     """Store a project's name and policy, which the caller has validated."""
     actor.require_admin()
     with audit.governed_write():
+        stored = Project.objects.filter(pk=project.pk).first() or Project()
         project.save(update_fields=changed if project.pk else None)
         project.aliases.update(access=project.access)
-        values = {name: getattr(project, name) for name in changed}
-        if "redaction_patterns" in values:  # A pattern may spell out what it hides.
-            values["redaction_patterns"] = len(project.extra_patterns)
-        if detail := ", ".join(f"{name}={value}" for name, value in values.items()):
+        if detail := audit.changes(_for_the_log(stored, changed), _for_the_log(project, changed)):
             audit.record(
                 actor, "project.change", project.name, project_id=project.pk, detail=detail
             )
+
+
+def _for_the_log(project: Project, names: Sequence[str]) -> dict[str, object]:
+    values = {name.replace("_", " "): getattr(project, name) for name in names}
+    if patterns := values.get("redaction patterns"):  # A pattern may spell out what it hides.
+        mark = salted_hmac("patterns", patterns).hexdigest()[:6]
+        values["redaction patterns"] = f"a list of {len(project.extra_patterns)} ({mark})"
+    return values
 
 
 def merge_projects(*, actor: Actor, source: Project, target: Project) -> None:

@@ -63,9 +63,14 @@ def _provision_key(actor: Actor, name: str, hashed: str, role: str) -> None:
         )
 
 
+_BEFORE = "; before, "
+
+
 def _audit_policy(actor: Actor) -> None:
     names = ("ANATOMY_ENFORCE", "BRIEF_SCOPE", "MAX_OPEN_PROPOSALS", "EVENT_DAYS", "EPHEMERAL_DAYS")
     policy = ", ".join(f"MORI_{name}={getattr(settings, f'MORI_{name}')}" for name in names)
     latest = AuditEntry.objects.filter(subject="settings", op="store.policy").first()
-    if latest is None or latest.detail != policy:
-        audit.record(actor, "store.policy", "settings", detail=policy)
+    before = latest.detail.partition(_BEFORE)[0] if latest else ""
+    if before != policy:
+        gone = ", ".join(item for item in before.split(", ") if item not in policy.split(", "))
+        audit.record(actor, "store.policy", "settings", detail=policy + (gone and _BEFORE + gone))

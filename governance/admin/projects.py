@@ -5,7 +5,6 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import models
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -111,10 +110,9 @@ class ProjectAdmin(ManagedAdmin):
     def in_groups(self, project: Project) -> str:
         return "Is a group" if project.is_group else ", ".join(map(str, project.groups.all()))
 
+    @admin.display(description="its page")
     def brief(self, project: Project) -> SafeString:
-        return format_html(
-            '<a href="{}?project={}">Preview</a>', reverse("preview-brief"), project.name
-        )
+        return format_html('<a href="{}">Open</a>', project.get_absolute_url())
 
     def save_model(self, request: HttpRequest, obj: Project, form: Any, change: bool) -> None:
         actor, given = require_actor(request), form.cleaned_data

@@ -194,6 +194,6 @@ class FlagList(Route):
     def get(self, request: Request) -> Response:
         """Stale, orphaned and contradicted memories."""
         self.actor.require_reviewer()
-        flags = Flag.objects.visible_to(self.actor).open().select_related("memory__project")
+        flags = Flag.objects.to_review_by(self.actor).select_related("memory__project")
         items, more = one_page(flags.order_by("pk"), 500)
         return Response({"count": len(items), "more": more, "items": items})

@@ -1,5 +1,7 @@
 """What can be done to a memory that exists. Each is a new version; only `erase` loses any."""
 
+from dataclasses import replace
+
 from django.utils import timezone
 
 from governance.models import Proposal
@@ -13,16 +15,26 @@ from mori.core.errors import Invalid, NeedsReview
 
 
 def roll_back(*, actor: Actor, memory: Memory, version: int) -> Outcome:
-    content = content_of(get_version(actor, memory, version))
-    del content["name"], content["tier"], content["pinned"]
-    ask = Ask(memory.project, content, memory, Proposal.Operation.ROLLBACK)
+    """Its words, tier and scope. Its name and its pin, which others rely on, stay as they are."""
+    then = get_version(actor, memory, version)
+    content = content_of(then)
+    del content["name"], content["pinned"]
+    project = then.project and (then.project.merged_into or then.project)
+    makes_global = project is None and memory.project is not None
+    ask = Ask(project, content, memory, Proposal.Operation.ROLLBACK, makes_global)
     return submit(actor=actor, ask=ask, note=f"back to version {version}")
 
 
 def delete(*, actor: Actor, memory: Memory, note: str = "") -> Outcome:
-    return submit(
-        actor=actor, ask=Ask(memory.project, {}, memory, Proposal.Operation.DELETE), note=note
-    )
+    ask = Ask(memory.project, {}, memory, Proposal.Operation.DELETE)
+    outcome = submit(actor=actor, ask=ask, note=note)
+    if outcome.proposal:
+        return outcome
+    detail = f"Deleted {memory.name}. It can be restored."
+    replaced = Memory.objects.visible_to(actor).undeleted().filter(superseded_by=memory)
+    if names := ", ".join(replaced.values_list("name", flat=True)):
+        detail += f" What it replaced stays retired, so agents are told neither: {names}."
+    return replace(outcome, detail=detail)
 
 
 def restore(*, actor: Actor, memory: Memory) -> Memory:

@@ -1,6 +1,7 @@
 """Stale, orphaned and contradicted memories. A flag asks a person; it deletes nothing."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.utils import timezone
 
@@ -16,6 +17,13 @@ from mori_client.common.redaction import scrub
 
 ORPHAN_DAYS = 30
 SIGNALS = ("helpful", "stale", "wrong")
+
+
+class SeenFlags(NamedTuple):
+    """What was on the reviewer's screen."""
+
+    version: int
+    latest_flag: int
 
 
 def give_feedback(*, actor: Actor, memory: Memory, signal: str, reason: str = "") -> None:
@@ -68,8 +76,13 @@ def flag_orphans(candidates: MemoryQuerySet | None = None) -> None:
         )
 
 
-def decide_flag(*, actor: Actor, flag_id: int, decision: str, note: str = "") -> Flag:
-    """`apply` retires the memory, or approves what contradicts it; `dismiss` keeps it."""
+def decide_flag(
+    *, actor: Actor, flag_id: int, decision: str, note: str = "", seen: SeenFlags | None = None
+) -> Flag:
+    """`apply` retires the memory, or approves what contradicts it; `dismiss` keeps it.
+
+    The other reports on that memory are settled with it.
+    """
     actor.require_reviewer()
     if decision not in ("apply", "dismiss"):
         raise Invalid("The decision must be apply or dismiss.")
@@ -79,6 +92,10 @@ def decide_flag(*, actor: Actor, flag_id: int, decision: str, note: str = "") ->
             raise NotFound(f"There is no flag {flag_id}.")
         memory, note = flag.memory, scrub(note, 1_000)
         actor.require_review(memory.project_id)
+        if seen and seen.version != memory.version:
+            raise Conflict(
+                f"{memory.changed_by} has changed {memory.name} since. Look at it again."
+            )
         if flag.closed_at or not memory.is_current:
             raise Conflict("That flag has been dealt with already.")
         if flag.proposal_id and decision == "apply":
@@ -95,4 +112,8 @@ def decide_flag(*, actor: Actor, flag_id: int, decision: str, note: str = "") ->
             )
         flag.closed_at, flag.dismissed = timezone.now(), decision == "dismiss"
         flag.save()
+        if not flag.proposal_id:
+            others = memory.flags.filter(closed_at=None, proposal=None)
+            others = others.filter(pk__lte=seen.latest_flag) if seen else others
+            others.update(closed_at=flag.closed_at, dismissed=flag.dismissed)
     return flag

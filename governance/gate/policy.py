@@ -1,5 +1,6 @@
 """The server's half of the gate: approved playbooks, waivers and verdicts."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -8,11 +9,13 @@ from django.utils import timezone
 
 from governance.models import GateRun, Waiver
 from memories import audit
-from memories.models import Memory, MemoryType
+from memories.models import Memory, MemoryType, Project
 from memories.projects import get_project
 from mori.core.actors import Actor
 from mori.core.errors import Forbidden, Invalid, NotFound
 from mori_client.common.redaction import scrub
+from mori_client.gate.ecosystems import ECOSYSTEMS
+from mori_client.gate.playbook import PACKAGE, parse_playbook
 
 MAX_WAIVER_DAYS = 365
 
@@ -39,24 +42,63 @@ def describe_waiver(waiver: Waiver) -> dict[str, Any]:
 def grant_waiver(
     *, actor: Actor, project: str, package: str, version: str, reason: str, days: int
 ) -> Waiver:
+    """Granting one that is in force changes its reason and its end."""
     home = get_project(actor, project)
     actor.require_review(home.pk)
     if not (0 < len(package) <= 214 and 0 < len(version) <= 100 and reason.strip()):
         raise Invalid("A waiver needs a package, one version of it, and a reason.")
     if not 0 < days <= MAX_WAIVER_DAYS:
         raise Invalid(f"A waiver lasts from 1 to {MAX_WAIVER_DAYS} days.")
+    package, version = package.strip(), re.sub(r"^v(?=\d)", "", version.strip())
+    _require_matchable(actor, home, package, version)
     with audit.governed_write():
-        waiver = Waiver.objects.create(
-            project=home,
-            package=package,
-            version=version,
-            reason=scrub(reason, 500),
-            granted_by=actor.name,
-            expires_at=timezone.now() + timedelta(days=days),
-        )
-        detail = f"granted until {waiver.expires_at:%Y-%m-%d}: {waiver.reason}"
+        waiver = Waiver(project=home, package=package, version=version)
+        waiver, *twins = _in_force_like(waiver) or [waiver]
+        was = f" (it was until {waiver.expires_at:%Y-%m-%d})" if waiver.pk else ""
+        waiver.reason, waiver.granted_by = scrub(reason, 500), actor.name
+        waiver.expires_at = timezone.now() + timedelta(days=days)
+        waiver.save()
+        _end(twins)
+        detail = f"granted until {waiver.expires_at:%Y-%m-%d}{was}: {waiver.reason}"
         audit.record(actor, "gate.waive", str(waiver), project_id=home.pk, detail=detail)
     return waiver
+
+
+def _require_matchable(actor: Actor, project: Project, package: str, version: str) -> None:
+    if not PACKAGE.fullmatch(package):
+        raise Invalid(f"{package[:80]!r} is not a package's name. Give its version separately.")
+    stored = Memory.objects.visible_to(actor).canon().true_in(project)
+    playbooks = [parse_playbook(p.body) for p in stored.filter(type=MemoryType.PLAYBOOK)]
+    ruled = {(rule.ecosystem, rule.package) for p in playbooks for rule in p.rules}
+    ruled |= {(move.ecosystem, move.package) for p in playbooks for move in p.migrations}
+    ruled = ruled.union(*(playbook.governed for playbook in playbooks))
+    known = [kind for name, kind in ECOSYSTEMS.items() if (name, kind.name(package)) in ruled]
+    if ruled and not known:
+        names = ", ".join(sorted({name for _, name in ruled})[:20])
+        raise Invalid(f"No playbook of {project} has a rule for {package}. They name: {names}.")
+    is_exact = any(kind.is_same(version, version) for kind in known or ECOSYSTEMS.values())
+    if not is_exact or not (known or "." in version):
+        raise Invalid(
+            f"{version!r} is not one exact version of {package}. Give it as the lockfile has it,"
+            " such as 19.0.0."
+        )
+
+
+def _in_force_like(waiver: Waiver) -> list[Waiver]:
+    return [
+        other
+        for other in Waiver.objects.in_force().filter(project=waiver.project_id).order_by("pk")
+        if (other.package, other.version) == (waiver.package, waiver.version)
+        or any(
+            kind.name(other.package) == kind.name(waiver.package)
+            and kind.is_same(other.version, waiver.version)
+            for kind in ECOSYSTEMS.values()
+        )
+    ]
+
+
+def _end(waivers: Sequence[Waiver]) -> None:
+    Waiver.objects.filter(pk__in=[each.pk for each in waivers]).update(expires_at=timezone.now())
 
 
 def revoke_waiver(*, actor: Actor, waiver_id: int) -> Waiver:
@@ -65,8 +107,8 @@ def revoke_waiver(*, actor: Actor, waiver_id: int) -> Waiver:
         if waiver is None:
             raise NotFound(f"No waiver {waiver_id} is in force.")
         actor.require_review(waiver.project_id)
-        waiver.expires_at = timezone.now()
-        waiver.save()
+        _end(_in_force_like(waiver))
+        waiver.refresh_from_db()
         audit.record(actor, "gate.waive", str(waiver), project_id=waiver.project_id, detail="ended")
     return waiver
 

@@ -9,17 +9,18 @@ from memories.models import Memory, MemoryType, Project
 from memories.projects import find_project
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
-from mori.core.views import page, parameter, posted, whole_number
+from mori.core.views import page, parameter, posted, whole_number, with_project
 
 
 @page
 def gate_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    error, status = "", 200
     if request.method == "POST":
         try:
             messages.success(request, _change_waiver(request, actor))
+            return redirect(with_project(request, request.POST.get("project", "")))
         except Refusal as refusal:
-            messages.error(request, str(refusal))
-        return redirect(request.get_full_path())
+            error, status = str(refusal), refusal.status
     runs = GateRun.objects.visible_to(actor).filter(commit__startswith=parameter(request, "commit"))
     waivers = Waiver.objects.visible_to(actor).in_force()
     playbooks = Memory.objects.visible_to(actor).canon().filter(type=MemoryType.PLAYBOOK)
@@ -34,8 +35,9 @@ def gate_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "waivers": waivers.select_related("project"),
         "playbooks": playbooks.select_related("project").order_by("name")[:100],
         "projects": Project.objects.visible_to(actor),
+        "error": error,
     }
-    return render(request, "gate.html", context)
+    return render(request, "gate.html", context, status=status)
 
 
 def _change_waiver(request: HttpRequest, actor: Actor) -> str:

@@ -1,4 +1,4 @@
-from typing import cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.db import models
@@ -14,6 +14,9 @@ from memories.models.provenance import Provenance
 from mori.core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
+# Sources that choose no name: their proposals are the same when their words are.
+DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
+_WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths")
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
@@ -146,16 +149,51 @@ class Proposal(models.Model):
         return self.target_id is None or self.operation == self.Operation.SUPERSEDE
 
     @property
+    def has_landed(self) -> bool:
+        """Its target is the working note that it was made into, while it waits."""
+        is_whole = self.source in DISTILLED and "name" in self.content
+        return is_whole and not self.creates and self.operation == self.Operation.WRITE
+
+    @property
+    def is_new(self) -> bool:
+        return self.target_id is None or self.has_landed
+
+    @property
+    def target_has_moved(self) -> bool:
+        """A new version that says the same (more evidence, say) is no move."""
+        target = self.target
+        if target is None or target.version == self.target_version:
+            return False
+        then = target.history.get(version=self.target_version)
+        places = [(state.project_id, state.superseded_by_id) for state in (then, target)]
+        is_reworded = content_of(then) != content_of(target)
+        return is_reworded or bool(target.deleted_at) or places[0] != places[1]
+
+    @property
     def result(self) -> Content:
         """The memory as it would be, were this approved now."""
+        return self.result_on(self.target)
+
+    def result_on(self, target: object) -> Content:
+        """Given its target, or a version of that."""
         blank = Memory(name=self.name, title=self.title, tier=Tier.CANONICAL)
-        return cast(Content, {**content_of(blank if self.creates else self.target), **self.content})
+        return cast(Content, {**content_of(blank if self.creates else target), **self.content})
+
+    def scope_on(self, target: Any) -> Project | None:
+        """A change leaves its target where that now is."""
+        if self.makes_global:
+            return None
+        return self.project if self.creates else cast(Project | None, target.project)
 
     @property
     def kind_label(self) -> str:
         if self.operation == self.Operation.WRITE:
-            return "New" if self.creates else "Change"
+            return "New" if self.is_new else "Change"
         return self.get_operation_display()
+
+    @property
+    def is_snoozed(self) -> bool:
+        return bool(self.is_pending and self.snoozed_until and self.snoozed_until > timezone.now())
 
     @property
     def is_global(self) -> bool:
@@ -169,6 +207,18 @@ class Proposal(models.Model):
 class FlagQuerySet(models.QuerySet["Flag"]):
     def visible_to(self, actor: Actor) -> "FlagQuerySet":
         return self._on(Memory.objects.visible_to(actor))
+
+    def to_review_by(self, actor: Actor) -> "FlagQuerySet":
+        return self._on(Memory.objects.current().filter(actor.reviews())).filter(closed_at=None)
+
+    def memory_count(self) -> int:
+        return self.values("memory").distinct().count()
+
+    def answer(self, before: Memory, after: Memory) -> None:
+        """A report was about words that have now been rewritten, so it is closed."""
+        if any(getattr(before, name) != getattr(after, name) for name in _WHAT_IT_SAYS):
+            reports = self.filter(memory=after, proposal=None, closed_at=None)
+            reports.update(closed_at=after.updated_at)
 
     def open(self) -> "FlagQuerySet":
         return self._on(Memory.objects.current()).filter(closed_at=None)

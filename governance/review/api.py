@@ -12,6 +12,7 @@ from governance.review import decisions
 from governance.review.decisions import AlreadyDecided
 from governance.review.serializers import (
     BulkDecision,
+    Card,
     Decision,
     ProposalQuery,
     ProposalSerializer,
@@ -124,6 +125,16 @@ class MyProposals(ProposalRoute):
                 "items": items,
             }
         )
+
+
+class OneProposal(Route):
+    @documented(Card, operation_id="pending_card")
+    def get(self, request: Request, write_id: int) -> Response:
+        """One proposal, with what approving it would add and retire."""
+        self.actor.require_reviewer()
+        proposal = decisions.get_proposal(self.actor, write_id)
+        self.actor.require_review(proposal.project_id)
+        return Response(proposal)
 
 
 class Decide(Route):

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Literal
 
 from django.db.models import F
 from django.utils import timezone
 
 from governance.announcements import announce
 from governance.models import Flag, Proposal
-from governance.review import grouping, leads, repetitions
+from governance.review import effects, grouping, leads, repetitions
+from governance.review.plans import Plan, Scope, plan_for
 from memories import audit, lifecycle
-from memories.content import Content, Evidence, Fields, as_fields, content_of, pool_evidence
-from memories.models import Memory, Project, Tier
+from memories.content import Content, Evidence, Fields, as_fields, pool_evidence
+from memories.models import Memory, Tier
 from memories.models.provenance import Provenance
 from memories.writes import write_memory
 from mori.core.actors import Actor
@@ -35,6 +35,7 @@ class Seen:
     revision: int | None = None
     live_version: int | None = None  # Of the target. Giving it accepts a target that has moved.
     with_duplicates: bool | None = None
+    heir: tuple[int, int] | None = None  # The id and version of what has replaced the target.
 
     def takes_duplicates(self, status: str) -> bool:
         """Unless the caller says: yes when the card is kept, so that canon gets no twins."""
@@ -53,16 +54,7 @@ def get_proposal(actor: Actor, proposal_id: int) -> Proposal:
 
 
 def target_has_moved(proposal: Proposal) -> bool:
-    """A new version that says the same (more evidence, say) is no move."""
-    target = proposal.target
-    if target is None or target.version == proposal.target_version:
-        return False
-    then = target.history.get(version=proposal.target_version)
-    same_place = (then.project_id, then.superseded_by_id) == (
-        target.project_id,
-        target.superseded_by_id,
-    )
-    return content_of(then) != content_of(target) or bool(target.deleted_at) or not same_place
+    return proposal.target_has_moved
 
 
 def pooled_evidence(proposal: Proposal) -> list[Evidence]:
@@ -96,52 +88,74 @@ def approve(
     seen: Seen,
     edits: Content | None = None,
     add_tags: Sequence[str] = (),
-    scope: Project | Literal["global"] | None = None,
+    scope: Scope = None,
     supersedes: Memory | None = None,
     note: str = "",
+    keep_both: bool = False,
 ) -> Proposal:
     if not (edits or add_tags or scope or supersedes) and (card := _approved_with(actor, seen)):
         return card
     with _deciding(actor, seen) as proposal:
-        target = proposal.target
-        if target and (
-            seen.live_version not in (None, target.version)
-            or target.deleted_at
-            or (seen.live_version is None and target_has_moved(proposal))
-        ):
-            detail = f"{target.changed_by} has changed {target.name} since. Look at the new diff."
-            raise Conflict(detail, reason="stale-proposal")
-        if target and proposal.operation == Proposal.Operation.DELETE:
-            deletion: Fields = {"deleted_at": timezone.now()}
-            memory = write_memory(actor=actor, memory=target, fields=deletion, op="memory.delete")
-        else:
-            fields = _approved_fields(actor, proposal, seen, edits or {}, scope)
-            fields["tags"] = [*fields["tags"], *add_tags]
-            memory = write_memory(
-                actor=actor,
-                memory=None if proposal.creates else target,
-                fields=fields,
-                op="memory.rollback" if proposal.operation == Proposal.Operation.ROLLBACK else "",
-                note=f"approved; proposed by {proposal.proposed_by}",
-            )
-        before = 0 if proposal.creates or not target else target.version
-        proposal.outcome, proposal.effects = memory, [[memory.pk, before, memory.version]]
-        replaced = {
-            old.pk: old for old in (target if proposal.creates else None, supersedes) if old
-        }
-        for old in replaced.values():
-            if memory.tier != Tier.CANONICAL and old.tier == Tier.CANONICAL:
-                raise Invalid("A working note cannot supersede canon. Approve it as canonical.")
-            version = lifecycle.supersede(actor=actor, memory=old, successor=memory).version
-            proposal.effects.append([old.pk, old.version, version])
-        if any(old.pinned for old in replaced.values()):  # It took the pin, so it is undone first.
-            memory.refresh_from_db()
-            proposal.effects = [*proposal.effects[1:], [memory.pk, before, memory.version]]
+        plan = plan_for(proposal, edits, scope, supersedes=supersedes, keep_both=keep_both)
+        _require_as_seen(proposal, seen, plan, supersedes)
+        memory = _carry_out(actor, proposal, seen, plan, add_tags)
         _close(actor, proposal, seen, Status.APPROVED, "proposal.approve", note)
-        what = f"{proposal.kind_label.lower()}: {memory.title}"
-        if memory.tier != Tier.EPHEMERAL:
+        if memory and memory.tier != Tier.EPHEMERAL:
+            what = f"{proposal.kind_label.lower()}: {memory.title}"
             announce("approval", memory.project_id, f"{actor.name} approved ({what})")
     return proposal
+
+
+def _require_as_seen(proposal: Proposal, seen: Seen, plan: Plan, named: Memory | None) -> None:
+    target = proposal.target
+    heir = next((old for old in plan.retires if old not in (target, named)), None)
+    if target and heir and seen.heir != (heir.pk, heir.version):
+        detail = f"{heir.name} has replaced {target.name} since. Supersede that, or keep both."
+        raise Conflict(detail, reason="stale-proposal")
+    rests_on_target = not proposal.creates or target in plan.retires
+    has_moved = rests_on_target and seen.live_version is None and proposal.target_has_moved
+    if target and (has_moved or seen.live_version not in (None, target.version)):
+        detail = f"{target.changed_by} has changed {target.name} since. Look at the new diff."
+        raise Conflict(detail, reason="stale-proposal")
+    if plan.clash:
+        raise Conflict(
+            f"A memory named {plan.clash.name} already exists in {plan.clash.scope_label}."
+            " Keep both, supersede it, or choose another name.",
+            reason="name-taken",
+        )
+
+
+def _carry_out(
+    actor: Actor, proposal: Proposal, seen: Seen, plan: Plan, add_tags: Sequence[str]
+) -> Memory | None:
+    existing = plan.deletes or plan.changes
+    if plan.deletes:
+        deletion: Fields = {"deleted_at": timezone.now()}
+        memory = write_memory(actor=actor, memory=existing, fields=deletion, op="memory.delete")
+    elif plan.adds or plan.changes:
+        fields = _approved_fields(actor, proposal, seen, plan)
+        fields["tags"] = [*fields["tags"], *add_tags]
+        is_rollback = existing and proposal.operation == Proposal.Operation.ROLLBACK
+        memory = write_memory(
+            actor=actor,
+            memory=existing,
+            fields=fields,
+            op="memory.rollback" if is_rollback else "",
+            note=f"approved; proposed by {proposal.proposed_by}",
+        )
+    else:
+        return None
+    if existing:
+        Flag.objects.answer(existing, memory)
+    before = existing.version if existing else 0
+    proposal.outcome, proposal.effects = memory, [[memory.pk, before, memory.version]]
+    for old in plan.retires:
+        version = lifecycle.supersede(actor=actor, memory=old, successor=memory).version
+        proposal.effects.append([old.pk, old.version, version])
+        memory.refresh_from_db()
+    if any(old.pinned for old in plan.retires):  # It took the pin, so it is undone first.
+        proposal.effects = [*proposal.effects[1:], [memory.pk, before, memory.version]]
+    return memory
 
 
 def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
@@ -150,21 +164,12 @@ def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
     return Proposal.objects.filter(pk__in=taken.values("lead"), status=Status.APPROVED).first()
 
 
-def _approved_fields(
-    actor: Actor,
-    proposal: Proposal,
-    seen: Seen,
-    edits: Content,
-    scope: Project | Literal["global"] | None,
-) -> Fields:
-    fields = as_fields({**proposal.result, **edits})
-    if fields["tier"] != Tier.CANONICAL and "pinned" not in edits:
-        fields["pinned"] = False
-    scope = scope or ("global" if proposal.makes_global else proposal.project or "global")
-    fields["project"] = None if scope == "global" else scope
+def _approved_fields(actor: Actor, proposal: Proposal, seen: Seen, plan: Plan) -> Fields:
+    fields = as_fields(plan.content)
+    fields["project"] = plan.project
     is_pooled = seen.takes_duplicates(Status.APPROVED)
     evidence = pooled_evidence(proposal) if is_pooled else proposal.evidence
-    existing = proposal.target if not proposal.creates else None
+    existing = plan.changes
     fields["evidence"] = pool_evidence(existing.evidence if existing else [], evidence)
     origin: Provenance = {
         **proposal.provenance,
@@ -224,7 +229,7 @@ def snooze(*, actor: Actor, seen: Seen, days: int) -> Proposal:
         proposal.snoozed_until = timezone.now() + timedelta(days=days) if days else None
         proposal.revision += 1
         proposal.save()
-        _record(actor, "proposal.snooze", proposal, f"for {days} days")
+        _record(actor, "proposal.snooze", proposal, f"for {days} days" if days else "woken")
     return proposal
 
 
@@ -250,6 +255,8 @@ def _close(actor: Actor, proposal: Proposal, seen: Seen, status: str, op: str, n
         closed.decided_by, closed.decided_at = actor.name, now
         closed.reason, closed.note = proposal.reason, note
         closed.revision += 1
+        if closed.outcome_id != closed.target_id:
+            effects.remove_landed_note(actor, closed)
         closed.save()
         closed.flags.update(closed_at=now)
         if status != Status.REJECTED or closed.status_before == Status.LEAD:
@@ -281,11 +288,11 @@ def undo(*, actor: Actor, seen: Seen) -> Proposal:
             raise Conflict("There is no decision here to undo.")
         if proposal.lead_id or seen.revision not in (None, proposal.revision):
             raise Conflict("This is not the decision that you saw, or it was its group's.")
-        for memory_id, before, after in reversed(proposal.effects):
-            _revert(actor, memory_id, before, after)
+        group = [proposal, *proposal.duplicates.filter(decided_at=proposal.decided_at)]
+        for member in reversed(group):
+            effects.revert(actor, member)
         if was_promoted:
             grouping.regroup_without(proposal)
-        group = [proposal, *proposal.duplicates.filter(decided_at=proposal.decided_at)]
         reopened = Proposal.objects.filter(pk__in=[member.pk for member in group])
         status = proposal.status_before or Status.PENDING
         reopened.update(status=status, decided_by="", decided_at=None, reason="", note="")
@@ -299,24 +306,6 @@ def undo(*, actor: Actor, seen: Seen) -> Proposal:
     return get_proposal(actor, seen.id)
 
 
-def _revert(actor: Actor, memory_id: int, before: int, after: int) -> None:
-    memory = Memory.objects.filter(pk=memory_id).first()
-    if memory is None or memory.version != after:
-        raise Conflict("The memory has changed since that decision, so it cannot be undone.")
-    fields: Fields = {"deleted_at": timezone.now(), "protected": False}
-    if before:
-        then = memory.history.get(version=before)
-        fields = as_fields(content_of(then))
-        fields |= {
-            "evidence": then.evidence,
-            "provenance": then.provenance,
-            "project": then.project,
-            "protected": then.protected,
-        }
-        fields |= {"deleted_at": then.deleted_at, "superseded_by_id": then.superseded_by_id}
-    write_memory(actor=actor, memory=memory, fields=fields, op="memory.undo")
-
-
 @dataclass(frozen=True)
 class BulkResult:
     id: int
@@ -327,15 +316,20 @@ class BulkResult:
 def decide_each(
     actor: Actor, items: Sequence[Seen], decide: Callable[[Seen], Proposal]
 ) -> list[BulkResult]:
-    """One transaction an item, so that one conflict does not stop the rest."""
+    """One transaction an item, so that one conflict does not stop the rest.
+
+    Those that are decided already go latest first, which is the order in which they can be undone.
+    """
     if not 0 < len(items) <= MAX_BULK:
         raise Invalid(f"Choose from 1 to {MAX_BULK} proposals.")
     proposals = Proposal.objects.visible_to(actor).filter(pk__in=[seen.id for seen in items])
-    titles, results = dict(proposals.values_list("pk", "title")), []
+    titles, results = dict(proposals.values_list("pk", "title")), {}
+    decided = proposals.exclude(decided_at=None).order_by("-decided_at")
+    turns = {pk: turn for turn, pk in enumerate(decided.values_list("pk", flat=True))}
     with audit.batch():
-        for seen in items:
+        for place, seen in sorted(enumerate(items), key=lambda pair: turns.get(pair[1].id, -1)):
             try:
-                results.append(BulkResult(seen.id, decide(seen).title))
+                results[place] = BulkResult(seen.id, decide(seen).title)
             except Refusal as refusal:
-                results.append(BulkResult(seen.id, titles.get(seen.id, ""), str(refusal)))
-    return results
+                results[place] = BulkResult(seen.id, titles.get(seen.id, ""), str(refusal))
+    return [results[place] for place in sorted(results)]

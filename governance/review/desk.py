@@ -8,19 +8,22 @@ from django.shortcuts import redirect, render
 
 from governance.models import Proposal
 from governance.review import decisions
-from governance.review.decisions import Seen
-from governance.review.forms import ContentForm
-from governance.review.queue import card_context, matching_cards, queue_context
+from governance.review.card import card_context, posted_form, seen_in
+from governance.review.effects import what_was_done
+from governance.review.plans import plan_for
+from governance.review.queue import matching_cards, queue_context
 from governance.review.verdicts import Verdict
+from memories.content import Content
 from memories.models import Tier
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, Refusal
 from mori.core.views import page, whole_number
-from mori_client.common.text import clean
+from mori_client.common.text import clean, one_line
 
 _DONE = {
     "approve": "Approved",
     "supersede": "Approved",
+    "keep-both": "Approved",
     "reject": "Rejected",
     "merge": "Merged",
     "snooze": "Snoozed",
@@ -28,23 +31,23 @@ _DONE = {
     "promote": "Promoted",
     "undo": "Undone",
 }
+# The desk's buttons that approve, with what each changes on the way.
+_APPROVALS: dict[str, Content] = {
+    "approve": {},
+    "edit": {},
+    Tier.CANONICAL: {"tier": Tier.CANONICAL},
+    Tier.WORKING: {"tier": Tier.WORKING},
+    "pinned": {"pinned": True},
+}
+_IN_BULK = ("approve", "reject", "snooze", "promote", "undo")
 
 
 @page
 def desk(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require_reviewer()
     if request.method != "POST":
-        return _render(
-            request,
-            actor,
-            {
-                "toast": (
-                    request.session.pop("toast", None)
-                    if "X-Prefetch" not in request.headers
-                    else None
-                )
-            },
-        )
+        toast = None if "X-Prefetch" in request.headers else request.session.pop("toast", None)
+        return _render(request, actor, {"toast": toast})
     try:
         return (
             _decide_many(request, actor) if "bulk" in request.POST else _decide_one(request, actor)
@@ -73,84 +76,91 @@ def _render(
     return render(request, "review/desk.html", queue | card | extra, status=status)
 
 
-def _seen(token: str) -> Seen:
-    """`id:revision`, and the target's version where its diff was on screen."""
-    numbers = [whole_number(part) for part in token.split(":")]
-    if len(numbers) < 2 or not numbers[0] or not numbers[1]:
-        raise Invalid("This form does not say what you saw. Open the proposal again.")
-    return Seen(
-        numbers[0], numbers[1], numbers[2] if len(numbers) > 2 else None, with_duplicates=True
-    )
-
-
-def _verdict(request: HttpRequest, actor: Actor, action: str) -> Verdict:
+def _verdict(request: HttpRequest, action: str) -> Verdict:
     note, reason, memory = (
         clean(request.POST.get(name, "")) for name in ("note", "reason", "memory")
     )
     verdict = Verdict(action, note=note, reason=reason, memory=memory)
-    if action in (Tier.CANONICAL, Tier.WORKING):
-        return replace(verdict, action="approve", edits={"tier": action})
-    if action == "pinned":
-        return replace(verdict, action="approve", edits={"pinned": True})
-    if action == "edit":
-        form = ContentForm(actor, request.POST, {}, None)
-        if not form.is_valid():
-            raise Invalid(form.complaint())
-        return replace(
-            verdict, action="approve", edits=form.content(), scope=form.cleaned_data["scope"]
-        )
-    return verdict
+    if action in _APPROVALS:
+        return replace(verdict, action="approve", edits=_APPROVALS[action])
+    return replace(verdict, action="snooze", days=0) if action == "wake" else verdict
+
+
+def _label(verdict: Verdict) -> str:
+    return _DONE[verdict.action] if verdict.days else "Woken"
 
 
 def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
-    verdict = _verdict(request, actor, request.POST.get("action", ""))
-    proposal = verdict.apply(actor, _seen(request.POST.get("seen", "")))
-    can_undo = verdict.action not in ("undo", "split")
+    seen, action = seen_in(request.POST.get("seen", "")), request.POST.get("action", "")
+    verdict = _verdict(request, action)
+    if "instead_of" in request.POST:
+        verdict = Verdict("supersede", memory=clean(request.POST["instead_of"]))
+    form = posted_form(request, actor, decisions.get_proposal(actor, seen.id))
+    if form and _DONE.get(verdict.action) == "Approved":
+        if not form.is_valid():
+            raise Invalid(form.complaint())
+        verdict = replace(verdict, edits={**form.edits(), **verdict.edits}, scope=form.new_scope())
+    proposal = verdict.apply(actor, seen)
+    can_undo = verdict.action not in ("undo", "split") and action != "wake"
     request.session["toast"] = {
-        "text": f"{_DONE[verdict.action]}: {proposal.title}",
+        "text": f"{_label(verdict)}: {proposal.title}",
+        "fallout": _fallout(actor, proposal),
         "undo": f"{proposal.pk}:{proposal.revision}" if can_undo else "",
         "was_live": verdict.action == "undo" and "live" in request.POST,
         "is_live": proposal.status == Proposal.Status.APPROVED,
+        "settled": proposal.pk if proposal.decided_at else "",
     }
     query = request.GET.copy()
     query["item"] = str(whole_number(request.POST.get("next")) or ("" if can_undo else proposal.pk))
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
+def _fallout(actor: Actor, proposal: Proposal) -> str:
+    """What became of the other memories, since an edit can change that."""
+    done, target = what_was_done(actor, proposal), proposal.target
+    others = [each for each in done if each.memory.pk != proposal.outcome_id]
+    said = [f"{each.verb}: {one_line(each.memory.title, 60)}" for each in others]
+    is_spared = target and target.is_current and all(each.memory != target for each in done)
+    if target and is_spared and proposal.outcome_id not in (None, target.pk):
+        said.append(f"Still in force: {one_line(target.title, 60)}")
+    return "; ".join(said)
+
+
 def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     """First a list to confirm, by id and revision, so that a late arrival is never decided
     unseen."""
-    action, tokens = request.POST["bulk"], request.POST.getlist("seen")
+    action, tokens = request.POST["bulk"], list(dict.fromkeys(request.POST.getlist("seen")))
     if "everything" in request.POST:
         matches = matching_cards(request, actor).values_list("pk", "revision")
         tokens = [f"{pk}:{revision}" for pk, revision in matches[: decisions.MAX_BULK]]
-    items, verdict = list(map(_seen, tokens)), _verdict(request, actor, action)
-    if not 0 < len(items) <= decisions.MAX_BULK or verdict.action not in (
-        "approve",
-        "reject",
-        "snooze",
-        "promote",
-        "undo",
-    ):
+    items, verdict = list(map(seen_in, tokens)), _verdict(request, action)
+    if not 0 < len(items) <= decisions.MAX_BULK or verdict.action not in _IN_BULK:
         raise Invalid(
             f"Select from 1 to {decisions.MAX_BULK} proposals, then choose what to do with them."
         )
-    chosen = (
-        Proposal.objects.visible_to(actor)
-        .filter(pk__in=[item.id for item in items])
-        .select_related("project")
-    )
-    bulk: dict[str, Any] = {"action": action, "verb": verdict.action, "tokens": tokens}
-    if "confirmed" not in request.POST:
-        bulk["rows"] = [
-            (p, not p.decided_at and actor.can_review(p.project_id)) for p in chosen.order_by("pk")
-        ]
-    else:
-        results = decisions.decide_each(actor, items, lambda seen: verdict.apply(actor, seen))
-        done = chosen.filter(pk__in=[result.id for result in results if not result.error])
-        bulk |= {
-            "results": sorted(results, key=lambda result: not result.error),
-            "done": _DONE[verdict.action],
-        }
-        bulk["tokens"] = [f"{pk}:{revision}" for pk, revision in done.values_list("pk", "revision")]
-    return _render(request, actor, {"bulk": bulk, "is_open": True})
+    chosen = Proposal.objects.visible_to(actor).filter(pk__in=[item.id for item in items])
+    verb = action if action == "wake" else verdict.action
+    bulk: dict[str, Any] = {"action": action, "verb": verb, "tokens": tokens}
+    lacks_reason = verb == "reject" and verdict.reason == "other" and not verdict.note.strip()
+    if "confirmed" not in request.POST or lacks_reason:
+        proposals = chosen.select_related("project", "target").order_by("pk")
+        bulk["rows"] = [_to_confirm(actor, proposal, verdict) for proposal in proposals]
+        error = "Say why they are rejected, in a note." if lacks_reason else ""
+        context = {"bulk": bulk, "is_open": True, "error": error, "typed": request.POST}
+        return _render(request, actor, context)
+    results = decisions.decide_each(actor, items, lambda seen: verdict.apply(actor, seen))
+    done = chosen.filter(pk__in=[result.id for result in results if not result.error])
+    bulk["tokens"] = [f"{pk}:{revision}" for pk, revision in done.values_list("pk", "revision")]
+    bulk |= {"done": _label(verdict), "can_undo": verb not in ("undo", "wake")}
+    if bulk["tokens"]:
+        request.session["last_bulk"] = bulk if bulk["can_undo"] else None
+    results.sort(key=lambda result: not result.error)
+    return _render(request, actor, {"bulk": {**bulk, "results": results}, "is_open": True})
+
+
+def _to_confirm(actor: Actor, proposal: Proposal, verdict: Verdict) -> dict[str, Any]:
+    is_ready = verdict.action == "undo" or not proposal.decided_at
+    is_allowed = is_ready and actor.can_review(proposal.project_id)
+    has_a_plan = is_allowed and verdict.action == "approve" and not proposal.is_new
+    plan = plan_for(proposal, verdict.edits) if has_a_plan else None
+    return {"proposal": proposal, "is_allowed": is_allowed, "plan": plan}

@@ -21,6 +21,11 @@ class ListField(forms.CharField):
         return split_list(super().clean(value))
 
 
+class BodyField(forms.CharField):
+    def clean(self, value: Any) -> str:
+        return _plain(super().clean(value))
+
+
 class ScopeField(forms.ChoiceField):
     """Its choices are projects' identities, one of which may be "global", and `GLOBAL`."""
 
@@ -29,9 +34,13 @@ class ScopeField(forms.ChoiceField):
         return GLOBAL if is_global else scope_of(super().clean(value))
 
 
+def _plain(value: object) -> str:
+    return str(value or "").replace("\r\n", "\n").strip()
+
+
 class ContentForm(forms.Form):
     title = forms.CharField(max_length=300)
-    body = forms.CharField(
+    body = BodyField(
         required=False,
         widget=forms.Textarea({"rows": 7}),
         help_text="Markdown. Link another memory as [[name]].",
@@ -53,6 +62,10 @@ class ContentForm(forms.Form):
     def __init__(self, actor: Actor, data: Any, content: Content, project: Project | None) -> None:
         initial = {**content, "scope": project.identity if project else GLOBAL}
         super().__init__(data, initial=initial, label_suffix="")
+        self.actor = actor
+        if content.get("tier") == Tier.EPHEMERAL:  # Or the browser would choose another.
+            tier = cast(forms.ChoiceField, self.fields["tier"])
+            tier.choices = [(each.value, each.label) for each in reversed(Tier)]
         scopes = [
             (each.identity, f"Group: {each}" if each.is_group else each.name)
             for each in Project.objects.visible_to(actor).order_by("is_group", "name")
@@ -67,6 +80,35 @@ class ContentForm(forms.Form):
         return cast(
             Content, {name: value for name, value in values.items() if name != "name" or value}
         )
+
+    def typed(self) -> dict[str, Any]:
+        """The fields that differ from how the form was filled in, as they were sent."""
+        sent = {name: self[name].data for name in self.fields} if self.is_bound else {}
+        return {
+            name: value
+            for name, value in sent.items()
+            if value is not None and _plain(value) != _plain(self._as_shown(name))
+        }
+
+    def edits(self) -> Content:
+        """Only what was changed, so that a save undoes nobody else's work."""
+        self.is_valid()
+        changed = self.typed().keys() & self.cleaned_data.keys() & Content.__annotations__.keys()
+        return cast(Content, {name: self.cleaned_data[name] for name in changed})
+
+    def new_scope(self) -> str:
+        """For `get_scope`; "" if it was left alone."""
+        self.is_valid()
+        return str(self.cleaned_data.get("scope", "")) if "scope" in self.typed() else ""
+
+    def carried_onto(self, content: Content, project: Project | None) -> "ContentForm":
+        """A form for what is there now, that keeps what was typed into this one."""
+        fresh = ContentForm(self.actor, None, content, project)
+        shown = {name: fresh._as_shown(name) for name in self.fields}
+        return ContentForm(self.actor, shown | self.typed(), content, project)
+
+    def _as_shown(self, name: str) -> Any:
+        return self.fields[name].prepare_value(self.initial.get(name))
 
     def complaint(self) -> str:
         return " ".join(

@@ -54,7 +54,11 @@ def related_canon(project_id: int | None, title: str, body: str) -> list[Relativ
 def _can_group(proposal: Proposal) -> bool:
     """Two playbooks, skills or standards can be much alike, and both be needed."""
     is_document = proposal.content.get("type") in ("playbook", "skill", "standard")
-    return proposal.creates and not is_document
+    return (proposal.creates or proposal.has_landed) and not is_document
+
+
+def _aim(proposal: Proposal) -> tuple[int | None, bool]:
+    return None if proposal.is_new else proposal.target_id, proposal.makes_global
 
 
 def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]:
@@ -80,10 +84,7 @@ def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]
 
 def join_group(proposal: Proposal, similar: list[Proposal]) -> None:
     for other in similar:
-        same_aim = (other.target_id, other.makes_global) == (
-            proposal.target_id,
-            proposal.makes_global,
-        )
+        same_aim = _aim(other) == _aim(proposal)
         lead = Statement((other.lead or other).content.get("body", ""))
         agrees = not Statement(proposal.content.get("body", "")).may_conflict(lead)
         if other.is_pending and other.pk < proposal.pk and same_aim and agrees:

@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from governance.access.keys import sha256
 from governance.models import Flag, Proposal
-from governance.models.review import ASKED_FOR
-from governance.review import grouping, leads, repetitions
+from governance.models.review import ASKED_FOR, DISTILLED
+from governance.review import effects, grouping, leads, repetitions
 from governance.review.statements import Statement
 from memories import audit
 from memories.anatomy import failed_checks
@@ -55,8 +55,6 @@ class Outcome:
     proposal: Proposal | None = None
 
 
-# Sources that choose no name: their proposals are the same when their words are.
-DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
 _OPS = {"delete": "memory.delete", "rollback": "memory.rollback"}
 
 
@@ -84,6 +82,8 @@ def submit(*, actor: Actor, ask: Ask, note: str = "") -> Outcome:
             detail = f"{proposal.decided_by} has rejected this already: {proposal.note}"
             raise refusal(proposal.name, detail, "rejected-before", proposal) from reason
         return Outcome("pending", f"Proposal {proposal.pk} awaits review. {reason}", None, proposal)
+    if ask.target:
+        Flag.objects.answer(ask.target, memory)
     status = "updated" if ask.target else "created"
     detail = (
         f"{memory.name} is at version {memory.version}, {memory.tier}, in {memory.scope_label}."
@@ -261,6 +261,7 @@ def withdraw(*, actor: Actor, proposal: Proposal, status: str = Proposal.Status.
     """For the code that made a proposal, inside its own governed write."""
     grouping.regroup_without(proposal)
     proposal.status, proposal.decided_by, proposal.decided_at = status, actor.name, timezone.now()
+    effects.remove_landed_note(actor, proposal)
     proposal.save()
     proposal.flags.update(closed_at=timezone.now())
     grouping.index_proposal(proposal)

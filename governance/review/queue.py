@@ -1,26 +1,20 @@
-"""The desk's queue and its open card. Everything that selects them is in the URL."""
+"""The desk's queue. Everything that selects it is in the URL."""
 
-from contextlib import suppress
 from typing import Any
 
-from django.core.cache import cache
 from django.core.paginator import Paginator
 from django.db.models import Count, F, Q
 from django.http import HttpRequest
 from django.utils import timezone
-from redis.exceptions import RedisError
 
 from governance.models import Proposal
 from governance.models.review import ProposalQuerySet
-from governance.review import decisions, grouping
-from governance.review.forms import ContentForm
-from memories.anatomy import CHECKS
-from memories.content import Content, content_of
-from memories.diffs import field_diffs
-from memories.models import Memory, Project
+from governance.review import decisions
+from governance.review.effects import what_was_done
+from memories.models import Project
 from memories.projects import find_project
 from mori.core.actors import Actor
-from mori.core.views import parameter, whole_number
+from mori.core.views import parameter
 
 PAGE_SIZE = 50
 VIEWS = {"": "Waiting", "leads": "Leads", "snoozed": "Snoozed", "decided": "Decided"}
@@ -32,13 +26,13 @@ ORDERS: dict[str, tuple[str, list[Any]]] = {
     "proposer": ("By proposer", ["proposer", "proposed_by", "pk"]),
     "target": ("By target", ["name", "pk"]),
 }
-_PRESENCE_SECONDS = 45
 
 
 def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
     cards, view = Proposal.objects.filter(actor.reviews()).cards(), parameter(request, "view")
     if project := parameter(request, "project"):
-        cards = cards.filter(project=find_project(actor, project) or 0)
+        home = find_project(actor, project) or 0
+        cards = cards.filter(Q(project=home) | Q(status="approved", outcome__project=home))
     if pack := parameter(request, "pack"):
         cards = cards.filter(provenance__pack=pack)
     if words := parameter(request, "q"):
@@ -56,11 +50,7 @@ def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
 
 
 def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
-    cards = (
-        matching_cards(request, actor)
-        .select_related("project")
-        .defer("evidence", "content", "effects")
-    )
+    cards = matching_cards(request, actor).select_related("project").defer("evidence")
     page = Paginator(cards, PAGE_SIZE).get_page(parameter(request, "page"))
     shown = list(page)
     grouped = Proposal.objects.pending().filter(lead__in=[card.pk for card in shown])
@@ -69,6 +59,8 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
         "title": "Proposals",
         "page": page,
         "cards": [(card, sizes.get(card.pk, 0) + 1) for card in shown],
+        "scopes": {card.pk: _scope(actor, card) for card in shown},
+        "last_bulk": request.session.get("last_bulk"),
         "views": VIEWS.items(),
         "view": parameter(request, "view"),
         "orders": [(value, label) for value, (label, _) in ORDERS.items()],
@@ -79,70 +71,8 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     }
 
 
-def card_context(
-    request: HttpRequest, actor: Actor, queue: dict[str, Any], item_id: int | None = None
-) -> dict[str, Any]:
-    ids = [card.pk for card, _ in queue["cards"]]
-    item_id = item_id or whole_number(parameter(request, "item")) or next(iter(ids), None)
-    if item_id is None:
-        return {}
-    item = decisions.get_proposal(actor, item_id)
-    if item.is_pending and item.lead_id:
-        item = decisions.get_proposal(actor, item.lead_id)
-    content, target = item.result, item.target
-    after: Content = {} if item.operation == Proposal.Operation.DELETE else content
-    base = (
-        target
-        if item.is_pending or not target
-        else target.history.filter(version=item.target_version).first()
-    )
-    diffs = field_diffs(content_of(base), after) if base else []
-    place = ids.index(item.pk) if item.pk in ids else -1
-    context = {
-        "item": item,
-        "content": content,
-        "diffs": [diff for diff in diffs if not (item.creates and diff.field == "name")],
-        "evidence": decisions.pooled_evidence(item),
-        "checks": [CHECKS[code] for code in item.checks],
-        "next_id": next(iter(ids[place + 1 :] or ids[:place][-1:]), ""),
-        "is_open": bool(parameter(request, "item")),
-    }
-    return context | (_pending_context(request, actor, item, content) if item.is_pending else {})
-
-
-def _pending_context(
-    request: HttpRequest, actor: Actor, item: Proposal, content: Content
-) -> dict[str, Any]:
-    typed = request.POST if "title" in request.POST else None
-    related = grouping.related_canon(item.project_id, content["title"], content["body"])
-    similar = grouping.similar_proposals(item, by_meaning=True) if item.creates else []
-    earlier = Proposal.objects.filter(
-        project=item.project_id, name=item.name, key=item.key_id, status=Proposal.Status.REPLACED
-    )
-    previous = earlier.order_by("pk").last()
-    return {
-        "form": ContentForm(actor, typed, content, None if item.makes_global else item.project),
-        "moved": decisions.target_has_moved(item),
-        "duplicates": item.duplicates.pending().order_by("pk")[:20],
-        "related": [relative for relative in related if relative.memory.pk != item.target_id],
-        "rejected_before": [other for other in similar if other.status == Proposal.Status.REJECTED][
-            :2
-        ],
-        "since_previous": field_diffs(previous.result, content) if previous else [],
-        "canon": Memory.objects.visible_to(actor)
-        .canon()
-        .true_in(item.project)
-        .order_by("-updated_at")
-        .values_list("name", "title")[:100],
-        "also_here": _presence(request, actor, item),
-    }
-
-
-def _presence(request: HttpRequest, actor: Actor, item: Proposal) -> str:
-    """Another reviewer who has this card open. A hint, never a lock."""
-    other = ""
-    with suppress(RedisError):
-        other = cache.get(f"viewing:{item.pk}", "")
-        if "X-Prefetch" not in request.headers:
-            cache.add(f"viewing:{item.pk}", actor.name, _PRESENCE_SECONDS)
-    return "" if other == actor.name else other
+def _scope(actor: Actor, card: Proposal) -> str:
+    """Once it is approved, where it went."""
+    done = what_was_done(actor, card) if card.status == Proposal.Status.APPROVED else []
+    made = next((each.version for each in done if each.memory.pk == card.outcome_id), None)
+    return str(made.project or "global") if made else card.scope_label

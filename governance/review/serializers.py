@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.decisions import Seen
+from governance.review.plans import plan_for
 from governance.review.proposals import Outcome
 from governance.review.verdicts import ACTIONS, Verdict
 from memories.content import Content, Evidence, content_of
@@ -136,6 +137,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     checks = typed(list[str])
     created_at = Moment()
     proposed_at = Moment(source="created_at")
+    snoozed = serializers.BooleanField(source="is_snoozed")
     existing_body = serializers.CharField(source="target.body", allow_null=True)
     target_version_id = serializers.IntegerField(source="target_version", allow_null=True)
     live_version = serializers.IntegerField(source="target.version", allow_null=True)
@@ -156,6 +158,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
             *("evidence", "checks", "confidence", "worth", "remark", "unmerged_branch"),
             *("revision", "duplicate_of", "existing_body", "target_version_id", "live_version"),
             *("decided_by", "note", "replaces_id", "chain", "proposer_changed", "is_cd_canary"),
+            "snoozed",
         ]
 
     def get_scope(self, proposal: Proposal) -> str:
@@ -172,6 +175,16 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
             fields=[cast(FieldChange, asdict(c)) for c in changes if c.field != "body"],
             body_diff=line_diff(before.get("body", ""), after.get("body", "")),
         )
+
+
+class Card(ProposalSerializer):
+    approving = serializers.SerializerMethodField(help_text="What approving it would do.")
+
+    class Meta(ProposalSerializer.Meta):
+        fields = [*ProposalSerializer.Meta.fields, "approving"]
+
+    def get_approving(self, proposal: Proposal) -> list[str]:
+        return list(map(str, plan_for(proposal).steps())) if proposal.is_pending else []
 
 
 def describe_proposal(proposal: Proposal) -> dict[str, Any]:

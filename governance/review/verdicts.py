@@ -12,7 +12,17 @@ from memories.scopes import Routing, get_scope
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 
-ACTIONS = ("approve", "reject", "merge", "supersede", "snooze", "split", "promote", "undo")
+ACTIONS = (
+    "approve",
+    "reject",
+    "merge",
+    "supersede",
+    "snooze",
+    "split",
+    "promote",
+    "undo",
+    "keep-both",
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +39,7 @@ class Verdict:
     def apply(self, actor: Actor, seen: Seen) -> Proposal:
         actor.require_reviewer()
         match self.action:
-            case "approve" | "supersede":
+            case "approve" | "supersede" | "keep-both":
                 edits, added = self.edits.copy(), Routing.of(self.add_tags)
                 edited = Routing.of(edits.get("tags", []))
                 if edits.get("pinned"):
@@ -45,6 +55,7 @@ class Verdict:
                     scope=(get_scope(actor, scope) or "global") if scope else None,
                     supersedes=self._memory(actor, seen) if self.action == "supersede" else None,
                     note=self.note,
+                    keep_both=self.action == "keep-both",
                 )
             case "reject":
                 return decisions.reject(actor=actor, seen=seen, reason=self.reason, note=self.note)

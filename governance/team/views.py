@@ -7,17 +7,19 @@ from governance.team import requirements
 from memories.models import Project
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
-from mori.core.views import page, parameter, posted
+from mori.core.views import page, parameter, posted, with_project
 
 
 @page
 def requirements_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    error = ""
     if request.method == "POST":
         try:
-            _change(request, actor)
+            messages.success(request, _change(request, actor))
+            added_to = "" if "name" in request.POST else request.POST.get("project", "")
+            return redirect(with_project(request, added_to))
         except Refusal as refusal:
-            messages.error(request, str(refusal))
-        return redirect(request.get_full_path())
+            error = str(refusal)
     status = parameter(request, "status") or "open"
     found = requirements.list_requirements(actor, parameter(request, "project"), status)
     shown = Paginator(found, 50).get_page(parameter(request, "page"))
@@ -28,18 +30,20 @@ def requirements_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "projects": Project.objects.visible_to(actor),
         "statuses": requirements.STATUSES,
         "priorities": requirements.PRIORITIES,
+        "error": error,
     }
     return render(request, "requirements.html", context)
 
 
-def _change(request: HttpRequest, actor: Actor) -> None:
+def _change(request: HttpRequest, actor: Actor) -> str:
     if "name" in request.POST:
-        outcome = requirements.set_status(
-            actor=actor, **posted(request, "project", "name", "status")
-        )
+        given = posted(request, "project", "name", "status", "reason")
+        outcome = requirements.set_status(actor=actor, **given)
+        done = f"Now {given['status']}"
     else:
         given = posted(request, "project", "title", "priority")
         outcome = requirements.add_requirement(
             actor=actor, functional="nfr" not in request.POST, **given
         )
-    messages.success(request, outcome.detail if outcome.proposal else "Saved.")
+        done = f"Added to {given['project']}"
+    return f"{done}: {outcome.memory.title}" if outcome.memory else outcome.detail

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, Max, Q
 
 from governance.models import Flag
-from governance.review.proposals import DISTILLED
+from governance.models.review import DISTILLED
 from memories import wording
 from memories.models import AuditHead, Memory, MemoryType, Project, Tier
 from memories.models.search import GLOBAL_SCOPE

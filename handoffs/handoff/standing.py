@@ -18,9 +18,6 @@ UNANSWERED = "It had not answered the latest request."
 class Standing:
     goal: str = ""
     follows: str = ""  # The goal before this one, which its words may lean on.
-    opening: str = ""  # The first goal of its session.
-    said: str = ""  # By the agent, just before a goal that refers to it.
-    leans: bool = False  # The goal makes no sense without what it follows.
     request: str = ""  # The latest prompt, if it is not the goal.
     state: str = ""
     last_action: str = ""  # Set while a turn is unfinished.
@@ -36,6 +33,9 @@ class Standing:
     inherited: bool = False  # It began in an earlier session.
     may_leave: bool = True
     findings: list[str] = field(default_factory=list)
+    opening: str = ""  # The first goal of its session.
+    said: str = ""  # By the agent, just before a goal that refers to it.
+    leans: bool = False  # The goal makes no sense without what it follows.
 
     # The rest is not told. It decides whether the work is finished, and whose it is.
     ask: str = Ask.NOTHING  # What the goal is.

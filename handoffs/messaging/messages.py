@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from governance.access.rights import actor_for
@@ -101,9 +101,15 @@ def _recipient(actor: Actor, name: str, project: Project | None) -> ApiKey:
         )
 
     keys = ApiKey.objects.filter(revoked_at=None).select_related("owner")
-    if key := next(filter(can_receive, keys.filter(name=clean(name))), None):
+    others = keys.exclude(pk=actor.key_id or 0)
+    # A person is reached through the key that they last used, and for choice one that can answer.
+    theirs = others.filter(owner__username__iexact=clean(name)).alias(only_reads=Q(role="read"))
+    theirs = theirs.order_by("only_reads", F("last_used_at").desc(nulls_last=True), "-pk")
+    if key := next(filter(can_receive, [*keys.filter(name=clean(name)), *theirs]), None):
         return key
-    known = [key.name for key in keys.exclude(pk=actor.key_id or 0)[:100] if can_receive(key)]
+    known = dict.fromkeys(
+        each for key in others[:100] if can_receive(key) for each in (key.owner.username, key.name)
+    )
     raise Invalid(
         f"There is no recipient {clean(name)[:100]!r}. Known: {', '.join([*known, EVERYONE])}."
     )

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypedDict, cast
 
-from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
@@ -18,6 +17,7 @@ from memories.projects import ensure_project
 from mori.core.actors import Actor
 from mori.core.background import enqueue
 from mori.core.errors import Invalid, Refusal
+from mori.core.live import live
 from mori.core.times import parse_moment
 from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
 from mori_client.common.identity import normalise_path, path_matches
@@ -63,7 +63,7 @@ class _Arrival:
 
 def rest_before_model() -> timedelta:
     """How long a session must have been quiet before a call is spent on it."""
-    return timedelta(minutes=min(settings.MORI_DREAM_REST, 525_600))
+    return timedelta(minutes=min(live.MORI_DREAM_REST, 525_600))
 
 
 def store_events(

@@ -11,7 +11,11 @@ class AuditQuerySet(GuardedQuerySet["AuditEntry"]):
             return self.all()
         # Entries about keys and people belong to no project, and can name restricted ones.
         about_memory = models.Q(op__startswith="memory.") | models.Q(op__startswith="proposal.")
-        return self.filter(actor.reviews()).filter(about_memory | models.Q(project__isnull=False))
+        reviewed = [pk for pk in actor.trusted_in if actor.can_review(pk)]
+        merged = models.Q(project__merged_into__in=reviewed) & actor.sees("project__merged_into")
+        return self.filter(actor.reviews() | merged).filter(
+            about_memory | models.Q(project__isnull=False)
+        )
 
 
 class AuditEntry(GuardedModel):
@@ -20,6 +24,8 @@ class AuditEntry(GuardedModel):
     id = models.BigIntegerField("number", primary_key=True)
     at = models.DateTimeField("when")
     actor = models.CharField("who", max_length=200, db_index=True)
+    # Whose key the actor is, or the actor again. Empty for a machine, and in older entries.
+    person = models.CharField(max_length=150, blank=True, default="", db_index=True)
     op = models.CharField("action", max_length=40)
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="+")
     subject = models.CharField(max_length=300, db_index=True)

@@ -1,13 +1,14 @@
 import re
 from dataclasses import replace
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.urls import reverse
 
 from memories.models.search import GLOBAL_SCOPE
 from mori.core.actors import Access, Actor
+from mori.core.live import live
 from mori_client.common.shapes import ProjectPolicy
 
 
@@ -108,6 +109,9 @@ class Project(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
+
     @property
     def extra_patterns(self) -> list[str]:
         return [line for line in self.redaction_patterns.splitlines() if line.strip()]
@@ -115,7 +119,7 @@ class Project(models.Model):
     @property
     def uses_model(self) -> bool:
         """Whether what arrives now may go to a language model."""
-        return bool(settings.MORI_MODEL) and self.allow_model
+        return bool(live.MORI_MODEL) and self.allow_model
 
     def may_send(self, *, may_leave: bool) -> bool:
         """Whether stored material may go to a model: it was allowed on arrival, and still is."""

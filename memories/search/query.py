@@ -1,11 +1,11 @@
 """One ranked search over everything that a caller may see."""
 
-import re
 from collections.abc import Sequence
 
 from memories.models import Memory, Project, Tier
 from memories.models.search import GLOBAL_SCOPE
 from memories.projects import find_project
+from memories.rendering import LINK
 from memories.search import vectors
 from memories.search.ranking import Match, rank
 from memories.search.sources import Filters, Hit, Source, all_sources
@@ -22,7 +22,6 @@ LINK_SHARE = 0.4
 _AUTHORITY: dict[str, float] = {Tier.CANONICAL: 1.0, Tier.WORKING: 0.6}
 _UNREVIEWED = 0.35
 _SNIPPET_WORDS = 36
-LINK = re.compile(r"\[\[([\w.-]{1,200})(?:\|[^\]]{0,200})?\]\]")
 
 
 def search(

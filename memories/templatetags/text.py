@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
@@ -23,12 +25,13 @@ def summary(memory: Memory) -> str:
 
 
 @register.filter
-def body(source: Memory | Content) -> SafeString:
+def body(source: Memory | Content, linked: Mapping[str, Memory] | None = None) -> SafeString:
     """Of a memory or of proposed content: Markdown, unless a program reads it."""
     content = source if isinstance(source, dict) else content_of(source)
     if content["type"] == MemoryType.PLAYBOOK:
         return format_html('<pre tabindex="0">{}</pre>', rendering.reveal(content["body"]))
-    return rendering.markdown(content["body"])
+    links = {name: memory.get_absolute_url() for name, memory in (linked or {}).items()}
+    return rendering.markdown(content["body"], links)
 
 
 @register.filter
@@ -37,3 +40,8 @@ def inline_code(text: str) -> SafeString:
     return format_html_join(
         "", "{}", ([format_html("<code>{}</code>", p) if i % 2 else p] for i, p in enumerate(parts))
     )
+
+
+@register.filter
+def of(values: Mapping[object, object], key: object) -> object:
+    return values.get(key, "")

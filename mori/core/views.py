@@ -56,3 +56,11 @@ def public_url(request: HttpRequest) -> str:
 
 def posted(request: HttpRequest, *names: str) -> dict[str, Any]:
     return {name: clean(request.POST.get(name, "")).strip() for name in names}
+
+
+def with_project(request: HttpRequest, project: str) -> str:
+    """This page again, for the project that its form has just named."""
+    query = request.GET.copy()
+    if project:
+        query["project"] = project
+    return f"{request.path}?{query.urlencode()}" if query else request.path

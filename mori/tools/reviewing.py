@@ -89,7 +89,7 @@ def memory_decide(
     days: int = 7,
 ) -> str:
     """Any decision of the review desk, on one proposal or many. action: approve, reject, merge,
-    supersede, snooze, split, promote (a lead) or undo. items: [{write_id, revision,
+    supersede, keep-both, snooze, split, promote (a lead) or undo. items: [{write_id, revision,
     with_duplicates}]. edits: title, body, tier and so on."""
     plain = {
         "action": action,

@@ -20,6 +20,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from governance.access import keys
 from handoffs.handoff.serializers import Origin
 from mori.core.errors import Refusal
+from mori.core.live import live
 from mori.tools.registry import TOOLS, Call, call_tool
 from mori_client import VERSION
 
@@ -39,6 +40,7 @@ def build_mcp_application() -> ASGIApp:
     async def with_database(function: Callable[..., Result], *arguments: Any) -> Result:
         def run() -> Result:
             close_old_connections()  # Nothing else returns this thread's connection to the pool.
+            live.forget()
             try:
                 return function(*arguments)
             finally:

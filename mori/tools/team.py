@@ -16,7 +16,7 @@ from mori.tools.registry import Call, at_most, tool
 def msg_send(
     call: Call, type: str, to: str = "", body: str = "", reply_to: str = "", project: str = ""
 ) -> str:
-    """Message another key, or to=broadcast. type: task, question, decision; with reply_to: reply,
+    """Message a person, a key or broadcast. type: task, question, decision; with reply_to: reply,
     ack or done."""
     message = messages.send(
         actor=call.actor, to=to, type=type, body=body, reply_to=reply_to, project=call.hint(project)

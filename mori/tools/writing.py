@@ -90,7 +90,7 @@ def memory_propose(
 def memory_delete(call: Call, name: str, project: str = "") -> str:
     """Delete your own note, or propose to delete another memory."""
     outcome = editing.delete(actor=call.actor, memory=memory_named(call, name, project))
-    return _told(call, outcome) if outcome.proposal else f"Deleted {name}. It can be restored."
+    return _told(call, outcome) if outcome.proposal else outcome.detail
 
 
 @tool(Role.WRITE)

@@ -59,11 +59,11 @@ def overview(actor: Actor) -> dict[str, Any]:
     sources = recent.values("client", "harness").annotate(
         sessions=Count("pk"), captured=Sum("event_count"), latest=Max("received_at")
     )
-    waiting = proposals.awake().cards()
+    waiting = Proposal.objects.filter(actor.reviews()).awake().cards()
     return {
         "waiting": waiting.count(),
         "oldest": waiting.order_by("pk").values_list("created_at", flat=True).first(),
-        "flagged": Flag.objects.visible_to(actor).open().count(),
+        "flagged": Flag.objects.to_review_by(actor).memory_count(),
         "undelivered": undelivered(Handoff.objects.visible_to(actor)).count(),
         "dream": dream_status(actor),
         "search": embedder.status(),

@@ -2,10 +2,11 @@ import logging
 from collections.abc import Callable
 
 from django.db import OperationalError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from mori.core.errors import Refusal
+from mori.web.errors import failure
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src"
@@ -23,6 +24,10 @@ class PageMiddleware:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
+        if response.status_code == 405 and not response.content:
+            allowed = response["Allow"]
+            response = failure(request, 405, "Not allowed", f"This address takes only {allowed}.")
+            response["Allow"] = allowed
         # Swagger UI sets styles inline.
         relaxed = request.path == "/api/docs"
         response["Content-Security-Policy"] = (
@@ -34,11 +39,10 @@ class PageMiddleware:
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, OperationalError):
             logger.error("The database failed: %s", error)
-            answer = {
-                "error": "Unavailable",
-                "detail": "The database is down, busy or full. Nothing was stored.",
-            }
-            return JsonResponse(answer, status=503, headers={"Retry-After": "2"})
+            detail = "The database is down, busy or full. Nothing was stored."
+            response = failure(request, 503, "Unavailable", detail)
+            response["Retry-After"] = "2"
+            return response
         if isinstance(error, Refusal):
             context = {"title": error.title.capitalize(), "detail": str(error)}
             return render(request, "refusal.html", context, status=error.status)

@@ -1,4 +1,4 @@
-"""The one navigation, for Mori's own pages and the admin's alike."""
+"""The one navigation, for Mori's own pages and the admin's alike: a menu, and tabs within each."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +9,7 @@ from django.urls import reverse
 from governance.models import Flag, Proposal
 from mori.core.actors import Actor
 from mori.core.views import actor_of
+from mori.web.chosen_project import can_be_narrowed, chosen
 
 
 @dataclass(frozen=True)
@@ -16,97 +17,121 @@ class Link:
     label: str
     route: str
     audience: str = "people"  # Or "anyone" (keys too), "reviewers", "admins".
+    tab: str = ""  # Its own label, among `others`.
+    others: tuple["Link", ...] = ()
+
+    def pages_for(self, actor: Actor) -> list[tuple[str, str]]:
+        """The label and address of each of its tabs that is open to the actor."""
+        allowed = {
+            "anyone": True,
+            "people": actor.key_id is None,
+            "reviewers": actor.reviews_anything,
+            "admins": actor.can_administer,
+        }
+        links = (link for link in (self, *self.others) if allowed[link.audience])
+        return [(link.tab or link.label, reverse(link.route)) for link in links]
 
 
+def _listed(label: str, table: str, audience: str = "people") -> Link:
+    return Link(label, f"admin:{table}_changelist", audience)
+
+
+_PROJECTS = (_listed("Manage", "memories_project", "admins"),)
+_MEMORIES = (
+    Link("Usage", "usage", "anyone"),
+    _listed("As a table", "memories_memory"),
+    Link("Ingest documents", "upload"),
+)
+_FLAGGED = (Link("Checks", "checks", "reviewers"),)
+_ACTIVITY = (
+    _listed("Handoffs", "handoffs_handoff"),
+    _listed("Briefs", "handoffs_briefreceipt"),
+    _listed("Messages", "handoffs_message"),
+    _listed("Live updates", "governance_announcement"),
+)
+_DREAMS = (
+    _listed("History", "dreaming_dreamrun"),
+    _listed("Consults", "dreaming_consult"),
+    _listed("Model calls", "dreaming_modelcall"),
+)
+_AGENTS = (_listed("Keys", "governance_apikey"), _listed("Devices", "governance_device"))
+_SETTINGS = (
+    _listed("People", "auth_user", "admins"),
+    Link("Notifications", "notifications"),
+    Link("Email", "email-settings", "admins"),
+    _listed("Publishers", "governance_publisher", "admins"),
+    Link("Retention", "retention", "admins"),
+)
 SECTIONS = {
     "": [
         Link("Home", "admin:index"),
-        Link("Memories", "browser", "anyone"),
+        Link("Projects", "projects", "anyone", others=_PROJECTS),
+        Link("Memories", "browser", "anyone", "Browse", _MEMORIES),
         Link("Requirements", "requirements", "anyone"),
     ],
     "Review": [
         Link("Proposals", "review", "reviewers"),
-        Link("Flagged", "flags", "reviewers"),
-        Link("Checks", "checks", "reviewers"),
+        Link("Flagged", "flags", "reviewers", others=_FLAGGED),
         Link("Gate", "gate"),
-        Link("Audit log", "admin:memories_auditentry_changelist", "reviewers"),
     ],
-    "Activity": [
-        Link("Sessions", "admin:ingest_session_changelist"),
-        Link("Handoffs", "admin:handoffs_handoff_changelist"),
-        Link("Messages", "admin:handoffs_message_changelist"),
-        Link("Live updates", "admin:governance_announcement_changelist"),
-        Link("Briefs", "admin:handoffs_briefreceipt_changelist"),
-        Link("Dreams", "admin:dreaming_dreamrun_changelist"),
-        Link("Consults", "admin:dreaming_consult_changelist"),
-        Link("Model calls", "admin:dreaming_modelcall_changelist"),
+    "Follow": [
+        Link("Activity", "admin:ingest_session_changelist", "people", "Sessions", _ACTIVITY),
+        Link("Dreams", "dreams", others=_DREAMS),
+        _listed("Audit log", "memories_auditentry", "reviewers"),
     ],
-    "Manage": [
-        Link("Connect an agent", "connect", "anyone"),
-        Link("Ingest", "upload"),
-        Link("All memories", "admin:memories_memory_changelist"),
-        Link("All proposals", "admin:governance_proposal_changelist", "reviewers"),
-        Link("Projects", "admin:memories_project_changelist", "admins"),
-        Link("People", "admin:auth_user_changelist", "admins"),
-        Link("Keys", "admin:governance_apikey_changelist"),
-        Link("Devices", "admin:governance_device_changelist"),
-        Link("Publishers", "admin:governance_publisher_changelist", "admins"),
-        Link("Retention", "retention", "admins"),
+    "Set up": [
+        Link("Agents and keys", "connect", "anyone", "Connect an agent", _AGENTS),
+        Link("Settings", "settings", "admins", "Model", _SETTINGS),
     ],
 }
-
-
-_PARENTS = {"sessions": "admin:ingest_session_changelist", "documents": "upload"}
+# Pages that belong to a part of the menu whose address they do not share.
+_PARENTS = {
+    "/sessions/": "admin:ingest_session_changelist",
+    "/documents/": "upload",
+    "/admin/governance/proposal/": "review",
+}
 
 
 def navigation(request: HttpRequest) -> dict[str, Any]:
     actor = actor_of(request)
-    return {
-        "actor": actor,
-        "sections": lambda: _sections(actor, request.path) if actor else [],
-        "review_count": lambda: _review_count(actor) if actor else 0,
-    }
+    if actor is None:
+        return {"actor": None}
 
+    def review_count() -> int:
+        return Proposal.objects.filter(actor.reviews()).awake().cards().count()
 
-def _review_count(actor: Actor) -> int:
-    return Proposal.objects.filter(actor.reviews()).awake().cards().count()
+    pages = {link: link.pages_for(actor) for links in SECTIONS.values() for link in links}
+    current = _current(pages, request.path)
 
-
-def _sections(actor: Actor, path: str) -> list[tuple[str, list[dict[str, Any]]]]:
-    is_person = actor.key_id is None
-    allowed = {
-        "anyone": True,
-        "people": is_person,
-        "reviewers": actor.reviews_anything,
-        "admins": actor.can_administer,
-    }
-    counts = {}
-    if actor.reviews_anything:
-        counts["review"] = _review_count(actor)
-        counts["flags"] = Flag.objects.visible_to(actor).open().count()
-    urls = {
-        link: reverse(link.route)
-        for links in SECTIONS.values()
-        for link in links
-        if allowed[link.audience]
-    }
-    parent = _PARENTS.get(path.split("/")[1])
-    path = reverse(parent) if parent else path
-    current = max((url for url in urls.values() if path.startswith(url)), key=len, default="")
-    sections = [
-        (
-            title,
-            [
+    def sections() -> list[tuple[str, list[dict[str, Any]]]]:
+        counts = {"review": review_count, "flags": Flag.objects.to_review_by(actor).memory_count}
+        menu = {
+            title: [
                 {
                     "label": link.label,
-                    "url": urls[link],
-                    "count": counts.get(link.route),
-                    "current": urls[link] == current,
+                    "url": pages[link][0][1],
+                    "count": counts[link.route]() if link.route in counts else None,
+                    "current": link == current,
                 }
                 for link in links
-                if link in urls
-            ],
-        )
-        for title, links in SECTIONS.items()
-    ]
-    return [section for section in sections if section[1]]
+                if pages[link]
+            ]
+            for title, links in SECTIONS.items()
+        }
+        return [(title, links) for title, links in menu.items() if links]
+
+    tabs = pages[current] if current else []
+    return {
+        "actor": actor,
+        "sections": sections,
+        "section_tabs": tabs if tabs[1:] and request.path in dict(tabs).values() else [],
+        "review_count": review_count,
+        "chosen_project": lambda: chosen(request),
+        "can_be_narrowed": can_be_narrowed(request),
+    }
+
+
+def _current(pages: dict[Link, list[tuple[str, str]]], path: str) -> Link | None:
+    path = next((reverse(to) for start, to in _PARENTS.items() if path.startswith(start)), path)
+    links = {url: link for link, tabs in pages.items() for _, url in tabs if path.startswith(url)}
+    return links[max(links, key=len)] if links else None

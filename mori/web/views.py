@@ -15,6 +15,7 @@ from mori.celery import SCHEDULE
 from mori.core.actors import Actor, Role
 from mori.core.errors import Refusal
 from mori.core.views import page, public_url
+from mori.web.errors import failure
 from mori_client.common.text import clean, count
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.install.bundle import build_zipapp
@@ -55,9 +56,7 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(
-        {"error": "Internal error", "detail": "The server's log has the cause."}, status=500
-    )
+    return failure(request, 500, "Internal error", "The server's log has the cause.")
 
 
 _zipapp = cache(build_zipapp)

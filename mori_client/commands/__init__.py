@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from mori_client import VERSION
+from mori_client.commands import completion
 from mori_client.common.errors import ClientError, explain
 
 _MODULES = (
     *("connection", "installation", "doctor", "project", "memory", "recall", "sync"),
     *("handoff", "ingest", "consult"),
     *("messages", "listen", "requirements", "skills", "gate", "policy", "run"),
+    *("review", "one_memory", "completion"),
 )
 
 
@@ -36,12 +38,14 @@ def run_command(arguments: list[str], extra_commands: Sequence[str] = ()) -> int
         parser = build_parser(extra_commands)  # Slower, since those import Django.
     if not extra_commands:
         parser.usage = "mori COMMAND ... (up, key, pack and so on need the full install)"
-    options = parser.parse_args(arguments)
-    if "run" not in options:
-        parser.print_help()
-        return 0
+    options = argparse.Namespace()
     try:
-        return int(options.run(options) or 0)
+        try:
+            completion.answer_the_shell(lambda: build_parser(extra_commands))
+            parser.parse_args(arguments, options)
+            return int(getattr(options, "run", lambda _: parser.print_help())(options) or 0)
+        finally:
+            sys.stdout.flush()  # Here, where a closed pipe is caught, and not at exit.
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -15,7 +15,7 @@ _OVERLAP = timedelta(seconds=10)  # A change can commit a little after the time 
 def register(commands: Commands) -> None:
     actions = add_group(commands, "msg", "Send and read messages between agents")
     parser = add_command(actions, "send", send, project=True, data=True)
-    parser.add_argument("to", metavar="TO", help="a key's name, or broadcast")
+    parser.add_argument("to", metavar="TO", help="a person's or a key's name, or broadcast")
     types = ("task", "question", "decision", "broadcast")
     parser.add_argument("type", choices=types, help="a decision also becomes a proposal")
     parser.add_argument("words", nargs="+", metavar="TEXT", help="the message")

@@ -97,3 +97,8 @@ def _without_blocks(text: str, opening: str, closing: str) -> str:
 def wrap_injected(text: str) -> str:
     inert = text.replace("[mori:", "[mori ")
     return f"{BRIEF_OPEN}\n{inert}\n{BRIEF_CLOSE}"
+
+
+def spell_out(text: str) -> str:
+    """With its invisible characters made visible."""
+    return re.sub(HIDDEN, lambda match: f"⟦U+{ord(match[0]):04X}⟧", text)

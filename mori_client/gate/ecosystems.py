@@ -26,6 +26,13 @@ class Ecosystem(ABC):
     def major(self, version: str) -> tuple[int, ...]:
         """Two versions that differ in this are a breaking step apart: 0.3 and 0.4 are too."""
 
+    def is_same(self, one: str, other: str) -> bool:
+        """False if either is not an exact version."""
+        try:
+            return bool(self.version(one) == self.version(other))
+        except ValueError:
+            return False
+
 
 class Npm(Ecosystem):
     def name(self, package: str) -> str:

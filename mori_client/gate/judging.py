@@ -133,9 +133,11 @@ def planned(locks: Sequence[Lockfile], plans: Sequence[str]) -> list[Lockfile]:
 
 def with_waivers(breaches: Sequence[Breach], waivers: Sequence[Json]) -> list[Breach]:
     def waiver_for(breach: Breach) -> str:
-        names = ECOSYSTEMS[ecosystem_of(breach.lockfile)].name
+        kind = ECOSYSTEMS[ecosystem_of(breach.lockfile)]
         for waiver in waivers:
-            if (names(waiver["package"]), waiver["version"]) == (breach.package, breach.version):
+            version = waiver["version"]
+            is_its_version = version == breach.version or kind.is_same(version, breach.version)
+            if kind.name(waiver["package"]) == breach.package and is_its_version:
                 return (
                     f"by {waiver['granted_by']} until {waiver['expires_at'][:10]}:"
                     f" {waiver['reason']}"

@@ -11,7 +11,7 @@ from mori_client.common.text import clean, decode
 from mori_client.gate.ecosystems import ECOSYSTEMS
 
 MAX_CHARACTERS = 65_000
-_PACKAGE = re.compile(r"(@[\w.~-]+/)?[\w.~-]*[\w~-]", re.ASCII)
+PACKAGE = re.compile(r"(@[\w.~-]+/)?[\w.~-]*[\w~-]", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def _table(given: Any, where: str, required: dict[str, type], **defaults: Any) -
 
 
 def _package(ecosystem: str, name: str) -> str:
-    if not _PACKAGE.fullmatch(name.strip()):
+    if not PACKAGE.fullmatch(name.strip()):
         raise ValueError(f"{name!r} cannot be a package's name")
     return ECOSYSTEMS[ecosystem].name(name.strip())
 

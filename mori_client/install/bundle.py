@@ -17,7 +17,7 @@ from pathlib import Path
 from mori_client.common.home import home_path, make_private_folder
 from mori_client.config import load_config, update_config
 
-_PACKAGES = ("mori_client", "packaging", "tomlkit", "ruamel.yaml")
+_PACKAGES = ("mori_client", "packaging", "argcomplete", "tomlkit", "ruamel.yaml")
 _SUFFIXES = (".py", ".js", ".md", ".txt")
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 11):

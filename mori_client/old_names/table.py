@@ -212,6 +212,7 @@ NAMES = {
     "governance.keys": {"mori.core.errors": "Unauthorized"},
     "governance.projects": {"memories.merging": "MOVERS=HANDLERS mover=reassign_rows"},
     "governance.views.base": {"governance.access.authentication": "KEY_IN_SESSION"},
+    "governance.views.queue": {"governance.review.card": "card_context"},
     "governance.views.browser": {"memories.views": "SHELVES=TIER_CHOICES"},
     "governance.views.forms": {"memories.scopes": "GLOBAL"},
     "governance.views.memory": {"memories.views": "compare"},

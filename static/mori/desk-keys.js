@@ -1,4 +1,5 @@
 // The desk's keyboard. A key does what a click on the control with that `data-key` does.
+// A key that may be a part of someone's typing does nothing, or goes to the open panel's field.
 (() => {
   const $ = (selector) => document.querySelector(selector);
 
@@ -29,27 +30,94 @@
     "/": () => $('#queue [name="q"]').focus(),
   };
 
+  const TEXT = 'textarea, select, input:not([type="checkbox"], [type="radio"], [type="hidden"])';
+  const panel = () => $(".decide [open] form, #detail [data-panel]");
+  let lastCommand = { key: "", at: 0 };
+  let held = ""; // Typed while a card was loading.
+  let strays = { count: 0, at: 0 };
+
+  // After one stray key the shortcuts wait for a second; after three, for Esc or a click.
+  const isTyping = () => strays.count >= 3 || (strays.count > 0 && Date.now() - strays.at < 1000);
+
+  function countStrays(count) {
+    strays = { count: count && count + (isTyping() ? strays.count : 0), at: Date.now() };
+    $("#paused").hidden = strays.count < 3;
+  }
+
+  function enterPanel() {
+    const field = panel()?.querySelector(TEXT);
+    if (field && !document.activeElement.matches(TEXT)) {
+      field.focus();
+      field.setSelectionRange(field.value.length, field.value.length);
+    }
+    return field;
+  }
+
+  function hold(event) {
+    event.preventDefault();
+    const isImpatience = !held && ["j", "k", lastCommand.key].includes(event.key) && !event.target.matches(TEXT);
+    if (event.key.length === 1 && !isImpatience) held += event.key;
+  }
+
+  document.addEventListener("mori:ready", () => {
+    const wantsToEdit = held[0] === "e" && lastCommand.key && !panel() && $('[data-key="e"]');
+    if (wantsToEdit) wantsToEdit.click();
+    const text = held.slice(wantsToEdit ? 1 : 0);
+    held = "";
+    if (!text) return;
+    if (!enterPanel()) return countStrays(text.length);
+    const field = document.activeElement;
+    field.setRangeText?.(text, field.selectionStart, field.selectionEnd, "end");
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+
+  function command(event) {
+    const { key } = event;
+    const control = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
+    const followsALetter = control && "npuo".includes(lastCommand.key || "-") && Date.now() - lastCommand.at < 400;
+    if (key === " " && !isTyping()) return;
+    event.preventDefault();
+    if (isTyping() || followsALetter || !(moves[key] || control)) return countStrays(1);
+    lastCommand = { key, at: Date.now() };
+    if (moves[key]) return moves[key]();
+    if (!event.repeat && control.checkVisibility()) control.click();
+  }
+
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
+    const isCharacter = key.length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
     if (key === "Escape") {
+      countStrays(0);
       $(".decide [open]")?.removeAttribute("open");
       return $("#item-title")?.focus({ preventScroll: true });
     }
-    if (key === "Enter" && event.repeat) return event.preventDefault();
-    if (key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      event.preventDefault();
-      return target.closest("form")?.querySelector("button")?.click();
+    if ($("#desk").ariaBusy === "true") return (isCharacter || key === "Enter") && hold(event);
+    if (key === "Enter") {
+      lastCommand = { key: "", at: 0 };
+      const submits = event.ctrlKey || event.metaKey;
+      const isAccident = event.repeat || (isTyping() && !target.matches(TEXT)) || target.matches("#edit :is(input, select)");
+      if (submits || isAccident) event.preventDefault();
+      return submits && !event.repeat && target.closest("form")?.querySelector("button")?.click();
     }
-    const typing = target.matches('textarea, select, input:not([type="checkbox"])');
-    const modified = event.ctrlKey || event.metaKey || event.altKey;
-    if (typing || modified || $("#keys").open || document.documentElement.dataset.shortcuts === "off") return;
-    const control = [...document.querySelectorAll("[data-key]")].find((element) => element.dataset.key === key);
-    if (!moves[key] && !control) return;
-    event.preventDefault();
-    if ($("#desk").ariaBusy === "true") return;
-    if (moves[key]) return moves[key]();
-    if (event.repeat || !control.checkVisibility()) return;
-    control.click();
-    control.closest("details[open]")?.querySelector(':checked, input:not([type="hidden"], [type="radio"])')?.focus();
+    if (!isCharacter || target.matches(TEXT) || $("#keys").open) return;
+    const pressesAControl = key === " " && target.matches("button, summary, input") && !isTyping();
+    if (pressesAControl || enterPanel()) return;
+    if (document.documentElement.dataset.shortcuts !== "off") command(event);
+  });
+
+  document.addEventListener("click", (event) => {
+    if (event.detail) countStrays(0);
+    if (event.target.name === "reason") event.target.form.dataset.reasonChosen = "";
+    const details = event.target.closest(".decide summary")?.parentElement;
+    if (!details || details.open) return;
+    event.preventDefault(); // Opened here and now, so that the very next key finds its field.
+    details.open = true;
+    (details.querySelector('[name="reason"]:checked') ?? enterPanel()).focus();
+  });
+
+  // A reason in the reviewer's own words is not the preset one that happened to be ticked.
+  document.addEventListener("input", ({ target }) => {
+    const { form } = target;
+    if (target.name === "note" && !("reasonChosen" in form.dataset)) form.elements.reason.value = "other";
   });
 })();

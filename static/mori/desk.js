@@ -1,10 +1,8 @@
 // Follows the desk's links and forms without a reload. The server renders the same page either way.
 (() => {
   const $ = (selector) => document.querySelector(selector);
-  const boxes = () => [...document.querySelectorAll('.cards [name="seen"]')];
   const prefetched = new Map();
   let latestRequest = 0;
-  let lastTicked = null;
 
   async function load(url, options) {
     const response = await fetch(url, options);
@@ -19,40 +17,43 @@
     if (body) prefetched.clear();
     try {
       const result = await (ready || load(url, body && { method: "POST", body }));
-      if (request === latestRequest) show(result, { decided: Boolean(body), remember });
+      if (request === latestRequest) show(result, { sent: body, remember });
     } catch {
       prefetched.clear();
       announce("The server did not answer. Nothing here was lost; try again.");
     } finally {
-      if (request === latestRequest) $("#desk").ariaBusy = "false";
+      if (request === latestRequest) {
+        $("#desk").ariaBusy = "false";
+        document.dispatchEvent(new Event("mori:ready"));
+      }
     }
   }
 
-  function show({ url, page }, { decided, remember }) {
+  function show({ url, page }, { sent, remember }) {
     if (!page.querySelector("#desk")) {
-      if (!decided || page.querySelector('[name="password"]')) return location.assign(url);
+      if (!sent || page.querySelector('[name="password"]')) return location.assign(url);
       return announce(page.querySelector("main p")?.textContent ?? "The server could not do that. Try again.");
     }
-    // A tick stays with the revision that was ticked, so a card that has changed loses it.
-    const ticked = new Set(boxes().filter((box) => box.checked).map((box) => box.value));
-    const scrolled = $(".cards").scrollTop;
-    for (const id of ["#desk", "#navigation"]) $(id).replaceWith(document.importNode(page.querySelector(id), true));
-    if (decided) $("#toast").replaceChildren(...page.querySelector("#toast").children);
-    for (const box of boxes()) box.checked = ticked.has(box.value);
+    const [scrolled, typedIn] = [$(".cards").scrollTop, document.activeElement.id];
+    for (const id of ["#desk", "#navigation", "#chosen"]) $(id).replaceWith(document.importNode(page.querySelector(id), true));
+    if (sent) $("#toast").replaceChildren(...page.querySelector("#toast").children);
+    const decided = sent && $("#toast [data-settled]");
+    if (decided) for (const kind of ["proposal", "reason"]) drafts.drop(`${kind}-${decided.dataset.settled}`);
+    ticks.show($("[data-batch-done]") ? [] : ticks.without(decided ? sent.get("seen").split(":")[0] : ""));
     $(".cards").scrollTop = scrolled;
     $(".cards .current")?.scrollIntoView({ block: "nearest" });
     if (remember && url !== location.href) history.pushState(null, "", url);
-    ($("#detail [data-focus]") ?? $("#item-title"))?.focus({ preventScroll: true });
     document.dispatchEvent(new Event("mori:swapped"));
-    settle();
+    const field = $("[open] > #edit") && document.getElementById(typedIn);
+    ($("#detail [data-focus]") || field || $("#item-title"))?.focus({ preventScroll: true });
+    prefetch();
   }
 
   function announce(text) {
     $("#toast").replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
   }
 
-  function settle() {
-    countSelection();
+  function prefetch() {
     prefetched.clear();
     const next = $(".cards .current + li a")?.href;
     if (!next) return;
@@ -60,23 +61,9 @@
     prefetched.get(next).catch(() => prefetched.delete(next));
   }
 
-  function countSelection() {
-    const number = boxes().filter((box) => box.checked).length;
-    if ($("#selected")) $("#selected").textContent = number ? `${number} selected` : "";
-  }
-
   document.addEventListener("click", (event) => {
     const { target } = event;
     if (target.closest("[data-opens]")) return $("#keys").showModal();
-    if (target.matches('.cards [name="seen"]')) {
-      const all = boxes();
-      const ends = [all.findIndex((box) => box.value === lastTicked), all.indexOf(target)];
-      if (event.shiftKey && ends[0] >= 0) {
-        for (const box of all.slice(Math.min(...ends), Math.max(...ends) + 1)) box.checked = target.checked;
-      }
-      lastTicked = target.value;
-      return countSelection();
-    }
     const link = target.closest("#desk a");
     if (link?.pathname === location.pathname && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
@@ -89,7 +76,12 @@
     if (!form.closest("#desk, #toast")) return;
     event.preventDefault();
     if ($("#desk").ariaBusy === "true") return;
+    const edited = form.closest("#detail") && $("#edit[data-edited]");
+    const approves = event.submitter?.matches('[data-approves], [value="supersede"]');
+    if (edited === form && approves && !form.parentElement.open) return $('[data-key="e"]').click(); // Not unseen.
     const fields = new URLSearchParams(new FormData(form, event.submitter));
+    if (edited && approves) for (const [name, value] of new FormData(edited)) fields.set(name, value);
+    if (form.id === "bulk") for (const tick of ticks.read()) fields.append("seen", tick);
     const url = new URL(form.getAttribute("action") ?? location.href, location.href);
     if (form.method === "post") return go(url.href, { body: fields });
     url.search = fields;
@@ -100,5 +92,5 @@
     if (target.matches("#queue .filters select")) target.form.requestSubmit();
   });
   addEventListener("popstate", () => go(location.href, { remember: false }));
-  settle();
+  prefetch();
 })();

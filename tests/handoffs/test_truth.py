@@ -3,7 +3,7 @@
 import pytest
 
 from mori.core.fence import fence
-from tests.handoffs.support import REFUNDS, edit, play, reply, shell
+from tests.handoffs.support import REFUNDS, edit, listed, play, reply, shell
 from tests.support.server import event
 
 LEFT = "Full refunds work. Next: partial ones."

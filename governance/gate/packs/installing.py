@@ -34,8 +34,10 @@ def save_publisher(*, actor: Actor, name: str, public_key: str, trusted: bool = 
         if other := Publisher.objects.filter(public_key=public_key).exclude(name=name).first():
             raise Conflict(f"That key is {other}'s.")
         terms = {"public_key": public_key, "trusted": trusted}
+        before = Publisher.objects.filter(name=name).values(*terms).first()
         publisher = Publisher.objects.update_or_create(name=name, defaults=terms)[0]
         detail = f"{'trusted' if trusted else 'not trusted'}: {public_key}"
+        detail = audit.changes(before, terms) or detail if before else detail
         audit.record(actor, "publisher.change", name, detail=detail)
     return publisher
 

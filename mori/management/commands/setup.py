@@ -41,11 +41,19 @@ def set_up(options: Options) -> None:
         values |= {"MORI_BASE_URL": endpoint, "MORI_API_KEY": key, "MORI_MODEL": model}
         _try_out(values)
     store_settings(values)
+    _drop_what_the_browser_set(values)
     print("Stored. Restart the server for it to take effect.")
     if not options.off:
         print("Only new material goes to the model. For older sessions: mori dream --again")
     if overridden:
         print(f"Note: the environment's {', '.join(overridden)} wins over what is stored.")
+
+
+def _drop_what_the_browser_set(values: dict[str, str]) -> None:
+    start_django()
+    from mori.core.live import live
+
+    live.remove(values)
 
 
 def _folders_of(program: str) -> str:
@@ -59,15 +67,10 @@ def _folders_of(program: str) -> str:
 def _try_out(values: dict[str, str]) -> None:
     os.environ.update(values)
     start_django()
-    from django.conf import settings
-
     from dreaming.llm import gateway
 
-    for name, value in values.items():  # Even if empty: an older key must not be sent.
-        setattr(settings, name, value.rstrip("/") if name == "MORI_BASE_URL" else value)
-    question = gateway.Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=20)
-    try:
-        gateway.ask(question)
+    try:  # Even the empty ones: an older key must not be sent.
+        gateway.try_out({**values, "MORI_BASE_URL": values["MORI_BASE_URL"].rstrip("/")})
     except gateway.ModelFailure as failure:
         raise ClientError(f"{failure} Nothing was stored.") from failure
     print(f"{values['MORI_MODEL']} answered.")

@@ -1,0 +1,140 @@
+"""The desk's open card, and what its forms send back."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.core.cache import cache
+from django.http import HttpRequest
+from redis.exceptions import RedisError
+
+from governance.models import Proposal
+from governance.review import decisions, grouping
+from governance.review.decisions import Seen
+from governance.review.effects import what_was_done
+from governance.review.forms import ContentForm
+from governance.review.plans import Scope, plan_for, standing_target
+from memories.anatomy import CHECKS
+from memories.content import content_of
+from memories.diffs import field_diffs, state_of
+from memories.lookups import linked_from
+from memories.models import Memory
+from memories.scopes import get_scope
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
+from mori.core.views import parameter, whole_number
+
+_PRESENCE_SECONDS = 45
+
+
+def token_for(item: Proposal) -> str:
+    """What is on screen: `id:revision`, then its target's version, then that one's heir."""
+    numbers = [item.pk, item.revision, *([item.target.version] if item.target else [])]
+    if (heir := standing_target(item)) and heir != item.target:
+        numbers += [heir.pk, heir.version]
+    return ":".join(map(str, numbers))
+
+
+def seen_in(token: str) -> Seen:
+    pk, revision, version, heir, heirs_version = map(whole_number, f"{token}::::".split(":")[:5])
+    if not pk or not revision:
+        raise Invalid("This form does not say what you saw. Open the proposal again.")
+    return Seen(pk, revision, version, True, (heir, heirs_version or 0) if heir else None)
+
+
+def posted_form(request: HttpRequest, actor: Actor, item: Proposal) -> ContentForm | None:
+    """The edit form as it was sent, set against what it held when it was opened."""
+    if "title" not in request.POST:
+        return None
+    version = seen_in(request.POST.get("seen", "")).live_version
+    then = item.target and (item.target.history.filter(version=version).first() or item.target)
+    return ContentForm(actor, request.POST, item.result_on(then), item.scope_on(then))
+
+
+def card_context(
+    request: HttpRequest, actor: Actor, queue: dict[str, Any], item_id: int | None = None
+) -> dict[str, Any]:
+    ids = [card.pk for card, _ in queue["cards"]]
+    asked_for = item_id or whole_number(parameter(request, "item")) or next(iter(ids), None)
+    if asked_for is None:
+        return {}
+    item, sent = decisions.get_proposal(actor, asked_for), None
+    with suppress(Invalid):
+        sent = posted_form(request, actor, item) if item_id else None
+    typed = [(sent[name].label, value) for name, value in sent.typed().items()] if sent else []
+    if item.is_pending and item.lead_id and not typed:
+        item, sent = decisions.get_proposal(actor, item.lead_id), None
+    place = ids.index(item.pk) if item.pk in ids else -1
+    context = _pending(request, actor, item, sent) if item.is_pending else _settled(actor, item)
+    return context | {
+        "item": item,
+        "token": token_for(item),
+        "typed_fields": typed,
+        "linked": linked_from(actor, context["content"]["body"], context["scope"]),
+        "evidence": decisions.pooled_evidence(item),
+        "checks": [CHECKS[code] for code in item.checks],
+        "next_id": next(iter(ids[place + 1 :] or ids[:place][-1:]), ""),
+        "is_open": bool(parameter(request, "item")),
+    }
+
+
+def _settled(actor: Actor, item: Proposal) -> dict[str, Any]:
+    """As it was approved; or else as it was proposed."""
+    done = what_was_done(actor, item)
+    made = next((each for each in done if each.memory.pk == item.outcome_id), None)
+    if made and item.status == Proposal.Status.APPROVED:
+        content, scope = content_of(made.version), made.version.project
+        diffs = field_diffs(state_of(made.before), state_of(made.version)) if made.before else []
+        return {"done": done, "content": content, "scope": scope, "diffs": diffs}
+    then = item.target and item.target.history.filter(version=item.target_version).first()
+    content = item.result_on(then or item.target)
+    diffs = field_diffs(content_of(then), content) if then and not item.is_new else []
+    return {"done": done, "content": content, "scope": item.scope_on(item.target), "diffs": diffs}
+
+
+def _pending(
+    request: HttpRequest, actor: Actor, item: Proposal, sent: ContentForm | None
+) -> dict[str, Any]:
+    proposed = item.result, item.scope_on(item.target)
+    form = sent.carried_onto(*proposed) if sent else ContentForm(actor, None, *proposed)
+    chosen = sent.new_scope() if sent else ""
+    scope: Scope = (get_scope(actor, chosen) or "global") if chosen else None
+    plan = plan_for(item, sent.edits() if sent else None, scope)
+    compared = plan.changes or plan.deletes or standing_target(item)
+    compared = compared or (plan.spares.memory if plan.spares else None)
+    before, after = state_of(compared) if compared else {}, {}
+    if compared and not plan.deletes:
+        after = {**before, **plan.content, "scope": str(plan.project or "global")}
+    unsaid = {"name"} if plan.adds else {"scope", "state"} if plan.deletes else set()
+    unsaid |= {"tier"} if item.has_landed else set()
+    related = grouping.related_canon(item.project_id, item.result["title"], item.result["body"])
+    similar = grouping.similar_proposals(item, by_meaning=True)
+    earlier = Proposal.objects.filter(
+        project=item.project_id, name=item.name, key=item.key_id, status=Proposal.Status.REPLACED
+    )
+    previous = earlier.order_by("pk").last()
+    canon = Memory.objects.visible_to(actor).canon().true_in(item.project).order_by("-updated_at")
+    return {
+        "form": form,
+        "plan": plan,
+        "content": plan.content,
+        "scope": plan.project,
+        "compared": compared,
+        "diffs": [diff for diff in field_diffs(before, after) if diff.field not in unsaid],
+        "moved": item.target_has_moved,
+        "duplicates": item.duplicates.pending().order_by("pk")[:20],
+        "related": [each for each in related if each.memory not in (item.target, compared)],
+        "rejected_before": [p for p in similar if p.status == Proposal.Status.REJECTED][:2],
+        "since_previous": field_diffs(previous.result, item.result) if previous else [],
+        "canon": canon.values_list("name", "title")[:100],
+        "also_here": _presence(request, actor, item),
+    }
+
+
+def _presence(request: HttpRequest, actor: Actor, item: Proposal) -> str:
+    """Another reviewer who has this card open. A hint, never a lock."""
+    other = ""
+    with suppress(RedisError):
+        other = cache.get(f"viewing:{item.pk}", "")
+        if "X-Prefetch" not in request.headers:
+            cache.add(f"viewing:{item.pk}", actor.name, _PRESENCE_SECONDS)
+    return "" if other == actor.name else other

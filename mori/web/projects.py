@@ -1,0 +1,101 @@
+"""The list of projects, and all about one of them on a page."""
+
+from django.contrib.auth.models import User
+from django.core.paginator import Paginator
+from django.db.models import Count, Max, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from dreaming.status import dream_status
+from governance.access.rights import TRUSTED_GROUP
+from governance.models import Flag, Proposal
+from handoffs.brief.briefs import compose
+from handoffs.handoff.actions import list_handoffs
+from handoffs.handoff.offering import undelivered
+from handoffs.handoff.wording import goal_of, size
+from handoffs.models import Handoff
+from ingest.models import Session
+from memories import pins
+from memories.models import Memory, Project
+from mori.core.actors import Access, Actor
+from mori.core.errors import NotFound
+from mori.core.views import page, parameter
+from mori.web.chosen_project import choose
+
+_SHOWN = 8
+_POLICY = {
+    "capture": "Sessions are captured",
+    "capture_replies": "The agent's replies are captured",
+    "share_sessions": "Members read each other's sessions",
+    "share_notes": "Briefs list everyone's notes",
+    "dreams_as_notes": "Dreams land as working notes",
+    "allow_model": "May use the model",
+}
+
+
+@page
+def project_list(request: HttpRequest, actor: Actor) -> HttpResponse:
+    words, projects = parameter(request, "q"), Project.objects.visible_to(actor)
+    projects = projects.filter(Q(name__icontains=words) | Q(identity__icontains=words))
+    shown = Paginator(projects, 50).get_page(parameter(request, "page"))
+    cards = Proposal.objects.filter(actor.reviews(), project__in=list(shown)).awake().cards()
+    context = {
+        "title": "Projects",
+        "page": shown,
+        "waiting": dict(cards.values_list("project").annotate(Count("pk")).order_by()),
+    }
+    return render(request, "projects/list.html", context)
+
+
+@page
+def project_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
+    project = Project.objects.filter(actor.sees(""), pk=pk).first()
+    if project is None:
+        raise NotFound("There is no such project.")
+    if project.merged_into_id:
+        return redirect("project", project.merged_into_id)
+    choose(request, project)
+    canon = Memory.objects.visible_to(actor).canon().true_in(project).select_related("project")
+    pinned = list(canon.filter(pinned=True))
+    cards = Proposal.objects.filter(actor.reviews(), project=project).awake().cards()
+    handoffs = list_handoffs(actor, project.identity).filter(state__in=["open", "offered"])
+    sessions = Session.objects.visible_to(actor).filter(project=project)
+    brief = compose(actor, project.identity).text
+    context = {
+        "title": project.name,
+        "project": project,
+        "can_review": actor.can_review(pk),
+        "pinned": pinned,
+        "pin_bytes": sum(map(pins.size_of, pinned)),
+        "pin_budget": pins.BUDGET,
+        "canon": canon.filter(pinned=False).order_by("-updated_at")[:_SHOWN],
+        "canon_count": canon.count(),
+        "cards": cards.by_worth().only("title")[:_SHOWN],
+        "waiting": cards.count(),
+        "flagged": Flag.objects.to_review_by(actor).filter(memory__project=project).memory_count(),
+        "handoffs": [(each, goal_of(each.content)) for each in handoffs[:_SHOWN]],
+        "lost": undelivered(Handoff.objects.visible_to(actor).filter(project=project)).count(),
+        "brief": brief,
+        "brief_bytes": size(brief),
+        "dream": dream_status(actor, project),
+        "last_heard": sessions.aggregate(at=Max("received_at"))["at"],
+        "people": _people(project),
+        "related": (project.projects if project.is_group else project.groups).visible_to(actor),
+        "policy": [(label, getattr(project, name)) for name, label in _POLICY.items()],
+    }
+    return render(request, "projects/project.html", context)
+
+
+def _people(project: Project) -> list[tuple[str, str]]:
+    """Its members, and whoever else reviews it."""
+    reviewers = Q(is_superuser=True)
+    in_group = Q(groups__name=TRUSTED_GROUP)
+    reviewers |= (
+        in_group & Q(memberships__project=project)
+        if project.access == Access.RESTRICTED
+        else in_group
+    )
+    reviewers |= Q(memberships__project=project, memberships__trusted=True)
+    names = User.objects.filter(is_active=True).values_list("username", flat=True)
+    roles = dict.fromkeys(names.filter(memberships__project=project), "Member")
+    return sorted((roles | dict.fromkeys(names.filter(reviewers), "Trusted dreamer")).items())

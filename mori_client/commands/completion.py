@@ -1,0 +1,27 @@
+"""Tab completion, through argcomplete."""
+
+import argparse
+import os
+from collections.abc import Callable
+
+from mori_client.commands.common import Commands, Options, add_command
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "completion", completion)
+    parser.add_argument("shell", choices=("bash", "zsh", "fish", "powershell"), help="your shell")
+
+
+def completion(options: Options) -> None:
+    """Print a script for tab completion. In ~/.bashrc: eval "$(mori completion bash)"."""
+    from argcomplete.shell_integration import shellcode
+
+    print(shellcode(["mori"], shell=options.shell))
+
+
+def answer_the_shell(parser: Callable[[], argparse.ArgumentParser]) -> None:
+    """If that script has started this process, gives it the choices and exits."""
+    if "_ARGCOMPLETE" in os.environ:
+        from argcomplete import autocomplete
+
+        autocomplete(parser())
