@@ -62,6 +62,7 @@ ACTIONS = {
     "store.purge": "purged text from the store",
     "store.sweep": "removed what had expired",
 }
+CHANGES = " | changed: "  # In a detail, between what a thing now is and how it has changed.
 _batch: ContextVar[str] = ContextVar("audit_batch", default="")
 
 

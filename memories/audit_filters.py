@@ -50,7 +50,11 @@ class DateRangeFilter(admin.ListFilter):
 
     def choices(self, changelist: Any) -> Iterator[Any]:
         others = {n: v for n, v in changelist.params.items() if n not in self.parameter_names}
-        yield {"days": self.days, "others": others.items()}
+        yield {
+            "days": self.days,
+            "others": others.items(),
+            "query_string": changelist.get_query_string(remove=self.parameter_names),
+        }
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         first, last = (parse_moment(day) if day else None for day in self.days.values())

@@ -4,6 +4,7 @@ the memory takes them out of the log."""
 import json
 import re
 
+from memories.audit import CHANGES
 from memories.diffs import FieldDiff, field_diffs, state_of
 from memories.lookups import versions_of
 from memories.models import AuditEntry, Memory
@@ -88,6 +89,8 @@ def _detail(reader: Actor, entry: AuditEntry) -> str:
     found = entry.op.startswith("memory.") and _VERSION.fullmatch(entry.detail)
     if found and (changed := "; ".join(map(_said, _diffs(reader, entry, int(found[1]))))):
         return f"{changed} (version {found[1]}{f'; {found[2]}' if found[2] else ''})"
+    if entry.op.startswith(("project.", "key.", "publisher.")):
+        return entry.detail.rpartition(CHANGES)[2]
     is_numbered = entry.op.startswith("proposal.") or entry.op == "memory.evidence"
     return _PROPOSAL.sub(r"proposal \1", entry.detail) if is_numbered else entry.detail
 

@@ -5,7 +5,6 @@ from memories.models import Memory, MemoryType, Tier
 from memories.writes import write_memory
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
-from mori_client.common.identity import path_matches
 
 
 def erase(*, actor: Actor, memory: Memory) -> None:
@@ -29,7 +28,7 @@ def pin(*, actor: Actor, memory: Memory, pinned: bool) -> Memory:
 
 
 def why_not_replace(successor: Memory, memory: Memory) -> str:
-    """Why retiring `memory` for `successor` would leave a gap in some brief; "" if it would not."""
+    """Why `successor` cannot stand in for `memory`; "" if it can."""
     tiers = list(Tier)
     if tiers.index(Tier(successor.tier)) < tiers.index(Tier(memory.tier)):
         return f"An unreviewed note cannot supersede what is {memory.tier}."
@@ -39,16 +38,7 @@ def why_not_replace(successor: Memory, memory: Memory) -> str:
         return "Only canon can supersede a protected memory."
     if not successor.is_true_in(memory.project_id):
         return f"{successor.name} is not true everywhere that {memory.name} is."
-    if successor.paths and not _covers(successor.paths, memory.paths):
-        return f"{successor.name} holds only in {', '.join(successor.paths)}."
     return ""
-
-
-def _covers(patterns: list[str], paths: list[str]) -> bool:
-    return bool(paths) and all(
-        any(path == each or path_matches(path.rstrip("/"), each) for each in patterns)
-        for path in paths
-    )
 
 
 def supersede(*, actor: Actor, memory: Memory, successor: Memory) -> Memory:

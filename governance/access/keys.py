@@ -92,7 +92,8 @@ def change_key(
         key.role, key.expires_at, key.confined = Role(role), expires_at, bool(projects)
         key.save(update_fields=["role", "expires_at", "confined"])
         key.projects.set(projects)
-        if detail := audit.changes(before, _terms(key)):
+        if changes := audit.changes(before, _terms(key)):
+            detail = _describe(key) + audit.CHANGES + changes
             audit.record(actor, "key.change", key.name, detail=detail)
 
 

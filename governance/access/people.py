@@ -86,7 +86,8 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
         if trusted is not None:
             Membership.objects.create(project=project, user=user, trusted=trusted)
         roles = {None: "", False: "member", True: "trusted dreamer"}
-        detail = audit.changes({"role": roles[was]}, {"role": roles[trusted]})
+        change = audit.changes({"role": roles[was]}, {"role": roles[trusted]})
+        detail = (roles[trusted] or "removed") + audit.CHANGES + change
         audit.record(actor, "project.member", user.username, project_id=project.pk, detail=detail)
 
 

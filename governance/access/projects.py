@@ -32,17 +32,20 @@ def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> N
         stored = Project.objects.filter(pk=project.pk).first() or Project()
         project.save(update_fields=changed if project.pk else None)
         project.aliases.update(access=project.access)
-        if detail := audit.changes(_for_the_log(stored, changed), _for_the_log(project, changed)):
+        values = _for_the_log(project, changed)
+        if changes := audit.changes(_for_the_log(stored, changed), values):
+            detail = ", ".join(f"{name}={value}" for name, value in values.items())
+            detail += audit.CHANGES + changes
             audit.record(
                 actor, "project.change", project.name, project_id=project.pk, detail=detail
             )
 
 
 def _for_the_log(project: Project, names: Sequence[str]) -> dict[str, object]:
-    values = {name.replace("_", " "): getattr(project, name) for name in names}
-    if patterns := values.get("redaction patterns"):  # A pattern may spell out what it hides.
+    values = {name: getattr(project, name) for name in names}
+    if patterns := values.get("redaction_patterns"):  # A pattern may spell out what it hides.
         mark = salted_hmac("patterns", patterns).hexdigest()[:6]
-        values["redaction patterns"] = f"a list of {len(project.extra_patterns)} ({mark})"
+        values["redaction_patterns"] = f"a list of {len(project.extra_patterns)} ({mark})"
     return values
 
 

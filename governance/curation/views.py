@@ -183,7 +183,8 @@ def _act(request: HttpRequest, actor: Actor, memory: Memory) -> str:
             home = memory.project.identity if memory.project else ""
             successor = get_memory(actor, request.POST.get("by", ""), home)
             lifecycle.supersede(actor=actor, memory=memory, successor=successor)
-            return f"Retired. Agents are told {successor.name} in its place."
+            only = f", but only in {', '.join(successor.paths)}" * bool(successor.paths)
+            return f"Retired. Agents are told {successor.name} in its place{only}."
         case "stale":
             flags.give_feedback(actor=actor, memory=memory, signal="stale")
             return "Flagged as stale. Agents are told so until a reviewer keeps or corrects it."

@@ -14,7 +14,7 @@ from memories.projects import get_project
 from mori.core.actors import Actor
 from mori.core.errors import Forbidden, Invalid, NotFound
 from mori_client.common.redaction import scrub
-from mori_client.gate.ecosystems import ECOSYSTEMS
+from mori_client.gate.ecosystems import ECOSYSTEMS, Ecosystem
 from mori_client.gate.playbook import PACKAGE, parse_playbook
 
 MAX_WAIVER_DAYS = 365
@@ -67,21 +67,22 @@ def grant_waiver(
 def _require_matchable(actor: Actor, project: Project, package: str, version: str) -> None:
     if not PACKAGE.fullmatch(package):
         raise Invalid(f"{package[:80]!r} is not a package's name. Give its version separately.")
+    known = ecosystems_ruling(actor, project, package)
+    if not any(kind.is_same(version, version) for kind in known or ECOSYSTEMS.values()):
+        raise Invalid(
+            f"{version!r} is not one exact version of {package}. Give it as the lockfile has it,"
+            " such as 19.0.0."
+        )
+
+
+def ecosystems_ruling(actor: Actor, project: Project, package: str) -> list[Ecosystem]:
+    """Those in which one of the project's playbooks has a rule for a package of this name."""
     stored = Memory.objects.visible_to(actor).canon().true_in(project)
     playbooks = [parse_playbook(p.body) for p in stored.filter(type=MemoryType.PLAYBOOK)]
     ruled = {(rule.ecosystem, rule.package) for p in playbooks for rule in p.rules}
     ruled |= {(move.ecosystem, move.package) for p in playbooks for move in p.migrations}
     ruled = ruled.union(*(playbook.governed for playbook in playbooks))
-    known = [kind for name, kind in ECOSYSTEMS.items() if (name, kind.name(package)) in ruled]
-    if ruled and not known:
-        names = ", ".join(sorted({name for _, name in ruled})[:20])
-        raise Invalid(f"No playbook of {project} has a rule for {package}. They name: {names}.")
-    is_exact = any(kind.is_same(version, version) for kind in known or ECOSYSTEMS.values())
-    if not is_exact or not (known or "." in version):
-        raise Invalid(
-            f"{version!r} is not one exact version of {package}. Give it as the lockfile has it,"
-            " such as 19.0.0."
-        )
+    return [kind for name, kind in ECOSYSTEMS.items() if (name, kind.name(package)) in ruled]
 
 
 def _in_force_like(waiver: Waiver) -> list[Waiver]:

@@ -45,4 +45,7 @@ def _change_waiver(request: HttpRequest, actor: Actor) -> str:
         return f"The waiver of {policy.revoke_waiver(actor=actor, waiver_id=waiver_id)} has ended."
     terms = posted(request, "project", "package", "version", "reason")
     days = whole_number(request.POST.get("days")) or 0
-    return f"{policy.grant_waiver(actor=actor, days=days, **terms)} is waived."
+    waiver = policy.grant_waiver(actor=actor, days=days, **terms)
+    if not policy.ecosystems_ruling(actor, waiver.project, waiver.package):
+        return f"Stored, but no playbook has a rule for {waiver.package} yet. Check its spelling."
+    return f"{waiver} is waived until {waiver.expires_at:%Y-%m-%d}."

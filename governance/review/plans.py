@@ -9,6 +9,7 @@ from governance.review.leads import free_name
 from memories.content import Content, name_from
 from memories.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
+from mori_client.common.identity import path_matches
 
 Scope = Project | Literal["global"] | None  # None: as proposed.
 
@@ -93,6 +94,7 @@ def plan_for(
     if rival := standing_target(proposal):
         why = "Both are kept." if keep_both else ""
         why = why or why_not_replace(Memory(project=project, **content), rival)
+        why = why or _why_narrower(content["paths"], rival.paths)
         if rival != supersedes and why:
             plan = replace(plan, spares=Spared(rival, why))
         elif rival != supersedes:
@@ -108,6 +110,14 @@ def plan_for(
         content["pinned"] = False
     may_rename = "name" not in edits and bool(keep_both or supersedes or target)
     return _named(plan, may_rename=may_rename or not content["name"])
+
+
+def _why_narrower(patterns: list[str], paths: list[str]) -> str:
+    covered = (
+        any(p == each or path_matches(p.rstrip("/"), each) for each in patterns) for p in paths
+    )
+    is_wide_enough = not patterns or (paths and all(covered))
+    return "" if is_wide_enough else f"This one holds only in {', '.join(patterns)}."
 
 
 def _named(plan: Plan, *, may_rename: bool) -> Plan:

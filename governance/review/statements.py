@@ -86,5 +86,8 @@ class Statement:
     def _substitutes(self, other: "Statement") -> bool:
         """One thing stands where the other has another: pnpm for Yarn, staging for production."""
         ours, theirs = self.terms - other.terms, other.terms - self.terms
+        one_word = {term for term in ours | theirs if f"{term}e" in ours | theirs}  # Queued, queue.
+        one_word |= {f"{term}e" for term in one_word}
+        ours, theirs = ours - one_word, theirs - one_word
         in_one_place = sorted((len(ours), len(theirs))) in ([1, 1], [1, 2])
         return in_one_place or bool(self.specifics & ours and other.specifics & theirs)

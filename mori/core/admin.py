@@ -29,6 +29,10 @@ def when(field: str, label: str = "when") -> Callable[[Any], SafeString | str]:
     return column
 
 
+def _unlinked(field: str) -> Callable[[Any], str]:
+    return admin.display(description=field)(lambda row: str(getattr(row, field) or "None"))
+
+
 class Step(NamedTuple):
     at: datetime
     by: str
@@ -82,6 +86,13 @@ class MoriAdmin(admin.ModelAdmin[Any]):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        """Django would link a read-only project or person to a page that only an admin may open."""
+        fields = super().get_fields(request, obj)
+        if require_actor(request).can_administer:
+            return fields
+        return [_unlinked(name) if name in ("project", "owner") else name for name in fields]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Only the filters on the page: any other field could be probed a letter at a time."""

@@ -1,7 +1,6 @@
 """The sessions that wait to be dreamed, and the schedule."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -18,6 +17,8 @@ from mori.core.live import live
 from mori.core.views import page, parameter, whole_number
 from mori.web.settings_forms import ScheduleForm
 from mori_client.common.text import count
+
+_SHOWN = 50
 
 
 @page
@@ -45,7 +46,7 @@ def dreams_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "title": "Dreams",
         "dream": dream_status(actor, project),
-        "page": Paginator(waiting, 20).get_page(parameter(request, "page")),
+        "waiting": waiting[:_SHOWN],
         "runs": (runs.filter(session__project=project) if project else runs).order_by("-pk")[:5],
         "projects": Project.objects.visible_to(actor),
         "is_paused": live.MORI_DREAMS_PAUSED,

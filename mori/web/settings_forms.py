@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django import forms
 from django.conf import settings
 from django.core.validators import validate_email
+from django.utils.text import capfirst
 
 from memories import audit
 from mori.config import SETTINGS, SMTP_SECURITIES
@@ -57,7 +58,7 @@ class SettingsForm(forms.Form):
             try:
                 changes[name] = setting.parse(setting.default if typed == "" else str(typed))
             except ValueError as error:
-                self.add_error(name, f"{str(error).capitalize()}.")
+                self.add_error(name, f"{capfirst(str(error))}.")
         if (
             self.destination in changes
             and getattr(live, self.secret)

@@ -18,7 +18,7 @@ from mori_client.common.home import home_path, make_private_folder
 from mori_client.config import load_config, update_config
 
 _PACKAGES = ("mori_client", "packaging", "argcomplete", "tomlkit", "ruamel.yaml")
-_SUFFIXES = (".py", ".js", ".md", ".txt")
+_SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 11):
     sys.exit("Mori's client needs Python 3.11 or later.")

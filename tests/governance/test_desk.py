@@ -1,8 +1,10 @@
 """The review desk and every other page, in Chromium."""
 
 import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
+from mori.web.navigation import SECTIONS
 from tests.support.browser import as_new_admin, serious_violations
 from tests.support.server import SHOP, Mori, event
 
@@ -85,7 +87,9 @@ def test_every_page_of_the_demo_is_accessible_and_fits(tmp_path, cleanup, chromi
     demo.start("demo")
     screen = {"viewport": {"width": width, "height": 800}, "color_scheme": scheme}
     page = as_new_admin(chromium, demo, **screen)
-    paths = page.locator("#navigation a").evaluate_all("links => links.map(a => a.pathname)")
+    menu = [link for links in SECTIONS.values() for link in links]
+    paths = [reverse(tab.route) for link in menu for tab in (link, *link.others)]
+    paths += ["/projects/1", "/admin/governance/proposal/"]
     paths += ["/review?item=7", "/memories/2", "/memories/2/compare", "/memories/new"]
     paths += ["/sessions/1", "/admin/handoffs/handoff/1/change/", "/login", "/confirm"]
     paths += ["/documents/1", "/admin/handoffs/message/1/change/", "/admin/auth/user/1/change/"]

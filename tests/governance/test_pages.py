@@ -9,7 +9,8 @@ from mori.demo import fill_with_samples
 from mori.web.navigation import SECTIONS, reverse
 from tests.support.server import SHOP, event
 
-PAGES = [link.route for links in SECTIONS.values() for link in links]
+MENU = [link for links in SECTIONS.values() for link in links]
+PAGES = [page.route for link in MENU for page in (link, *link.others)]
 
 
 @pytest.mark.parametrize("route", PAGES)

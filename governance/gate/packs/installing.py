@@ -37,7 +37,8 @@ def save_publisher(*, actor: Actor, name: str, public_key: str, trusted: bool = 
         before = Publisher.objects.filter(name=name).values(*terms).first()
         publisher = Publisher.objects.update_or_create(name=name, defaults=terms)[0]
         detail = f"{'trusted' if trusted else 'not trusted'}: {public_key}"
-        detail = audit.changes(before, terms) or detail if before else detail
+        if before and (changes := audit.changes(before, terms)):
+            detail += audit.CHANGES + changes
         audit.record(actor, "publisher.change", name, detail=detail)
     return publisher
 

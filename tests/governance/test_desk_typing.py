@@ -1,0 +1,146 @@
+"""In Chromium: typing decides nothing, and is never lost."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.governance.test_desk import agent, press  # noqa: F401 (a fixture)
+from tests.support.browser import as_new_admin
+from tests.support.server import PASSWORD, SHOP
+
+pytestmark = [pytest.mark.no_database, pytest.mark.usefixtures("agent")]
+
+
+@pytest.fixture
+def page(server, chromium):
+    page = as_new_admin(chromium, server)
+    page.goto("/review")
+    yield page
+    assert page.errors == []
+
+
+@pytest.fixture
+def fates(server):
+    rita = server.client("rita", "dreamer")
+
+    def of(status):
+        return {p["name"]: p for p in rita.get("/api/pending/json", status=status)["items"]}
+
+    return of
+
+
+def slow_down(page):
+    conditions = {
+        "offline": False,
+        "latency": 300,
+        "downloadThroughput": -1,
+        "uploadThroughput": -1,
+    }
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.emulateNetworkConditions", conditions)
+
+
+@pytest.mark.parametrize("waits", [True, False])
+def test_a_note_typed_after_its_error_lands_in_the_note(page, fates, waits):
+    slow_down(page)
+    press(page, ["r", "ArrowUp", "Enter"] if waits else ["r", "ArrowUp"], "apples")
+    if waits:
+        expect(page.get_by_role("alert")).to_contain_text("Say why")
+    else:
+        page.keyboard.press("Enter")
+    page.keyboard.type("as we said, was a waste", delay=40)
+    press(page, ["Enter"], "bridges")
+    assert fates("rejected")["apples"]["note"] == "as we said, was a waste"
+    assert fates("approved") == {}
+
+
+def test_a_reason_typed_straight_after_r_is_kept(page, fates):
+    page.keyboard.type("ralready in the docs\n")
+    press(page, "", "bridges")
+    assert fates("rejected")["apples"]["note"] == "already in the docs"
+
+
+@pytest.mark.parametrize("keys", ["se", "s", "sr", "I"])
+def test_typing_while_a_card_loads_or_with_no_panel_decides_nothing(page, fates, keys):
+    slow_down(page)
+    page.keyboard.type(f"{keys} always use a sane way\n", delay=60)
+    expect(page.locator("#desk")).not_to_have_attribute("aria-busy", "true")
+    snoozed = [name for name, card in fates("pending").items() if card["snoozed"]]
+    assert (len(fates("pending")), snoozed) == (6, ["apples"] * (keys[0] == "s"))
+    if keys == "se":
+        expect(page.get_by_label("Title")).to_have_value("bridges always use a sane way")
+    else:
+        expect(page.locator("#paused")).to_be_visible()
+        press(page, ["Escape", "a"], "clouds" if keys[0] == "s" else "bridges")
+
+
+def test_every_approving_button_approves_what_was_typed(page, server):
+    for topic, button in (("apples", "Approve"), ("bridges", "As working")):
+        press(page, "e", topic)
+        page.get_by_label("Body").fill(f"Rewritten {topic}")
+        page.locator(".decide").get_by_role("button", name=button).first.click()
+        expect(page.locator("#toast")).to_contain_text(topic)
+        assert server.client("alice").get(f"/api/memories/{topic}")["body"] == f"Rewritten {topic}"
+    assert page.evaluate("Object.keys(localStorage)") == []
+
+
+def test_a_draft_outlasts_moving_reloading_and_an_expired_sign_in(page, server, fates):
+    press(page, "e", "apples")
+    page.get_by_label("Body").fill("My wording")
+    page.get_by_label("Tags").fill("fruit")
+    press(page, ["Escape", "j"], "bridges")
+    press(page, "k", "apples")
+    page.reload()
+    expect(page.get_by_text("You have unsaved edits")).to_be_visible()
+    press(page, "a", "apples")  # It shows the edits before it approves them.
+    expect(page.get_by_label("Body")).to_be_visible()
+    page.context.clear_cookies(name="mori_session")
+    page.keyboard.press("Control+Enter")
+    page.get_by_label("Username").fill("ada")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    assert fates("approved") == {}
+    press(page, "", "apples")
+    page.wait_for_load_state()
+    press(page, ["e", "Control+Enter"], "bridges")
+    saved = server.client("alice").get("/api/memories/apples")
+    assert (saved["body"], saved["tags"]) == ("My wording", ["fruit"])
+
+
+def test_a_draft_can_be_discarded(page, server):
+    press(page, ["e", "!", "Escape"], "apples")
+    page.get_by_role("link", name="Discard them").click()
+    expect(page.get_by_text("You have unsaved edits")).to_be_hidden()
+    press(page, "a", "bridges")
+    assert server.client("alice").get("/api/memories/apples")["title"] == "apples"
+
+
+def test_ticks_last_between_pages_and_a_batch_is_undone_after_a_reload(page, server, fates):
+    for number in range(50):
+        note = {"name": f"n{number}", "body": f"Topic{number}", "tier": "canonical"}
+        server.client("alice").post("/api/memories", {**note, "project": SHOP})
+    page.reload()
+    page.keyboard.press("x")
+    page.get_by_role("link", name="Next").click()
+    press(page, "", "n44")
+    page.keyboard.press("x")
+    expect(page.locator("#selected")).to_contain_text("2 selected, 1 not on this page")
+    press(page, "A", "Approve 2 proposals?")
+    press(page, ["Enter"], "Approved: 2 of 2")
+    assert set(fates("approved")) == {"apples", "n44"}
+    page.reload()
+    page.get_by_role("button", name="Undo these").click()
+    press(page, "", "Undo 2 proposals?")
+    press(page, ["Enter"], "Undone: 2 of 2")
+    assert fates("approved") == {}
+
+
+def test_an_edit_on_a_memorys_page_outlasts_leaving_it(page):
+    press(page, "a", "bridges")
+    page.goto("/memories/1/edit")
+    page.get_by_label("Title").fill("Pears")
+    page.goto("/")
+    page.goto("/memories/1/edit")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_contain_text("Changed: title")
+    assert page.evaluate("Object.keys(localStorage)") == []
