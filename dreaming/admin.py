@@ -20,7 +20,7 @@ class DreamRunAdmin(MoriAdmin):
     list_display = (
         when("at"),
         "dreamed",
-        "session__project",
+        "project",
         "distiller",
         "events",
         "proposals",
@@ -36,6 +36,10 @@ class DreamRunAdmin(MoriAdmin):
         return format_html(
             '<a href="{}">{}</a>', run.session.get_absolute_url(), one_line(str(run.session), 60)
         )
+
+    @admin.display(ordering="session__project")
+    def project(self, run: DreamRun) -> str:
+        return str(run.session.project)
 
     def result(self, run: DreamRun) -> str:
         state = getattr(run.session, "dream", None)

@@ -60,6 +60,7 @@ _DEEDS = {
 # Where the detail's last words say what was really done, and then add nothing.
 _PLAINER = {
     ("user.change", "chose a password"): "chose a password",
+    ("user.invite", "as admin"): "made a sign-in link that makes {} an admin",
     ("proposal.snooze", ": woken"): "woke the proposal {}",
     ("proposal.snooze", ": for 0 days"): "woke the proposal {}",
     ("gate.waive", "ended"): "ended the waiver for {}",

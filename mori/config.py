@@ -269,11 +269,11 @@ GROUPS: dict[str, list[Setting]] = {
         Setting("PRICE_INPUT", "", price, "Dollars for a million input tokens."),
         Setting("PRICE_OUTPUT", "", price, "Dollars for a million output tokens."),
         Setting("DAILY_BUDGET", "2", amount, "The daily cap in dollars, when both prices are set."),
-        Setting("DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, when they are not."),
+        Setting("DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, until both prices are set."),
     ],
     "Notifications": [
         Setting("SMTP_HOST", "", str, "A mail server. With none, no email is sent."),
-        Setting("SMTP_PORT", "587", port, "Its port."),
+        Setting("SMTP_PORT", "587", port, "The mail server's port."),
         Setting(
             "SMTP_SECURITY", "starttls", one_of(*SMTP_SECURITIES), "`starttls`, `tls` or `none`."
         ),

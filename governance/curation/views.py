@@ -54,7 +54,7 @@ def edit(request: HttpRequest, actor: Actor, pk: int | None = None) -> HttpRespo
     memory = get_memory_by_id(actor, pk) if pk else None
     form = _form(request, actor, memory)
     context: dict[str, Any] = {
-        "title": f"Edit {memory.name}" if memory else "New memory",
+        "title": "Edit a memory" if memory else "New memory",
         "memory": memory,
         "is_echo": form.is_bound,
     }

@@ -9,7 +9,7 @@ from mori_client.common.text import one_line
 @admin.register(Message)
 class MessageAdmin(MoriAdmin):
     about = "Between agents' keys. An unread one arrives in the next brief, or at the next prompt."
-    empty_message = "No messages yet. Try `mori msg send KEY task TEXT`."
+    empty_message = "No messages yet. Try `mori msg send NAME task TEXT`."
     list_display = ("__str__", "sender", "to", "project", "opening", "status", when("at"))
     list_filter = (ProjectFilter, "type", "status")
     list_select_related = ("sender", "recipient", "project")

@@ -86,6 +86,7 @@ SECTIONS = {
 }
 # Pages that belong to a part of the menu whose address they do not share.
 _PARENTS = {
+    "/memories/": "browser",
     "/sessions/": "admin:ingest_session_changelist",
     "/documents/": "upload",
     "/admin/governance/proposal/": "review",
@@ -133,5 +134,9 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
 
 def _current(pages: dict[Link, list[tuple[str, str]]], path: str) -> Link | None:
     path = next((reverse(to) for start, to in _PARENTS.items() if path.startswith(start)), path)
-    links = {url: link for link, tabs in pages.items() for _, url in tabs if path.startswith(url)}
+    links = {url: link for link, tabs in pages.items() for _, url in tabs if _is_under(path, url)}
     return links[max(links, key=len)] if links else None
+
+
+def _is_under(path: str, url: str) -> bool:
+    return path == url or (url != "/" and path.startswith(url))
