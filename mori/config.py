@@ -269,7 +269,9 @@ GROUPS: dict[str, list[Setting]] = {
         Setting("PRICE_INPUT", "", price, "Dollars for a million input tokens."),
         Setting("PRICE_OUTPUT", "", price, "Dollars for a million output tokens."),
         Setting("DAILY_BUDGET", "2", amount, "The daily cap in dollars, when both prices are set."),
-        Setting("DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, until both prices are set."),
+        Setting(
+            "DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, until both prices are set."
+        ),
     ],
     "Notifications": [
         Setting("SMTP_HOST", "", str, "A mail server. With none, no email is sent."),

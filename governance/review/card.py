@@ -53,7 +53,7 @@ def posted_form(request: HttpRequest, actor: Actor, item: Proposal) -> ContentFo
 def card_context(
     request: HttpRequest, actor: Actor, queue: dict[str, Any], item_id: int | None = None
 ) -> dict[str, Any]:
-    ids = [card.pk for card, _ in queue["cards"]]
+    ids = [card.pk for card, *_ in queue["cards"]]
     asked_for = item_id or whole_number(parameter(request, "item")) or next(iter(ids), None)
     if asked_for is None:
         return {}

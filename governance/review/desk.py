@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.card import card_context, posted_form, seen_in
-from governance.review.effects import what_was_done
+from governance.review.effects import caption_of, what_was_done
 from governance.review.plans import plan_for
 from governance.review.queue import matching_cards, queue_context
 from governance.review.verdicts import Verdict
@@ -103,7 +103,7 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     proposal = verdict.apply(actor, seen)
     can_undo = verdict.action not in ("undo", "split") and action != "wake"
     request.session["toast"] = {
-        "text": f"{_label(verdict)}: {proposal.title}",
+        "text": f"{_label(verdict)}: {caption_of(actor, proposal).title}",
         "fallout": _fallout(actor, proposal),
         "undo": f"{proposal.pk}:{proposal.revision}" if can_undo else "",
         "was_live": verdict.action == "undo" and "live" in request.POST,

@@ -38,6 +38,21 @@ def what_was_done(actor: Actor, proposal: Proposal) -> list[Done]:
     return done
 
 
+@dataclass(frozen=True)
+class Caption:
+    title: str
+    scope: str
+
+
+def caption_of(actor: Actor, proposal: Proposal) -> Caption:
+    """Once it is approved, what it became and where it went, with the reviewer's edits."""
+    done = what_was_done(actor, proposal) if proposal.status == Proposal.Status.APPROVED else []
+    made = next((each.version for each in done if each.memory.pk == proposal.outcome_id), None)
+    if made is None:
+        return Caption(proposal.title, proposal.scope_label)
+    return Caption(made.title, str(made.project or "global"))
+
+
 def remove_landed_note(actor: Actor, proposal: Proposal) -> None:
     """The note goes with its proposal, unless someone has since made it their own."""
     note = proposal.target

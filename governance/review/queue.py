@@ -10,7 +10,7 @@ from django.utils import timezone
 from governance.models import Proposal
 from governance.models.review import ProposalQuerySet
 from governance.review import decisions
-from governance.review.effects import what_was_done
+from governance.review.effects import caption_of
 from memories.models import Project
 from memories.projects import find_project
 from mori.core.actors import Actor
@@ -58,8 +58,7 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     return {
         "title": "Proposals",
         "page": page,
-        "cards": [(card, sizes.get(card.pk, 0) + 1) for card in shown],
-        "scopes": {card.pk: _scope(actor, card) for card in shown},
+        "cards": [(card, sizes.get(card.pk, 0) + 1, caption_of(actor, card)) for card in shown],
         "last_bulk": request.session.get("last_bulk"),
         "views": VIEWS.items(),
         "view": parameter(request, "view"),
@@ -69,10 +68,3 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
         "reasons": Proposal.Reason.choices,
         "max_bulk": decisions.MAX_BULK,
     }
-
-
-def _scope(actor: Actor, card: Proposal) -> str:
-    """Once it is approved, where it went."""
-    done = what_was_done(actor, card) if card.status == Proposal.Status.APPROVED else []
-    made = next((each.version for each in done if each.memory.pk == card.outcome_id), None)
-    return str(made.project or "global") if made else card.scope_label
