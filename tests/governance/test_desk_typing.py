@@ -90,7 +90,7 @@ def test_an_approved_card_goes_by_the_title_that_was_typed(page):
     press(page, ["Control+Enter"], "bridges")
     expect(page.locator("#toast")).to_contain_text("Approved: Pears")
     page.get_by_role("link", name="Decided").click()
-    expect(page.locator(".cards b")).to_have_text("Pears")
+    expect(page.locator(".cards b")).to_have_text(["Pears"])
 
 
 def test_a_draft_outlasts_moving_reloading_and_an_expired_sign_in(page, server, fates):
