@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, write_atomically
@@ -77,6 +78,7 @@ def one_of(*choices: str) -> Callable[[str], str]:
 def url(text: str) -> str:
     if text and not re.match(r"https?://[^/\s]", text):
         raise ValueError("use a URL that starts with http:// or https://")
+    urlsplit(text)  # It refuses a host that is malformed.
     return text.rstrip("/")
 
 

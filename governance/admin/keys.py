@@ -12,10 +12,11 @@ from governance.models import ApiKey
 from mori.core.actors import Actor
 from mori.core.admin import when
 from mori.core.errors import Refusal
+from mori.core.forms import MergesByField
 from mori.core.views import public_url, require_actor
 
 
-class KeyForm(forms.ModelForm[ApiKey]):
+class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         try:

@@ -11,12 +11,13 @@ from governance.access import people
 from governance.access.rights import TRUSTED_GROUP
 from governance.admin.base import ManagedAdmin
 from mori.core.admin import when
+from mori.core.forms import MergesByField
 from mori.core.views import public_url, require_actor
 
 admin.site.unregister([User, Group])  # The stock pages would change rights with no audit row.
 
 
-class PersonForm(forms.ModelForm[User]):
+class PersonForm(MergesByField, forms.ModelForm[User]):
     trusted = forms.BooleanField(
         label="Trusted dreamer",
         required=False,

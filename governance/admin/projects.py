@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from governance.access import groups, people, projects
 from governance.admin.base import ManagedAdmin
 from memories.models import Project
+from mori.core.forms import MergesByField
 from mori.core.views import require_actor
 from mori_client.common.identity import normalise_project
 
@@ -18,7 +19,7 @@ _POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "a
 _CAPTURE = ("capture", "capture_replies", "ignored_paths", "redaction_patterns", "retention_days")
 
 
-class ProjectForm(forms.ModelForm[Project]):
+class ProjectForm(MergesByField, forms.ModelForm[Project]):
     members = forms.ModelMultipleChoiceField(
         User.objects.order_by("username"), required=False, widget=forms.CheckboxSelectMultiple
     )

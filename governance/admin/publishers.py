@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -7,13 +8,19 @@ from django.http import HttpRequest
 from governance.admin.base import ManagedAdmin
 from governance.gate.packs.installing import save_publisher
 from governance.models import Publisher
+from mori.core.forms import MergesByField
 from mori.core.views import require_actor
+
+
+class PublisherForm(MergesByField, forms.ModelForm[Publisher]):
+    pass
 
 
 @admin.register(Publisher)
 class PublisherAdmin(ManagedAdmin):
     about = "Whose signed packs `mori pack install` takes. Each item is still reviewed."
     empty_message = "No publisher is trusted, so every pack is refused."
+    form = PublisherForm
     list_display = ("name", "trusted", "installed")
     ordering = ("name",)
 

@@ -20,7 +20,7 @@ from memories.models import Memory, MemoryType, Project, Tier
 from memories.projects import find_project
 from memories.scopes import Routing, get_scope
 from mori.core.actors import Actor
-from mori.core.errors import Invalid, Refusal
+from mori.core.errors import Conflict, Invalid, Refusal
 from mori.core.views import page, parameter, whole_number
 
 
@@ -60,6 +60,8 @@ def edit(request: HttpRequest, actor: Actor, pk: int | None = None) -> HttpRespo
     }
     status = 200
     try:
+        if memory and memory.deleted_at and form.is_bound:
+            raise Conflict(f"{memory.changed_by} has deleted this memory. Restore it, then save.")
         if form.is_valid():
             outcome = submit(actor=actor, ask=_ask(request, actor, form, memory))
             messages.success(request, _what_changed(memory, outcome))
@@ -125,6 +127,7 @@ def _what_changed(before: Memory | None, outcome: Outcome) -> str:
         return f"Nothing changed: it is still version {after.version}."
     answered = after.flags.filter(closed_at=after.updated_at).exists()
     closing = " It is no longer flagged." if answered else ""
+    closing += "" if after.is_current else " It is retired, so agents are not told it."
     return f"Saved as version {after.version}. Changed: {', '.join(changes)}.{closing}"
 
 

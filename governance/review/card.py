@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.core.cache import cache
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from redis.exceptions import RedisError
 
@@ -12,7 +13,7 @@ from governance.review import decisions, grouping
 from governance.review.decisions import Seen
 from governance.review.effects import what_was_done
 from governance.review.forms import ContentForm
-from governance.review.plans import Scope, plan_for, standing_target
+from governance.review.plans import Scope, heir_of, plan_for, standing_target
 from memories.anatomy import CHECKS
 from memories.content import content_of
 from memories.diffs import field_diffs, state_of
@@ -29,9 +30,7 @@ _PRESENCE_SECONDS = 45
 def token_for(item: Proposal) -> str:
     """What is on screen: `id:revision`, then its target's version, then that one's heir."""
     numbers = [item.pk, item.revision, *([item.target.version] if item.target else [])]
-    if (heir := standing_target(item)) and heir != item.target:
-        numbers += [heir.pk, heir.version]
-    return ":".join(map(str, numbers))
+    return ":".join(map(str, [*numbers, *(heir_of(item) or ())]))
 
 
 def seen_in(token: str) -> Seen:
@@ -88,7 +87,18 @@ def _settled(actor: Actor, item: Proposal) -> dict[str, Any]:
     then = item.target and item.target.history.filter(version=item.target_version).first()
     content = item.result_on(then or item.target)
     diffs = field_diffs(content_of(then), content) if then and not item.is_new else []
-    return {"done": done, "content": content, "scope": item.scope_on(item.target), "diffs": diffs}
+    newer = _by_its_author(item).filter(pk__gt=item.pk).order_by("pk").last()
+    return {
+        "done": done,
+        "content": content,
+        "scope": item.scope_on(item.target),
+        "diffs": diffs,
+        "replacement": newer if item.status == Proposal.Status.REPLACED else None,
+    }
+
+
+def _by_its_author(item: Proposal) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(project=item.project_id, name=item.name, key=item.key_id)
 
 
 def _pending(
@@ -108,10 +118,7 @@ def _pending(
     unsaid |= {"tier"} if item.has_landed else set()
     related = grouping.related_canon(item.project_id, item.result["title"], item.result["body"])
     similar = grouping.similar_proposals(item, by_meaning=True)
-    earlier = Proposal.objects.filter(
-        project=item.project_id, name=item.name, key=item.key_id, status=Proposal.Status.REPLACED
-    )
-    previous = earlier.order_by("pk").last()
+    previous = _by_its_author(item).filter(status=Proposal.Status.REPLACED).order_by("pk").last()
     canon = Memory.objects.visible_to(actor).canon().true_in(item.project).order_by("-updated_at")
     return {
         "form": form,

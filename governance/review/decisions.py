@@ -108,6 +108,8 @@ def approve(
 
 def _require_as_seen(proposal: Proposal, seen: Seen, plan: Plan, named: Memory | None) -> None:
     target = proposal.target
+    if plan.spares and proposal.operation == Proposal.Operation.DELETE:
+        raise Invalid(f"{plan.spares.memory.name} stays. {plan.spares.why}")
     heir = next((old for old in plan.retires if old not in (target, named)), None)
     if target and heir and seen.heir != (heir.pk, heir.version):
         detail = f"{heir.name} has replaced {target.name} since. Supersede that, or keep both."

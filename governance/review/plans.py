@@ -55,7 +55,7 @@ class Plan:
         elif old := self.deletes:
             gap = " What it replaced stays retired." * old.supersedes.exists()
             yield Step("Deletes", old, f".{gap}")
-        else:
+        elif not self.spares:
             yield Step("Only closes this card: the memory has been deleted already.")
         for old in self.retires:
             takes_pin = old.pinned and old.project == self.project
@@ -77,6 +77,12 @@ def standing_target(proposal: Proposal) -> Memory | None:
     return memory if memory and is_here and memory.is_current else None
 
 
+def heir_of(proposal: Proposal) -> tuple[int, int] | None:
+    """The id and version of what has replaced a Supersede card's target."""
+    heir = standing_target(proposal)
+    return (heir.pk, heir.version) if heir and heir != proposal.target else None
+
+
 def plan_for(
     proposal: Proposal,
     edits: Content | None = None,
@@ -89,6 +95,10 @@ def plan_for(
     content: Content = {**proposal.result, **edits}
     project = None if scope == "global" else scope or proposal.scope_on(target)
     if target and proposal.operation == Proposal.Operation.DELETE:
+        as_a_note = target.tier == Tier.CANONICAL and edits.get("tier") == Tier.WORKING
+        if (keep_both or as_a_note) and not target.deleted_at:
+            why = "This card only asks to delete it: approve that as it is, or reject it."
+            return Plan(content, project, spares=Spared(target, why))
         return Plan(content, project, deletes=None if target.deleted_at else target)
     plan = Plan(content, project, adds=True, retires=[supersedes] if supersedes else [])
     if rival := standing_target(proposal):

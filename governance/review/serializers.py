@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.decisions import Seen
-from governance.review.plans import plan_for
+from governance.review.plans import heir_of, plan_for
 from governance.review.proposals import Outcome
 from governance.review.verdicts import ACTIONS, Verdict
 from memories.content import Content, Evidence, content_of
@@ -60,6 +60,9 @@ class SeenInput(Input):
     write_id = number()
     revision = number(required=False, help_text="Refuse if the proposal's card has changed.")
     live_version = number(required=False, help_text="The target's version that you have read.")
+    heir = serializers.ListField(
+        child=number(), min_length=2, max_length=2, required=False, help_text="As the card gave it."
+    )
     with_duplicates = serializers.BooleanField(
         default=None, allow_null=True, help_text="Default: yes, except when rejecting."
     )
@@ -67,7 +70,8 @@ class SeenInput(Input):
     @staticmethod
     def as_seen(given: dict[str, Any]) -> Seen:
         versions = given.get("revision"), given.get("live_version")
-        return Seen(given["write_id"], *versions, given["with_duplicates"])
+        heir = (given["heir"][0], given["heir"][1]) if "heir" in given else None
+        return Seen(given["write_id"], *versions, given["with_duplicates"], heir)
 
 
 class VerdictInput(Input):
@@ -179,9 +183,15 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
 
 class Card(ProposalSerializer):
     approving = serializers.SerializerMethodField(help_text="What approving it would do.")
+    heir = serializers.SerializerMethodField(
+        help_text="The id and version of what has replaced its target. Send it back to retire that."
+    )
 
     class Meta(ProposalSerializer.Meta):
-        fields = [*ProposalSerializer.Meta.fields, "approving"]
+        fields = [*ProposalSerializer.Meta.fields, "approving", "heir"]
+
+    def get_heir(self, proposal: Proposal) -> list[int] | None:
+        return list(heir) if proposal.is_pending and (heir := heir_of(proposal)) else None
 
     def get_approving(self, proposal: Proposal) -> list[str]:
         return list(map(str, plan_for(proposal).steps())) if proposal.is_pending else []

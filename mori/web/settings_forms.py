@@ -12,6 +12,7 @@ from django.utils.text import capfirst
 from memories import audit
 from mori.config import SETTINGS, SMTP_SECURITIES
 from mori.core.actors import Actor
+from mori.core.forms import MergesByField
 from mori.core.live import live
 
 _SECRETS = ("MORI_API_KEY", "MORI_SMTP_PASSWORD")
@@ -26,7 +27,7 @@ def _as_shown(name: str, value: Any) -> Any:
     return "" if name in _SECRETS else value
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(MergesByField, forms.Form):
     labels: dict[str, str] = {}
     # A secret, and the setting that says where it is sent.
     secret = destination = ""

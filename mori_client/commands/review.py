@@ -118,7 +118,7 @@ def _act(server: Server, card: Json, key: str) -> str:
 
 
 def _decide(server: Server, card: Json, verdict: Json) -> None:
-    seen = {name: card[name] for name in ("revision", "live_version") if card.get(name)}
+    seen = {name: card[name] for name in ("revision", "live_version", "heir") if card.get(name)}
     item = {"write_id": card["id"], "with_duplicates": True, **seen}
     [result] = server.post("/api/pending/decide", {**verdict, "items": [item]})["results"]
     if result["error"]:

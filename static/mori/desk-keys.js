@@ -65,7 +65,7 @@
     const text = held.slice(wantsToEdit ? 1 : 0);
     held = "";
     if (!text) return;
-    if (!enterPanel()) return countStrays(text.length);
+    if (!enterPanel() && !$('[type="search"]:focus')) return countStrays(text.length);
     const field = document.activeElement;
     field.setRangeText?.(text, field.selectionStart, field.selectionEnd, "end");
     field.dispatchEvent(new Event("input", { bubbles: true }));
@@ -100,6 +100,7 @@
       return submits && !event.repeat && target.closest("form")?.querySelector("button")?.click();
     }
     if (!isCharacter || target.matches(TEXT) || $("#keys").open) return;
+    if (key === " " && target.matches("[data-focus]")) return (event.preventDefault(), countStrays(1)); // Nobody moved there.
     const pressesAControl = key === " " && target.matches("button, summary, input") && !isTyping();
     if (pressesAControl || enterPanel()) return;
     if (document.documentElement.dataset.shortcuts !== "off") command(event);
@@ -118,6 +119,8 @@
   // A reason in the reviewer's own words is not the preset one that happened to be ticked.
   document.addEventListener("input", ({ target }) => {
     const { form } = target;
-    if (target.name === "note" && !("reasonChosen" in form.dataset)) form.elements.reason.value = "other";
+    if (target.name !== "note" || "reasonChosen" in form.dataset || !form.elements.reason[0].checked) return;
+    form.elements.reason.value = "other";
+    form.querySelector('[name="reason"]:checked').dispatchEvent(new Event("input", { bubbles: true }));
   });
 })();

@@ -35,22 +35,34 @@
       return announce(page.querySelector("main p")?.textContent ?? "The server could not do that. Try again.");
     }
     const [scrolled, typedIn] = [$(".cards").scrollTop, document.activeElement.id];
+    const filter = $("#queue .filters :is(input, select):focus")?.name;
     for (const id of ["#desk", "#navigation", "#chosen"]) $(id).replaceWith(document.importNode(page.querySelector(id), true));
     if (sent) $("#toast").replaceChildren(...page.querySelector("#toast").children);
     const decided = sent && $("#toast [data-settled]");
-    if (decided) for (const kind of ["proposal", "reason"]) drafts.drop(`${kind}-${decided.dataset.settled}`);
+    if (decided) for (const kind of ["proposal", "reason"]) drafts.shelve(`${kind}-${decided.dataset.settled}`);
     ticks.show($("[data-batch-done]") ? [] : ticks.without(decided ? sent.get("seen").split(":")[0] : ""));
     $(".cards").scrollTop = scrolled;
     $(".cards .current")?.scrollIntoView({ block: "nearest" });
     if (remember && url !== location.href) history.pushState(null, "", url);
     document.dispatchEvent(new Event("mori:swapped"));
     const field = $("[open] > #edit") && document.getElementById(typedIn);
-    ($("#detail [data-focus]") || field || $("#item-title"))?.focus({ preventScroll: true });
+    const filtering = filter && $(`#queue .filters [name="${filter}"]`); // More letters may be on their way.
+    (filtering || $("#detail [data-focus]") || field || $("#item-title"))?.focus({ preventScroll: true });
+    filtering?.setSelectionRange?.(filtering.value.length, filtering.value.length);
     prefetch();
   }
 
   function announce(text) {
     $("#toast").replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
+  }
+
+  const draftedAmong = (tokens) => tokens.map((token) => token.split(":")[0]).find((id) => drafts.has(`proposal-${id}`));
+
+  async function openDrafted(id) {
+    const url = new URL($("#desk").dataset.query, location.href);
+    url.searchParams.set("item", id);
+    await go(url.href);
+    announce("Nothing was approved: this card has unsaved edits. Approve it by itself, or discard them.");
   }
 
   function prefetch() {
@@ -82,7 +94,10 @@
     const fields = new URLSearchParams(new FormData(form, event.submitter));
     if (edited && approves) for (const [name, value] of new FormData(edited)) fields.set(name, value);
     if (form.id === "bulk") for (const tick of ticks.read()) fields.append("seen", tick);
-    const url = new URL(form.getAttribute("action") ?? location.href, location.href);
+    const drafted = ["approve", "working"].includes(fields.get("bulk")) && draftedAmong(fields.getAll("seen"));
+    if (drafted) return openDrafted(drafted);
+    // The page's own query names its project, whatever another tab has chosen since.
+    const url = new URL(form.getAttribute("action") ?? $("#desk").dataset.query, location.href);
     if (form.method === "post") return go(url.href, { body: fields });
     url.search = fields;
     go(url.href);

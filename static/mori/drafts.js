@@ -7,15 +7,25 @@ const drafts = (() => {
   const key = (name) => `${PREFIX}${document.body.dataset.user}:${name}`;
   const read = (name) => JSON.parse(localStorage.getItem(key(name)))?.fields ?? {};
   const drop = (name) => localStorage.removeItem(key(name));
+  const has = (name) => Object.keys(read(name)).length > 0;
   const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
 
+  function move(name, from, to) {
+    if (from.getItem(key(name))) to.setItem(key(name), from.getItem(key(name)));
+    from.removeItem(key(name));
+  }
+
+  // A decided card's draft waits in this tab, in case the decision is undone.
+  const shelve = (name) => move(name, localStorage, sessionStorage);
+
   function served(field) {
+    if (field instanceof RadioNodeList) return [...field].find((radio) => radio.defaultChecked)?.value;
     if (field.type === "checkbox") return field.defaultChecked;
     return field.options ? ([...field.options].find((option) => option.defaultSelected) ?? field.options[0]).value : field.defaultValue;
   }
 
   function mark(form) {
-    const isEdited = "echoed" in form.dataset || Object.keys(read(form.dataset.draft)).length > 0;
+    const isEdited = "echoed" in form.dataset || has(form.dataset.draft);
     form.toggleAttribute("data-edited", isEdited);
     const notice = document.querySelector(`[data-draft-notice="${form.dataset.draft}"]`);
     if (notice) notice.hidden = !isEdited;
@@ -25,6 +35,7 @@ const drafts = (() => {
   function restore() {
     for (const form of all("form[data-draft]")) {
       const contested = [];
+      move(form.dataset.draft, sessionStorage, localStorage);
       for (const [name, { value, was, label }] of Object.entries(read(form.dataset.draft))) {
         const field = form.elements.namedItem(name);
         if (!field) continue;
@@ -43,10 +54,11 @@ const drafts = (() => {
 
   document.addEventListener("input", ({ target: field }) => {
     const name = field.form?.dataset.draft;
-    if (!name || ["radio", "password"].includes(field.type)) return;
+    if (!name || field.type === "password") return;
     const fields = read(name);
-    const label = (field.labels[0]?.firstChild.textContent ?? field.ariaLabel).trim();
-    fields[field.name] = { was: served(field), ...fields[field.name], value: valueOf(field), label };
+    const legend = field.type === "radio" ? field.closest("fieldset").querySelector("legend") : null;
+    const label = ((legend ?? field.labels[0])?.firstChild.textContent ?? field.ariaLabel).trim();
+    fields[field.name] = { was: served(field.form.elements.namedItem(field.name)), ...fields[field.name], value: valueOf(field), label };
     if (fields[field.name].was === valueOf(field)) delete fields[field.name];
     localStorage.setItem(key(name), JSON.stringify({ at: Date.now(), fields }));
     mark(field.form);
@@ -66,5 +78,5 @@ const drafts = (() => {
   }
   document.addEventListener("mori:swapped", restore);
   restore();
-  return { drop };
+  return { has, shelve };
 })();

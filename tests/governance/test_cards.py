@@ -204,3 +204,31 @@ def test_a_models_two_wordings_of_one_fact_are_one_card(
     reviewer.decide("approve", first)
     kept = Memory.objects.current().filter(body__in=wordings[:2]).get()
     assert {item["person"] for item in kept.evidence} == {"alice", "bob"}
+
+
+@pytest.mark.parametrize("action", ["keep-both", "working"])
+def test_a_deletion_is_not_carried_out_under_another_name(alice, reviewer, desk, action):
+    reviewer.canon("yarn", YARN)
+    alice.call("DELETE", "/api/memories/yarn")
+    form = desk.open(Proposal.objects.pending().get().pk).form_with("seen")
+    page = Page(desk.browser.post("/review", {**form, "action": action}))
+    assert "yarn stays. This card only asks to delete it" in page.text
+    assert canon() == [YARN]
+
+
+def test_a_program_that_has_read_the_second_rival_can_approve_it(alice, reviewer):
+    first, second = superseding(alice, reviewer, PNPM, "From now on we prefer Bun over Yarn")
+    reviewer.post(
+        "/api/pending/decide", {"action": "approve", "items": [{"write_id": first["id"]}]}
+    )
+    card = reviewer.get(f"/api/pending/{second['id']}")
+    seen = {"write_id": card["id"], "live_version": card["live_version"], "heir": card["heir"]}
+    reviewer.post("/api/pending/decide", {"action": "approve", "items": [seen]})
+    assert canon() == [card["body"]]
+
+
+def test_a_replaced_card_leads_to_the_newer_one(alice, desk):
+    old, new = (alice.save("cents", text, tier="canonical")["pending_id"] for text in (YARN, PNPM))
+    page = desk.open(old)
+    assert "Open the newer proposal" in page.text
+    assert sum(f"item={new}" in link for link in page.links) == 2  # The queue has one too.

@@ -153,3 +153,52 @@ def test_an_edit_on_a_memorys_page_outlasts_leaving_it(page):
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("status")).to_contain_text("Changed: title")
     assert page.evaluate("Object.keys(localStorage)") == []
+
+
+@pytest.mark.parametrize("label", ["Filter by words", "Project"])
+def test_typing_in_a_filter_stays_there(page, fates, label):
+    field = page.locator("#queue").get_by_label(label, exact=True)
+    field.focus()
+    page.keyboard.type("a\na a" if label.startswith("Filter") else "saa", delay=450)
+    expect(field).to_be_focused()
+    assert len(fates("pending")) == 6
+
+
+def test_a_space_confirms_no_batch(page, fates):
+    page.keyboard.type("xA note\n", delay=350)
+    press(page, "", "Approve 1 proposal?")
+    assert fates("approved") == {}
+
+
+def test_a_batch_does_not_approve_the_text_under_a_draft(page, fates):
+    press(page, ["e", "!", "Escape", "x", "j"], "bridges")
+    press(page, "xA", "apples")
+    expect(page.locator("#toast")).to_contain_text("this card has unsaved edits")
+    assert fates("approved") == {}
+
+
+def test_undo_gives_the_draft_back(page):
+    press(page, ["e", "!", "Control+Enter"], "bridges")
+    press(page, "z", "apples")
+    expect(page.get_by_text("You have unsaved edits")).to_be_visible()
+    expect(page.locator("#edit").get_by_label("Title")).to_have_value("apples!")
+
+
+def test_a_draft_of_a_rejection_keeps_its_reason(page, fates):
+    page.keyboard.type("rknown")
+    press(page, ["Escape", "j"], "bridges")
+    press(page, "k", "apples")
+    press(page, "r", "apples")
+    expect(page.get_by_role("radio", name="Other")).to_be_checked()
+    press(page, ["Enter"], "bridges")
+    assert fates("rejected")["apples"]["note"] == "known"
+
+
+def test_another_tabs_project_does_not_take_over_the_queue(page, server):
+    note = {"name": "zebra", "body": "Stripes", "tier": "canonical", "project": "zoo"}
+    server.client("alice").post("/api/memories", note)
+    page.goto("/review?project=shop")
+    page.goto("/review")
+    page.context.new_page().goto("/review?project=zoo")
+    press(page, "s", "bridges")
+    expect(page.locator(".cards")).not_to_contain_text("zebra")

@@ -168,3 +168,15 @@ def test_the_requirements_form_keeps_its_project_and_blocked_takes_a_reason(revi
     assert page.form_with("title")["project"] == "site"
     blocked = {**page.form_with("reason"), "status": "blocked", "reason": "No sandbox"}
     assert "Blocked: No sandbox" in browser.post("/requirements", blocked, follow=True).text
+
+
+def test_an_edit_is_not_saved_into_a_deleted_memory(reviewer):
+    reviewer.canon("cents", "Use cents.")
+    browser, path = reviewer.browser(), f"/memories/{Memory.objects.get().pk}/edit"
+    page = Page(browser.get(path))
+    reviewer.call("DELETE", "/api/memories/cents")
+    for _ in range(2):
+        page = Page(browser.post(path, {**page.form_with("title"), "body": "Use whole cents."}))
+        assert "has deleted this memory" in page.text
+    assert page.form_with("title")["body"] == "Use whole cents."
+    assert Memory.objects.get().body == "Use cents."

@@ -68,6 +68,7 @@ def test_the_environments_values_are_locked_and_its_key_goes_nowhere_else(
     [
         ({"DAILY_BUDGET": "lots"}, "Use a number"),
         ({"BASE_URL": "localhost:11434"}, "Use a URL"),
+        ({"BASE_URL": "http://[bad"}, "Invalid IPv6 URL"),
         ({"MODEL": "small"}, "needs an endpoint"),
         ({"PRICE_INPUT": "3"}, "both prices"),
     ],

@@ -1,5 +1,6 @@
 """A page's links and forms, read as a browser with no scripts would."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -43,7 +44,7 @@ class Page(HTMLParser):
     def handle_data(self, data):
         self.words.append(data)
         if self._field and self.lasttag == "textarea":
-            self.forms[-1].values[self._field] = data.removeprefix("\n").replace("\n", "\r\n")
+            self.forms[-1].values[self._field] = re.sub("\r?\n", "\r\n", data.removeprefix("\n"))
 
     def handle_endtag(self, tag):
         if tag == "option" and self._field:
