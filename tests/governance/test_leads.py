@@ -85,7 +85,7 @@ def test_the_desk_puts_the_likeliest_first_and_shows_no_percentage(alice, review
     alice.say("Never mock clocks.")
     alice.say("From now on always pin dependencies in this repo.")
     page = reviewer.browser().get("/review")
-    assert [card.title[:10] for card, _ in page.context["cards"]] == ["Always pin", "Never mock"]
+    assert [card.title[:10] for card, *_ in page.context["cards"]] == ["Always pin", "Never mock"]
     assert [item["title"][:5] for item in reviewer.pending(order="worth")] == ["Alway", "Never"]
     assert b"% sure" not in page.content
 
