@@ -3,6 +3,7 @@
 `mori` loads them before Django is set up, so they import models inside their functions.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -58,7 +59,10 @@ def start_django(*, open_the_store: bool = True) -> None:
     os.umask(0o077)
     if not apps.ready:
         os.environ["DJANGO_SETTINGS_MODULE"] = "mori.settings"
+        gc.disable()  # Imports leave no garbage, and looking for it slows every start.
         django.setup()
+        gc.freeze()
+        gc.enable()
     problems = checks.run_checks(tags=[SETTINGS_CHECKS])
     if errors := [problem for problem in problems if problem.is_serious()]:
         raise ClientError(" ".join(f"{error.msg} {error.hint}" for error in errors))

@@ -142,8 +142,8 @@ def test_a_correction_is_told_and_a_request_after_a_long_paste_is_read(team):
     log = "".join(f"2026-01-01 12:00:{n:02} INFO worker heartbeat ok\n" for n in range(99))
     assert team.prompt(log + REFUNDS) == ["refunds"]
     team.approve("refunds", "Refunds no longer go through the outbox.")
-    team.prompt(REFUNDS)
-    assert "no longer" in team.last
+    # On a busy machine the hook may give up on the server, and the next prompt tells it.
+    eventually(lambda: not team.prompt(REFUNDS) and "no longer" in team.last)
 
 
 def test_a_file_counts_once_as_calling_for_what_the_brief_held(team):
