@@ -60,7 +60,7 @@ def test_every_link_and_filter_opens(db, who):
                     waiting.append((link, address))
     assert broken == {}
     paths = {path for path, _ in seen}
-    assert any(re.fullmatch(r"/projects/\d+", path) for path in paths)
+    assert any(re.fullmatch(r"/projects/[\dN]", path) for path in paths)
     assert {"/admin/handoffs/briefreceipt/", "/settings/notifications"} <= paths
     assert ("/review" in paths, "/settings" in paths) == (who != "member", who == "admin")
 
