@@ -71,7 +71,7 @@ def folders_upward(folder: str) -> list[str]:
 def find_checkout(folder: str) -> Checkout | None:
     for root in folders_upward(folder):
         dot_git = os.path.join(root, ".git")
-        if os.path.isdir(dot_git):
+        if os.path.lexists(os.path.join(dot_git, "HEAD")):  # Codex's sandbox leaves empty ones.
             return Checkout(root, dot_git)
         if (pointer := read_text(dot_git)).startswith("gitdir:"):
             return Checkout(root, os.path.join(root, pointer.removeprefix("gitdir:").strip()))

@@ -1,10 +1,12 @@
 """The whole loop, with the real Claude Code, Chromium and Codex."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import as_new_admin
 from tests.support.services import eventually
 
+pytestmark = pytest.mark.no_database
 SAID = "we're going with Redis streams because jobs must be replayable"
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.server import SHOP
 
+pytestmark = pytest.mark.no_database
 GOAL = "Add partial refunds to the orders API"
 
 

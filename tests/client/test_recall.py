@@ -24,20 +24,32 @@ LOCKED = {
 }
 
 
-class Team:
-    """Canon that is too old and unused to be in a brief."""
+def approve(reviewer, name, body, **more):
+    memory = {"name": name, "body": body, "tier": "canonical", "project": SHOP, **more}
+    reviewer.post("/api/memories", memory)
 
+
+@pytest.fixture(scope="module")
+def stocked_store(prepared_store, tmp_path_factory):
+    """Canon that is too old and unused to be in a brief."""
+    with prepared_store.copy(tmp_path_factory.mktemp("stocked") / "server") as server:
+        reviewer = server.client("rita", "dreamer")
+        for name, (body, more) in CANON.items():
+            approve(reviewer, name, body, description="It has bitten us. " * 9, **more)
+        for n in range(50):
+            approve(reviewer, f"filler-{n}", "Lorem ipsum. " * 13, type="standard")
+    return server
+
+
+@pytest.fixture
+def server(tmp_path, cleanup, stocked_store):
+    return cleanup.enter_context(stocked_store.copy(tmp_path / "server"))
+
+
+class Team:
     def __init__(self, server, laptop):
         self.reviewer, self.laptop = server.client("rita", "dreamer"), laptop
-        for name, (body, more) in CANON.items():
-            self.approve(name, body, description="It has bitten us. " * 9, **more)
-        for n in range(50):
-            self.approve(f"filler-{n}", "Lorem ipsum. " * 13, type="standard")
         self.shop = laptop.checkout(files={"tax.py": "", "api/a.py": "", "web/app/a.tsx": ""})
-
-    def approve(self, name, body, **more):
-        memory = {"name": name, "body": body, "tier": "canonical", "project": SHOP, **more}
-        self.reviewer.post("/api/memories", memory)
 
     def hook(self, name, session="s1", folder="", **payload):
         """The names of the memories that it told."""
@@ -81,7 +93,9 @@ def test_each_moment_brings_its_memory_once_and_again_after_a_compaction(team):
 def test_a_short_prompt_is_read_with_the_one_before_and_with_the_branch(team):
     team.start()
     assert team.prompt("Shall we move the invoice archive to cold storage?") == []
-    team.approve("archive", "The invoice archive must stay out of cold storage for a year.")
+    approve(
+        team.reviewer, "archive", "The invoice archive must stay out of cold storage for a year."
+    )
     team.prompt("<task-notification>A background job about refunds ended</task-notification>")
     assert team.last == ""
     team.prompt("yes, do that")
@@ -141,7 +155,7 @@ def test_a_correction_is_told_and_a_request_after_a_long_paste_is_read(team):
     team.start()
     log = "".join(f"2026-01-01 12:00:{n:02} INFO worker heartbeat ok\n" for n in range(99))
     assert team.prompt(log + REFUNDS) == ["refunds"]
-    team.approve("refunds", "Refunds no longer go through the outbox.")
+    approve(team.reviewer, "refunds", "Refunds no longer go through the outbox.")
     # On a busy machine the hook may give up on the server, and the next prompt tells it.
     eventually(lambda: not team.prompt(REFUNDS) and "no longer" in team.last)
 
@@ -184,7 +198,7 @@ def test_overlapping_hooks_tell_it_once(team):
 
 def test_a_brief_and_a_prompt_stay_within_their_bytes(team):
     for n in range(4):
-        team.approve(f"long-{n}", f"退款必须排队。Queue {n}. " * 200)
+        approve(team.reviewer, f"long-{n}", f"退款必须排队。Queue {n}. " * 200)
     team.prompt("退款要排队吗", "no-start-hook")
     assert len(team.last.encode()) < 10_000
     team.hook("SessionStart")
@@ -196,7 +210,7 @@ def test_a_brief_and_a_prompt_stay_within_their_bytes(team):
 
 def test_what_the_harness_loads_is_not_told_but_only_that(team):
     rule = "Refunds go through the **outbox** table,\r\n  never inline."
-    team.approve("uv", "Use uv.", pinned=True)
+    approve(team.reviewer, "uv", "Use uv.", pinned=True)
     team.laptop.write(team.shop / "AGENTS.md", f"# Rules\r\n- {rule}\r\n- Do not use uv.\r\n")
     team.laptop.write(team.shop / "CLAUDE.md", "Be brief.\n")
     team.reviewer.post("/api/memories/refunds/pin")

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.server import SHOP
 
+pytestmark = pytest.mark.no_database
 AZURE = "https://acme.visualstudio.com/DefaultCollection/Retail/_git/Shop"
 
 
@@ -76,3 +77,9 @@ def test_a_project_stored_under_an_old_spelling_keeps_working(server, laptop, st
     assert "Use cents." in laptop.hook("SessionStart", shop)
     assert "Use cents." in laptop.mori("brief", folder=shop).stdout
     assert len(server.client("bob").get("/api/projects")["projects"]) == 1
+
+
+def test_an_empty_git_folder_does_not_make_one_project_of_all_below_it(offline):
+    folders = [offline.write(f"work/{name}/a.txt", "").parent for name in ("shop", "site")]
+    (offline.home / "work/.git").mkdir()
+    assert len({offline.json("project", folder=each)["project"] for each in folders}) == 2

@@ -36,7 +36,10 @@ def kinds_of(address):
     return {(page, None), *((page, pair) for pair in pairs)}
 
 
-@pytest.mark.parametrize("who", ["admin", "reviewer of one project", "member"])
+@pytest.mark.parametrize(
+    "who",
+    ["admin", "reviewer of one project", pytest.param("member", marks=pytest.mark.no_database)],
+)
 def test_every_link_and_filter_opens(db, who):
     fill_with_samples()
     person = Person("zoe", "dreamer" if who == "admin" else "write", admin=who == "admin")
