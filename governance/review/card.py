@@ -11,7 +11,7 @@ from redis.exceptions import RedisError
 from governance.models import Proposal
 from governance.review import decisions, grouping
 from governance.review.decisions import Seen
-from governance.review.effects import what_was_done
+from governance.review.effects import as_approved, what_was_done
 from governance.review.forms import ContentForm
 from governance.review.plans import Scope, heir_of, plan_for, standing_target
 from memories.anatomy import CHECKS
@@ -79,21 +79,20 @@ def card_context(
 def _settled(actor: Actor, item: Proposal) -> dict[str, Any]:
     """As it was approved; or else as it was proposed."""
     done = what_was_done(actor, item)
-    made = next((each for each in done if each.memory.pk == item.outcome_id), None)
-    if made and item.status == Proposal.Status.APPROVED:
+    if made := as_approved(item, done):
         content, scope = content_of(made.version), made.version.project
         diffs = field_diffs(state_of(made.before), state_of(made.version)) if made.before else []
         return {"done": done, "content": content, "scope": scope, "diffs": diffs}
     then = item.target and item.target.history.filter(version=item.target_version).first()
     content = item.result_on(then or item.target)
     diffs = field_diffs(content_of(then), content) if then and not item.is_new else []
-    newer = _by_its_author(item).filter(pk__gt=item.pk).order_by("pk").last()
+    newer = _by_its_author(item).filter(pk__gt=item.pk).order_by("pk")
     return {
         "done": done,
         "content": content,
         "scope": item.scope_on(item.target),
         "diffs": diffs,
-        "replacement": newer if item.status == Proposal.Status.REPLACED else None,
+        "replacement": newer.last() if item.status == Proposal.Status.REPLACED else None,
     }
 
 

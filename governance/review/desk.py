@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.card import card_context, posted_form, seen_in
-from governance.review.effects import caption_of, what_was_done
+from governance.review.effects import Done, caption_of, what_was_done
 from governance.review.plans import plan_for
 from governance.review.queue import matching_cards, queue_context
 from governance.review.verdicts import Verdict
@@ -102,9 +102,10 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
         verdict = replace(verdict, edits={**form.edits(), **verdict.edits}, scope=form.new_scope())
     proposal = verdict.apply(actor, seen)
     can_undo = verdict.action not in ("undo", "split") and action != "wake"
+    done = what_was_done(actor, proposal)
     request.session["toast"] = {
-        "text": f"{_label(verdict)}: {caption_of(actor, proposal).title}",
-        "fallout": _fallout(actor, proposal),
+        "text": f"{_label(verdict)}: {caption_of(proposal, done).title}",
+        "fallout": _fallout(proposal, done),
         "undo": f"{proposal.pk}:{proposal.revision}" if can_undo else "",
         "was_live": verdict.action == "undo" and "live" in request.POST,
         "is_live": proposal.status == Proposal.Status.APPROVED,
@@ -115,9 +116,9 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
-def _fallout(actor: Actor, proposal: Proposal) -> str:
+def _fallout(proposal: Proposal, done: list[Done]) -> str:
     """What became of the other memories, since an edit can change that."""
-    done, target = what_was_done(actor, proposal), proposal.target
+    target = proposal.target
     others = [each for each in done if each.memory.pk != proposal.outcome_id]
     said = [f"{each.verb}: {one_line(each.memory.title, 60)}" for each in others]
     is_spared = target and target.is_current and all(each.memory != target for each in done)

@@ -44,13 +44,18 @@ class Caption:
     scope: str
 
 
-def caption_of(actor: Actor, proposal: Proposal) -> Caption:
-    """Once it is approved, what it became and where it went, with the reviewer's edits."""
-    done = what_was_done(actor, proposal) if proposal.status == Proposal.Status.APPROVED else []
-    made = next((each.version for each in done if each.memory.pk == proposal.outcome_id), None)
-    if made is None:
-        return Caption(proposal.title, proposal.scope_label)
-    return Caption(made.title, str(made.project or "global"))
+def as_approved(proposal: Proposal, done: list[Done]) -> Done | None:
+    """The memory that an approval made or changed, with the reviewer's edits."""
+    if proposal.status != Proposal.Status.APPROVED:
+        return None
+    return next((each for each in done if each.memory.pk == proposal.outcome_id), None)
+
+
+def caption_of(proposal: Proposal, done: list[Done]) -> Caption:
+    """Once it is approved, what it became and where it went."""
+    if made := as_approved(proposal, done):
+        return Caption(made.version.title, str(made.version.project or "global"))
+    return Caption(proposal.title, proposal.scope_label)
 
 
 def remove_landed_note(actor: Actor, proposal: Proposal) -> None:

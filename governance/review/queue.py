@@ -10,7 +10,7 @@ from django.utils import timezone
 from governance.models import Proposal
 from governance.models.review import ProposalQuerySet
 from governance.review import decisions
-from governance.review.effects import caption_of
+from governance.review.effects import caption_of, what_was_done
 from memories.models import Project
 from memories.projects import find_project
 from mori.core.actors import Actor
@@ -58,7 +58,10 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     return {
         "title": "Proposals",
         "page": page,
-        "cards": [(card, sizes.get(card.pk, 0) + 1, caption_of(actor, card)) for card in shown],
+        "cards": [
+            (card, sizes.get(card.pk, 0) + 1, caption_of(card, what_was_done(actor, card)))
+            for card in shown
+        ],
         "last_bulk": request.session.get("last_bulk"),
         "views": VIEWS.items(),
         "view": parameter(request, "view"),

@@ -35,5 +35,5 @@ const ticks = (() => {
   });
 
   show();
-  return { read, show, without: (id) => read().filter((tick) => idOf(tick) !== id) };
+  return { idOf, read, show, without: (id) => read().filter((tick) => idOf(tick) !== id) };
 })();

@@ -40,7 +40,7 @@
     if (sent) $("#toast").replaceChildren(...page.querySelector("#toast").children);
     const decided = sent && $("#toast [data-settled]");
     if (decided) for (const kind of ["proposal", "reason"]) drafts.shelve(`${kind}-${decided.dataset.settled}`);
-    ticks.show($("[data-batch-done]") ? [] : ticks.without(decided ? sent.get("seen").split(":")[0] : ""));
+    ticks.show($("[data-batch-done]") ? [] : ticks.without(decided ? ticks.idOf(sent.get("seen")) : ""));
     $(".cards").scrollTop = scrolled;
     $(".cards .current")?.scrollIntoView({ block: "nearest" });
     if (remember && url !== location.href) history.pushState(null, "", url);
@@ -56,7 +56,7 @@
     $("#toast").replaceChildren(Object.assign(document.createElement("p"), { textContent: text }));
   }
 
-  const draftedAmong = (tokens) => tokens.map((token) => token.split(":")[0]).find((id) => drafts.has(`proposal-${id}`));
+  const draftedAmong = (tokens) => tokens.map(ticks.idOf).find((id) => drafts.has(`proposal-${id}`));
 
   async function openDrafted(id) {
     const url = new URL($("#desk").dataset.query, location.href);
