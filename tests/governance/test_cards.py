@@ -232,3 +232,8 @@ def test_a_replaced_card_leads_to_the_newer_one(alice, desk):
     page = desk.open(old)
     assert "Open the newer proposal" in page.text
     assert sum(f"item={new}" in link for link in page.links) == 2  # The queue has one too.
+
+
+def test_a_narrow_card_warns_before_it_retires_a_wider_memory(alice, desk):
+    card = alice.save("pnpm", PNPM, tier="canonical", paths=["mobile/"])["pending_id"]
+    assert "This card holds only in mobile/. A memory that you retire" in desk.open(card).text

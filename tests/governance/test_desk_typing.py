@@ -202,3 +202,12 @@ def test_another_tabs_project_does_not_take_over_the_queue(page, server):
     page.context.new_page().goto("/review?project=zoo")
     press(page, "s", "bridges")
     expect(page.locator(".cards")).not_to_contain_text("zebra")
+
+
+def test_a_requirement_and_a_waiver_outlast_leaving_their_pages(page):
+    for path, label in (("/requirements", "What is required"), ("/gate", "Package")):
+        page.goto(path)
+        page.get_by_label(label, exact=True).fill("react")
+        page.goto("/")
+        page.goto(path)
+        expect(page.get_by_label(label, exact=True)).to_have_value("react")
