@@ -19,6 +19,10 @@ Row = TypeVar("Row", bound=Job)
 logger = logging.getLogger(__name__)
 
 
+class Postponed(Exception):
+    """The rest of the job is for another lane."""
+
+
 def internal_failure(error: Exception) -> Refusal:
     logger.error("Background work failed.", exc_info=error)
     return Unavailable(f"An internal error: {type(error).__name__}. See the server's log.")
@@ -49,6 +53,9 @@ def run_job(row: JobQuerySet[Row], work: Callable[[Row], None]) -> bool:
             if job.failures >= MAX_FAILURES:
                 raise Refusal("Its worker stopped in the middle of it, again and again.")
             work(job)
+        except Postponed:
+            row.unfinished().update(status=Job.Status.QUEUED)
+            return False
         except Exception as error:  # One job's bug must not stop the others.
             failure = error if isinstance(error, Refusal) else internal_failure(error)
             failures, retry_at = back_off(failure, job.failures)

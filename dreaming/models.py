@@ -7,6 +7,8 @@ from ingest.models.jobs import JobQuerySet
 from memories.models import Project
 from mori.core.actors import Actor
 
+UNANSWERED = "no answer yet"
+
 
 class DreamState(models.Model):
     """Who is dreaming a session now, and how its last attempts went."""
@@ -89,7 +91,7 @@ class ModelCall(models.Model):
     input_tokens = models.PositiveIntegerField()
     output_tokens = models.PositiveIntegerField()
     dollars = models.FloatField(null=True)
-    outcome = models.CharField(max_length=300, default="no answer yet")
+    outcome = models.CharField(max_length=300, default=UNANSWERED)
 
     objects = ModelCallQuerySet.as_manager()
 

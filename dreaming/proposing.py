@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dreaming.distillers.base import Finding, Material, Priority, Verdict, verify_quotes
 from governance.models import Proposal
 from governance.review import leads, proposals
-from governance.review.grouping import related_canon
+from governance.review.grouping import Relative, related_canon
 from governance.review.proposals import Ask
 from governance.review.statements import Statement, is_question
 from governance.review.tuning import THRESHOLD, Tuning
@@ -17,6 +17,8 @@ from mori.core.actors import Actor
 from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
+
+_LONGEST_BODY = 13_000  # Characters: a decision record's outcome, whole.
 
 
 @dataclass(frozen=True)
@@ -70,15 +72,16 @@ def prepare(
 def content_for(finding: Finding, project: Project) -> Content:
     patterns = project.extra_patterns
     title = one_line(scrub(finding.title, 1_000, patterns), 120)
-    return Content(
+    content = Content(
         name=name_from(title),
         title=title,
         description=one_line(scrub(finding.reason, 2_000, patterns), 1_000),
-        body=scrub(finding.body, 4_000, patterns),
+        body=scrub(finding.body, _LONGEST_BODY, patterns),
         type=finding.type,
         tier=Tier.CANONICAL,
         anchors=finding.anchors[:8],
     )
+    return content if finding.paths is None else {**content, "paths": list(finding.paths)}
 
 
 def _stated_by_a_person(evidence: Sequence[Evidence]) -> list[Evidence]:
@@ -120,6 +123,8 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
     """None for a mere echo of canon. After a model's verdict, words alone retire nothing."""
     project_id = ask.project.pk if ask.project else None
     relatives = related_canon(project_id, ask.content["title"], ask.content["body"])
+    if "paths" in ask.content:
+        relatives = [r for r in relatives if _bears_on(r, ask.content["paths"])]
     repeated = next((r.memory for r in relatives if r.relation == "repeats"), None)
     opposed = [r.memory for r in relatives if r.relation == "contradicts"]
     stated = _stated_by_a_person(ask.evidence)
@@ -137,6 +142,12 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
         own = next((memory for memory in opposed if memory.project == ask.project), None)
         return Draft(_superseding(ask, own) if own else replace(ask, is_lead=False))
     return Draft(ask)
+
+
+def _bears_on(relative: Relative, paths: list[str]) -> bool:
+    """A rule for some files can repeat a wider one, but only makes an exception to it."""
+    is_wider = not relative.memory.paths and relative.relation == "repeats"
+    return is_wider or set(relative.memory.paths) == set(paths)
 
 
 def _superseding(ask: Ask, memory: Memory) -> Ask:

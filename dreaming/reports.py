@@ -6,4 +6,7 @@ class Proposed(Content, total=False):
 
     id: int
     project: str
+    source: str  # The ingested file.
+    kind: str  # New, Change, Supersede or Delete.
+    ranked: bool  # It is among the best from ordinary documents, of which there is a limit.
     evidence: list[Evidence]

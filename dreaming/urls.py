@@ -12,6 +12,7 @@ api = [
     path("consult/<str:code>", consult.OneConsult.as_view()),
     path("ingest/upload", ingestion.Upload.as_view()),
     path("ingest/status", ingestion.IngestionList.as_view()),
+    path("ingest/files", ingestion.IngestedFiles.as_view()),
     path("ingest/job/<str:code>", ingestion.OneIngestion.as_view()),
     path("ingest/job/<str:code>/undo", ingestion.UndoIngestion.as_view()),
     path("git/ingest", ingestion.GitIngest.as_view()),

@@ -4,6 +4,7 @@ from handoffs.handoff import polishing, refreshing, states
 from handoffs.messaging.messages import report_lost_tasks
 from handoffs.models import Handoff
 from ingest.models import Session
+from mori.core import lanes
 
 
 @shared_task(name="handoffs.refresh")
@@ -21,4 +22,4 @@ def sweep() -> None:
 
 @shared_task(name="handoffs.polish")
 def polish() -> None:
-    polishing.polish_waiting()
+    lanes.MODEL.run(polishing.polish_waiting)

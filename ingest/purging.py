@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from governance.models import Proposal
 from governance.review import grouping
 from ingest.capture.sessions import remove_session
-from ingest.documents.uploads import discard_documents
+from ingest.documents.sections import discard_documents
 from ingest.models import Document, Event, Ingestion, Section, Session
 from memories import lifecycle
 from memories.models import AuditEntry, Memory, MemoryType
@@ -48,7 +48,7 @@ def purge_session(*, actor: Actor, session_id: str) -> dict[str, int]:
 
 
 def scrub_unparsed(purge: Purge, text: str) -> None:
-    """A PDF or an image cannot be searched before it is read, so any that waits is dropped."""
+    """A file that is not text cannot be searched before it is read, so any that waits goes."""
     spellings = {text.lower(), json.dumps(text.lower())[1:-1]}
     for document in Document.objects.exclude(content=None).iterator(1):
         content = bytes(document.content or b"")

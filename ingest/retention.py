@@ -5,7 +5,7 @@ from django.db.models import Q, QuerySet
 
 from ingest.capture.session_source import SessionSource
 from ingest.capture.sessions import remove_session
-from ingest.documents.uploads import discard_documents
+from ingest.documents.sections import discard_documents
 from ingest.models import Document, Event, Session
 from memories.models import Project
 from memories.retention import Rule, days_ago

@@ -73,6 +73,14 @@ def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -
     return project
 
 
+def project_to_be(actor: Actor, reference: str) -> Project:
+    """For a trial of a write: one that is new is empty, and is not stored."""
+    if actor.confined_to is None and _meant_by(reference) is None:
+        identity = _identity(reference)
+        return Project(pk=-1, identity=identity, name=_free_name(identity))
+    return get_project(actor, reference)
+
+
 def default_project(actor: Actor, reference: str = "", *, required: bool = False) -> str:
     """The project that a request means: the one it names, else a confined key's only one."""
     if reference:

@@ -98,6 +98,7 @@ def _instructions(material: Material, probes: list[str]) -> list[str]:
         ingested = Section.objects.filter(
             document__project=material.project,
             document__format="rules",
+            document__replaced_by=None,
             document__ingestion__may_leave=True,
         )
         is_session = any(segment.voice != Voice.DOCUMENT for segment in material.segments)

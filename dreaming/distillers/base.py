@@ -8,6 +8,7 @@ from itertools import product
 from typing import Protocol
 
 from governance.models import Proposal
+from ingest.documents.parsers.parts import WHOLE_FORMS
 from memories.content import Evidence
 from memories.models import Memory, Project
 from memories.search.tokens import terms_of
@@ -87,6 +88,7 @@ class Finding:
     identity: str = ""  # What makes two findings the same, where that is not their words.
     verdict: Verdict | None = None  # A model's. Without one, words decide how it relates to canon.
     subject: Memory | Proposal | None = None  # What that verdict is about.
+    paths: Sequence[str] | None = None  # Where it holds, if its source says.
 
     def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:
         """By another wording of the same passage. What a person asked for must also be in it."""
@@ -114,7 +116,8 @@ def verify_quotes(quotes: Sequence[str], segments: Sequence[Segment]) -> list[Ev
     evidence: list[Evidence] = []
     for quote in quotes[:5]:
         words = quote.strip(" \"'“”").split()
-        if len(" ".join(words)) < _SHORTEST_QUOTE:
+        is_a_whole_rule = any(s.form in WHOLE_FORMS and s.text == quote for s in segments)
+        if not words or (len(" ".join(words)) < _SHORTEST_QUOTE and not is_a_whole_rule):
             continue
         spelled = (re.sub("['’]", "['’]", re.escape(word)) for word in words[:300])
         pattern = re.compile(r"\s+".join(spelled), re.IGNORECASE)

@@ -7,18 +7,20 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dreaming.ingestion.estimating import preview
+from dreaming.ingestion.previewing import preview
 from dreaming.ingestion.serializers import (
     GitInput,
     GitRef,
+    Place,
     Preview,
     Report,
     UploadInput,
     describe_ingestion,
 )
-from ingest.documents import uploads
+from ingest.documents import uploads, versions
+from ingest.documents.undoing import undo_ingestion
 from ingest.models import Document, Ingestion, Section
-from memories.projects import default_project, ensure_project, find_project
+from memories.projects import default_project, ensure_project, find_project, project_to_be
 from mori.core.api import Route, documented
 from mori.core.errors import Invalid
 from mori.core.serializers import shape
@@ -32,15 +34,30 @@ class Upload(Route):
         """Queue files to be made searchable and distilled into proposals."""
         self.actor.require_write()
         given = UploadInput.read(self.body)
-        project = ensure_project(
-            self.actor, default_project(self.actor, given["project"], required=True)
-        )
+        reference = default_project(self.actor, given["project"], required=True)
+        files, terms, origin = given["files"], given["terms"], given["origin"]
         if given["preview"]:
-            return Response(preview(self.actor, project, given["files"], given["force"]))
+            project = project_to_be(self.actor, reference)
+            return Response(preview(self.actor, project, files, terms.force, terms, origin))
+        project = ensure_project(self.actor, reference)
         job = uploads.start_ingestion(
-            actor=self.actor, project=project, files=given["files"], terms=given["terms"]
+            actor=self.actor, project=project, files=files, terms=terms, origin=origin
         )
         return Response({**describe_ingestion(job), "status": Ingestion.Status.QUEUED}, 202)
+
+
+class IngestedFiles(Route):
+    answer = shape("IngestedFiles", files=[shape("IngestedFile", path=str, yours=bool)])
+
+    @documented(answer, query=Place)
+    def get(self, request: Request) -> Response:
+        """The searchable files that came from a checkout, so that its client can say which went."""
+        given, files = Place.read(request.query_params), {}
+        reference = default_project(self.actor, given["project"], required=True)
+        if project := find_project(self.actor, reference):
+            tree = versions.tree_of(self.actor, project, given["place"])
+            files = versions.files_from(self.actor, project, tree)
+        return Response({"files": [{"path": path, "yours": own} for path, own in files.items()]})
 
 
 class OneIngestion(Route):
@@ -54,7 +71,7 @@ class UndoIngestion(Route):
     @documented(shape("Undone", detail=str))
     def post(self, request: Request, code: str) -> Response:
         """Remove an ingestion's documents, and withdraw its open proposals."""
-        return Response({"detail": uploads.undo_ingestion(actor=self.actor, code=code)})
+        return Response({"detail": undo_ingestion(actor=self.actor, code=code)})
 
 
 class IngestionList(Route):

@@ -9,12 +9,8 @@ from dreaming.distillers.model import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
 from dreaming.distillers.record import as_line
 from dreaming.llm import budget
 from dreaming.material import CHUNK_CHARACTERS
-from ingest.documents import parsers, uploads
-from ingest.models import Document, Section
-from memories.models import Project
-from mori.core.actors import Actor
-from mori_client.common.files import AlreadyKnown, Skipped
-from mori_client.common.shapes import Json
+from ingest.documents.parsers.parts import WHOLE_FORMS
+from ingest.models import Document, Ingestion, Section
 from mori_client.common.text import count
 
 NEEDS_MODEL = "reading an image needs a model"
@@ -50,6 +46,12 @@ class Estimate:
         return f"{count(self.calls, 'model call')} and at most {tokens}: {cost}"
 
 
+def uses_model(job: Ingestion, document: Document | None = None) -> bool:
+    """Never for a rule file or a decision record, whose own words are the memory."""
+    is_whole = document is not None and document.format in WHOLE_FORMS
+    return not is_whole and job.project.may_send(may_leave=job.may_leave)
+
+
 def chunks(document: Document, sections: Iterable[Section]) -> Iterator[tuple[list[Segment], int]]:
     """What to distil at a time, with the number of its last section."""
     segments: list[Segment] = []
@@ -59,57 +61,16 @@ def chunks(document: Document, sections: Iterable[Section]) -> Iterator[tuple[li
             yield segments, last
             segments, size = [], 0
         last = section.number or last + 1
-        if section.data["form"] != "context":
-            segments.append(_segment(document, section))
+        if section.data["form"] != "context" and not section.is_old:
+            segments.append(segment_of(document, section))
             size += len(as_line(segments[-1]))
     if last:
         yield segments, last
 
 
-def _segment(document: Document, section: Section) -> Segment:
+def segment_of(document: Document, section: Section) -> Segment:
     is_located = document.format in ("pdf", "commits")
     source = f"{document.path}, {section.data['heading'][:19]}" if is_located else document.path
     link = f"/documents/{document.pk}?at={section.number}#section-{section.number}"
-    return Segment(text=section.text, source=source, link=link, **section.data)
-
-
-def preview(
-    actor: Actor, project: Project, files: Sequence[tuple[str, bytes]], force: bool
-) -> Json:
-    estimate, rows = Estimate(), []
-    uses_model = project.uses_model
-    for path, data in files:
-        document, sections = uploads.draft_document(actor, project, path, data), []
-        try:
-            if document.content and not force:
-                uploads.check_not_ingested(document)
-            if document.content:
-                parsed = parsers.parse(document.path, bytes(document.content))
-                sections = uploads.new_sections(document, parsed, force=force)
-        except Skipped as cause:
-            document.note, document.was_known = str(cause), isinstance(cause, AlreadyKnown)
-        for segments, _ in chunks(document, sections):
-            estimate.add(segments)
-        is_image = document.format == "image"
-        if is_image:
-            estimate.add_image()
-            document.note = "" if uses_model else NEEDS_MODEL
-        size = len(sections) or int(is_image and uses_model)
-        rows.append(
-            {
-                "path": document.path,
-                "sections": size,
-                "note": document.note,
-                "known": document.was_known,
-            }
-        )
-    estimate = estimate if uses_model else Estimate()
-    summary = f"It would take {estimate}." if uses_model else "It would be free: no model is used."
-    costs = {"calls": estimate.calls, "dollars": estimate.dollars, "summary": summary}
-    return {
-        "status": "preview",
-        "documents": rows,
-        "proposals": [],
-        "errors": [],
-        "estimate": costs,
-    }
+    facts = {name: value for name, value in section.data.items() if name != "is_old"}
+    return Segment(text=section.text, source=source, link=link, **facts)

@@ -1,12 +1,15 @@
 """What the routes for ingestion take and answer."""
 
+from collections.abc import Iterator
 from typing import Any
 
+from django.db.models import Q
 from rest_framework import serializers
 
 from dreaming.reports import Proposed
 from ingest.documents import uploads
-from ingest.models import Ingestion
+from ingest.models import Document, Ingestion
+from ingest.models.documents import REMOVED
 from mori.core.errors import Invalid, TooLarge
 from mori.core.serializers import (
     Answer,
@@ -18,13 +21,17 @@ from mori.core.serializers import (
     shape,
     typed,
 )
-from mori_client.common.files import MAX_FILE_BYTES
+from mori_client.common.files import MAX_FILE_BYTES, MAX_PROPOSALS
 from mori_client.common.front_matter import as_list
+
+_MAX_REMOVED = 5_000
 
 
 class UploadInput(InProject):
-    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), default=list)
     paths = serializers.JSONField(binary=True, required=False, help_text="Each file's path.")
+    place = optional_text(300, default="", help_text="The checkout that the paths start from.")
+    removed = serializers.JSONField(binary=True, required=False, help_text="Paths that have gone.")
     focus = serializers.ChoiceField(uploads.FOCUSES, default="all")
     tier = optional_text(20, default="", help_text="canonical (the default) or working.")
     tags = optional_text(2_000, default="", help_text="With commas between.")
@@ -32,6 +39,9 @@ class UploadInput(InProject):
     force = serializers.BooleanField(default=False)
     preview = serializers.BooleanField(default=False, help_text="Only estimate; store nothing.")
     max_cost = serializers.FloatField(min_value=0, max_value=10**6, default=5)
+    max_proposals = serializers.IntegerField(
+        min_value=0, max_value=1_000, default=MAX_PROPOSALS, help_text="From ordinary documents."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs["tier"] = uploads.tier_for(attrs["tier"])
@@ -41,42 +51,76 @@ class UploadInput(InProject):
         if not isinstance(paths, list) or len(paths) != len(attrs["files"]):
             raise Invalid("paths must be a JSON list with one path for each file.")
         files = [(str(path), file.read()) for path, file in zip(paths, attrs["files"], strict=True)]
-        chosen = {name: attrs[name] for name in ("focus", "tier", "dry_run", "force", "max_cost")}
+        removed = attrs.get("removed") or []
+        if not isinstance(removed, list) or len(removed) > _MAX_REMOVED:
+            raise Invalid(f"removed must be a JSON list of at most {_MAX_REMOVED:,} paths.")
+        names = ("focus", "tier", "dry_run", "force", "max_cost", "max_proposals")
         return {
             **attrs,
             "files": files,
-            "terms": uploads.Terms(tags=as_list(attrs["tags"]), **chosen),
+            "terms": uploads.Terms(tags=as_list(attrs["tags"]), **{n: attrs[n] for n in names}),
+            "origin": uploads.Origin(attrs["place"], list(map(str, removed))),
         }
 
 
+class Place(InProject):
+    place = Text(max_length=300)
+
+
+def file_report(document: Document) -> dict[str, Any]:
+    return {
+        "path": document.path,
+        "sections": document.section_count,
+        "note": document.note,
+        "known": document.was_known,
+        "removed": document.note == REMOVED,
+    }
+
+
 def describe_ingestion(job: Ingestion) -> dict[str, Any]:
-    unparsed = set(job.documents.exclude(content=None).values_list("pk", flat=True))
-    files = list(job.documents.defer("content").order_by("pk"))
-    done = [f for f in files if f.pk not in unparsed and f.distilled_through >= f.section_count]
+    handed_over = Q(replaced_by__ingestion=job)  # What a teammate undid, and this had replaced.
+    files = list(job.documents.defer("content", "findings").exclude(handed_over).order_by("pk"))
     return {
         "job_id": job.code,
         "project": job.project.identity,
         "status": job.status,
+        "awaits_model": job.awaits_model and job.status in ("queued", "running"),
         "dry_run": job.dry_run,
         "files": len(files),
-        "files_done": len(done),
-        "documents": [
-            {
-                "id": f.pk,
-                "path": f.path,
-                "sections": f.section_count,
-                "note": f.note,
-                "known": f.was_known,
-            }
-            for f in files
-        ],
+        "files_done": _files_done(job, files),
+        "documents": [{"id": f.pk, **file_report(f), **news} for f, news in _with_news(job, files)],
         "proposals": job.proposals,
         "memories_written": len(job.proposals),
+        "leads": job.leads,
         "reserved": job.reserved,
         "errors": [job.error] if job.error else [],
         "started_at": job.created_at,
         "completed_at": job.finished_at,
     }
+
+
+def _files_done(job: Ingestion, files: list[Document]) -> int:
+    if job.status == Ingestion.Status.FAILED:
+        return sum(bool(file.section_count or file.was_known) for file in files)
+    if job.awaits_model:
+        return sum(f.is_filed or 0 < f.section_count <= f.distilled_through for f in files)
+    return len(files) - job.documents.exclude(content=None).count()
+
+
+def _with_news(job: Ingestion, files: list[Document]) -> Iterator[tuple[Document, dict[str, Any]]]:
+    """What has become of each since, if it is no longer searched."""
+    orphans = job.documents.filter(was_known=True, relies_on__section_count=0)
+    orphaned = set(orphans.values_list("pk", flat=True))
+    for file in files:
+        if file.replaced_by_id:
+            yield file, {"note": "it has changed or gone since"}
+        elif file.pk in orphaned:
+            yield (
+                file,
+                {"note": "the earlier copy has since been undone; send it again", "known": False},
+            )
+        else:
+            yield file, {}
 
 
 class Commit(Input):
@@ -101,22 +145,25 @@ class FileReport(Answer):
     sections = serializers.IntegerField()
     note = serializers.CharField(help_text="Why it was skipped, whole or in part.")
     known = serializers.BooleanField(help_text="It was skipped, since it is stored already.")
+    removed = serializers.BooleanField(help_text="It has gone from where it was ingested.")
 
 
 class Findings(Answer):
     status = serializers.CharField()
     documents = FileReport(many=True)
     proposals = typed(list[Proposed])
+    leads = serializers.IntegerField()
     errors = typed(list[str])  # type: ignore[assignment]
 
 
 class Preview(Findings):
-    estimate = shape("Estimate", calls=int, dollars=(float, None), summary=str)()
+    estimate = shape("Estimate", proposals=int, calls=int, dollars=(float, None), summary=str)()
 
 
 class Report(Findings):
     job_id = serializers.CharField()
     project = serializers.CharField()
+    awaits_model = serializers.BooleanField()
     dry_run = serializers.BooleanField()
     files = serializers.IntegerField()
     files_done = serializers.IntegerField()

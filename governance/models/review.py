@@ -135,6 +135,11 @@ class Proposal(models.Model):
         return self.status == self.Status.PENDING
 
     @property
+    def document(self) -> str:
+        """The ingested file that it came from, if any."""
+        return self.provenance.get("document", "") if self.source == "ingest" else ""
+
+    @property
     def is_lead(self) -> bool:
         return self.status == self.Status.LEAD
 

@@ -29,6 +29,7 @@ class ProposalFilters(ProjectFilters):
     time_field = "created_at"
     status = django_filters.ChoiceFilter(choices=Proposal.Status.choices)
     source = django_filters.CharFilter()
+    document = django_filters.CharFilter("provenance__document")
 
 
 class ProposalRoute(Route):

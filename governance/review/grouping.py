@@ -75,11 +75,19 @@ def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]
     return [
         other
         for other in others
-        if statement.resembles(
-            theirs := Statement(other.content.get("body", "")), nearest[other.pk]
+        if _is_for_the_same_files(proposal, other)
+        and (
+            statement.resembles(
+                theirs := Statement(other.content.get("body", "")), nearest[other.pk]
+            )
+            or statement.repeats(theirs)
         )
-        or statement.repeats(theirs)
     ]
+
+
+def _is_for_the_same_files(one: Proposal, other: Proposal) -> bool:
+    """One rule in `api/` and in `web/` is two, and a decision on one would lose the other."""
+    return set(one.content.get("paths", [])) == set(other.content.get("paths", []))
 
 
 def join_group(proposal: Proposal, similar: list[Proposal]) -> None:

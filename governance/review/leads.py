@@ -45,7 +45,9 @@ def recurs(evidence: Sequence[Evidence]) -> bool:
     heard = [item for item in evidence if item.get("link") and item.get("voice") != Voice.AGENT]
     places: dict[str, list[Evidence]] = {}
     for item in heard:
-        places.setdefault(item["link"].partition("?")[0], []).append(item)
+        # A manual repeats itself from page to page, so all documents are one place.
+        is_written = item.get("voice") == Voice.DOCUMENT
+        places.setdefault("" if is_written else item["link"].partition("?")[0], []).append(item)
     return any(
         not any(_is_copy(one, other) for one in here for other in there)
         for here, there in combinations(places.values(), 2)
@@ -75,6 +77,10 @@ def absorb(proposal: Proposal, leads: Sequence[Proposal]) -> None:
     proposal.evidence = pool_evidence(proposal.evidence, *(lead.evidence for lead in verified))
     proposal.repeats += sum(lead.repeats + 1 for lead in verified)
     proposal.save(update_fields=["evidence", "repeats"])
+    drop(leads)
+
+
+def drop(leads: Sequence[Proposal]) -> None:
     ids = [lead.pk for lead in leads]
     grouping.unindex(ids)
     Proposal.objects.leads().filter(pk__in=ids).delete()

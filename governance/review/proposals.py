@@ -134,6 +134,13 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
     return proposal
 
 
+def is_known(actor: Actor, ask: Ask, *, unless: Sequence[Proposal] = ()) -> bool:
+    """Whether `propose` would find it proposed or rejected already. This writes nothing."""
+    proposal = _draft(actor, ask)
+    similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
+    return _repeated(proposal, similar, despite_rejection=ask.insisted) not in (None, *unless)
+
+
 def land_as_note(*, actor: Actor, proposal: Proposal) -> None:
     """For a project that has opted in: a working note at once, while its promotion awaits
     review."""
@@ -214,6 +221,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     aim = [proposal.project_id, proposal.operation, proposal.target_id, proposal.makes_global]
     words = re.findall(r"\w+|[^\w\s.,;:!]", result["body"].casefold())
     what = (ask.identity or words) if by_words else [content, proposal.target_version]
+    aim += sorted(content.get("paths", [])) if by_words else []
     proposal.fingerprint = sha256(json.dumps([aim, what], sort_keys=True))
     return proposal
 
@@ -268,6 +276,22 @@ def withdraw(*, actor: Actor, proposal: Proposal, status: str = Proposal.Status.
     detail = f"{proposal.pk}: {proposal.get_status_display().lower()}"
     audit.record(
         actor, "proposal.withdraw", proposal.name, project_id=proposal.project_id, detail=detail
+    )
+
+
+def reopen(*, actor: Actor, proposal: Proposal) -> None:
+    """One that was withdrawn for a reason that no longer holds."""
+    if proposal.effects:  # Its note has gone, so it asks for a new memory again.
+        proposal.target, proposal.target_version, proposal.effects = None, None, []
+    proposal.status, proposal.note = Proposal.Status.PENDING, ""
+    proposal.decided_by, proposal.decided_at = "", None
+    proposal.revision += 1
+    proposal.save()
+    proposal.flags.update(closed_at=None)
+    grouping.index_proposal(proposal)
+    detail = f"{proposal.pk}, proposed by {proposal.proposed_by}: it had been replaced"
+    audit.record(
+        actor, "proposal.undo", proposal.name, project_id=proposal.project_id, detail=detail
     )
 
 

@@ -35,6 +35,8 @@ def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
         cards = cards.filter(Q(project=home) | Q(status="approved", outcome__project=home))
     if pack := parameter(request, "pack"):
         cards = cards.filter(provenance__pack=pack)
+    if document := parameter(request, "document"):
+        cards = cards.filter(provenance__document=document)
     if words := parameter(request, "q"):
         cards = cards.filter(
             Q(title__icontains=words) | Q(content__body__icontains=words) | Q(proposed_by=words)
@@ -67,7 +69,7 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
         "view": parameter(request, "view"),
         "orders": [(value, label) for value, (label, _) in ORDERS.items()],
         "projects": Project.objects.visible_to(actor),
-        "filtered": any(parameter(request, name) for name in ("q", "project", "pack")),
+        "filtered": any(parameter(request, name) for name in ("q", "project", "pack", "document")),
         "reasons": Proposal.Reason.choices,
         "max_bulk": decisions.MAX_BULK,
     }

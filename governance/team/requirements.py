@@ -14,7 +14,7 @@ from memories.models.memory import MemoryQuerySet
 from memories.projects import default_project, ensure_project, find_project
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, Invalid, NotFound
-from mori_client.common.text import one_line
+from mori_client.common.text import one_line, with_plain_spaces
 
 STATUSES = ("pending", "in-progress", "blocked", "done")
 PRIORITIES = ("high", "medium", "low")
@@ -141,7 +141,7 @@ def set_status(*, actor: Actor, project: str, name: str, status: str, reason: st
 
 
 def import_checklist(*, actor: Actor, project: str, markdown: str) -> dict[str, int]:
-    items, added = _CHECKLIST_ITEM.findall(markdown), 0
+    items, added = _CHECKLIST_ITEM.findall(with_plain_spaces(markdown)), 0
     if not 0 < len(items) <= MAX_IMPORTED:
         raise Invalid(f"A checklist has from 1 to {MAX_IMPORTED} lines such as `- [ ] Title`.")
     with audit.governed_write(), audit.batch():

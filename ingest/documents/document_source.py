@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ingest.documents.uploads import index_sections
+from ingest.documents.sections import reindex_document
 from ingest.models import Document, Ingestion, Section
 from memories.models import Project
 from memories.search import audiences, index
@@ -38,7 +38,7 @@ class DocumentSource(Source):
             hit.url += f"?at={end}#section-{end}"
 
     def object_ids(self) -> Iterable[int]:
-        return Document.objects.kept().values_list("pk", flat=True)
+        return Document.objects.current().values_list("pk", flat=True)
 
     def indexed_as(self, row: object) -> int | None:
         if isinstance(row, Document):
@@ -46,9 +46,7 @@ class DocumentSource(Source):
         return row.document_id if isinstance(row, Section) else None
 
     def reindex(self, object_id: int) -> None:
-        index.remove(self.kind, [object_id])
-        if document := Document.objects.kept().filter(pk=object_id).first():
-            index_sections(document, document.sections.order_by("number"))
+        reindex_document(object_id)
 
 
 def move_documents(source: Project, target: Project) -> None:
@@ -56,4 +54,4 @@ def move_documents(source: Project, target: Project) -> None:
     source.documents.update(project=target)
     Ingestion.objects.filter(project=source).update(project=target)
     for document_id in moved:
-        DocumentSource().reindex(document_id)
+        reindex_document(document_id)

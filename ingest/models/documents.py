@@ -6,8 +6,11 @@ from django.utils import timezone
 from ingest.models.jobs import Job, JobQuerySet
 from memories.models import Project, Tier
 from mori.core.actors import Actor
+from mori_client.common.files import MAX_PROPOSALS
 
 PRIVATE_FORMATS = ("", "transcript")
+GROWING_FORMATS = ("transcript", "commits")  # They are added to, and never rewritten.
+REMOVED = "removed"  # The format of a row that says only that its file has gone.
 
 
 class Ingestion(Job):
@@ -17,10 +20,13 @@ class Ingestion(Job):
     dry_run = models.BooleanField(default=False)
     force = models.BooleanField(default=False)
     max_cost = models.FloatField(default=5)
+    max_proposals = models.PositiveIntegerField(default=MAX_PROPOSALS)
     reserved = models.FloatField(default=0)  # The most that its calls so far can have cost.
     # Fixed on arrival, so that turning a provider on sends nothing older.
     may_leave = models.BooleanField(default=False)
+    awaits_model = models.BooleanField(default=False)  # All the rest is done.
     proposals = models.JSONField(default=list)
+    leads = models.PositiveIntegerField(default=0)
 
     objects = JobQuerySet["Ingestion"].as_manager()
 
@@ -37,14 +43,25 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def kept(self) -> "DocumentQuerySet":
         return self.filter(content=None, section_count__gt=0, ingestion__dry_run=False)
 
+    def current(self) -> "DocumentQuerySet":
+        """Those that are searched."""
+        return self.kept().filter(replaced_by=None)
+
+    def relying(self) -> "DocumentQuerySet":
+        """Those whose ingestion stands, so that their senders count on their text."""
+        standing = self.filter(ingestion__dry_run=False)
+        return standing.exclude(ingestion__status__in=[Job.Status.UNDONE, Job.Status.FAILED])
+
 
 class Document(models.Model):
-    """One file of an ingestion; of a file that has grown, only its new part."""
+    """One version of a file, whole; of a transcript or a git log, only its new part."""
 
     ingestion = models.ForeignKey(Ingestion, models.CASCADE, related_name="documents")
     project = models.ForeignKey(Project, models.PROTECT, related_name="documents")
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     path = models.CharField(max_length=400)
+    # What the path starts from: the project's checkout, another folder, or "" if that is unknown.
+    tree = models.CharField(max_length=400, blank=True)
     content = models.BinaryField(null=True)  # Only until it is parsed.
     digest = models.CharField(max_length=64, db_index=True)
     fingerprint = models.CharField(max_length=64, db_index=True)  # Of its first section.
@@ -55,9 +72,18 @@ class Document(models.Model):
     was_known = models.BooleanField(default=False)  # Skipped, since it is stored already.
     section_count = models.PositiveIntegerField(default=0)
     distilled_through = models.PositiveIntegerField(default=0)
+    findings = models.JSONField(default=list)  # A model's, until they are ranked and filed.
+    is_filed = models.BooleanField(default=False)  # What it proposes has been proposed.
+    withdrew = models.JSONField(default=list)  # The ids of the proposals that it outdated.
+    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
+    # Those that had some of its text already, so that it was not stored or proposed twice.
+    relies_on = models.ManyToManyField("self", symmetrical=False, related_name="relied_on_by")
     received_at = models.DateTimeField(default=timezone.now)
 
     objects = DocumentQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "path"], name="document_path")]
 
     def __str__(self) -> str:
         return self.path
@@ -73,13 +99,18 @@ class Section(models.Model):
     number = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
     text = models.TextField()
-    data = models.JSONField(default=dict)  # The other fields of `parsers.Part`.
+    data = models.JSONField(default=dict)  # The other fields of `parsers.Part`, and `is_old`.
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["document", "number"], name="section_once")]
 
     def __str__(self) -> str:
         return f"Section {self.number}"
+
+    @property
+    def is_old(self) -> bool:
+        """An earlier version had it too, so it has been distilled."""
+        return bool(self.data.get("is_old"))
 
     @property
     def searchable_text(self) -> str:

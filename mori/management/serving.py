@@ -63,8 +63,10 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
     from mori.asgi import application
     from mori.checks import check_settings
     from mori.core.actors import Actor
+    from mori.core.apart import allow_processes
     from mori.embedded import background_work
 
+    allow_processes()
     public = settings.MORI_INSTANCE_URL or url
     lines = [f"Mori is running at {public}"]
     if not people.has_admin():

@@ -9,6 +9,7 @@ from django.db.models import Count, Max, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
+from dreaming.ingestion.status import model_silent_since, unfinished_ingestions
 from dreaming.llm import budget, gateway
 from dreaming.status import dream_status
 from governance.models import Flag, Proposal
@@ -66,6 +67,8 @@ def overview(actor: Actor) -> dict[str, Any]:
         "flagged": Flag.objects.to_review_by(actor).memory_count(),
         "undelivered": undelivered(Handoff.objects.visible_to(actor)).count(),
         "dream": dream_status(actor),
+        "ingestions": unfinished_ingestions(actor)[:5],
+        "model_silent_since": model_silent_since(),
         "search": embedder.status(),
         "spend": budget.spent_today() if gateway.is_configured() and actor.is_admin else None,
         "sources": [

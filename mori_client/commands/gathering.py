@@ -4,17 +4,24 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from mori_client.checkout import run_git
+from mori_client.commands import history
 from mori_client.common.errors import ClientError
 from mori_client.common.files import Skipped, check_file, safe_content
+from mori_client.common.home import machine_name
+from mori_client.common.identity import local_identity
+from mori_client.common.shapes import Json
 from mori_client.workspace import Workspace
 
 MAX_FILES = 5_000
+REMOVED = "removed"
 _GIT_SECONDS = 60
+_DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 _COMMIT_FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
 
@@ -27,16 +34,47 @@ class Found:
 
 
 def files_in(source: str, workspace: Workspace) -> Iterator[Found]:
-    """A file that is named is read even if git ignores it."""
+    """A file that is named is read even if git ignores it. Code comes last, as it matters least."""
+    top, root = _top_and_root(source, workspace)
+    if history.is_opencode_store(top):
+        yield from (found for _, found in _opencode_sessions(top, workspace))
+        return
+    paths = [path for path in _unignored(top) if os.path.lexists(path)] if top.is_dir() else [top]
+    if len(paths) > MAX_FILES:
+        raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
+    for path in sorted(paths, key=lambda path: path.suffix.lower() not in _DOCUMENTS):
+        yield read_file(path, path.relative_to(root).as_posix(), workspace)
+
+
+def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
+    """The source, and the folder that its files' paths start from."""
     top = Path(source).expanduser().resolve()
     if not top.exists():
         raise ClientError(f"{source} does not exist.")
-    paths = _unignored(top) if top.is_dir() else [top]
-    if len(paths) > MAX_FILES:
-        raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
-    root = Path(workspace.root) if top.is_relative_to(workspace.root) else top.parent
-    for path in paths:
-        yield read_file(path, path.relative_to(root).as_posix(), workspace)
+    return top, Path(workspace.root) if top.is_relative_to(workspace.root) else top.parent
+
+
+def place_of(source: str, workspace: Workspace) -> str:
+    """A name for the folder that the source's paths start from."""
+    root = str(_top_and_root(source, workspace)[1])
+    return workspace.project if root == workspace.root else local_identity(machine_name(), root)
+
+
+def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Iterator[Found]:
+    """Of the files that the server has from this place, those that have gone from the source.
+
+    A clone that is behind, or sparse, lacks files that nobody has removed.
+    """
+    top, root = _top_and_root(source, workspace)
+    for file in ingested if top.is_dir() else ():
+        path = root / file["path"]
+        if not path.is_relative_to(top) or os.path.lexists(path):
+            continue
+        git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
+        is_left_out = (git("ls-files", "-t", "--", file["path"]) or "").startswith("S")
+        was_here = file["yours"] or git("log", "-1", "--format=%H", "--", file["path"])
+        if was_here and not is_left_out:
+            yield Found(file["path"], skipped=REMOVED)
 
 
 def read_file(path: Path, name: str, workspace: Workspace) -> Found:
@@ -82,15 +120,32 @@ def commits_in(workspace: Workspace, since: str) -> Found:
     name = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl"
     if not text:
         return Found(name, skipped="no commits in that time")
-    return Found(name, safe_content(name, text.encode(), workspace.policy().redact))
+    return _made_safe(name, text.encode(), workspace)
 
 
-def past_sessions() -> Iterator[tuple[Workspace, Path]]:
-    """Each Claude Code and Codex transcript, with the place where its session ran."""
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-    codex = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-    for path in sorted([*claude.glob("projects/*/*.jsonl"), *codex.glob("sessions/**/*.jsonl")]):
-        with path.open("rb") as file:
-            folder = re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*")', file.read(500_000))
-        if folder:
-            yield Workspace(json.loads(folder[1])), path
+def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:
+    """Each with the place where it ran. A file is read only when its turn comes."""
+    for place, path in history.past_sessions():
+        yield place, map(read_file, [path], [history.name_of(path)], [place])
+    for store in history.opencode_stores():
+        yield from ((place, [found]) for place, found in _opencode_sessions(store))
+
+
+def _opencode_sessions(
+    store: Path, only_for: Workspace | None = None
+) -> Iterator[tuple[Workspace, Found]]:
+    """One store holds every project's."""
+    try:
+        for session in history.opencode_sessions(store):
+            place, name = Workspace(session["info"]["directory"]), f"{session['info']['id']}.json"
+            if only_for is None or (place.project == only_for.project and place.policy().enabled):
+                yield place, _made_safe(name, json.dumps(session).encode(), place)
+    except Skipped as cause:
+        yield only_for or Workspace(os.getcwd()), Found(store.name, skipped=str(cause))
+
+
+def _made_safe(name: str, data: bytes, workspace: Workspace) -> Found:
+    try:
+        return Found(name, safe_content(name, data, workspace.policy().redact))
+    except Skipped as cause:
+        return Found(name, skipped=str(cause))

@@ -19,14 +19,15 @@ from mori_client.commands.common import (
 )
 from mori_client.commands.gathering import Found
 from mori_client.common.errors import ClientError
+from mori_client.common.files import MAX_PROPOSALS
 from mori_client.common.shapes import Json
 from mori_client.common.text import count
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 
 _SWITCHES = {
-    "history": "this machine's past Claude Code and Codex sessions, each into its own project",
-    "preview": "list what would be read and estimate the cost; free",
+    "history": "the past sessions of this machine's agents, each into its own project",
+    "preview": "say what would be read and proposed, and the cost; free",
     "dry-run": "distil and show the proposals, but keep nothing; a model is still paid",
     "force": "read files again that were ingested before",
     "status": "list the latest ingestions",
@@ -46,6 +47,12 @@ def register(commands: Commands) -> None:
     parser.add_argument("--tier", choices=tiers, default="", help="to propose (default: canonical)")
     parser.add_argument("--tags", default="", help="for every proposal, with commas between")
     parser.add_argument("--max-cost", type=float, default=5, help="in dollars (default: 5.00)")
+    parser.add_argument(
+        "--max-proposals",
+        type=int,
+        default=MAX_PROPOSALS,
+        help=f"from ordinary documents and commits (default: {MAX_PROPOSALS})",
+    )
     parser.add_argument("--undo", metavar="ID", help="remove an ingestion and its open proposals")
 
 
@@ -58,47 +65,52 @@ def ingest(options: Options) -> int:
         return 0
     names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost")
     settings, reports = {name: getattr(options, name) for name in names}, []
-    for project, found in _gather(options).items():
-        for report in uploading.ingest(server, found, {**settings, "project": project}, _progress):
-            settings["max_cost"] = max(settings["max_cost"] - report.get("reserved", 0), 0)
+    settings["max_proposals"] = getattr(options, "max_proposals", MAX_PROPOSALS)
+    for (project, place), found in _gather(server, options).items():
+        terms = {**settings, "project": project, "place": place}
+        for report in uploading.ingest(server, found, terms, _progress):
+            settings |= uploading.limits_after(report, settings)
             reports.append(report)
     _progress(None)
     words = "\n".join(map(uploading.describe, reports))
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
     documents = [document for report in reports for document in report["documents"]]
-    read_any = any(d["sections"] or d.get("known") for d in documents)
+    read_any = any(d["sections"] or d.get("known") or d.get("removed") for d in documents)
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
 
 
-def _gather(options: Options) -> dict[str, Iterable[Found]]:
+def _gather(server: Server, options: Options) -> dict[tuple[str, str], Iterable[Found]]:
+    """By project, and by the place that the paths start from."""
     if not (options.paths or options.git or options.since or options.history):
         raise ClientError("Name files or folders, or use --git or --history.")
     if options.project:
         note_if_unknown(options.project)
     here = Workspace(os.getcwd())
-    groups: dict[str, Iterable[Found]] = defaultdict(list)
+    groups: dict[tuple[str, str], Iterable[Found]] = defaultdict(list)
 
-    def add(workspace: Workspace, found: Iterable[Found]) -> None:
-        project = options.project or workspace.project
-        groups[project] = chain(groups[project], found)
+    def add(workspace: Workspace, place: str, found: Iterable[Found]) -> None:
+        key = options.project or workspace.project, place
+        groups[key] = chain(groups[key], found)
 
     for path in options.paths:
         if not os.path.exists(path):
             raise ClientError(f"{path} does not exist.")
-        place = Workspace(path if os.path.isdir(path) else os.path.dirname(os.path.abspath(path)))
-        place = place if place.checkout and not here.checkout else here
-        add(place, gathering.files_in(path, place))
+        home = Workspace(path if os.path.isdir(path) else os.path.dirname(os.path.abspath(path)))
+        home = home if home.checkout and not here.checkout else here
+        found = uploading.with_removals(server, path, home, options.project or home.project)
+        add(home, gathering.place_of(path, home), found)
     if options.git or options.since:
-        add(here, [gathering.commits_in(here, options.since or "30d")])
-    for place, path in gathering.past_sessions() if options.history else ():
-        if place.policy().enabled and options.project in (None, place.project):
-            add(place, map(gathering.read_file, [path], [path.name], [place]))
+        add(here, here.project, [gathering.commits_in(here, options.since or "30d")])
+    for home, session in gathering.sessions_of_the_past() if options.history else ():
+        if home.policy().enabled and options.project in (None, home.project):
+            add(home, "", session)
     return groups
 
 
 def _progress(report: Json | None) -> None:
     if sys.stderr.isatty():
         line = f"Read {report['files_done']} of {count(report['files'], 'file')}…" if report else ""
+        line += " Waiting for the model." if report and report.get("awaits_model") else ""
         print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
 
 

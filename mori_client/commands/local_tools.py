@@ -26,13 +26,16 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
     paths = _inside(arguments.get("source") or [], workspace)
     if not paths and arguments.get("type") != "git":
         raise ClientError("Name files or folders in `source`, or pass type=git.")
-    found = chain.from_iterable(gathering.files_in(path, workspace) for path in paths)
-    if arguments.get("type") == "git":
-        found = chain([gathering.commits_in(workspace, arguments.get("since") or "30d")])
     options = {"project": workspace.project, "max_cost": 5, "preview": name.endswith("preview")}
     options |= {
         key: arguments[key] for key in _INGEST_OPTIONS if arguments.get(key) not in (None, "")
     }
+    options["place"], project = workspace.project, str(options["project"])
+    found = chain.from_iterable(
+        uploading.with_removals(server, path, workspace, project) for path in paths
+    )
+    if arguments.get("type") == "git":
+        found = chain([gathering.commits_in(workspace, arguments.get("since") or "30d")])
     reports = uploading.ingest(server, found, options, lambda _: None)
     return "\n".join([f"Project: {options['project']}\n", *map(uploading.describe, reports)])
 

@@ -3,34 +3,74 @@
 import json
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 
-from mori_client.commands.gathering import Found
+from mori_client.commands import gathering
+from mori_client.commands.gathering import REMOVED, Found
+from mori_client.common.errors import ClientError
+from mori_client.common.files import MAX_PROPOSALS, NO_TEXT
 from mori_client.common.shapes import Json
-from mori_client.common.text import count
-from mori_client.transport import Server
+from mori_client.common.text import count, spell_out
+from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
 
 _BATCH_FILES = 500
 _BATCH_BYTES = 100 * 1024 * 1024
+_PATIENCE_SECONDS = 60
+_LISTED = 30
+_MARKS = {"Change": "~ change:", "Delete": "- delete:", "Supersede": "~ supersede:"}
 
 
 def ingest(
     server: Server, found: Iterable[Found], options: Json, progress: Callable[[Json], None]
 ) -> Iterator[Json]:
-    """A report for each upload. What one upload may cost is taken from the next one's limit."""
+    """A report for each upload. What one spends and proposes lowers the next one's limits."""
     options = dict(options)
     for batch in _batches(found):
         report: Json = {"documents": [], "proposals": [], "errors": []}
-        if readable := [file for file in batch if not file.skipped]:
-            report = _upload(server, readable, options)
-        while report.get("status") in ("queued", "running") and not report["errors"]:
-            progress(report)
-            time.sleep(0.3)
-            report = server.get(f"/api/ingest/job/{report['job_id']}")
-        skipped = [file for file in batch if file.skipped]
+        # An empty file is sent too, since an earlier version of it may have said something.
+        if sent := [file for file in batch if file.skipped in ("", NO_TEXT, REMOVED)]:
+            report = _wait_for(server, _upload(server, sent, options), progress)
+        skipped = [file for file in batch if file.skipped not in ("", NO_TEXT, REMOVED)]
         report["documents"] += [{"path": f.path, "sections": 0, "note": f.skipped} for f in skipped]
-        options["max_cost"] = max(options["max_cost"] - report.get("reserved", 0), 0)
+        options |= limits_after(report, options)
         yield report
+
+
+def limits_after(report: Json, options: Json) -> Json:
+    ranked = sum(bool(proposal.get("ranked")) for proposal in report["proposals"])
+    return {
+        "max_cost": max(options["max_cost"] - report.get("reserved", 0), 0),
+        "max_proposals": max(options.get("max_proposals", MAX_PROPOSALS) - ranked, 0),
+    }
+
+
+def with_removals(
+    server: Server, source: str, workspace: Workspace, project: str
+) -> Iterator[Found]:
+    """The source's files, and then those that were ingested from it and have gone."""
+    yield from gathering.files_in(source, workspace)
+    place = gathering.place_of(source, workspace)
+    ingested = server.get("/api/ingest/files", project=project, place=place)["files"]
+    yield from gathering.removed_from(source, workspace, ingested)
+
+
+def _wait_for(server: Server, report: Json, progress: Callable[[Json], None]) -> Json:
+    heard_at = time.monotonic()
+    while report.get("status") in ("queued", "running") and not report["errors"]:
+        progress(report)
+        time.sleep(0.3)
+        try:
+            report, heard_at = server.get(f"/api/ingest/job/{report['job_id']}"), time.monotonic()
+        except ServerError as error:
+            if not error.may_pass or time.monotonic() > heard_at + _PATIENCE_SECONDS:
+                raise ClientError(
+                    f"{error} The server has the files: see `mori ingest --status`."
+                ) from error
+            time.sleep(1)
+    return report
 
 
 def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:
@@ -47,7 +87,13 @@ def _batches(found: Iterable[Found]) -> Iterator[list[Found]]:
 def _upload(server: Server, files: list[Found], options: Json) -> Json:
     boundary = os.urandom(16).hex()
     # Paths travel beside the files, since a multipart file name loses its folders.
-    fields = {**options, "paths": json.dumps([file.path for file in files])}
+    removed = [file.path for file in files if file.skipped == REMOVED]
+    files = [file for file in files if file.skipped != REMOVED]
+    fields = {
+        **options,
+        "paths": json.dumps([f.path for f in files]),
+        "removed": json.dumps(removed),
+    }
     parts = [(f'name="{name}"', str(value).encode()) for name, value in fields.items()]
     parts += [('name="files"; filename="file"', file.content) for file in files]
     body = b"".join(
@@ -60,21 +106,36 @@ def _upload(server: Server, files: list[Found], options: Json) -> Json:
 
 
 def describe(report: Json) -> str:
-    lines = []
-    for document in report["documents"]:
-        read = count(document["sections"], "section") if document["sections"] else "skipped"
-        lines.append(f"{document['path']}: {'; '.join(filter(None, [read, document['note']]))}")
-    lines += [f"  + {proposal['title']}" for proposal in report["proposals"]]
+    lines = _files_in(report["documents"])
+    for source, proposals in groupby(report["proposals"], lambda proposal: proposal.get("source")):
+        lines.append(f"From {source}:")
+        lines += [f"  {_MARKS.get(each.get('kind'), '+')} {each['title']}" for each in proposals]
     lines += [f"Failed: {error}" for error in report["errors"]]
     made = count(len(report["proposals"]), "proposal")
+    leads = f", and {count(report['leads'], 'lead')}" if report.get("leads") else ""
     if "estimate" in report:
         lines.append(report["estimate"]["summary"])
     elif report.get("dry_run"):
-        lines.append(f"Would make {made}.")
+        lines.append(f"Would make {made}{leads}.")
     elif report.get("status") in ("queued", "running"):
         lines.append("The server will try again. See: mori ingest --status")
     elif report.get("status") == "complete":
-        lines.append(
-            f"{made} in {report['project']}. To undo: mori ingest --undo {report['job_id']}"
-        )
-    return "\n".join(lines)
+        undo = f"To undo: mori ingest --undo {report['job_id']}"
+        lines.append(f"{made} in {report['project']}{leads}. {undo}")
+    return spell_out("\n".join(lines))
+
+
+def _files_in(documents: list[Json]) -> list[str]:
+    """Of many files with the same fate, only the number. `--json` lists them all."""
+    fates = Counter((bool(d["sections"]), d["note"]) for d in documents)
+    crowds = {fate: number for fate, number in fates.items() if number > _LISTED}
+    lines = [
+        f"{count(number, 'file')}: "
+        + "; ".join(filter(None, ["read" if read else "skipped" * (note != REMOVED), note]))
+        for (read, note), number in crowds.items()
+    ]
+    for document in (d for d in documents if (bool(d["sections"]), d["note"]) not in crowds):
+        read = count(document["sections"], "section") if document["sections"] else "skipped"
+        facts = [document["note"]] if document.get("removed") else [read, document["note"]]
+        lines.append(f"{document['path']}: {'; '.join(filter(None, facts))}")
+    return lines

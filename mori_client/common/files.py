@@ -7,15 +7,21 @@ from collections.abc import Sequence
 from mori_client.common.errors import ClientError
 from mori_client.common.private import without_private_values
 from mori_client.common.redaction import redact, redact_values
-from mori_client.common.text import clean, decode
+from mori_client.common.shapes import Json
+from mori_client.common.text import clean, decode, with_plain_spaces
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
+MAX_PROPOSALS = 25  # From the ordinary documents of one ingestion, unless it asks otherwise.
+NO_TEXT = "no text"
 _SIGNATURES = {
     b"%PDF-": "application/pdf",
     b"\x89PNG": "image/png",
     b"\xff\xd8\xff": "image/jpeg",
     b"GIF8": "image/gif",
 }
+PDF = _SIGNATURES[b"%PDF-"]
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+_NOT_WRITTEN = {"outputs", "attachments"}  # In a notebook's cell.
 _CREDENTIAL_NAMES = (".env", "id_rsa", "id_ed25519", "id_ecdsa", ".netrc", ".npmrc", ".pypirc")
 _CREDENTIAL_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx")
 
@@ -29,7 +35,9 @@ class AlreadyKnown(Skipped):
 
 
 def media_type(data: bytes) -> str:
-    """Empty for anything but a PDF or an image."""
+    """Empty for anything but a PDF, a Word document or an image."""
+    if data.startswith(b"PK\x03\x04") and b"word/document" in data:
+        return DOCX
     if data[:4] == b"RIFF" and data[8:12] == b"WEBP":
         return "image/webp"
     return next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), "")
@@ -44,23 +52,53 @@ def check_file(path: str, size: int) -> None:
 
 
 def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
-    """Text as clean, redacted UTF-8. A PDF or an image is redacted once it has been read."""
+    """Text as clean, redacted UTF-8. What has a `media_type` is redacted once it has been read."""
     check_file(path, len(data))
     if media_type(data):
         return data
     text = decode(data)
     if text[:8_000].count("\0") > 2:
         raise Skipped("binary")
-    if not (text := clean(text).strip()):
-        raise Skipped("no text")
-    if path.lower().endswith(".jsonl"):
-        return "\n".join(_redact_record(line, patterns) for line in text.split("\n")).encode()
+    if not (text := with_plain_spaces(clean(text)).strip()):
+        raise Skipped(NO_TEXT)
+    # JSON is redacted a string at a time, so that it is still JSON afterwards.
+    if "cells" in (whole := json_object(text)) and "nbformat" in whole:
+        return _redacted(_without_outputs(whole), patterns).encode()
+    if "messages" in whole and whole.keys() & {"sessionId", "info"}:
+        return _redacted(whole, patterns).encode()
+    lines = text.split("\n")
+    if path.lower().endswith(".jsonl") or (lines[1:] and all(line[:2] == '{"' for line in lines)):
+        return "\n".join(_redact_record(line, patterns) for line in lines).encode()
     return redact(text, patterns).encode()
+
+
+def json_object(text: str) -> Json:
+    """Empty unless the whole text is one."""
+    try:
+        return dict(json.loads(text, strict=False)) if text.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _without_outputs(notebook: Json) -> Json:
+    """With each cell's lines joined, since a secret may span several."""
+    for cell in notebook["cells"] if isinstance(notebook["cells"], list) else ():
+        if isinstance(cell, dict):
+            cell.update({name: type(cell[name])() for name in cell.keys() & _NOT_WRITTEN})
+            if isinstance(cell.get("source"), list):
+                cell["source"] = "".join(map(str, cell["source"]))
+    return notebook
+
+
+def _redacted(value: object, patterns: Sequence[str]) -> str:
+    try:
+        return json.dumps(redact_values(without_private_values(value), patterns))
+    except RecursionError as error:
+        raise Skipped("its JSON is nested too deeply") from error
 
 
 def _redact_record(line: str, patterns: Sequence[str]) -> str:
     try:
-        record = without_private_values(json.loads(line, strict=False))
-        return json.dumps(redact_values(record, patterns))
-    except (ValueError, RecursionError):
+        return _redacted(json.loads(line, strict=False), patterns)
+    except (ValueError, RecursionError, Skipped):
         return redact(line, patterns)

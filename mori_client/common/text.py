@@ -43,6 +43,11 @@ def clean(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def with_plain_spaces(text: str) -> str:
+    """Text that is pasted from a page or a word processor has no-break spaces for some."""
+    return text if text.isascii() else re.sub("[\u00a0\u2000-\u200a\u202f]", " ", text)
+
+
 def cap(text: str, limit: int) -> str:
     """At most `limit` characters. Both ends stay, since errors come last."""
     if len(text) <= limit:

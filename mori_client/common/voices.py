@@ -70,6 +70,7 @@ _HARNESS_TAG = re.compile(
     r"|(?:local-)?command-[\w-]+|bash-\w+|environment_(?:context|details)|user_instructions"
     r"|turn_aborted|(?:teammate|cross-session)-message|subagent_\w+|state_snapshot|hook_\w+"
     r"|user-prompt-submit-hook|attached_files|additional_data|user_shell_command|current_datetime"
+    r"|session_context"
 )
 _USER_TAGS = ("command-args", "user_query", "user_input", "user_message", "user-memory-input")
 _PASTE_TAGS = ("pasted_content", "stdin")

@@ -68,6 +68,8 @@ class Harness:
     skills_folder = "~/.agents/skills"
     commands_format = ""  # For a harness whose slash commands are not its skills.
 
+    transcripts = ""  # A glob for its records of past sessions, below `folder_path`.
+
     def __init_subclass__(cls) -> None:
         ADAPTERS[cls.name] = cls
 

@@ -26,6 +26,7 @@ class ClaudeCode(Harness):
     program = "claude"
     folder_path = "~/.claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
+    transcripts = "projects/*/*.jsonl"
     skills_folder = "skills"
 
     def __init__(self) -> None:

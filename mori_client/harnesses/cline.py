@@ -27,6 +27,7 @@ class Cline(Harness):
     hooks_file = "plugins/mori.js"
     hooks_style = "plugin"
     mcp_file = "data/settings/cline_mcp_settings.json"
+    transcripts = "data/sessions/*/*.messages.json"
 
     def session_id(self, payload: Json) -> str:
         return text_of(

@@ -22,6 +22,7 @@ class Codex(Harness):
     program = "codex"
     folder_path = "~/.codex"
     folder_variable = "CODEX_HOME"
+    transcripts = "sessions/**/*.jsonl"
     hooks_file = "hooks.json"
     hook_timeout = 3  # The most that it allows at a session's end.
     mcp_file = "config.toml"

@@ -46,6 +46,7 @@ class Copilot(Harness):
     hooks_file = "hooks/mori.json"
     hooks_style = "copilot"
     mcp_file = "mcp-config.json"
+    transcripts = "session-state/*/events.jsonl"
 
     def session_id(self, payload: Json) -> str:
         return text_of(payload.get("parentAgentId"))[:200] or super().session_id(payload)

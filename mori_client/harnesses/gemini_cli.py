@@ -34,13 +34,18 @@ class GeminiCli(Harness):
     folder_path = "~/.gemini"
     hook_timeout = 10_000  # Milliseconds.
     commands_format = "gemini"
+    transcripts = "tmp/*/chats/session-*.json*"
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         event = super().read_tool(name, payload)
         result = payload.get("tool_response")
         has_error = isinstance(result, dict) and bool(result.get("error"))
         event["failed"] = has_error or event.get("failed", False)  # It prints only a bad status.
-        lines = event["text"].removeprefix("<untrusted_context>\n").splitlines()
-        noise = ("Process Group PGID:", "</untrusted_context>")
-        event["text"] = "\n".join(line for line in lines if not line.startswith(noise))
+        event["text"] = without_wrapping(event["text"])
         return event
+
+
+def without_wrapping(output: str) -> str:
+    lines = output.removeprefix("<untrusted_context>\n").splitlines()
+    noise = ("Process Group PGID:", "</untrusted_context>")
+    return "\n".join(line for line in lines if not line.startswith(noise))

@@ -52,11 +52,7 @@ class OpenCode(Harness):
         return text_of(as_object(payload.get("input")).get("sessionID"))
 
     def read_prompt(self, payload: Json) -> str:
-        parts = objects(as_object(payload.get("output")).get("parts"))
-        text = text_of([part.get("text") for part in parts if not part.get("synthetic")])
-        # `opencode run` wraps an argument that has spaces in literal quotes.
-        quoted = len(text) > 1 and text[0] == text[-1] == '"'
-        return text[1:-1].replace('\\"', '"') if quoted else text
+        return typed_in(objects(as_object(payload.get("output")).get("parts")))
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         call, result = as_object(payload.get("input")), as_object(payload.get("output"))
@@ -68,3 +64,10 @@ class OpenCode(Harness):
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"type": "local", "command": command}
+
+
+def typed_in(parts: list[Json]) -> str:
+    text = text_of([part.get("text") for part in parts if not part.get("synthetic")])
+    # `opencode run` wraps an argument that has spaces in literal quotes.
+    quoted = len(text) > 1 and text[0] == text[-1] == '"'
+    return text[1:-1].replace('\\"', '"') if quoted else text

@@ -13,3 +13,4 @@ class QwenCode(Harness):
     folder_path = "~/.qwen"
     hook_timeout = 10_000  # Milliseconds.
     commands_format = "qwen"
+    transcripts = "projects/*/chats/*.jsonl"

@@ -146,6 +146,7 @@ NAMES = {
             "Commit GitInput GitRef Report UploadInput describe_ingestion"
         )
     },
+    "dreaming.ingestion.estimating": {"dreaming.ingestion.previewing": "preview"},
     "dreaming.local.fixes": {
         "handoffs.handoff.folding": "error_line",
         "dreaming.distillers.failures": "fixes",
@@ -249,14 +250,18 @@ NAMES = {
     },
     "ingest.documents": {
         "ingest.documents.uploads": (
-            "FOCUSES MAX_FILES Terms check_not_ingested discard_documents draft_document"
-            " empty_documents get_ingestion index_sections ingest_now new_sections"
-            " start_ingestion store_sections undo_ingestion"
-        )
+            "FOCUSES MAX_FILES Terms draft_document get_ingestion ingest_now start_ingestion"
+        ),
+        "ingest.documents.sections": (
+            "discard_documents empty_documents index_sections store_sections"
+        ),
+        "ingest.documents.undoing": "undo_ingestion",
+        "ingest.documents.versions": "check_not_ingested new_sections",
     },
     "memories.models.memory": {"memories.models.usage": "Retrieval Usage"},
     "memories.search.backends": {"memories.search.backends": "shelf=partition"},
     "memories.templatetags.text": {"mori.core.times": "ago"},
+    "mori_client.commands.gathering": {"mori_client.commands.history": "past_sessions"},
     "mori.commands": {"mori.core.commands": "Command explained on_the_store start_django"},
     "mori.commands.access": {
         "governance.management.commands.invite": "invite",

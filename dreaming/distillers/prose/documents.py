@@ -6,14 +6,18 @@ from dataclasses import replace
 
 from dreaming.distillers.base import Finding, Segment
 from dreaming.distillers.prose.cues import cues_in
-from dreaming.distillers.prose.statements import statements
+from dreaming.distillers.prose.manuals import worth_of
+from dreaming.distillers.prose.sentences import sentences
+from dreaming.distillers.prose.statements import every_statement, statements
 from dreaming.distillers.prose.wording import anchors_in, reason_in, title_of
 from memories.search.tokens import terms_of
 
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*+|--)[ \t]+(.+)$")
-# Documents are full of true sentences. One is proposed only if it sets a rule or warns.
+# Documents are full of true sentences. One is kept only if it sets a rule or warns.
 _BINDING = {"decision", "henceforth", "warning", "correction", "obligation", "universal"}
-_SURE = 0.9
+_FORBIDS = re.compile(
+    r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|bad|wrong|forbidden|banned|anti-?patterns?|prohibited|nunca)\b"
+)
 _TRAILERS = re.compile(r"(?mi)^[a-z-]+-by:.*$")
 _CHOSEN = re.compile(
     r"(?is)chosen option: *(?P<mark>[\"'])(?P<option>.{1,200}?)(?P=mark)"
@@ -22,18 +26,31 @@ _CHOSEN = re.compile(
 
 
 def findings_in(segment: Segment) -> Iterator[Finding]:
-    source = f"Written in {segment.source}."
     if segment.form == "decision":
         yield _decision(segment)
     elif segment.form == "rules":
-        yield from _rules(segment, source)
+        yield _rule(segment)
     elif segment.form == "commit" and "reason" in cues_in(segment.text):
-        yield _explained_commit(segment, source)
+        yield _explained_commit(segment, _source(segment))
     else:
-        text = "\n".join(_COMMENT.findall(segment.text)) if segment.form == "code" else segment.text
-        for finding in statements(replace(segment, text=text), [], source):
-            if finding.confidence >= _SURE and cues_in(finding.quotes[0]) & _BINDING:
-                yield replace(finding, anchors=[*segment.files, *finding.anchors])
+        for finding in statements(_its_prose(segment), [], _source(segment), _BINDING):
+            anchors = [*segment.files, *finding.anchors]
+            yield replace(finding, anchors=anchors, confidence=worth_of(finding, segment))
+
+
+def sentences_in(segment: Segment) -> Iterator[Finding]:
+    """All of them, whatever their worth."""
+    for finding in every_statement(_its_prose(segment), _source(segment)):
+        yield replace(finding, anchors=[*segment.files, *finding.anchors])
+
+
+def _source(segment: Segment) -> str:
+    return f"Written in {segment.source}."
+
+
+def _its_prose(segment: Segment) -> Segment:
+    is_code = segment.form == "code"
+    return replace(segment, text="\n".join(_COMMENT.findall(segment.text))) if is_code else segment
 
 
 def _explained_commit(segment: Segment, source: str) -> Finding:
@@ -51,7 +68,7 @@ def _decision(segment: Segment) -> Finding:
         title += f": {chosen['option']}" if len(option - said) * 2 > len(option) else ""
         because = (chosen["because"] or "").strip().partition("\n\n")[0]
         reason = "; ".join(line.strip(" *-.") for line in because.split("\n"))
-    quote = segment.text.partition("\n\n")[0]
+    quote = _opening(segment.text)
     return Finding(
         title,
         reason or segment.reason,
@@ -63,12 +80,21 @@ def _decision(segment: Segment) -> Finding:
     )
 
 
-def _rules(segment: Segment, source: str) -> Iterator[Finding]:
-    if len(segment.text.split()) < 4:
-        return
-    first = title_of(segment.text.partition("\n")[0].lstrip("-*+ "))
-    is_one_rule = "\n" not in segment.text and len(segment.text) < 200
-    title = first if is_one_rule or not segment.heading else f"{segment.heading}: {first}"
-    title = segment.heading if "```" in first else title
-    quote = segment.text[:600].rpartition(" ")[0] if len(segment.text) > 600 else segment.text
-    yield Finding(title, source, segment.text, "pattern", [quote], anchors_in(segment.text), 0.8)
+def _rule(segment: Segment) -> Finding:
+    text, heading = segment.text, segment.heading
+    opening = next(iter(sentences(text)), "")
+    first = title_of(opening) if re.search(r"\w", opening) else ""
+    is_one_rule = "\n" not in text and len(text) < 200
+    title = first if is_one_rule or not heading else f"{heading}: {first}".removesuffix(": ")
+    # Under "Never" or "Avoid", a bare list says the opposite of its items.
+    body = f"{heading}:\n\n{text}" if _FORBIDS.search(heading) else text
+    title = f"{heading}: {first}" if body != text and first else title
+    reason = segment.reason or _source(segment)
+    return Finding(
+        title or heading or text, reason, body, "pattern", [_opening(text)], anchors_in(text), 0.8
+    )
+
+
+def _opening(text: str) -> str:
+    """To quote."""
+    return text[:600].rpartition(" ")[0] or text[:600] if len(text) > 600 else text

@@ -1,7 +1,7 @@
 """The sentences in a text that are worth keeping, each with those that explain it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from dreaming.distillers.base import Finding, Segment
 from dreaming.distillers.prose.cues import LASTING_CUES, cues_in
@@ -22,10 +22,14 @@ _DIAGNOSIS = re.compile(r"(?i)\broot cause\b|\bwas caused by\b|\bturn(?:s|ed) ou
 
 
 def statements(
-    segment: Segment, files: list[tuple[str, str]], fallback_reason: str
+    segment: Segment,
+    files: list[tuple[str, str]],
+    fallback_reason: str,
+    cues: Set[str] | None = None,
 ) -> list[Finding]:
+    """With `cues`, only a sentence that has one is judged, which spares most of the embedding."""
     said = [s for s in sentences(segment.text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
-    chances, position = _chances(said), 0
+    chances, position = _chances(said) if cues is None else _chances_with(cues, said), 0
     found: list[Finding] = []
     while position < len(said):
         if chances[position] >= THRESHOLD:
@@ -56,6 +60,17 @@ def _chances(said: list[str]) -> list[float]:
     if len(said) < _SPECIFICATION or "order" not in cues_in(said[0]):
         return chances
     return [c if cues_in(s) & LASTING_CUES else 0 for s, c in zip(said, chances, strict=True)]
+
+
+def _chances_with(cues: Set[str], said: list[str]) -> list[float]:
+    cued = [sentence for sentence in said if cues_in(sentence) & cues]
+    chances = dict(zip(cued, judge(cued), strict=True))
+    return [chances.get(sentence, 0) for sentence in said]
+
+
+def every_statement(segment: Segment, fallback_reason: str) -> Iterator[Finding]:
+    for sentence in sentences(segment.text)[:_MAX_SENTENCES]:
+        yield _finding(segment, [sentence], 0, [], fallback_reason)
 
 
 def _explains(sentence: str) -> bool:

@@ -1,45 +1,108 @@
-"""Decision records, in Nygard's form or MADR. Only an accepted outcome is distilled."""
+"""Decision records: Nygard's form, MADR and their kin. Only an outcome in force is distilled."""
 
 import re
+from dataclasses import replace
 
 from ingest.documents.parsers import prose
-from ingest.documents.parsers.parts import LONGEST_PART, Chapter, Parsed, Part, chapters
+from ingest.documents.parsers.markup import with_marked_headings
+from ingest.documents.parsers.parts import Chapter, Parsed, Part, chapters, family, joined, lines_of
+from ingest.documents.parsers.statuses import status_of
 from memories.search.tokens import terms_of
 from mori_client.common.front_matter import split_front_matter
 from mori_client.common.text import one_line
 
-_OUTCOME = ("decision", "decision outcome", "decisión")
-_CONTEXT = ("context", "status", "estado")
-_IN_FORCE = ("accepted", "approved", "adopted", "active", "aceptad", "aprobad")
-_STATUS_LINE = re.compile(r"(?im)^[*\- ]{0,4}(?:status|estado)[*]{0,2}:[* ]{0,4}(.+)$")
+LONGEST_DECISION = 12_000
+_OUTCOME = re.compile(
+    r"(?:the |our |final |proposed )?(?:decisions?|decisi[oó]n)"
+    r"(?: outcomes?| made| (?:and|&) \w+| ?[:(–—].*)?"
+)
+_OTHER_OUTCOME = re.compile(r"what|outcome|resolution|(?:chosen |proposed )?solution|proposal")
+_CONTEXT = re.compile(r"(?:context|background|problem|motivation|why$|issue$|rationale).*")
+_FILED_AS_ONE = re.compile(r"(?i)(?:^|[/_-])(?:adrs?|decisions?)[/_\d-]")
+_BOLD_LABEL = re.compile(r"(?i)(?:\*\*|__)(context|decision|consequences):?(?:\*\*|__):?(.*)")
+_NUMBERING = re.compile(
+    r"(?i)^.{0,30}?\badr[\w-]{0,20}?[- ]?\d+\]?(?:[.:]| [-–—])?\s*|^\d+[.:]\s*"
+    r"|^(?:adr|(?:architectur\w+ )?decision(?: record)?)(?::| [-–—]| for) "
+)
+_COMMENT = re.compile(r"<!--(?:(?!-->|<!--)[\s\S])*-->")
 
 
 def parse(path: str, text: str) -> Parsed | None:
     facts, body = split_front_matter(text)
-    found = chapters(body)
-    outcome = next((c for c in found if c.heading.lower() in _OUTCOME and c.text), None)
-    if outcome is None or not (context := _under(found, "context") or _under(found, *_CONTEXT)):
+    found = chapters(_with_labels_as_headings(with_marked_headings(path, _COMMENT.sub("", body))))
+    status = status_of(facts, found)
+    is_declared = bool(status.words and _FILED_AS_ONE.search(path))
+    outcome = _section(found, _OUTCOME) or (_section(found, _OTHER_OUTCOME) if is_declared else [])
+    context = _section(found, _CONTEXT)
+    is_dead = is_declared and not status.is_in_force  # Whatever its shape, nothing in it holds.
+    if not (is_dead or (outcome and (context or status.words))):
         return None
-    title = next((c.heading for c in found if c.level == 1), path.rpartition("/")[2])
-    stated = _STATUS_LINE.search("\n".join(c.text for c in found if c.level < 2))
-    status = str(
-        facts.get("status") or _under(found, *_CONTEXT[1:]) or (stated and stated[1]) or ""
-    )
-    parts = prose.parse(text, "context").parts
-    if title.startswith(("{", "[", "<")) or re.search(r"(?i)template\.\w+$", path):
+    title = _title(found, [*outcome[:1], *context[:1]]) or str(facts.get("title") or _name_of(path))
+    parts = prose.parts_of(found, "context")
+    if re.fullmatch(r"[{\[<].*[}\]>]", title) or re.search(r"(?i)template\.\w+$", path):
         return Parsed("decision", parts, note="a template, so it proposes nothing")
-    status = status.lower().strip(" *_")
-    if status and (not status.startswith(_IN_FORCE) or "superseded by" in status):
-        note = f"its status is {one_line(status, 60)}, so it proposes nothing"
-        return Parsed("decision", parts, note=note)
-    title = re.sub(r"(?i)^(?:adr[- ]?)?\d+[.:]\s*", "", title)
-    reason = _merits(found, outcome.text) or context.partition("\n\n")[0]
-    decision = Part(outcome.text[:LONGEST_PART], "decision", title, one_line(reason, 600))
-    return Parsed("decision", [decision, *(p for p in parts if p.heading != outcome.heading)])
+    if not status.is_in_force:
+        return Parsed(
+            "decision", parts, note=f"its status is “{status.words}”, so it proposes nothing"
+        )
+    title = _NUMBERING.sub("", title) or title
+    if _bare(outcome[0].heading) == "what":  # Only its summary: the rest is under "How".
+        outcome += _section(found, re.compile("how"))
+    whole = joined(outcome)
+    why = next((each.text for each in context if each.text), "").partition("\n\n")[0]
+    decision = Part(whole, "decision", title[:200], one_line(_merits(found, whole) or why, 600))
+    if len(whole) > LONGEST_DECISION:
+        start = whole[:LONGEST_DECISION].rpartition("\n")[0] or whole[:LONGEST_DECISION]
+        return Parsed(
+            "decision", [replace(decision, text=f"{start}\n\n(It goes on in {path}.)"), *parts]
+        )
+    rest = prose.parts_of([each for each in found if each not in outcome], "context")
+    return Parsed("decision", [decision, *rest])
 
 
-def _under(found: list[Chapter], *headings: str) -> str:
-    return next((c.text for c in found if c.heading.lower().startswith(headings)), "")
+def _title(found: list[Chapter], sections: list[Chapter]) -> str:
+    first = next((each for each in found if each.heading), found[0])
+    is_above_others = first.level == 1 or len(family(found, found.index(first))) > 1
+    is_a_section = first in sections or _bare(first.heading).startswith("status")
+    return first.heading if is_above_others and not is_a_section else ""
+
+
+def _with_labels_as_headings(markdown: str) -> str:
+    """Some records have only bold words, such as **Decision:**, and no such heading."""
+    if any(_OUTCOME.fullmatch(_bare(each.heading)) for each in chapters(markdown)):
+        return markdown
+    labels = (
+        (None if is_code else _BOLD_LABEL.fullmatch(line), line)
+        for line, is_code in lines_of(markdown)
+    )
+    lines = [f"## {label[1]}\n{label[2].strip()}" if label else line for label, line in labels]
+    is_one_record = sum(line.lower().startswith("## decision\n") for line in lines) == 1
+    return "\n".join(lines) if is_one_record else markdown
+
+
+def _section(found: list[Chapter], heading: re.Pattern[str]) -> list[Chapter]:
+    """The first with such a heading, and its subsections; but not a record under its title."""
+    places = (place for place, each in enumerate(found) if heading.fullmatch(_bare(each.heading)))
+    families = (family(found, place) for place in places)
+    return next(
+        (members for members in families if joined(members) and not _is_record(members)), []
+    )
+
+
+def _is_record(members: list[Chapter]) -> bool:
+    below = [_bare(each.heading) for each in members[1:]]
+    return (
+        any(name in ("context", "decision", "status") for name in below) and members[0].level == 1
+    )
+
+
+def _bare(heading: str) -> str:
+    return re.sub(r"^[\W\d]+|[\s:*_]+$", "", heading.lower())
+
+
+def _name_of(path: str) -> str:
+    stem = path.rpartition("/")[2].rpartition(".")[0]
+    return re.sub(r"^[\d\s]+", "", re.sub("[-_]", " ", stem)).capitalize() or stem
 
 
 def _merits(found: list[Chapter], outcome: str) -> str:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 LONGEST_PART = 3_000
-_HEADING = re.compile(r"(#{1,6})[ \t\xa0]+(.*)")
+WHOLE_FORMS = ("decision", "rules")  # Written to bind, so each such part is proposed as it is.
+_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
+_FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
 
 @dataclass(frozen=True)
@@ -41,30 +43,64 @@ class Chapter:
     text: str
 
 
+def lines_of(text: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it belongs to a fenced block of code."""
+    opening = ""
+    for line in text.split("\n"):
+        fence = found[1] if (found := _FENCE.match(line)) else ""
+        yield line, bool(opening or fence)
+        if not opening:
+            opening = fence
+        elif fence.startswith(opening) and fence == line.strip():
+            opening = ""
+
+
 def chapters(markdown: str) -> list[Chapter]:
     """Split at each heading that is not inside a code block."""
     found: list[tuple[int, str, list[str]]] = [(0, "", [])]
-    in_code = False
-    for line in markdown.split("\n"):
-        in_code ^= line.lstrip().startswith(("```", "~~~"))
-        if not in_code and (heading := _HEADING.match(line)):
-            found.append((len(heading[1]), heading[2].strip(" #")[:200], []))
+    for line, is_code in lines_of(markdown):
+        if not is_code and (heading := _HEADING.match(line)):
+            found.append((len(heading[1]), heading[2].strip(" #*")[:200], []))
         else:
             found[-1][2].append(line)
     return [Chapter(level, title, "\n".join(lines).strip()) for level, title, lines in found]
 
 
+def family(found: list[Chapter], place: int) -> list[Chapter]:
+    """That chapter, and its subsections."""
+    end, level = place + 1, found[place].level
+    while level and end < len(found) and found[end].level > level:
+        end += 1
+    return found[place:end]
+
+
+def joined(members: list[Chapter]) -> str:
+    """A chapter's text, followed by its subsections under their headings."""
+    below = (f"{'#' * each.level} {each.heading}\n\n{each.text}".strip() for each in members[1:])
+    return "\n\n".join([members[0].text, *below]).strip()
+
+
 def paragraphs(text: str) -> Iterator[str]:
     block: list[str] = []
-    in_code = False
-    for line in [*text.split("\n"), ""]:
-        in_code ^= line.lstrip().startswith(("```", "~~~"))
-        if line.strip() or in_code:
+    for line, is_code in lines_of(text):
+        if line.strip() or is_code:
             block.append(line)
         elif block:
             yield from pieces("\n".join(block))
             block = []
     yield from pieces("\n".join(block))
+
+
+def packed(text: str) -> Iterator[str]:
+    """As few parts as will hold it, cut between paragraphs."""
+    part = ""
+    for paragraph in paragraphs(text) if len(text) > LONGEST_PART else [text]:
+        if part and len(part) + len(paragraph) + 2 > LONGEST_PART:
+            yield part
+            part = ""
+        part = f"{part}\n\n{paragraph}".strip()
+    if part:
+        yield part
 
 
 def pieces(text: str) -> Iterator[str]:

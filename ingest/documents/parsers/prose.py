@@ -1,18 +1,19 @@
 """Markdown, plain text and source code."""
 
-from ingest.documents.parsers.parts import Parsed, Part, chapters, paragraphs
+from ingest.documents.parsers.markup import with_marked_headings
+from ingest.documents.parsers.parts import Chapter, Parsed, Part, chapters, paragraphs
 from mori_client.common.front_matter import split_front_matter
 
-_PROSE_ENDINGS = ("md", "markdown", "mdx", "txt", "rst", "adoc", "text")
+_PROSE_ENDINGS = ("md", "markdown", "mdx", "mdc", "txt", "rst", "adoc", "asciidoc", "text")
 
 
-def parse(text: str, form: str = "prose") -> Parsed:
-    parts = [
-        Part(paragraph, form, chapter.heading)
-        for chapter in chapters(split_front_matter(text)[1])
-        for paragraph in paragraphs(chapter.text)
-    ]
-    return Parsed("text", parts)
+def parse(text: str, form: str = "prose", path: str = "") -> Parsed:
+    found = chapters(with_marked_headings(path, split_front_matter(text)[1]))
+    return Parsed("text", parts_of(found, form))
+
+
+def parts_of(found: list[Chapter], form: str) -> list[Part]:
+    return [Part(text, form, each.heading) for each in found for text in paragraphs(each.text)]
 
 
 def parse_code(path: str, text: str) -> Parsed | None:

@@ -11,7 +11,11 @@ def worker(options: Options) -> None:
     require_team_settings()
 
     from mori.celery import app
+    from mori.core import lanes
+    from mori.core.apart import allow_processes
 
+    allow_processes()
+    lanes.MODEL.threads = options.concurrency
     quiet = ["--without-heartbeat", "--without-mingle", "--without-gossip", "--loglevel=WARNING"]
     print("Mori's worker is running.", flush=True)
     app.start(
@@ -23,4 +27,9 @@ class Command(MoriCommand):
     run = staticmethod(worker)
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--concurrency", type=int, default=4, help="tasks at once (default: 4)")
+        parser.add_argument(
+            "--concurrency",
+            type=int,
+            default=4,
+            help="tasks at once, and as many model calls (default: 4)",
+        )

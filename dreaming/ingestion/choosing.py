@@ -1,0 +1,136 @@
+"""Which of an ingestion's findings earn a reviewer's time. This writes nothing.
+
+Rules and decision records all do. A manual is reference: its best few are proposed, and the next
+best are leads.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from dreaming.ingestion.candidates import Candidate, File
+from dreaming.ingestion.revising import revise
+from dreaming.proposing import Draft
+from dreaming.reports import Proposed
+from governance.models import Proposal
+from governance.review import proposals
+from governance.review.tuning import THRESHOLD
+from ingest.documents.parsers.parts import WHOLE_FORMS
+from ingest.models import Document, Ingestion
+from mori.core.actors import Actor
+from mori.core.errors import Invalid
+
+MAX_LEADS = 200
+
+
+@dataclass(frozen=True)
+class Choice:
+    document: Document
+    draft: Draft
+    is_new: bool  # Or it only adds a quote to what is there.
+    is_ranked: bool = False  # It counts against `max_proposals`.
+
+    @property
+    def adds_a_proposal(self) -> bool:
+        return self.is_new and self.draft.is_proposal
+
+    def in_a_report(self) -> Proposed:
+        ask = self.draft.ask
+        title = ask.content.get("title") or (ask.target.title if ask.target else "")
+        kind = Proposal(operation=ask.operation, target=ask.target).kind_label
+        facts = {"title": title, "source": self.document.path, "kind": kind}
+        return cast(Proposed, {**ask.content, **facts, "ranked": self.is_ranked})
+
+
+@dataclass
+class Plan:
+    job: Ingestion
+    choices: list[Choice] = field(default_factory=list)
+    outdated: list[tuple[Document, Proposal]] = field(default_factory=list)
+    _said: set[str] = field(default_factory=set)
+
+    @property
+    def actor(self) -> Actor:
+        return Actor.pipeline("ingest", self.job.project_id, self.job.owner_id)
+
+    @property
+    def leads(self) -> int:
+        return sum(choice.is_new and choice.draft.ask.is_lead for choice in self.choices)
+
+    def add(self, document: Document, draft: Draft, *, is_ranked: bool = False) -> Choice | None:
+        ask = draft.ask
+        words = [ask.target and ask.target.pk, ask.content.get("body"), ask.content.get("paths")]
+        try:
+            is_new = not (
+                draft.repeats or proposals.is_known(self.actor, ask, unless=self._outdated)
+            )
+        except Invalid as cause:
+            document.note = f"a part of it could not be proposed: {cause}"[:500]
+            return None
+        self.choices.append(
+            Choice(document, draft, is_new and json.dumps(words) not in self._said, is_ranked)
+        )
+        self._said.add(json.dumps(words))
+        return self.choices[-1]
+
+    @property
+    def _outdated(self) -> list[Proposal]:
+        return [proposal for _, proposal in self.outdated]
+
+
+def choose(job: Ingestion, files: Sequence[File]) -> Plan:
+    revision = revise(job, files)
+    plan = Plan(job, outdated=revision.outdated)
+    candidates = [c for file in files for c in file.candidates]
+    candidates = [c for c in candidates if (c.document.path, c.finding.body) not in revision.used]
+    unranked = (*WHOLE_FORMS, "transcript")
+    for candidate in (c for c in candidates if c.document.format in unranked):
+        if draft := candidate.draft(job):
+            plan.add(candidate.document, draft)
+    _add_the_best(plan, (c for c in candidates if c.document.format not in unranked))
+    superseded = {c.draft.ask.target for c in plan.choices if c.draft.ask.operation == "supersede"}
+    for document, draft in revision.drafts:
+        if draft.ask.operation != "delete" or draft.ask.target not in superseded:
+            plan.add(document, draft)
+    plan.choices = _by_source(plan.choices)
+    return plan
+
+
+def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
+    job = plan.job
+    room = job.max_proposals - sum(bool(item.get("ranked")) for item in job.proposals)
+    leads = MAX_LEADS - job.leads
+    for candidate in sorted(candidates, key=lambda c: -c.finding.confidence)[: 5 * MAX_LEADS]:
+        if room <= 0 and leads <= 0:
+            return
+        if (draft := candidate.draft(job)) is None:
+            continue
+        if draft.is_proposal and (room <= 0 or draft.ask.worth < THRESHOLD):
+            draft = _as_a_lead(draft)
+        if draft is None or (draft.ask.is_lead and leads <= 0):
+            continue
+        if choice := plan.add(candidate.document, draft, is_ranked=True):
+            room -= choice.adds_a_proposal
+            leads -= choice.is_new and draft.ask.is_lead
+
+
+def _as_a_lead(draft: Draft) -> Draft | None:
+    if "name" not in draft.ask.content:
+        return None
+    return Draft(replace(draft.ask, is_lead=True, target=None, operation=Proposal.Operation.WRITE))
+
+
+def _by_source(choices: list[Choice]) -> list[Choice]:
+    """A file's proposals take the worth of its best, so that every queue lists them together."""
+    best: dict[str, float] = {}
+    for choice in (choice for choice in choices if choice.draft.is_proposal):
+        best[choice.document.path] = max(best.get(choice.document.path, 0), choice.draft.ask.worth)
+    cards = [
+        replace(c, draft=replace(c.draft, ask=replace(c.draft.ask, worth=best[c.document.path])))
+        for c in choices
+        if c.draft.is_proposal
+    ]
+    turns = {path: turn for turn, path in enumerate(best)}
+    cards.sort(key=lambda choice: (-choice.draft.ask.worth, turns[choice.document.path]))
+    return [*cards, *(choice for choice in choices if not choice.draft.is_proposal)]

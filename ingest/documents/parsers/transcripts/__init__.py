@@ -1,0 +1,51 @@
+"""The harnesses' own records of a session. Each has a reader."""
+
+from collections import Counter
+from dataclasses import replace
+
+from ingest.documents.parsers.parts import Parsed, Part, records
+from ingest.documents.parsers.transcripts.claude_code import ClaudeCode
+from ingest.documents.parsers.transcripts.cline import Cline
+from ingest.documents.parsers.transcripts.codex import Codex
+from ingest.documents.parsers.transcripts.copilot import Copilot
+from ingest.documents.parsers.transcripts.gemini import GeminiCli, QwenCode
+from ingest.documents.parsers.transcripts.opencode import OpenCode
+from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record
+from mori_client.common.files import json_object
+
+_READERS: tuple[type[Reader], ...] = (
+    ClaudeCode,
+    Codex,
+    Copilot,
+    GeminiCli,
+    QwenCode,
+    OpenCode,
+    Cline,
+)
+
+
+def parse(path: str, text: str) -> Parsed | None:
+    if not text.startswith("{"):
+        return None
+    found: list[Record] = [whole] if (whole := json_object(text)) else list(records(text))
+    reader = next(
+        (kind() for record in found for kind in _READERS if kind.recognises(record)), None
+    )
+    if reader is None:
+        return None
+    parts = _without_copies(list(reader.read(found)))
+    return Parsed("transcript", parts, session_id=reader.session_id)
+
+
+def _without_copies(found: list[Part]) -> list[Part]:
+    """Some turns are noted twice. The note stays only where it is the sole record."""
+    turns = Counter((part.voice, part.text) for part in found if part.form != NOTE)
+    parts = []
+    for part in found:
+        if part.form != NOTE:
+            parts.append(part)
+        elif turns[part.voice, part.text]:
+            turns[part.voice, part.text] -= 1
+        else:
+            parts.append(replace(part, form="turn"))
+    return parts

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+
+from ingest.documents.parsers.parts import Part
+from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record, part_of
+from mori_client.common.files import json_object
+from mori_client.harnesses.tools import text_of
+
+_TURNS = {"user_message": "prompt", "UserMessage": "prompt"}
+_TURNS |= {"agent_message": "reply", "AgentMessage": "reply"}
+
+
+class Codex(Reader):
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return record.get("type") in ("session_meta", "response_item", "event_msg")
+
+    def read(self, records: list[Record]) -> Iterator[Part]:
+        for record in records:
+            kind, payload = record.get("type"), part_of(record, "payload")
+            self.note_time(record.get("timestamp"))
+            self.folder = text_of(payload.get("cwd")) or self.folder
+            if kind == "session_meta":
+                self.session_id = text_of(payload.get("id"))
+            elif kind == "response_item":
+                yield from self._item(payload)
+            elif kind == "event_msg":
+                item = part_of(payload, "item") or payload
+                if turn := _TURNS.get(text_of(item.get("type"))):
+                    yield from self.turn(turn, item.get("message") or item.get("content"), NOTE)
+
+    def _item(self, item: Record) -> Iterator[Part]:
+        kind, call = text_of(item.get("type")), text_of(item.get("call_id"))
+        if kind == "message":
+            yield from self.blocks(item.get("role"), item.get("content"))
+        elif kind.endswith("_call"):
+            arguments = json_object(text_of(item.get("arguments"))) or {"input": item.get("input")}
+            command = arguments.get("command") or arguments.get("cmd")
+            if command:
+                arguments["command"] = command[-1] if isinstance(command, list) else command
+            self.calls[call] = item.get("name"), arguments
+        elif kind.endswith("_call_output"):
+            result = json_object(text_of(item.get("output"))) or {"output": item.get("output")}
+            status = part_of(result, "metadata").get("exit_code")
+            yield from self.tool(
+                call, result.get("output"), None if status is None else bool(status)
+            )

@@ -1,0 +1,88 @@
+"""What the readers of every harness's transcript share."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from ingest.documents.parsers.parts import Part
+from mori_client.common.events import TEXT_LIMITS
+from mori_client.common.identity import relative_path
+from mori_client.common.text import cap, strip_injected
+from mori_client.common.voices import Passage, Voice, passages
+from mori_client.harnesses.tools import text_of, tool_event
+
+NOTE = "note"  # The form of a part that may be a copy of a turn.
+KINDS = {"user": "prompt", "assistant": "reply"}
+Record = dict[str, Any]
+
+
+def part_of(record: Record, *keys: str) -> Record:
+    """The object under those keys, or an empty one."""
+    for key in keys:
+        record = value if isinstance(value := record.get(key), dict) else {}
+    return record
+
+
+class Reader(ABC):
+    def __init__(self) -> None:
+        self.session_id, self.folder, self.at = "", "", ""
+        self.calls: dict[str, tuple[object, object]] = {}
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: Record) -> bool:
+        """Whether only this harness writes such a record."""
+
+    @abstractmethod
+    def read(self, records: list[Record]) -> Iterator[Part]: ...
+
+    def note_time(self, value: object) -> None:
+        is_milliseconds = isinstance(value, int) and 0 < value < 10**14
+        moment = datetime.fromtimestamp(int(str(value)) / 1_000, UTC) if is_milliseconds else None
+        self.at = moment.isoformat() if moment else text_of(value)
+
+    def turn(self, kind: str, text: object, form: str = "turn") -> Iterator[Part]:
+        for said in passages(kind, strip_injected(text_of(text))):
+            if said.voice != Voice.HARNESS:
+                yield self._part(said, TEXT_LIMITS[kind], form)
+
+    def tool(self, call: str, output: object, failed: bool | None) -> Iterator[Part]:
+        name, arguments = self.calls.pop(call, ("", {}))
+        event = tool_event(name, arguments, output, failed=failed)
+        text, failed = strip_injected(event["text"]), event.get("failed", False)
+        heard = passages("tool", text, tool=event["tool"], failed=failed)
+        if spoken := [said for said in heard if said.voice == Voice.USER]:
+            yield from (self._part(said, TEXT_LIMITS["prompt"]) for said in spoken)
+            return
+        yield Part(
+            cap(text, TEXT_LIMITS["tool"]),
+            "context" if "mori" in event["tool"].lower() else "turn",
+            heading=event["tool"][:100],
+            voice=Voice.TOOL.value,
+            command=cap(event["input"], 2_000),
+            failed=failed,
+            edited=event.get("edited", False),
+            files=tuple(relative_path(path, self.folder) for path in event.get("files", [])[:20]),
+            at=self.at,
+            identity=json.dumps([self.at, call]),
+        )
+
+    def blocks(self, role: object, content: object) -> Iterator[Part]:
+        """A message in the shape of Anthropic's API, which several harnesses keep."""
+        kind = KINDS.get(text_of(role))
+        for block in content if isinstance(content, list) else [{"text": content}]:
+            if not isinstance(block, dict):
+                continue
+            if block.get("type") == "tool_use":
+                self.calls[text_of(block.get("id"))] = block.get("name"), block.get("input")
+            elif block.get("type") == "tool_result":
+                call = text_of(block.get("tool_use_id"))
+                yield from self.tool(call, block.get("content"), bool(block.get("is_error")))
+            elif kind:
+                yield from self.turn(kind, block.get("text"))
+
+    def _part(self, said: Passage, limit: int, form: str = "turn") -> Part:
+        text, about = cap(said.text, limit), said.about[:400]
+        return Part(text, form, voice=said.voice.value, about=about, at=self.at, identity=self.at)

@@ -1,0 +1,109 @@
+"""Takes an ingestion back, without taking anything from a teammate who sent the same."""
+
+from collections import Counter
+
+from governance.models import Proposal
+from governance.review import leads, proposals
+from ingest.documents.citations import made_from
+from ingest.documents.sections import discard_documents, reindex_document
+from ingest.documents.uploads import get_ingestion
+from ingest.models import Document, Ingestion
+from memories import audit
+from mori.core.actors import Actor
+from mori.core.errors import Conflict
+from mori_client.common.text import count
+
+
+def can_undo(actor: Actor, ingestion: Ingestion) -> bool:
+    is_theirs = ingestion.owner_id == actor.user_id or actor.can_review(ingestion.project_id)
+    is_kept = ingestion.status != Ingestion.Status.UNDONE and not ingestion.dry_run
+    return actor.can_write and is_theirs and is_kept
+
+
+def describe_undo(ingestion: Ingestion) -> list[str]:
+    """What it would do, a sentence for each kind of thing."""
+    heirs = _heirs(ingestion)
+    going = ingestion.documents.exclude(pk__in=[document.pk for document in heirs])
+    ids = set(going.values_list("pk", flat=True))
+    made = Counter(proposal.status for proposal in made_from(ingestion.project_id, ids))
+    back = Document.objects.kept().filter(replaced_by__in=going.filter(replaced_by=None))
+    effects = (
+        (going.current().count(), "file", "will leave search"),
+        (back.exclude(pk__in=ids).count(), "earlier version", "will be searched again"),
+        (made[Proposal.Status.PENDING], "waiting proposal", "will be withdrawn"),
+        (made[Proposal.Status.LEAD], "lead", "will go"),
+        (made[Proposal.Status.APPROVED], "approved proposal", "will stand"),
+        (len(heirs), "file", "will stay, since someone else has sent the same"),
+    )
+    return [f"{count(number, noun)} {fate}." for number, noun, fate in effects if number]
+
+
+def undo_ingestion(*, actor: Actor, code: str) -> str:
+    """Says what it did. A memory that a person has approved stays."""
+    actor.require_write()
+    with audit.governed_write(), audit.batch():
+        ingestion = get_ingestion(actor, code)
+        if ingestion.owner_id != actor.user_id:
+            actor.require_review(ingestion.project_id)
+        if ingestion.status == Ingestion.Status.UNDONE:
+            raise Conflict("That ingestion has been undone already.")
+        Ingestion.objects.filter(pk=ingestion.pk).update(status=Ingestion.Status.UNDONE)
+        heirs = _heirs(ingestion)
+        for document, heir in heirs.items():
+            _hand_over(ingestion, document, heir)
+        documents = list(ingestion.documents.defer("content").order_by("-pk"))
+        made = made_from(ingestion.project_id, {document.pk for document in documents})
+        fates = Counter(proposal.status for proposal in made)
+        leads.drop([proposal for proposal in made if proposal.is_lead])
+        for proposal in Proposal.objects.pending().filter(pk__in=[p.pk for p in made]):
+            proposal.refresh_from_db()  # Its group may have changed since.
+            proposals.withdraw(actor=actor, proposal=proposal)
+        discard_documents(
+            ingestion.documents.filter(section_count__gt=0)
+            | ingestion.documents.exclude(content=None),
+            "undone",
+        )
+        for document in documents:
+            _restore_earlier(actor, document)
+    kept = f" Files kept for someone else who sent them: {len(heirs)}." * bool(heirs)
+    return (
+        f"Undone. Proposals withdrawn: {fates[Proposal.Status.PENDING]}."
+        f" Approved, and so kept: {fates[Proposal.Status.APPROVED]}.{kept}"
+    )
+
+
+def _heirs(ingestion: Ingestion) -> dict[Document, Document]:
+    """For each of its files that someone else has also sent, the first such row."""
+    others = Document.objects.relying().exclude(owner=ingestion.owner_id).order_by("pk")
+    shared = ingestion.documents.kept().filter(relied_on_by__in=others).distinct()
+    return {document: others.filter(relies_on=document)[0] for document in shared}
+
+
+def _hand_over(ingestion: Ingestion, document: Document, heir: Document) -> None:
+    """The row itself moves, so that the evidence which cites it still opens."""
+    ids = {proposal.pk for proposal in made_from(ingestion.project_id, {document.pk})}
+    theirs = Ingestion.objects.get(pk=heir.ingestion_id)
+    theirs.proposals += [item for item in ingestion.proposals if item.get("id") in ids]
+    theirs.save(update_fields=["proposals"])
+    Proposal.objects.undecided().filter(pk__in=ids).update(proposer=heir.owner_id)
+    moved = {"ingestion": theirs, "owner": heir.owner_id}
+    if heir.was_known and heir.digest == document.digest:
+        moved |= {"path": heir.path, "tree": heir.tree}
+        left = {"path": document.path, "was_known": False, "note": "kept for someone else"}
+        Document.objects.filter(pk=heir.pk).update(
+            ingestion=ingestion, owner=document.owner_id, **left
+        )
+    Document.objects.filter(pk=document.pk).update(**moved)
+    reindex_document(document.pk)
+
+
+def _restore_earlier(actor: Actor, document: Document) -> None:
+    document.refresh_from_db(fields=["replaced_by"])
+    earlier = list(document.replaces.values_list("pk", flat=True))
+    document.replaces.update(replaced_by=document.replaced_by_id)
+    for pk in earlier:
+        reindex_document(pk)
+    outdated = Proposal.objects.filter(pk__in=document.withdrew, status=Proposal.Status.REPLACED)
+    is_back = Document.objects.current().filter(pk__in=earlier).exists()
+    for proposal in outdated if is_back else ():
+        proposals.reopen(actor=actor, proposal=proposal)

@@ -1,0 +1,183 @@
+"""What is new in a file, and which earlier versions it takes the place of."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import cast
+
+from django.db.models import Q
+
+from ingest.documents.parsers import rules
+from ingest.documents.parsers.parts import Parsed
+from ingest.documents.sections import store_sections
+from ingest.models import Document, Section, Session
+from ingest.models.documents import GROWING_FORMATS, REMOVED, DocumentQuerySet
+from memories.models import Project
+from memories.projects import find_project
+from memories.search import index
+from mori.core.actors import Actor
+from mori_client.common.files import AlreadyKnown
+from mori_client.common.redaction import redact_values, scrub
+from mori_client.common.shapes import Json
+
+CHECKOUT = "checkout"
+
+
+def tree_of(actor: Actor, project: Project, place: str) -> str:
+    """Every clone of a project's repository is one tree."""
+    return CHECKOUT if place and find_project(actor, place) == project else scrub(place, 400)
+
+
+def files_from(actor: Actor, project: Project, tree: str) -> dict[str, bool]:
+    """The paths that are searchable, each with whether the actor has sent it."""
+    rows = Document.objects.visible_to(actor).filter(project=project, tree=tree, replaced_by=None)
+    held = Document.objects.current().exclude(format__in=GROWING_FORMATS)
+    rows = rows.relying().filter(Q(pk__in=held) | Q(was_known=True, relies_on__in=held))
+    senders = set(rows.values_list("path", "owner").distinct())
+    return {path: (path, actor.user_id) in senders for path, _ in sorted(senders)}
+
+
+def _earlier(document: Document) -> DocumentQuerySet:
+    """Those that its owner may see and that are there to stay, and this ingestion's own."""
+    owner = Actor.pipeline("ingest", document.project_id, document.owner_id)
+    lasting = Q(is_filed=True) | Q(format__in=GROWING_FORMATS)
+    kept = Document.objects.visible_to(owner).current().filter(lasting)
+    own = Document.objects.filter(ingestion=document.ingestion_id or 0, section_count__gt=0)
+    return (kept | own).exclude(pk=document.pk or 0)
+
+
+def check_not_ingested(document: Document) -> None:
+    earlier = _earlier(document)
+    namesakes = earlier.filter(path=document.path)
+    twins = (namesakes if namesakes.exists() else earlier).filter(digest=document.digest)
+    if twin := next((twin for twin in twins if is_copy(document, twin)), None):
+        document.format = twin.format
+        _rely_on(document, [twin.pk])
+        raise AlreadyKnown(known_as(document, twin))
+
+
+def is_copy(document: Document, twin: Document) -> bool:
+    """Of two with the same text. A rule file is never another's, since its place is its scope."""
+    return document.path == twin.path or not any(
+        rules.is_rule_file(d.path) for d in (document, twin)
+    )
+
+
+def known_as(document: Document, twin: Document) -> str:
+    return "already ingested" + f", as {twin}" * (twin.path != document.path)
+
+
+def _rely_on(document: Document, ids: Sequence[int]) -> None:
+    if document.pk:
+        document.relies_on.add(*ids)
+
+
+def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Section]:
+    """Not yet stored. Fills in what the parser found out about the document."""
+    document.format, document.paths = parsed.format, parsed.paths
+    document.note = scrub(parsed.note, 500, document.project.extra_patterns)
+    document.session_id = scrub(parsed.session_id, 200)
+    captured = Session.objects.filter(owner=document.owner_id, external_id=document.session_id)
+    if not force and parsed.session_id and captured.filter(event_count__gt=0).exists():
+        raise AlreadyKnown("already captured by hooks")
+    sections = _sections_of(document, parsed)
+    document.fingerprint = sections[0].digest if sections else ""
+    if force:
+        return sections
+    same_file = Q(path=document.path) | Q(fingerprint=document.fingerprint, paths=document.paths)
+    earlier = _earlier(document).filter(
+        Q(format="commits") if parsed.format == "commits" else same_file
+    )
+    known = dict(Section.objects.filter(document__in=earlier).values_list("digest", "document"))
+    old = [section for section in sections if section.digest in known]
+    _rely_on(document, list({known[section.digest] for section in old}))
+    if parsed.format in GROWING_FORMATS:
+        return _only_what_is_new(document, sections, [s for s in sections if s.digest not in known])
+    for section in old:
+        section.data["is_old"] = True
+    if not document.note and earlier_versions(document, sections):
+        document.note = "a new version"
+    return sections
+
+
+def _sections_of(document: Document, parsed: Parsed) -> list[Section]:
+    sections, patterns = [], document.project.extra_patterns
+    for number, part in enumerate(parsed.parts, 1):
+        given = {name: value for name, value in vars(part).items() if value}
+        data = cast(Json, redact_values(given, patterns))
+        text = data.pop("text", "")
+        identity = [data.pop("identity", ""), data["form"], data.get("heading"), text]
+        if parsed.format == "transcript" and data["voice"] == "reply":
+            text = text if document.project.capture_replies else ""
+        digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+        sections.append(Section(number=number, digest=digest, text=text, data=data))
+    return sections
+
+
+def _only_what_is_new(
+    document: Document, whole: list[Section], new: list[Section]
+) -> list[Section]:
+    if whole and not new:
+        raise AlreadyKnown("already ingested")
+    if len(new) < len(whole):
+        document.note = document.note or "only its new part"
+        document.digest = ""  # It is not the whole file, if an earlier part is undone.
+    return new
+
+
+def _namesakes(document: Document) -> DocumentQuerySet:
+    rows = Document.objects.filter(
+        project=document.project_id, path=document.path, replaced_by=None
+    )
+    rows = rows.filter(ingestion__dry_run=False).exclude(format__in=(*GROWING_FORMATS, REMOVED))
+    rows = rows.exclude(ingestion=document.ingestion_id or 0)
+    return rows.filter(pk__lt=document.pk) if document.pk else rows
+
+
+def earlier_versions(document: Document, sections: Sequence[Section]) -> list[Document]:
+    """Those with its path, but not a `notes.md` from elsewhere that has nothing in common."""
+    if document.format in GROWING_FORMATS or not (sections or document.format == REMOVED):
+        return []
+    found = []
+    for other in _namesakes(document).kept():
+        if document.tree and other.tree:
+            is_from_here = document.tree == other.tree or _was_sent_from(document.tree, other)
+        else:
+            is_anyones = "/" not in document.path and document.format != "rules"
+            is_from_here = other.owner_id == document.owner_id or not is_anyones
+        digests = other.sections.values_list("digest", flat=True)
+        if is_from_here or not {section.digest for section in sections}.isdisjoint(digests):
+            found.append(other)
+    return found
+
+
+def _was_sent_from(tree: str, document: Document) -> bool:
+    return document.relied_on_by.filter(tree=tree, path=document.path).exists()
+
+
+def replace_versions(document: Document, versions: Sequence[Document]) -> None:
+    """They leave search. Their text stays, for the evidence that cites it, and for an undo."""
+    repeats = _namesakes(document).filter(
+        Q(tree=document.tree) | Q(relies_on__in=versions), was_known=True
+    )
+    ids = [version.pk for version in versions]
+    Document.objects.filter(pk__in=[*ids, *repeats.values_list("pk", flat=True)]).update(
+        replaced_by=document
+    )
+    index.remove("document", ids)
+
+
+def keep_copies_of(versions: Sequence[Document], going: Sequence[str]) -> None:
+    """A file that was skipped as a copy of one of these, as after a rename, gets the text."""
+    for version in versions:
+        copies = version.relied_on_by.relying().filter(was_known=True, replaced_by=None)
+        copies = copies.exclude(path__in=going).order_by("-pk")
+        if copy := copies.first():
+            copy.was_known, copy.is_filed, copy.note = False, True, f"the same as {version} was"
+            copy.fingerprint, copy.distilled_through = version.fingerprint, version.section_count
+            for other in copies[1:]:
+                other.relies_on.set([copy])
+            sections = version.sections.order_by("number")
+            store_sections(
+                copy, [Section(digest=s.digest, text=s.text, data=s.data) for s in sections]
+            )
