@@ -20,8 +20,10 @@ from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
+from mori_client.common.files import MAX_PROPOSALS
 
 MAX_LEADS = 200
+_BAR_IN_A_CROWD = 0.6  # A long manual does not fill the limit just because it is long.
 
 
 @dataclass(frozen=True)
@@ -101,12 +103,17 @@ def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
     job = plan.job
     room = job.max_proposals - sum(bool(item.get("ranked")) for item in job.proposals)
     leads = MAX_LEADS - job.leads
-    for candidate in sorted(candidates, key=lambda c: -c.finding.confidence)[: 5 * MAX_LEADS]:
+    ranked = sorted(candidates, key=lambda candidate: -candidate.finding.confidence)
+    is_crowded = (
+        sum(c.finding.confidence >= THRESHOLD for c in ranked) > MAX_PROPOSALS >= job.max_proposals
+    )
+    bar = _BAR_IN_A_CROWD if is_crowded else THRESHOLD
+    for candidate in ranked[: job.max_proposals + 5 * MAX_LEADS]:
         if room <= 0 and leads <= 0:
             return
         if (draft := candidate.draft(job)) is None:
             continue
-        if draft.is_proposal and (room <= 0 or draft.ask.worth < THRESHOLD):
+        if draft.is_proposal and (room <= 0 or draft.ask.worth < bar):
             draft = _as_a_lead(draft)
         if draft is None or (draft.ask.is_lead and leads <= 0):
             continue

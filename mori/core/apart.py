@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import TypeVar, cast
 
@@ -16,7 +17,8 @@ from mori.core.commands import start_django
 from mori.core.errors import Refusal, Unavailable
 
 HEAVY_BYTES = 100_000  # Less is done sooner than a process would start.
-_REST = 3  # Times as long as it held the lock.
+_REST_IN_COMPANY, _REST_ALONE = 4, 0.5  # Times as long as it held the lock.
+_ACTIVE_SECONDS = 0.7
 _is_allowed = threading.Event()
 _is_apart = threading.Event()
 Result = TypeVar("Result")
@@ -76,10 +78,29 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
+@dataclass
+class _OtherWriters:
+    """SQLite counts the commits of other connections."""
+
+    version: int = 0
+    seen_at: float = 0
+
+    def are_active(self) -> bool:
+        with connection.cursor() as cursor:
+            (version,) = cursor.execute("PRAGMA data_version").fetchone()
+        if version != self.version:
+            self.version, self.seen_at = version, time.monotonic()
+        return time.monotonic() < self.seen_at + _ACTIVE_SECONDS
+
+
+_others = _OtherWriters()
+
+
 @contextmanager
 def giving_way() -> Iterator[None]:
     """Around each of many writes. SQLite has one lock, and keeps no queue between processes."""
     began = time.monotonic()
     yield
     if _is_apart.is_set() and connection.vendor == "sqlite" and not connection.in_atomic_block:
-        time.sleep(min((time.monotonic() - began) * _REST, 1))
+        rest = _REST_IN_COMPANY if _others.are_active() else _REST_ALONE
+        time.sleep(min((time.monotonic() - began) * rest, 1))

@@ -72,7 +72,7 @@ def ingest(options: Options) -> int:
             settings |= uploading.limits_after(report, settings)
             reports.append(report)
     _progress(None)
-    words = "\n".join(map(uploading.describe, reports))
+    words = uploading.describe_all(reports)
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
     documents = [document for report in reports for document in report["documents"]]
     read_any = any(d["sections"] or d.get("known") or d.get("removed") for d in documents)

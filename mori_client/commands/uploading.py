@@ -19,7 +19,7 @@ from mori_client.workspace import Workspace
 _BATCH_FILES = 500
 _BATCH_BYTES = 100 * 1024 * 1024
 _PATIENCE_SECONDS = 60
-_LISTED = 30
+_LISTED = {True: 30, False: 10}  # Of files with one fate: those read, and those skipped.
 _MARKS = {"Change": "~ change:", "Delete": "- delete:", "Supersede": "~ supersede:"}
 
 
@@ -58,10 +58,10 @@ def with_removals(
 
 
 def _wait_for(server: Server, report: Json, progress: Callable[[Json], None]) -> Json:
-    heard_at = time.monotonic()
+    began = heard_at = time.monotonic()
     while report.get("status") in ("queued", "running") and not report["errors"]:
         progress(report)
-        time.sleep(0.3)
+        time.sleep(0.3 if heard_at < began + 5 else 1.5)
         try:
             report, heard_at = server.get(f"/api/ingest/job/{report['job_id']}"), time.monotonic()
         except ServerError as error:
@@ -106,29 +106,42 @@ def _upload(server: Server, files: list[Found], options: Json) -> Json:
 
 
 def describe(report: Json) -> str:
-    lines = _files_in(report["documents"])
-    for source, proposals in groupby(report["proposals"], lambda proposal: proposal.get("source")):
+    return describe_all([report])
+
+
+def describe_all(reports: list[Json]) -> str:
+    """Many files take several uploads, which are told as one."""
+    lines = _files_in([document for report in reports for document in report["documents"]])
+    proposed = [proposal for report in reports for proposal in report["proposals"]]
+    for source, proposals in groupby(proposed, lambda proposal: proposal.get("source")):
         lines.append(f"From {source}:")
         lines += [f"  {_MARKS.get(each.get('kind'), '+')} {each['title']}" for each in proposals]
-    lines += [f"Failed: {error}" for error in report["errors"]]
+    lines += [f"Failed: {error}" for report in reports for error in report["errors"]]
+    endings = list(filter(None, map(_ending, reports)))
+    lines += endings
+    if len(endings) > 1:
+        lines.append(f"In all, over {len(endings)} uploads: {count(len(proposed), 'proposal')}.")
+    return spell_out("\n".join(lines))
+
+
+def _ending(report: Json) -> str:
     made = count(len(report["proposals"]), "proposal")
     leads = f", and {count(report['leads'], 'lead')}" if report.get("leads") else ""
     if "estimate" in report:
-        lines.append(report["estimate"]["summary"])
-    elif report.get("dry_run"):
-        lines.append(f"Would make {made}{leads}.")
-    elif report.get("status") in ("queued", "running"):
-        lines.append("The server will try again. See: mori ingest --status")
-    elif report.get("status") == "complete":
-        undo = f"To undo: mori ingest --undo {report['job_id']}"
-        lines.append(f"{made} in {report['project']}{leads}. {undo}")
-    return spell_out("\n".join(lines))
+        return str(report["estimate"]["summary"])
+    if report.get("status") in ("queued", "running"):
+        return "The server will try again. See: mori ingest --status"
+    if report.get("status") != "complete":
+        return ""
+    if report["dry_run"]:
+        return f"Would make {made}{leads}."
+    return f"{made} in {report['project']}{leads}. To undo: mori ingest --undo {report['job_id']}"
 
 
 def _files_in(documents: list[Json]) -> list[str]:
     """Of many files with the same fate, only the number. `--json` lists them all."""
     fates = Counter((bool(d["sections"]), d["note"]) for d in documents)
-    crowds = {fate: number for fate, number in fates.items() if number > _LISTED}
+    crowds = {fate: number for fate, number in fates.items() if number > _LISTED[fate[0]]}
     lines = [
         f"{count(number, 'file')}: "
         + "; ".join(filter(None, ["read" if read else "skipped" * (note != REMOVED), note]))

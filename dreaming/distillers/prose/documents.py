@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from dreaming.distillers.base import Finding, Segment
 from dreaming.distillers.prose.cues import cues_in
-from dreaming.distillers.prose.manuals import worth_of
+from dreaming.distillers.prose.manuals import may_hold_rules, worth_of
 from dreaming.distillers.prose.sentences import sentences
 from dreaming.distillers.prose.statements import every_statement, statements
 from dreaming.distillers.prose.wording import anchors_in, reason_in, title_of
@@ -15,9 +15,14 @@ from memories.search.tokens import terms_of
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*+|--)[ \t]+(.+)$")
 # Documents are full of true sentences. One is kept only if it sets a rule or warns.
 _BINDING = {"decision", "henceforth", "warning", "correction", "obligation", "universal"}
+_FAINTEST, _FAINTEST_COMMENT = 0.15, 0.3  # Below this, a sentence is only searchable.
 _FORBIDS = re.compile(
     r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|bad|wrong|forbidden|banned|anti-?patterns?|prohibited|nunca)\b"
 )
+_WRAPPED = re.compile(
+    r"(?<=[^\s.!?:|>])\n[ \t]*(?=[a-z(]|`{1,2}\w|:\w+:`)|(?<=.{50}[a-z,])\n[ \t]*(?=[A-Z\[])"
+)
+_ADMONITION = re.compile(r"(?im)^\.\. (note|warning|important|caution|danger)::")
 _TRAILERS = re.compile(r"(?mi)^[a-z-]+-by:.*$")
 _CHOSEN = re.compile(
     r"(?is)chosen option: *(?P<mark>[\"'])(?P<option>.{1,200}?)(?P=mark)"
@@ -32,10 +37,13 @@ def findings_in(segment: Segment) -> Iterator[Finding]:
         yield _rule(segment)
     elif segment.form == "commit" and "reason" in cues_in(segment.text):
         yield _explained_commit(segment, _source(segment))
-    else:
-        for finding in statements(_its_prose(segment), [], _source(segment), _BINDING):
-            anchors = [*segment.files, *finding.anchors]
-            yield replace(finding, anchors=anchors, confidence=worth_of(finding, segment))
+    elif may_hold_rules(segment):
+        is_code = segment.form == "code"
+        cues = _BINDING - {"obligation"} if is_code else _BINDING
+        for finding in statements(_its_prose(segment), [], _source(segment), cues):
+            worth, anchors = worth_of(finding, segment), [*segment.files, *finding.anchors]
+            if worth >= (_FAINTEST_COMMENT if is_code else _FAINTEST):
+                yield replace(finding, anchors=anchors, confidence=worth)
 
 
 def sentences_in(segment: Segment) -> Iterator[Finding]:
@@ -49,8 +57,8 @@ def _source(segment: Segment) -> str:
 
 
 def _its_prose(segment: Segment) -> Segment:
-    is_code = segment.form == "code"
-    return replace(segment, text="\n".join(_COMMENT.findall(segment.text))) if is_code else segment
+    text = "\n".join(_COMMENT.findall(segment.text)) if segment.form == "code" else segment.text
+    return replace(segment, text=_WRAPPED.sub(" ", _ADMONITION.sub(r"\1:", text)))
 
 
 def _explained_commit(segment: Segment, source: str) -> Finding:
@@ -82,7 +90,7 @@ def _decision(segment: Segment) -> Finding:
 
 def _rule(segment: Segment) -> Finding:
     text, heading = segment.text, segment.heading
-    opening = next(iter(sentences(text)), "")
+    opening = next(iter(sentences(_WRAPPED.sub(" ", text))), "")
     first = title_of(opening) if re.search(r"\w", opening) else ""
     is_one_rule = "\n" not in text and len(text) < 200
     title = first if is_one_rule or not heading else f"{heading}: {first}".removesuffix(": ")

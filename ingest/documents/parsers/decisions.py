@@ -13,10 +13,12 @@ from mori_client.common.text import one_line
 
 LONGEST_DECISION = 12_000
 _OUTCOME = re.compile(
-    r"(?:the |our |final |proposed )?(?:decisions?|decisi[oó]n)"
+    r"(?:the |our |final |proposed )?decisi[oó]n"
     r"(?: outcomes?| made| (?:and|&) \w+| ?[:(–—].*)?"
 )
-_OTHER_OUTCOME = re.compile(r"what|outcome|resolution|(?:chosen |proposed )?solution|proposal")
+_OTHER_OUTCOME = re.compile(
+    r"decisions|what|outcome|resolution|(?:chosen |proposed )?solution|proposal"
+)
 _CONTEXT = re.compile(r"(?:context|background|problem|motivation|why$|issue$|rationale).*")
 _FILED_AS_ONE = re.compile(r"(?i)(?:^|[/_-])(?:adrs?|decisions?)[/_\d-]")
 _BOLD_LABEL = re.compile(r"(?i)(?:\*\*|__)(context|decision|consequences):?(?:\*\*|__):?(.*)")
