@@ -20,6 +20,9 @@ PIECES = [
         "\\",
         "`",
         "<think>",
+        "<!--",
+        "# a\n",
+        "|",
         "<",
         "*",
         "1.",
@@ -73,6 +76,13 @@ with in_process():
         "hook payload": lambda text: tool_event("Bash", {"command": text}, text, failed=None),
         "transcript": lambda text: parse("a.jsonl", b'{"type": "session_meta"}\n' + text.encode()),
         "markdown": lambda text: parse("a.md", f"## Context\nx\n## Decision\n{text}".encode()),
+        "rule file": lambda text: parse(
+            ".cursor/rules/a.mdc", f"---\n{text}\n---\n{text}".encode()
+        ),
+        "status": lambda text: parse("adr/a.rst", f"Status\n======\n{text}".encode()),
+        "manual": lambda text: LocalDistiller().distil(
+            Material(None, 0, "", [Segment("document", f"Never {text}", "", "", form="prose")])
+        ),
         "yarn.lock": lambda text: read_lockfile(
             "yarn.lock", f"# yarn lockfile v1\n{text}".encode()
         ),

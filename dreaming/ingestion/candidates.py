@@ -10,6 +10,7 @@ from dreaming.proposing import Draft, prepare
 from governance.models import Proposal
 from governance.review.importing import routed
 from ingest.models import Document, Ingestion, Section
+from ingest.models.documents import REMOVED
 from memories.models import Memory
 from memories.models.provenance import Provenance
 from mori_client.common.shapes import Json
@@ -41,6 +42,11 @@ class File:
     sections: Sequence[Section]
     versions: Sequence[Document]  # The earlier ones that it replaces.
     candidates: list[Candidate] = field(default_factory=list)
+
+
+def paths_going(files: Sequence[File]) -> set[str]:
+    """Those whose earlier text no longer stands."""
+    return {f.document.path for f in files if f.versions or f.document.format == REMOVED}
 
 
 def provenance_of(job: Ingestion, document: Document, distiller: str) -> Provenance:

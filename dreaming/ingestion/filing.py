@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from django.db.models import F
 
-from dreaming.ingestion.candidates import File, find_candidates
+from dreaming.ingestion.candidates import File, find_candidates, paths_going
 from dreaming.ingestion.choosing import Choice, Plan, choose
 from dreaming.proposing import file_drafts
 from governance.models import Proposal
@@ -32,13 +32,11 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
     for choice in plan.choices:
         with _while_it_stands(job):
             _file(plan, choice)
-    going = [
-        file.document.path for file in files if file.versions or file.document.format == REMOVED
-    ]
+    going = paths_going(files)
     for file in files:
         with _while_it_stands(job):
             if not job.dry_run and (file.sections or file.document.format == REMOVED):
-                versions.keep_copies_of(file.versions, going)
+                versions.keep_copies(file.document, file.versions, going)
                 versions.replace_versions(file.document, file.versions)
             done = {"is_filed": True, "findings": [], "distilled_through": F("section_count")}
             note = {"note": file.document.note} if file.sections else {}

@@ -8,13 +8,14 @@ from typing import Any, cast
 from dreaming.distillers.base import verify_quotes
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.prose.documents import findings_in, sentences_in
-from dreaming.ingestion.candidates import Candidate, File, material_of, provenance_of
+from dreaming.ingestion.candidates import Candidate, File, material_of, paths_going, provenance_of
 from dreaming.ingestion.estimating import segment_of
 from dreaming.proposing import Draft, content_for
 from governance.models import Proposal
 from governance.review.proposals import Ask
 from ingest.documents.citations import made_from
 from ingest.documents.parsers.parts import WHOLE_FORMS
+from ingest.documents.versions import copies_of
 from ingest.models import Document, Ingestion, Section
 from ingest.models.documents import GROWING_FORMATS, REMOVED
 from memories.content import Content, Evidence
@@ -82,7 +83,14 @@ def _came_from_a_file(memory: Memory) -> bool:
 def _losses(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:
     replaced = [version.pk for file in files for version in file.versions]
     stays = {section.digest for file in files for section in file.sections}
-    before = Section.objects.filter(document__in=replaced).select_related("document")
+    going, copied = paths_going(files), {f.document.digest for f in files if f.document.was_known}
+    lost = [
+        version
+        for file in files
+        for version in file.versions
+        if not (version.digest in copied - {""} or copies_of(version, going).exists())
+    ]
+    before = Section.objects.filter(document__in=lost).select_related("document")
     gone = [section for section in before.iterator() if section.digest not in stays]
     holders = _holders(job, gone)
     elsewhere = Document.objects.current().filter(project=job.project_id).exclude(pk__in=replaced)

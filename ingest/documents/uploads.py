@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 
 from django.db import transaction
 
 from ingest.documents import parsers, versions
+from ingest.documents.parsers import rules
 from ingest.documents.parsers.parts import Parsed
 from ingest.documents.sections import store_sections
 from ingest.models import Document, Ingestion, Section
@@ -78,8 +80,16 @@ def draft_documents(actor: Actor, project: Project, files: Files, origin: Origin
     tree = versions.tree_of(actor, project, origin.place)
     emptied = [(path, b"") for path in dict.fromkeys(origin.removed)]
     documents = [draft_document(actor, project, path, data) for path, data in [*files, *emptied]]
+    imported = rules.imports({each.path: bytes(each.content or b"") for each in documents})
+    sent = {each.path for each in documents}
+    held = project.documents.current().filter(format="rules").values_list("path", "paths")
+    if not any(rules.is_rule_file(path) and path in sent for path, _ in held):
+        # Sent without its importer, a file is still what it was.
+        imported |= {path: paths for path, paths in held if not rules.is_rule_file(path)}
     for place, document in enumerate(documents):
         document.tree = tree
+        if document.path in imported:
+            document.format, document.paths = "rules", imported[document.path]
         if document.note == NO_TEXT:
             document.format, document.note = REMOVED, NO_TEXT if place < len(files) else REMOVED
     return documents
@@ -129,10 +139,14 @@ def read_document(
     try:
         if not force:
             versions.check_not_ingested(document)
+        parse = (
+            partial(rules.parse_imported, document.paths) if document.format == "rules" else parse
+        )
         parsed = parse(document.path, bytes(document.content))
         return versions.new_sections(document, parsed, force=force)
     except Skipped as cause:
         document.note, document.was_known = str(cause)[:500], isinstance(cause, AlreadyKnown)
+        document.format = REMOVED if document.note == NO_TEXT else document.format
         return []
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import cast
 
 from django.db.models import Q
@@ -58,8 +58,12 @@ def check_not_ingested(document: Document) -> None:
 
 def is_copy(document: Document, twin: Document) -> bool:
     """Of two with the same text. A rule file is never another's, since its place is its scope."""
-    return document.path == twin.path or not any(
-        rules.is_rule_file(d.path) for d in (document, twin)
+    is_imported = document.format == "rules"
+    if is_imported or (twin.format == "rules" and not rules.is_rule_file(twin.path)):
+        alike = [(each.path, each.format, each.paths) for each in (document, twin)]
+        return alike[0] == alike[1]
+    return document.path == twin.path or not (
+        rules.is_rule_file(document.path) or twin.format == "rules"
     )
 
 
@@ -167,17 +171,30 @@ def replace_versions(document: Document, versions: Sequence[Document]) -> None:
     index.remove("document", ids)
 
 
-def keep_copies_of(versions: Sequence[Document], going: Sequence[str]) -> None:
-    """A file that was skipped as a copy of one of these, as after a rename, gets the text."""
+def copies_of(version: Document, going: Collection[str]) -> DocumentQuerySet:
+    """The files that were skipped as copies of it, as after a rename, and are still there."""
+    copies = Document.objects.relying().filter(relies_on=version, was_known=True, replaced_by=None)
+    return copies.exclude(path__in=going).order_by("-pk")
+
+
+def keep_copies(document: Document, versions: Sequence[Document], going: Collection[str]) -> None:
+    """Before `document` replaces these, a copy of each is given the text."""
     for version in versions:
-        copies = version.relied_on_by.relying().filter(was_known=True, replaced_by=None)
-        copies = copies.exclude(path__in=going).order_by("-pk")
-        if copy := copies.first():
-            copy.was_known, copy.is_filed, copy.note = False, True, f"the same as {version} was"
-            copy.fingerprint, copy.distilled_through = version.fingerprint, version.section_count
-            for other in copies[1:]:
-                other.relies_on.set([copy])
-            sections = version.sections.order_by("number")
-            store_sections(
-                copy, [Section(digest=s.digest, text=s.text, data=s.data) for s in sections]
+        copies, holder = list(copies_of(version, going)), document
+        if copies and version.digest != document.digest:
+            holder = copies.pop(0)
+            holder.was_known, holder.is_filed, holder.note = (
+                False,
+                True,
+                f"formerly a copy of {version}",
             )
+            holder.fingerprint, holder.distilled_through = (
+                version.fingerprint,
+                version.section_count,
+            )
+            rows = version.sections.order_by("number")
+            store_sections(
+                holder, [Section(digest=s.digest, text=s.text, data=s.data) for s in rows]
+            )
+        for copy in copies:
+            copy.relies_on.set([holder])

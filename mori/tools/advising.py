@@ -72,7 +72,7 @@ def mori_ingest(
 def mori_ingest_preview(
     call: Call, source: list[str] | None = None, type: str = "", since: str = ""
 ) -> str:
-    """What mori_ingest would read and cost."""
+    """What mori_ingest would read, propose and cost."""
     raise Invalid(_NO_PATHS + "run `mori ingest --preview`.")
 
 

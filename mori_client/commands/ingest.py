@@ -76,6 +76,7 @@ def ingest(options: Options) -> int:
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
     documents = [document for report in reports for document in report["documents"]]
     read_any = any(d["sections"] or d.get("known") or d.get("removed") for d in documents)
+    read_any = read_any or any(report["proposals"] for report in reports)
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
 
 

@@ -71,6 +71,12 @@ def split_list(text: str) -> list[str]:
     return [bare for item in items if (bare := item.strip().strip('"'))]
 
 
+def imported_names(instructions: str) -> list[str]:
+    """The files that a line such as `@docs/style.md` brings in, unless it is in code."""
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", instructions)
+    return re.findall(r"(?<!\S)@([\w./-]*\w)", prose)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

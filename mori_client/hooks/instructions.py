@@ -10,15 +10,13 @@ import re
 
 from mori_client.checkout import folders_upward, read_text
 from mori_client.common.sentences import MAX_SENTENCES, sentence_marks
-from mori_client.common.text import clean
+from mori_client.common.text import clean, imported_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mori_client.harnesses.base import Harness
     from mori_client.workspace import Workspace
 
-_IMPORT = r"(?<!\S)@([\w./-]*\w)"
-_CODE = r"(?s)```.*?```|`[^`\n]*`"
 _CONFINED = r"(?sm)\A---\s(?:(?!^---).)*?^(?:paths|globs|applyTo):"
 _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
 # A list of what not to do says the opposite of its items.
@@ -59,6 +57,6 @@ def _existing(folders: list[str], names: tuple[str, ...]) -> list[str]:
 
 def _imports(path: str, text: str, folder: str) -> list[str]:
     """Claude Code asks before it follows one out of the session's folder."""
-    named = re.findall(_IMPORT, re.sub(_CODE, "", text))[:_MOST_FILES]
+    named = imported_names(text)[:_MOST_FILES]
     paths = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in named)
     return [each for each in paths if each.startswith(folder + os.sep) and os.path.isfile(each)]

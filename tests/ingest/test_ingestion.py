@@ -1,44 +1,22 @@
 import json
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from dreaming.ingestion.running import run_ingestion
 from ingest.documents.parsers import transcripts
 from ingest.models import Ingestion, Section
 from tests.client.test_voices import TOLD
+from tests.ingest.support import NOTES, RULE, ingest, notes, upload
 from tests.support.models import memories
 from tests.support.server import SHOP
 from tests.support.services import outside_data
 
-RULE = "We decided that José’s café takes cards because cash gets stolen."
-NOTES = f"# Payments\n\n{RULE}\n\nThe terminal is grey.\n"
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(30)
 TRANSCRIPT = "\n".join(
     json.dumps({"type": role, "sessionId": "t1", "message": {"content": text}}, ensure_ascii=False)
     for role, text in (("user", RULE), ("assistant", "Noted."))
 )
-
-
-def upload(person, files, **terms):
-    contents = [
-        SimpleUploadedFile("f", c.encode() if isinstance(c, str) else c) for c in files.values()
-    ]
-    form = {"files": contents, "paths": json.dumps(list(files)), "project": SHOP, **terms}
-    response = person.http.post("/api/ingest/upload", form)
-    assert response.status_code < 300, response.content
-    return response.json()
-
-
-def ingest(person, files, **terms):
-    code = upload(person, files, **terms)["job_id"]
-    run_ingestion(Ingestion.objects.get(code=code).pk)
-    return person.get(f"/api/ingest/job/{code}")
-
-
-def notes(report):
-    return {file["path"]: file["note"] for file in report["documents"]}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -52,12 +30,14 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(alice, reviewer, path
     assert notes(ingest(alice, {path: text})) == {path: "already ingested"}
 
 
-def test_a_renamed_file_adds_nothing_and_a_grown_one_only_its_new_part(alice):
-    ingest(alice, {"a.md": NOTES})
+def test_a_copy_adds_nothing_and_a_grown_transcript_only_its_new_part(alice):
+    ingest(alice, {"a.md": NOTES, "t.jsonl": TRANSCRIPT})
     assert notes(ingest(alice, {"b.md": NOTES})) == {"b.md": "already ingested, as a.md"}
-    ingest(alice, {"c.md": f"{NOTES}\nIt has a printer."})
-    assert [s.text for s in Section.objects.order_by("pk")][2:] == ["It has a printer."]
+    more = json.dumps({"type": "user", "sessionId": "t1", "message": {"content": "Go on."}})
+    ingest(alice, {"t.jsonl": f"{TRANSCRIPT}\n{more}"})
+    assert [s.text for s in Section.objects.order_by("pk")][4:] == ["Go on."]
     assert ingest(alice, {"a.md": NOTES}, force=True)["documents"][0]["sections"] == 2
+    assert sorted(alice.search("cafe")) == ["a.md", "t.jsonl"]
 
 
 def test_each_skipped_file_has_its_cause_and_the_rest_are_read(alice):
@@ -77,18 +57,6 @@ def test_nested_rules_are_scoped_to_their_folder_and_terms_are_applied(alice, re
     assert [item["paths"] for item in items] == [["api/"], ["web/*.tsx"], []]
     assert (items[0]["tags"], items[0]["tier"]) == (["a", "b"], "canonical")
     assert b"Mock nothing" in reviewer.browser().get(items[0]["evidence"][0]["link"]).content
-
-
-@pytest.mark.parametrize(
-    ("status", "proposed"),
-    [("Accepted", 1), ("Rejected", 0), ("Superseded by 7", 0), ("Proposed", 0)],
-)
-def test_a_decision_record_is_proposed_only_while_in_force(alice, status, proposed):
-    record = (
-        f"# 3. Queue\n## Status\n{status}\n## Context\nJobs get lost.\n## Decision\nUse streams."
-    )
-    assert ingest(alice, {"0003.md": record})["memories_written"] == proposed
-    assert alice.search("jobs lost") == ["0003.md"]
 
 
 def test_a_transcript_is_private_and_a_document_is_not(alice, bob):
@@ -129,15 +97,6 @@ def test_an_image_is_read_by_the_model_and_a_failure_is_resumed(alice, reviewer,
     ]
 
 
-def test_the_upload_page(admin):
-    browser = admin.browser()
-    form = {"files": SimpleUploadedFile("a.md", NOTES.encode()), "project": SHOP, "tier": "working"}
-    url = browser.post("/ingest", form).url
-    run_ingestion(Ingestion.objects.get().pk)
-    assert b"takes cards" in browser.get(url).content
-    assert b"Proposals withdrawn: 1" in browser.post(url, follow=True).content
-
-
 def test_real_files_ingest_or_are_refused_with_their_cause(alice, reviewer):
     folders = [outside_data("data", name) for name in ("transcripts", "decisions", "pdf")]
     report = ingest(alice, {f.name: f.read_bytes() for d in folders for f in sorted(d.iterdir())})
@@ -169,13 +128,6 @@ def test_the_command_respects_gitignore_and_git_history_is_incremental(laptop):
     laptop.write(".claude/projects/shop/t1.jsonl", record)
     assert laptop.json("ingest", "--history")["ingestions"][0]["project"] == SHOP
     assert "does not exist" in laptop.mori("ingest", "nothing", status=1).stderr
-
-
-def test_a_file_can_be_sent_again_once_its_first_part_is_undone(alice):
-    first = ingest(alice, {"a.md": NOTES})
-    ingest(alice, {"a.md": f"{NOTES}\nMore."})
-    alice.post(f"/api/ingest/job/{first['job_id']}/undo")
-    assert ingest(alice, {"a.md": f"{NOTES}\nMore."})["documents"][0]["sections"] == 2
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(alice):
@@ -214,6 +166,7 @@ def test_a_transcript_gives_each_of_the_users_turns_once_and_none_of_the_harness
         codex("event_msg", type="user_message", message="only noted"),
         codex("event_msg", item={"type": "UserMessage", "content": [{"text": "an item"}]}),
     ]
-    parts = transcripts.parse("", "\n".join(map(json.dumps, records))).parts
+    files = ("\n".join(map(json.dumps, some)) for some in (records[:-4], records[-4:]))
+    parts = [part for text in files for part in transcripts.parse("", text).parts]
     said = ["arguments", "after a reminder", "queued", "refused", "twice", "only noted", "an item"]
     assert [(part.voice, part.text) for part in parts] == [("prompt", text) for text in said]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.ingest.support import record
 from tests.support.server import SHOP, Mori, event
 from tests.support.services import ROOT, free_port, program
 
@@ -79,6 +80,25 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
             found = today.client("bob").get("/api/search", q="refunds", kind="session")["results"]
             assert [hit["id"] for hit in found] == ["bobs"]
             today.run("audit", "verify")
+
+
+def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
+    shop = offline.checkout(files={"docs/3.md": record(), ".clinerules/a.md": "Use uv."})
+    with Mori(tmp_path / "old", program=release) as old:
+        offline.write(".mori/client.json", {"server": old.url, "key": old.key("alice")})
+        today, offline.program, reviewer = offline.program, release, old.client("rita", "dreamer")
+        offline.mori("ingest", ".", folder=shop)
+        (item,) = reviewer.get("/api/pending/json")["items"]
+        reviewer.post(f"/api/memories/{item['name']}/approve", {"write_id": item["id"]})
+    with old.copy(tmp_path / "upgraded") as upgraded:
+        offline.program, offline.environment["MORI_SERVER_URL"] = today, upgraded.url
+        for status, expected in (
+            ("Accepted", [("New", "Use uv")]),
+            ("Rejected", [("Delete", "Queue")]),
+        ):
+            offline.write(shop / "docs/3.md", record(status))
+            (report,) = offline.json("ingest", ".", folder=shop)["ingestions"]
+            assert [(each["kind"], each["title"]) for each in report["proposals"]] == expected
 
 
 @pytest.mark.no_database

@@ -77,10 +77,11 @@ def _decision(segment: Segment) -> Finding:
         because = (chosen["because"] or "").strip().partition("\n\n")[0]
         reason = "; ".join(line.strip(" *-.") for line in because.split("\n"))
     quote = _opening(segment.text)
+    gap = " " if re.match(r"[^\W\d]", outcome) else "\n\n"  # A heading or a list needs its line.
     return Finding(
         title,
         reason or segment.reason,
-        f"{segment.heading}. {outcome}",
+        f"{segment.heading}.{gap}{outcome}",
         "decision",
         [quote],
         [],

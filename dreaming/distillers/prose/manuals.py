@@ -15,9 +15,10 @@ _MEANING = 2  # Times the judge's chance above a half.
 _CEILING = 0.79  # Below a rule file's.
 _CUES = {"decision": 1.6, "henceforth": 1.0, "correction": 0.8, "reason": 0.5, "contrast": 0.3}
 _WORDS = {
-    r"^\W*(?:\w+:\W*)?(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|nunca|siempre)\b": 1.8,
-    r"^\W*(?:warning|caution|danger|important|gotcha|beware|careful|heads[- ]up|ojo|cuidado)\b": 1.2,
-    r"\b(?:must(?: not)?|mustn['’]t|(?:should|may) (?:not|never|always|only)|shouldn['’]t|debe[n]?)\b": 0.7,
+    r"^\W*(?:\w+:\W*)?(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|nunca"
+    r"|siempre)\b": 1.8,
+    r"^\W*(?:warning|caution|danger|important|gotcha|beware|careful|heads[- ]up|ojo)\b": 1.2,
+    r"\b(?:must|mustn['’]t|(?:should|may) (?:not|never|always|only)|shouldn['’]t|deben?)\b": 0.7,
     r"\b(?:forbidden|banned|mandatory|not allowed|prohibited|root cause|turn(?:s|ed) out)\b": 1.0,
     r"^\W*(?:all|every|no|any new|new|each)\b.{3,80}\b(?:must|should|needs?|requires?)\b": 0.7,
     r"\bwe (?:always|never|only|use|prefer|keep|require|follow|do not|don['’]t)\b": 1.2,

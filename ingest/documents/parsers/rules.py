@@ -1,8 +1,9 @@
 """The files in which a team instructs its agents, each with the scope that its harness gives it."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ingest.documents.parsers import prose
@@ -19,9 +20,10 @@ from ingest.documents.parsers.parts import (
 )
 from memories.content import clean_fields
 from mori.core.errors import Invalid
+from mori_client.common.files import media_type
 from mori_client.common.front_matter import as_list, split_front_matter
 from mori_client.common.shapes import Json
-from mori_client.common.text import BRIEF_CLOSE, BRIEF_OPEN
+from mori_client.common.text import BRIEF_CLOSE, BRIEF_OPEN, imported_names
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,41 @@ _SAYS_NOTHING = re.compile(r"(?m)^(?:[-*] )?@\S+$|^#+ .*$|[\W_]")  # Imports, he
 
 def parse(path: str, text: str) -> Parsed | None:
     facts, body = split_front_matter(re.sub(_SYNCED, "", text))
-    if not (known := _kind_of(path, facts)):
-        return None
-    kind, folder = known
+    known = _kind_of(path, facts)
+    return _parse(*known, facts, body) if known else None
+
+
+def parse_imported(paths: list[str], path: str, content: bytes) -> Parsed:
+    """A file that a rule file with those paths imports."""
+    body = split_front_matter(content.decode())[1]
+    return _parse(Kind("", "paths"), "", {"paths": paths}, body)
+
+
+def imports(files: Mapping[str, bytes]) -> dict[str, list[str]]:
+    """Those that a rule file among them imports, each with that file's paths."""
+    texts = {
+        p: data.decode() for p, data in files.items() if _is_markdown(p) and not media_type(data)
+    }
+    importers = (
+        (p, parse(p, text)) for p, text in texts.items() if "@" in text and is_rule_file(p)
+    )
+    waiting = sorted(((p, rules.paths) for p, rules in importers if rules), key=lambda e: len(e[1]))
+    found: dict[str, list[str]] = {}
+    for importer, paths in waiting:  # It grows, by what they import.
+        for name in imported_names(texts[importer]):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
+            is_a_readme = posixpath.basename(path).lower() == "readme.md"
+            if path in texts and not (path in found or is_a_readme or is_rule_file(path)):
+                found[path] = paths
+                waiting.append((path, paths))
+    return found
+
+
+def _is_markdown(path: str) -> bool:
+    return path.lower().endswith((".md", ".mdc"))
+
+
+def _parse(kind: Kind, folder: str, facts: Json, body: str) -> Parsed:
     found = chapters(with_marked_headings("", _COMMENT.sub("", body)))
     try:
         paths = _scope(kind, folder, facts)
@@ -72,7 +106,9 @@ def parse(path: str, text: str) -> Parsed | None:
         if _SAYS_NOTHING.sub("", piece)
     ]
     if not parts:
-        return Parsed("rules", prose.parts_of(found, "context"), note="it sets no rule of its own")
+        return Parsed(
+            "rules", prose.parts_of(found, "context"), paths, "it sets no rule of its own"
+        )
     return Parsed("rules", parts, paths=paths)
 
 

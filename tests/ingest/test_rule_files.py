@@ -1,0 +1,148 @@
+"""Each harness's rule files, with the scope that its documentation gives them."""
+
+import pytest
+
+from tests.ingest.support import ingest, notes, read
+from tests.support.server import SHOP
+
+
+@pytest.mark.parametrize(
+    ("path", "front", "paths"),
+    [
+        ("AGENTS.md", "", []),
+        ("apps/cli/agents.MD", "", ["apps/cli/"]),
+        ("api/AGENTS.override.md", "", ["api/"]),
+        ("api/.claude/CLAUDE.md", "", ["api/"]),
+        ("GEMINI.md", "", []),
+        ("QWEN.md", "", []),
+        (
+            ".claude/rules/web/ui.md",
+            'paths:\n  - "src/**/*.{ts,tsx}"\n  - lib/**',
+            ["src/**/*.{ts,tsx}", "lib/**"],
+        ),
+        (
+            ".claude/rules/ui.md",
+            "paths:\n  - **/*.ts # Unquoted, so no YAML.\n  - *.css",
+            ["**/*.ts", "*.css"],
+        ),
+        (".cursor/rules/ui.mdc", "globs: web/**/*.{ts,tsx}", ["web/**/*.{ts,tsx}"]),
+        (".cursor/rules/ui.mdc", "description: A: b\nglobs: *.ts, *.{a,b}", ["*.ts", "*.{a,b}"]),
+        (".cursor/rules/ui.mdc", 'globs: "a/**", "b/**"', ["a/**", "b/**"]),
+        (".cursor/rules/ui.mdc", "globs: [*.ts, *.py]", ["*.ts", "*.py"]),
+        (".cursor/rules/ui.mdc", "globs: *.ts\nalwaysApply: true", []),
+        (".cursor/rules/ui.mdc", "globs:\nalwaysApply: false", []),
+        ("web/.cursor/rules/ui.mdc", "globs: web/a/**,/b/**", ["web/a/**", "web/b/**"]),
+        (".cursorrules", "", []),
+        (".github/copilot-instructions.md", "", []),
+        (
+            ".github/instructions/a/py.instructions.md",
+            'applyTo: "**/*.py,**/*.pyi"',
+            ["**/*.py", "**/*.pyi"],
+        ),
+        (".github/instructions/all.instructions.md", 'applyTo: "**"', []),
+        (".clinerules", "", []),
+        (".clinerules/01-ui.txt", "paths:\n- src/ui/**", ["src/ui/**"]),
+        (".windsurf/rules/ui.md", "trigger: glob\nglobs: *.vue", ["*.vue"]),
+        (".kiro/steering/ui.md", 'inclusion: fileMatch\nfileMatchPattern: "ui/**"', ["ui/**"]),
+        (".roo/rules-code/ui.md", "", []),
+        ("py.instructions.md", "applyTo: '*.py'", ["*.py"]),
+        ("from-a-browser.md", "paths: [api/**]", ["api/**"]),
+    ],
+)
+def test_its_rule_and_its_scope_are_read(path, front, paths):
+    text = f"---\n{front}\n---\n" * bool(front) + "Use uv."
+    for saved in (text.encode(), text.replace("\n", "\r\n").encode("utf-8-sig")):
+        parsed = read(path, saved)
+        assert ([(p.form, p.text) for p in parsed.parts], parsed.paths) == (
+            [("rules", "Use uv.")],
+            paths,
+        )
+
+
+@pytest.mark.parametrize(
+    "path", ["docs/agents.md", ".clinerules/workflows/ship.md", "MY-AGENTS.md"]
+)
+def test_a_page_with_a_like_name_is_no_rule_file(path):
+    assert read(path, "Use uv.").format == "text"
+
+
+def test_every_rule_is_proposed_whole_however_short_and_with_no_model(alice, reviewer, provider):
+    long_list = "\n\n".join(
+        f"- Service {n} owns the table `t{n}`, and no other writes to it." for n in range(80)
+    )
+    example = "Wrap errors.\n\n### Good\n\n````md\n```\n# not a heading\n```\n````"
+    text = f"# Shop\n\n@README.md\n\n## Python\n\nUse uv.\n\n## Errors\n\n{example}"
+    text += f"\n\n## Never\n\n- Push to main\n\n## Owners\n\n{long_list}"
+    ingest(alice, {"AGENTS.md": text, "CLAUDE.md": "@AGENTS.md\n<!-- See there. -->"})
+    bodies = [item["body"] for item in reviewer.pending()]
+    assert bodies[:3] == ["Use uv.", example, "Never:\n\n- Push to main"]
+    assert "\n\n".join(bodies[3:]) == long_list
+    assert provider.requests == []
+
+
+def test_one_rule_in_two_places_is_two_and_in_two_files_of_one_place_is_one(alice, reviewer):
+    rule = "Always run make check before a commit."
+    ingest(alice, {"api/AGENTS.md": rule, "api/CLAUDE.md": rule, "web/AGENTS.md": rule})
+    reviewer.approve_all()
+    ingest(alice, {"cli/AGENTS.md": "Never run make check before a commit.", "AGENTS.md": rule})
+    assert {item["operation"] for item in reviewer.pending()} == {"write"}
+    reviewer.approve_all()
+    memories = reviewer.get("/api/memories", project=SHOP)["memories"]
+    assert sorted(reviewer.read(m["name"])["paths"] for m in memories) == [
+        [],
+        ["api/"],
+        ["cli/"],
+        ["web/"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("front", "cause"),
+    [
+        ("globs: {a: b}", "not a list of globs"),
+        ("globs: 5", "not a list of globs"),
+        ("globs: ../other/**", "inside the repository"),
+        (f"globs: {'x' * 400}", "300 characters"),
+        ("when: !!bool maybe\nglobs: C:/src/**", "inside the repository"),
+    ],
+)
+def test_a_scope_that_cannot_be_read_is_reported_and_never_widened(alice, reviewer, front, cause):
+    odd = ".cursor/rules/odd.mdc"
+    report = ingest(alice, {odd: f"---\n{front}\n---\nUse tabs.", "AGENTS.md": "Use uv."})
+    assert cause in notes(report)[odd]
+    assert [item["body"] for item in reviewer.pending()] == ["Use uv."]
+    assert alice.search("tabs") == [odd]
+
+
+@pytest.mark.no_database
+def test_a_nested_files_rule_reaches_its_folder_and_is_not_called_stale(server, laptop):
+    files = {
+        "apps/cli/AGENTS.md": "Flags are parsed in `src/main.js`.",
+        "apps/cli/src/main.js": "1",
+    }
+    files[".cursor/rules/ui.mdc"] = "---\nglobs: web/**/*.{ts,tsx}\n---\nNo default exports."
+    shop, reviewer = (
+        laptop.checkout(files=files | {"web/a.tsx": "2"}),
+        server.client("rita", "dreamer"),
+    )
+    laptop.mori("ingest", ".", folder=shop)
+    seen = [{"write_id": item["id"]} for item in reviewer.get("/api/pending/json")["items"]]
+    reviewer.post("/api/pending/decide", {"action": "approve", "items": seen})
+    cli, web = (
+        laptop.hook("SessionStart", shop / name, name, "gemini-cli", source="startup")
+        for name in ("apps/cli", "web")
+    )
+    assert ("src/main.js" in cli, "default exports" in cli, "stale" in cli) == (True, False, False)
+    assert ("src/main.js" in web, "default exports" in web) == (False, True)
+
+
+def test_an_imported_file_has_its_importers_scope_until_it_is_no_longer_imported(alice, reviewer):
+    files = {"api/CLAUDE.md": "@../docs/style.md\n@README.md", "api/README.md": "It is an API."}
+    ingest(alice, {"docs/style.md": "Use uv."})
+    ingest(alice, files | {"docs/style.md": "Use uv."})
+    ingest(alice, {"docs/style.md": "Use uv 0.9."})
+    assert [(item["body"], item["paths"]) for item in reviewer.pending()] == [
+        ("Use uv 0.9.", ["api/"])
+    ]
+    ingest(alice, {"api/CLAUDE.md": "@README.md", "docs/style.md": "Use uv 0.9."})
+    assert reviewer.pending() == []
