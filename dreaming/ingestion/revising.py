@@ -212,12 +212,17 @@ def _change(job: Ingestion, memory: Memory, successor: Candidate) -> Ask | None:
     changes = {
         name: now[name]
         for name in _FROM_THE_FILE
-        if name in now and now[name] not in (before.get(name), getattr(memory, name))
+        if name in now
+        and not any(_is_same(now[name], old) for old in (before.get(name), getattr(memory, name)))
     }
     if not changes.keys() & {"body", "paths", "title"}:
         return None
     evidence = verify_quotes(finding.quotes, successor.material.segments)
     return replace(_ask(job, memory, document, evidence), content=cast(Content, changes))
+
+
+def _is_same(one: object, other: object) -> bool:
+    return str(one).split() == str(other).split()
 
 
 def _deletion(job: Ingestion, memory: Memory, loss: Loss) -> Ask:

@@ -135,3 +135,11 @@ def test_a_recorded_transcript_gives_its_turns_and_none_of_the_hooks(harness):
     ]
     assert [part.command for part in parsed.parts if part.failed] == ["ls no-such-file"]
     assert (parsed.format, bool(parsed.session_id)) == ("transcript", True)
+
+
+def test_a_damaged_transcript_is_not_shared_as_a_document():
+    turn = {"info": {"role": "user", "sessionID": "s"}, "parts": [{"type": "text", "text": RULE}]}
+    export = json.dumps({"info": {"id": "s"}, "messages": [turn]}, indent=2)
+    assert read("s.json", f"Exporting session: s\n{export}").format == "transcript"
+    with pytest.raises(Skipped, match="damaged"):
+        read("s.json", export[:-20])

@@ -19,6 +19,7 @@ _REASON = re.compile(
     r",?\s+(?:because|since(?! \d)|porque|ya que|so that)\s+|;\s+|\s+[—–]\s+", re.IGNORECASE
 )
 _CONSEQUENCE = re.compile(r",\s+(?:so|así que|por eso)\s+", re.IGNORECASE)
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _SOURCE_FILES = (
     "py|pyi|js|jsx|mjs|ts|tsx|go|rs|rb|java|kt|swift|c|h|cc|cpp|cs|php|sh|sql|html|css|scss|vue"
     "|md|json|ya?ml|toml|ini|cfg|lock|tf|proto|graphql|xml|gradle"
@@ -38,7 +39,7 @@ def statement_of(text: str) -> str:
 
 
 def title_of(sentence: str) -> str:
-    statement = statement_of(sentence).replace("**", "")
+    statement = _LINK.sub(r"\1", statement_of(sentence)).replace("**", "")
     claim = _CONSEQUENCE.split(_REASON.split(statement)[0])[0]
     return one_line((claim if len(claim) > 15 else statement).rstrip(".!:,"), 90)
 

@@ -62,7 +62,7 @@ def chapters(markdown: str) -> list[Chapter]:
         if not is_code and (heading := _HEADING.match(line)):
             found.append((len(heading[1]), heading[2].strip(" #*")[:200], []))
         else:
-            found[-1][2].append(line)
+            found[-1][2].append(line.rstrip())
     return [Chapter(level, title, "\n".join(lines).strip()) for level, title, lines in found]
 
 

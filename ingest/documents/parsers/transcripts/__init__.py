@@ -1,5 +1,6 @@
 """The harnesses' own records of a session. Each has a reader."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from ingest.documents.parsers.transcripts.copilot import Copilot
 from ingest.documents.parsers.transcripts.gemini import GeminiCli, QwenCode
 from ingest.documents.parsers.transcripts.opencode import OpenCode
 from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record
-from mori_client.common.files import json_object
+from mori_client.common.files import Skipped, json_object
 
 _READERS: tuple[type[Reader], ...] = (
     ClaudeCode,
@@ -22,16 +23,22 @@ _READERS: tuple[type[Reader], ...] = (
     OpenCode,
     Cline,
 )
+_OPENCODE_NOTICE = re.compile(r"\AExporting session.*\n")
+_SIGNS = re.compile(r'(?i)"session_?id":'), re.compile(r'"(?:role|type)": ?"(?:user|assistant)"')
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    if not text.startswith("{"):
+    is_json = path.lower().endswith((".json", ".jsonl"))
+    if not (is_json or text.startswith("{")):
         return None
+    text = _OPENCODE_NOTICE.sub("", text, count=1)
     found: list[Record] = [whole] if (whole := json_object(text)) else list(records(text))
     reader = next(
         (kind() for record in found for kind in _READERS if kind.recognises(record)), None
     )
     if reader is None:
+        if is_json and all(sign.search(text[:20_000]) for sign in _SIGNS):
+            raise Skipped("a transcript that is damaged, or not a known harness's")  # Not to share.
         return None
     parts = _without_copies(list(reader.read(found)))
     return Parsed("transcript", parts, session_id=reader.session_id)
