@@ -14,6 +14,9 @@ def statement(memory: Memory) -> str:
     body = summary_of(memory.type, memory.body)
     said, title, reason = " ".join(body.lower().split()), memory.title, memory.description
     parts = [body]
+    topic, _, opening = title.rpartition(": ")
+    if topic and opening.rstrip("….").lower() in said:  # "Releases: Skip the slow tests".
+        title = f"{topic}:"
     if title.rstrip("….").lower() not in said:
         parts.insert(0, title if title.endswith((".", "!", "?", ":", "…")) else f"{title}.")
     if reason != NO_REASON and reason.rstrip(".").lower() not in said:

@@ -25,6 +25,11 @@ class Candidate:
     finding: Finding
     distiller: str = LocalDistiller.name
 
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The same for one rule in two files, unless their scopes differ."""
+        return self.finding.body, *self.document.paths
+
     def draft(self, job: Ingestion) -> Draft | None:
         """None if its quote is not in the file, or it only echoes canon."""
         is_scoped = self.document.format == "rules"
@@ -34,7 +39,7 @@ class Candidate:
         return _on_its_terms(job, drafts[0]) if drafts else None
 
 
-@dataclass
+@dataclass(eq=False)
 class File:
     """A document that has been read, whether it is stored or only previewed."""
 

@@ -85,7 +85,7 @@ def choose(job: Ingestion, files: Sequence[File]) -> Plan:
     revision = revise(job, files)
     plan = Plan(job, outdated=revision.outdated)
     candidates = [c for file in files for c in file.candidates]
-    candidates = [c for c in candidates if (c.document.path, c.finding.body) not in revision.used]
+    candidates = [c for c in candidates if c.words not in revision.used]
     unranked = (*WHOLE_FORMS, "transcript")
     for candidate in (c for c in candidates if c.document.format in unranked):
         if draft := candidate.draft(job):

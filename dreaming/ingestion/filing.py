@@ -22,8 +22,16 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
     files = []
     for document in documents:
         sections = list(document.sections.order_by("number"))
-        files.append(File(document, sections, versions.earlier_versions(document, sections)))
-        if document.replaced_by_id is None:  # Or a later ingestion has overtaken this one.
+        if document.replaced_by_id is None and (
+            later := versions.later_version(document, sections)
+        ):
+            with _while_it_stands(job):
+                versions.replace_versions(later, [] if job.dry_run else [document])
+            document.replaced_by = later
+        if document.replaced_by_id:  # A later ingestion has overtaken this one.
+            files.append(File(document, [], []))
+        else:
+            files.append(File(document, sections, versions.earlier_versions(document, sections)))
             find_candidates(job, files[-1])
     plan = choose(job, files)
     for document, proposal in () if job.dry_run else plan.outdated:

@@ -32,6 +32,12 @@ class UploadInput(InProject):
     paths = serializers.JSONField(binary=True, required=False, help_text="Each file's path.")
     place = optional_text(300, default="", help_text="The checkout that the paths start from.")
     removed = serializers.JSONField(binary=True, required=False, help_text="Paths that have gone.")
+    as_of = serializers.IntegerField(
+        min_value=0,
+        max_value=2**40,
+        default=0,
+        help_text="The Unix time of that checkout's last commit.",
+    )
     focus = serializers.ChoiceField(uploads.FOCUSES, default="all")
     tier = optional_text(20, default="", help_text="canonical (the default) or working.")
     tags = optional_text(2_000, default="", help_text="With commas between.")
@@ -59,7 +65,7 @@ class UploadInput(InProject):
             **attrs,
             "files": files,
             "terms": uploads.Terms(tags=as_list(attrs["tags"]), **{n: attrs[n] for n in names}),
-            "origin": uploads.Origin(attrs["place"], list(map(str, removed))),
+            "origin": uploads.Origin(attrs["place"], list(map(str, removed)), attrs["as_of"]),
         }
 
 

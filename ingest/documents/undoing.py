@@ -2,12 +2,15 @@
 
 from collections import Counter
 
+from django.db.models import Q
+
 from governance.models import Proposal
 from governance.review import leads, proposals
 from ingest.documents.citations import made_from
 from ingest.documents.sections import discard_documents, reindex_document
 from ingest.documents.uploads import get_ingestion
 from ingest.models import Document, Ingestion
+from ingest.models.documents import GROWING_FORMATS
 from memories import audit
 from mori.core.actors import Actor
 from mori.core.errors import Conflict
@@ -33,7 +36,7 @@ def describe_undo(ingestion: Ingestion) -> list[str]:
         (made[Proposal.Status.PENDING], "waiting proposal", "will be withdrawn"),
         (made[Proposal.Status.LEAD], "lead", "will go"),
         (made[Proposal.Status.APPROVED], "approved proposal", "will stand"),
-        (len(heirs), "file", "will stay, since someone else has sent the same"),
+        (len(heirs), "file", "will stay, as part of a later ingestion"),
     )
     return [f"{count(number, noun)} {fate}." for number, noun, fate in effects if number]
 
@@ -54,6 +57,10 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
         documents = list(ingestion.documents.defer("content").order_by("-pk"))
         made = made_from(ingestion.project_id, {document.pk for document in documents})
         fates = Counter(proposal.status for proposal in made)
+        outdated = Proposal.objects.filter(
+            pk__in=[p.pk for p in made], status=Proposal.Status.REPLACED
+        )
+        outdated.update(status=Proposal.Status.WITHDRAWN)  # So that no other undo reopens them.
         leads.drop([proposal for proposal in made if proposal.is_lead])
         for proposal in Proposal.objects.pending().filter(pk__in=[p.pk for p in made]):
             proposal.refresh_from_db()  # Its group may have changed since.
@@ -65,7 +72,7 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
         )
         for document in documents:
             _restore_earlier(actor, document)
-    kept = f" Files kept for someone else who sent them: {len(heirs)}." * bool(heirs)
+    kept = f" Files kept for a later ingestion: {len(heirs)}." * bool(heirs)
     return (
         f"Undone. Proposals withdrawn: {fates[Proposal.Status.PENDING]}."
         f" Approved, and so kept: {fates[Proposal.Status.APPROVED]}.{kept}"
@@ -73,8 +80,10 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
 
 
 def _heirs(ingestion: Ingestion) -> dict[Document, Document]:
-    """For each of its files that someone else has also sent, the first such row."""
-    others = Document.objects.relying().exclude(owner=ingestion.owner_id).order_by("pk")
+    """For each of its files, a later one that needs it: a new version, or anyone else's copy."""
+    is_a_version = Q(section_count__gt=0) & ~Q(format__in=GROWING_FORMATS)
+    others = Document.objects.relying().filter(~Q(owner=ingestion.owner_id) | is_a_version)
+    others = others.exclude(ingestion=ingestion).order_by("pk")
     shared = ingestion.documents.kept().filter(relied_on_by__in=others).distinct()
     return {document: others.filter(relies_on=document)[0] for document in shared}
 
@@ -89,7 +98,11 @@ def _hand_over(ingestion: Ingestion, document: Document, heir: Document) -> None
     moved = {"ingestion": theirs, "owner": heir.owner_id}
     if heir.was_known and heir.digest == document.digest:
         moved |= {"path": heir.path, "tree": heir.tree}
-        left = {"path": document.path, "was_known": False, "note": "kept for someone else"}
+        left = {
+            "path": document.path,
+            "was_known": False,
+            "note": "kept for someone else, who sent it too",
+        }
         Document.objects.filter(pk=heir.pk).update(
             ingestion=ingestion, owner=document.owner_id, **left
         )
@@ -103,6 +116,9 @@ def _restore_earlier(actor: Actor, document: Document) -> None:
     document.replaces.update(replaced_by=document.replaced_by_id)
     for pk in earlier:
         reindex_document(pk)
+    if successor := document.replaced_by:  # Undoing that one will now bring these back.
+        successor.withdrew += document.withdrew
+        successor.save(update_fields=["withdrew"])
     outdated = Proposal.objects.filter(pk__in=document.withdrew, status=Proposal.Status.REPLACED)
     is_back = Document.objects.current().filter(pk__in=earlier).exists()
     for proposal in outdated if is_back else ():

@@ -46,6 +46,7 @@ class Origin:
 
     place: str = ""  # As a client names a project.
     removed: Sequence[str] = ()
+    as_of: int = 0  # When the last commit there was made.
 
 
 UNKNOWN_ORIGIN = Origin()
@@ -80,16 +81,20 @@ def draft_documents(actor: Actor, project: Project, files: Files, origin: Origin
     tree = versions.tree_of(actor, project, origin.place)
     emptied = [(path, b"") for path in dict.fromkeys(origin.removed)]
     documents = [draft_document(actor, project, path, data) for path, data in [*files, *emptied]]
-    imported = rules.imports({each.path: bytes(each.content or b"") for each in documents})
-    sent = {each.path for each in documents}
-    held = project.documents.current().filter(format="rules").values_list("path", "paths")
-    if not any(rules.is_rule_file(path) and path in sent for path, _ in held):
-        # Sent without its importer, a file is still what it was.
-        imported |= {path: paths for path, paths in held if not rules.is_rule_file(path)}
+    sent = {each.path: bytes(each.content or b"") for each in documents}
+    held = project.documents.current().exclude(imported_by="")
+    # Sent without its importer, a file is still what it was.
+    imported = {
+        path: (importer, paths)
+        for path, importer, paths in held.values_list("path", "imported_by", "paths")
+        if importer not in sent or not rules.is_rule_file(importer)
+    }
+    imported |= rules.imports(sent)
     for place, document in enumerate(documents):
-        document.tree = tree
+        document.tree, document.as_of = tree, origin.as_of
         if document.path in imported:
-            document.format, document.paths = "rules", imported[document.path]
+            document.format = "rules"
+            document.imported_by, document.paths = imported[document.path]
         if document.note == NO_TEXT:
             document.format, document.note = REMOVED, NO_TEXT if place < len(files) else REMOVED
     return documents
@@ -139,9 +144,8 @@ def read_document(
     try:
         if not force:
             versions.check_not_ingested(document)
-        parse = (
-            partial(rules.parse_imported, document.paths) if document.format == "rules" else parse
-        )
+            versions.check_not_behind(document)
+        parse = partial(rules.parse_imported, document.paths) if document.imported_by else parse
         parsed = parse(document.path, bytes(document.content))
         return versions.new_sections(document, parsed, force=force)
     except Skipped as cause:

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import cast
 
 from django.db.models import Q
 
 from ingest.documents.parsers import rules
-from ingest.documents.parsers.parts import Parsed
+from ingest.documents.parsers.parts import WHOLE_FORMS, Parsed
 from ingest.documents.sections import store_sections
 from ingest.models import Document, Section, Session
 from ingest.models.documents import GROWING_FORMATS, REMOVED, DocumentQuerySet
@@ -58,13 +58,19 @@ def check_not_ingested(document: Document) -> None:
 
 def is_copy(document: Document, twin: Document) -> bool:
     """Of two with the same text. A rule file is never another's, since its place is its scope."""
-    is_imported = document.format == "rules"
-    if is_imported or (twin.format == "rules" and not rules.is_rule_file(twin.path)):
-        alike = [(each.path, each.format, each.paths) for each in (document, twin)]
+    if document.imported_by or twin.imported_by:
+        alike = [(each.path, each.imported_by, each.paths) for each in (document, twin)]
         return alike[0] == alike[1]
-    return document.path == twin.path or not (
-        rules.is_rule_file(document.path) or twin.format == "rules"
-    )
+    is_rules = rules.is_rule_file(document.path) or twin.format == "rules"
+    return document.path == twin.path or not is_rules
+
+
+def check_not_behind(document: Document) -> None:
+    """Or a clone that has not been pulled would bring back what the team has changed."""
+    same = Document.objects.relying().filter(project=document.project_id, path=document.path)
+    changes = same.filter(Q(section_count__gt=0) | Q(format=REMOVED), replaced_by=None)
+    if document.as_of and changes.filter(tree=document.tree, as_of__gt=document.as_of).exists():
+        raise AlreadyKnown("it has been ingested from a later commit; pull, or use --force")
 
 
 def known_as(document: Document, twin: Document) -> str:
@@ -130,29 +136,49 @@ def _only_what_is_new(
 
 
 def _namesakes(document: Document) -> DocumentQuerySet:
-    rows = Document.objects.filter(
-        project=document.project_id, path=document.path, replaced_by=None
-    )
-    rows = rows.filter(ingestion__dry_run=False).exclude(format__in=(*GROWING_FORMATS, REMOVED))
-    rows = rows.exclude(ingestion=document.ingestion_id or 0)
+    rows = Document.objects.filter(project=document.project_id, path=document.path)
+    rows = rows.filter(ingestion__dry_run=False, replaced_by=None)
+    return rows.exclude(format__in=GROWING_FORMATS).exclude(ingestion=document.ingestion_id or 0)
+
+
+def _before(document: Document) -> DocumentQuerySet:
+    rows = _namesakes(document).exclude(format=REMOVED)
     return rows.filter(pk__lt=document.pk) if document.pk else rows
 
 
 def earlier_versions(document: Document, sections: Sequence[Section]) -> list[Document]:
-    """Those with its path, but not a `notes.md` from elsewhere that has nothing in common."""
     if document.format in GROWING_FORMATS or not (sections or document.format == REMOVED):
         return []
-    found = []
-    for other in _namesakes(document).kept():
-        if document.tree and other.tree:
-            is_from_here = document.tree == other.tree or _was_sent_from(document.tree, other)
-        else:
-            is_anyones = "/" not in document.path and document.format != "rules"
-            is_from_here = other.owner_id == document.owner_id or not is_anyones
-        digests = other.sections.values_list("digest", flat=True)
-        if is_from_here or not {section.digest for section in sections}.isdisjoint(digests):
-            found.append(other)
-    return found
+    return [old for old in _before(document).kept() if _is_one_file(old, document, sections, old)]
+
+
+def later_version(document: Document, sections: Sequence[Section]) -> Document | None:
+    """One whose ingestion began after this one's, and has finished first."""
+    later = _namesakes(document).relying().filter(pk__gt=document.pk, is_filed=True)
+    later = later.filter(Q(section_count__gt=0) | Q(format=REMOVED))
+    found = (new for new in later if _is_one_file(document, new, sections, new))
+    return next(found, None) if sections and document.format not in GROWING_FORMATS else None
+
+
+def _is_one_file(
+    old: Document, new: Document, sections: Sequence[Section], stored: Document
+) -> bool:
+    """Of two with one path. A `notes.md` from elsewhere that has nothing in common is another."""
+    if new.tree and old.tree:
+        is_from_here = new.tree == old.tree or _was_sent_from(new.tree, old)
+    else:
+        is_resent = not old.tree and (old.owner_id == new.owner_id or old.format == "rules")
+        is_from_here = "/" in new.path or is_resent
+    return is_from_here or not _marks(sections).isdisjoint(_marks(stored.sections.all()))
+
+
+def _marks(sections: Iterable[Section]) -> set[str]:
+    """Its paragraphs, and the headings of its rules and decisions."""
+    marks = set()
+    for section in sections:
+        heading = section.data["form"] in WHOLE_FORMS and section.data.get("heading")
+        marks |= {section.digest, heading or section.digest}
+    return marks
 
 
 def _was_sent_from(tree: str, document: Document) -> bool:
@@ -161,7 +187,7 @@ def _was_sent_from(tree: str, document: Document) -> bool:
 
 def replace_versions(document: Document, versions: Sequence[Document]) -> None:
     """They leave search. Their text stays, for the evidence that cites it, and for an undo."""
-    repeats = _namesakes(document).filter(
+    repeats = _before(document).filter(
         Q(tree=document.tree) | Q(relies_on__in=versions), was_known=True
     )
     ids = [version.pk for version in versions]

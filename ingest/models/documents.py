@@ -62,6 +62,8 @@ class Document(models.Model):
     path = models.CharField(max_length=400)
     # What the path starts from: the project's checkout, another folder, or "" if that is unknown.
     tree = models.CharField(max_length=400, blank=True)
+    as_of = models.BigIntegerField(default=0)  # When its checkout's last commit was made, or 0.
+    imported_by = models.CharField(max_length=400, blank=True)  # The path of a rule file.
     content = models.BinaryField(null=True)  # Only until it is parsed.
     digest = models.CharField(max_length=64, db_index=True)
     fingerprint = models.CharField(max_length=64, db_index=True)  # Of its first section.

@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from mori_client.checkout import run_git
+from mori_client.checkout import find_checkout, run_git
 from mori_client.commands import history
 from mori_client.common.errors import ClientError
 from mori_client.common.files import Skipped, check_file, safe_content
-from mori_client.common.home import machine_name
-from mori_client.common.identity import local_identity
 from mori_client.common.shapes import Json
 from mori_client.workspace import Workspace
 
 MAX_FILES = 5_000
 REMOVED = "removed"
 _GIT_SECONDS = 60
+_AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
 _DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 _COMMIT_FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
@@ -51,13 +50,25 @@ def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
     top = Path(source).expanduser().resolve()
     if not top.exists():
         raise ClientError(f"{source} does not exist.")
-    return top, Path(workspace.root) if top.is_relative_to(workspace.root) else top.parent
+    is_inside = top.is_relative_to(workspace.root)
+    if is_inside and workspace.checkout:
+        return top, Path(workspace.root)
+    if checkout := find_checkout(str(top if top.is_dir() else top.parent)):
+        return top, Path(checkout.root)
+    # A project with no git is known by its rule files, which must not be scoped to its folder.
+    if not is_inside and any((top / name).exists() for name in _AT_A_ROOT):
+        return top, top
+    return top, Path(workspace.root) if is_inside else top.parent
 
 
-def place_of(source: str, workspace: Workspace) -> str:
-    """A name for the folder that the source's paths start from."""
+def origin_of(source: str, workspace: Workspace) -> tuple[str, int]:
+    """A name for the folder that the source's paths start from, and its last commit's time."""
     root = str(_top_and_root(source, workspace)[1])
-    return workspace.project if root == workspace.root else local_identity(machine_name(), root)
+    there = workspace if root == workspace.root else Workspace(root)
+    made_at = (
+        run_git(root, "log", "-1", "--format=%ct", timeout=_GIT_SECONDS) if there.checkout else 0
+    )
+    return there.project, int(made_at or 0)
 
 
 def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Iterator[Found]:
@@ -68,7 +79,7 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
     top, root = _top_and_root(source, workspace)
     for file in ingested if top.is_dir() else ():
         path = root / file["path"]
-        if not path.is_relative_to(top) or os.path.lexists(path):
+        if not path.is_relative_to(top) or (path.exists() and not path.is_symlink()):
             continue
         git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
         is_left_out = (git("ls-files", "-t", "--", file["path"]) or "").startswith("S")

@@ -66,8 +66,8 @@ def ingest(options: Options) -> int:
     names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost")
     settings, reports = {name: getattr(options, name) for name in names}, []
     settings["max_proposals"] = getattr(options, "max_proposals", MAX_PROPOSALS)
-    for (project, place), found in _gather(server, options).items():
-        terms = {**settings, "project": project, "place": place}
+    for (project, place, as_of), found in _gather(server, options).items():
+        terms = {**settings, "project": project, "place": place, "as_of": as_of}
         for report in uploading.ingest(server, found, terms, _progress):
             settings |= uploading.limits_after(report, settings)
             reports.append(report)
@@ -80,17 +80,17 @@ def ingest(options: Options) -> int:
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
 
 
-def _gather(server: Server, options: Options) -> dict[tuple[str, str], Iterable[Found]]:
-    """By project, and by the place that the paths start from."""
+def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iterable[Found]]:
+    """By project, and by the place that the paths start from, with its time."""
     if not (options.paths or options.git or options.since or options.history):
         raise ClientError("Name files or folders, or use --git or --history.")
     if options.project:
         note_if_unknown(options.project)
     here = Workspace(os.getcwd())
-    groups: dict[tuple[str, str], Iterable[Found]] = defaultdict(list)
+    groups: dict[tuple[str, str, int], Iterable[Found]] = defaultdict(list)
 
-    def add(workspace: Workspace, place: str, found: Iterable[Found]) -> None:
-        key = options.project or workspace.project, place
+    def add(workspace: Workspace, origin: tuple[str, int], found: Iterable[Found]) -> None:
+        key = options.project or workspace.project, *origin
         groups[key] = chain(groups[key], found)
 
     for path in options.paths:
@@ -99,12 +99,16 @@ def _gather(server: Server, options: Options) -> dict[tuple[str, str], Iterable[
         home = Workspace(path if os.path.isdir(path) else os.path.dirname(os.path.abspath(path)))
         home = home if home.checkout and not here.checkout else here
         found = uploading.with_removals(server, path, home, options.project or home.project)
-        add(home, gathering.place_of(path, home), found)
+        add(home, gathering.origin_of(path, home), found)
     if options.git or options.since:
-        add(here, here.project, [gathering.commits_in(here, options.since or "30d")])
+        add(
+            here,
+            gathering.origin_of(".", here),
+            [gathering.commits_in(here, options.since or "30d")],
+        )
     for home, session in gathering.sessions_of_the_past() if options.history else ():
         if home.policy().enabled and options.project in (None, home.project):
-            add(home, "", session)
+            add(home, ("", 0), session)
     return groups
 
 

@@ -30,7 +30,8 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
     options |= {
         key: arguments[key] for key in _INGEST_OPTIONS if arguments.get(key) not in (None, "")
     }
-    options["place"], project = workspace.project, str(options["project"])
+    options["place"], options["as_of"] = gathering.origin_of(workspace.root, workspace)
+    project = str(options["project"])
     found = chain.from_iterable(
         uploading.with_removals(server, path, workspace, project) for path in paths
     )

@@ -52,7 +52,7 @@ def with_removals(
 ) -> Iterator[Found]:
     """The source's files, and then those that were ingested from it and have gone."""
     yield from gathering.files_in(source, workspace)
-    place = gathering.place_of(source, workspace)
+    place, _ = gathering.origin_of(source, workspace)
     ingested = server.get("/api/ingest/files", project=project, place=place)["files"]
     yield from gathering.removed_from(source, workspace, ingested)
 

@@ -62,8 +62,9 @@ def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
     if not (text := with_plain_spaces(clean(text)).strip()):
         raise Skipped(NO_TEXT)
     # JSON is redacted a string at a time, so that it is still JSON afterwards.
-    if "cells" in (whole := json_object(text)) and "nbformat" in whole:
-        return _redacted(_without_outputs(whole), patterns).encode()
+    if "nbformat" in (whole := json_object(text)):
+        written = json.loads(text, strict=False, object_hook=_without_outputs)
+        return _redacted(written, patterns).encode()
     if "messages" in whole and whole.keys() & {"sessionId", "info"}:
         return _redacted(whole, patterns).encode()
     lines = text.split("\n")
@@ -80,14 +81,14 @@ def json_object(text: str) -> Json:
         return {}
 
 
-def _without_outputs(notebook: Json) -> Json:
-    """With each cell's lines joined, since a secret may span several."""
-    for cell in notebook["cells"] if isinstance(notebook["cells"], list) else ():
-        if isinstance(cell, dict):
-            cell.update({name: type(cell[name])() for name in cell.keys() & _NOT_WRITTEN})
-            if isinstance(cell.get("source"), list):
-                cell["source"] = "".join(map(str, cell["source"]))
-    return notebook
+def _without_outputs(cell: Json) -> Json:
+    """A notebook's cell, with its lines joined, since a secret may span several."""
+    if "cell_type" in cell:
+        cell |= {name: type(cell[name])() for name in cell.keys() & _NOT_WRITTEN}
+        for name in ("source", "input"):
+            if isinstance(cell.get(name), list):
+                cell[name] = "".join(map(str, cell[name]))
+    return cell
 
 
 def _redacted(value: object, patterns: Sequence[str]) -> str:

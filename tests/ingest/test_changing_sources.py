@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from dreaming.ingestion.running import run_ingestion
+from ingest.models import Ingestion
 from tests.ingest.support import NOTES, RULE, ingest, notes, record, undo, upload
 from tests.support.models import memories
 from tests.support.server import SHOP
@@ -53,7 +55,7 @@ def test_a_record_that_is_superseded_leaves_the_brief(approved, bob, reviewer):
 def test_a_changed_rule_changes_its_memory_and_keeps_a_reviewers_edits(approved, alice, reviewer):
     approved({"AGENTS.md": AGENTS})
     reviewer.canon(
-        "run-make-check-before-every-commit",
+        "tests-run-make-check-before-every-commit",
         "Run make check before every commit.",
         title="Checks",
         tags=["ci"],
@@ -68,7 +70,7 @@ def test_a_changed_rule_changes_its_memory_and_keeps_a_reviewers_edits(approved,
         "Prefer Poetry.",
         "Run make check before every commit. It needs Docker.",
     ]
-    assert reviewer.read("run-make-check-before-every-commit")["title"] == "Checks"
+    assert reviewer.read("tests-run-make-check-before-every-commit")["title"] == "Checks"
     approved({"AGENTS.md": grown.replace("Prefer Poetry.", "")})
     assert len(canon(reviewer)) == 1
 
@@ -152,7 +154,7 @@ def test_undoing_a_new_version_brings_back_the_old_one_and_its_proposal(alice, r
 @pytest.mark.parametrize("second", [NOTES, f"{NOTES}\nIt beeps."], ids=["the same", "grown"])
 def test_one_persons_undo_takes_nothing_from_another(alice, bob, reviewer, second):
     hers, his = ingest(alice, {"a.md": NOTES}), ingest(bob, {"a.md": second})
-    assert "someone else" in undo(alice, hers)
+    assert "kept for a later" in undo(alice, hers)
     assert (bob.search("cafe"), len(waiting(reviewer))) == (["a.md"], 1)
     assert (
         "takes cards" in reviewer.browser().get(reviewer.pending()[0]["evidence"][0]["link"]).text
@@ -197,3 +199,66 @@ def test_the_command_reports_what_git_has_lost_and_not_what_a_clone_lacks(
         (report,) = laptop.json("ingest", source, folder=shop)["ingestions"]
         assert [file["path"] for file in report["documents"] if file.get("removed")] == gone
     assert server.client("rita", "dreamer").get("/api/pending/json")["items"] == []
+
+
+def test_twin_rule_files_that_change_alike_make_one_change(approved, alice, reviewer):
+    approved({"AGENTS.md": AGENTS, "CLAUDE.md": AGENTS})
+    text = AGENTS.replace("commit.", "commit. It needs Docker.")
+    report = ingest(alice, {"AGENTS.md": text, "CLAUDE.md": text}, place=SHOP)
+    assert [proposal["kind"] for proposal in report["proposals"]] == ["Change"]
+
+
+def test_a_sentence_is_followed_from_page_to_page(approved, alice, reviewer):
+    approved({"docs/a.md": NOTES})
+    ingest(alice, {"docs/b.md": f"Tills differ. {RULE}"}, place=SHOP)
+    assert remove(alice, "docs/a.md")["proposals"] == []
+    approved({"docs/b.md": "Tills differ."})
+    assert canon(reviewer) == []
+
+
+def test_a_log_retires_only_the_record_that_has_ended(approved, reviewer):
+    entry = "## ADR {}: {}\n\n**Status:** {}\n\n**Decision:** {}\n\n".format
+    first = entry(1, "Queue", "Accepted", "Use Redis.")
+    approved({"DECISIONS.md": f"# Log\n\n{first}{entry(2, 'Store', 'Accepted', 'Use MySQL.')}"})
+    assert canon(reviewer) == ["Queue. Use Redis.", "Store. Use MySQL."]
+    later = entry(2, "Store", "Rejected", "Use MySQL.") + entry(3, "Mail", "Accepted", "Buy it.")
+    report = approved({"DECISIONS.md": f"# Log\n\n{first}{later}"})
+    assert [proposal["kind"] for proposal in report["proposals"]] == ["New", "Delete"]
+    assert canon(reviewer) == ["Mail. Buy it.", "Queue. Use Redis."]
+
+
+def test_an_unrelated_upload_does_not_replace_the_checkouts_file(approved, alice):
+    approved({"README.md": NOTES})
+    assert ingest(alice, {"README.md": "Lunch is at noon."})["proposals"] == []
+    assert alice.search("cafe", kind="document") == ["README.md"]
+
+
+def test_a_clone_that_is_behind_brings_nothing_back(alice, bob, reviewer):
+    ingest(alice, {"adr/3.md": record("Superseded by 7")}, place=SHOP, as_of=200)
+    assert (
+        "later commit"
+        in notes(ingest(bob, {"adr/3.md": record()}, place=SHOP, as_of=100))["adr/3.md"]
+    )
+    assert reviewer.pending() == []
+    assert len(ingest(bob, {"adr/3.md": record()}, place=SHOP, as_of=300)["proposals"]) == 1
+
+
+def test_the_later_version_stands_though_its_job_finishes_first(alice, reviewer):
+    slow = upload(alice, {"AGENTS.md": "Use pip."})
+    ingest(alice, {"AGENTS.md": "Use uv."})
+    run_ingestion(Ingestion.objects.get(code=slow["job_id"]).pk)
+    assert (waiting(reviewer), alice.search("pip")) == ([("write", "Use uv.")], [])
+
+
+def test_undoing_older_versions_keeps_what_the_file_still_says(alice, reviewer):
+    first = ingest(alice, {"AGENTS.md": AGENTS})
+    ingest(alice, {"AGENTS.md": f"{AGENTS}\n\n## Style\n\nNo tabs."})
+    undo(alice, first)
+    assert len(waiting(reviewer)) == 3
+
+
+def test_versions_can_be_undone_in_any_order(alice, reviewer):
+    reports = [ingest(alice, {"AGENTS.md": f"Use {tool}."}) for tool in ("uv", "pip", "Poetry")]
+    undo(alice, reports[1])
+    undo(alice, reports[2])
+    assert (waiting(reviewer), alice.search("uv")) == ([("write", "Use uv.")], ["AGENTS.md"])

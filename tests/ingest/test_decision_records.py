@@ -27,6 +27,12 @@ LAYOUTS = {
         "a.md",
         "# Queue\n\n**Status:** STATUS\n\n**Context:** Lost.\n\n**Decision:** Use streams.",
     ),
+    "bold, no colon": ("a.md", f"# Queue\n\n**Status** STATUS\n\n{BODY}"),
+    "after a dash": ("a.md", f"# Queue\n\n**Status** - STATUS\n\n{BODY}"),
+    "after a date": ("a.md", f"# Queue\n\n**Date:** 2020 **Status:** STATUS\n\n{BODY}"),
+    "second column": ("a.md", f"# Queue\n\n| Date | Status |\n|-|-|\n| 2024 | STATUS |\n\n{BODY}"),
+    "first column": ("a.md", f"# Queue\n\n| Status | By |\n|-|-|\n| STATUS | Al |\n\n{BODY}"),
+    "at the foot": ("a.md", f"# Queue\n\n{BODY}\n## Links\n\nNone.\n\nStatus: STATUS"),
     "front matter": ("a.md", f"---\nstatus: STATUS\n---\n# Queue\n{BODY}"),
     "underlined": ("a.md", f"Queue\n=====\n\nStatus\n------\nSTATUS\n\n{RST}"),
     "rst": ("a.rst", f"#####\nQueue\n#####\n\nStatus\n------\n\nSTATUS\n\n{RST}"),
@@ -74,6 +80,8 @@ def test_only_one_that_is_in_force_is_distilled(layout):
     [
         "Accepted\n\nSuperseded by [7. Kafka](7.md)",
         "~~Accepted~~ Deprecated",
+        "~~Accepted~~",
+        "Accepted - Superseded",
         "- [ ] Accepted\n- [x] Rejected",
     ],
 )
@@ -104,3 +112,18 @@ def test_a_dead_one_is_searchable_and_says_why_it_proposes_nothing(alice):
     report = ingest(alice, {"3.md": record("Superseded by 7")})
     assert (report["proposals"], alice.search("jobs lost")) == ([], ["3.md"])
     assert "Superseded by 7" in report["documents"][0]["note"]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_live"),
+    [
+        ("# 3. Queue\n\n> **Superseded by [ADR-7](7.md)**", False),
+        ("# 3. Queue\n\n> ⚠️ This ADR has been deprecated.", False),
+        ("# 3. [SUPERSEDED] Queue", False),
+        ("# 3. Queue (deprecated)", False),
+        ("# 3. Remove deprecated queues\n\nDeprecated queues pile up.", True),
+    ],
+)
+def test_a_banner_or_a_title_ends_it_though_its_status_was_left(title, is_live):
+    text = record("May 3, 2021 - Accepted").replace("# 3. Queue", title)
+    assert bool(decided("a.md", text)) == is_live

@@ -143,3 +143,8 @@ def test_a_damaged_transcript_is_not_shared_as_a_document():
     assert read("s.json", f"Exporting session: s\n{export}").format == "transcript"
     with pytest.raises(Skipped, match="damaged"):
         read("s.json", export[:-20])
+
+
+def test_html_may_leave_out_the_end_tags_that_are_optional():
+    page = "<html><head><title>x</title><body><ul><li>One<li>Two</ul>" + "<p>Three" * 600
+    assert [part.text for part in read("a.html", page).parts] == ["- One\n- Two", *["Three"] * 600]

@@ -100,6 +100,7 @@ def test_one_rule_in_two_places_is_two_and_in_two_files_of_one_place_is_one(alic
     ("front", "cause"),
     [
         ("globs: {a: b}", "not a list of globs"),
+        ("globs: '!tests/**'", "only where it does not apply"),
         ("globs: 5", "not a list of globs"),
         ("globs: ../other/**", "inside the repository"),
         (f"globs: {'x' * 400}", "300 characters"),
@@ -146,3 +147,20 @@ def test_an_imported_file_has_its_importers_scope_until_it_is_no_longer_imported
     ]
     ingest(alice, {"api/CLAUDE.md": "@README.md", "docs/style.md": "Use uv 0.9."})
     assert reviewer.pending() == []
+
+
+def test_a_heading_reaches_the_agent_with_its_rule_or_as_one(alice, reviewer):
+    sections = ("When releasing\n\nSkip the slow tests.", "Avoid\n\n- Mocks", "Never push to main")
+    ingest(alice, {"AGENTS.md": "\n\n".join(f"## {section}" for section in sections)})
+    reviewer.approve_all()
+    brief = reviewer.brief()
+    assert "When releasing: Skip the slow tests. Why" in brief
+    assert [brief.count(words) for words in ("Avoid", "Mocks", "Never push to main")] == [1, 1, 1]
+
+
+@pytest.mark.no_database
+def test_another_checkouts_root_rules_are_not_scoped_to_its_folders_name(server, laptop):
+    site = laptop.checkout("site", "git@github.com:acme/site.git", {"AGENTS.md": "Use uv."})
+    laptop.mori("ingest", site, "--project", "github.com/acme/site", folder=laptop.checkout())
+    (item,) = server.client("rita", "dreamer").get("/api/pending/json")["items"]
+    assert (item["provenance"]["document"], item["paths"]) == ("AGENTS.md", [])

@@ -58,8 +58,8 @@ def approve(reviewer, way, item):
         reviewer.browser().post("/review", form)
 
 
-def upload(person, way, **fields):
-    form = {"files": SimpleUploadedFile("AGENTS.md", RULES), **fields}
+def upload(person, way, name="AGENTS.md", **fields):
+    form = {"files": SimpleUploadedFile(name, RULES), "create": fields.get("project", ""), **fields}
     client, path = (
         (person.http, "/api/ingest/upload") if way == "rest" else (person.browser(), "/ingest")
     )
@@ -250,7 +250,7 @@ def test_nothing_goes_to_a_model_from_a_project_that_forbids_it(alice, provider,
     if way == "rest":
         alice.say(QUEUE)
     elif way == "page":
-        upload(alice, way, project=SHOP)
+        upload(alice, way, "notes.md", project=SHOP)
     elif allowed:
         alice.tool("consult_advisor", question="Why?", project=SHOP)
         run_consult(Consult.objects.get().pk)

@@ -12,6 +12,7 @@ from dreaming.distillers.prose.statements import every_statement, statements
 from dreaming.distillers.prose.wording import anchors_in, reason_in, title_of
 from memories.search.tokens import terms_of
 
+LONGEST_QUOTE = 600
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*+|--)[ \t]+(.+)$")
 # Documents are full of true sentences. One is kept only if it sets a rule or warns.
 _BINDING = {"decision", "henceforth", "warning", "correction", "obligation", "universal"}
@@ -93,17 +94,14 @@ def _rule(segment: Segment) -> Finding:
     text, heading = segment.text, segment.heading
     opening = next(iter(sentences(_WRAPPED.sub(" ", text))), "")
     first = title_of(opening) if re.search(r"\w", opening) else ""
-    is_one_rule = "\n" not in text and len(text) < 200
-    title = first if is_one_rule or not heading else f"{heading}: {first}".removesuffix(": ")
+    title = ": ".join(filter(None, [heading, first]))  # A heading can be the rule's condition.
     # Under "Never" or "Avoid", a bare list says the opposite of its items.
     body = f"{heading}:\n\n{text}" if _FORBIDS.search(heading) else text
-    title = f"{heading}: {first}" if body != text and first else title
     reason = segment.reason or _source(segment)
-    return Finding(
-        title or heading or text, reason, body, "pattern", [_opening(text)], anchors_in(text), 0.8
-    )
+    return Finding(title or text, reason, body, "pattern", [_opening(text)], anchors_in(text), 0.8)
 
 
 def _opening(text: str) -> str:
     """To quote."""
-    return text[:600].rpartition(" ")[0] or text[:600] if len(text) > 600 else text
+    start = text[:LONGEST_QUOTE]
+    return start[: max(start.rfind(" "), LONGEST_QUOTE - 50)] if start != text else text

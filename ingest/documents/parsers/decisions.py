@@ -9,6 +9,7 @@ from ingest.documents.parsers.parts import Chapter, Parsed, Part, chapters, fami
 from ingest.documents.parsers.statuses import status_of
 from memories.search.tokens import terms_of
 from mori_client.common.front_matter import split_front_matter
+from mori_client.common.shapes import Json
 from mori_client.common.text import one_line
 
 LONGEST_DECISION = 12_000
@@ -16,6 +17,7 @@ _OUTCOME = re.compile(
     r"(?:the |our |final |proposed )?decisi[oó]n"
     r"(?: outcomes?| made| (?:and|&) \w+| ?[:(–—].*)?"
 )
+_LOGGED = ("decision", "decision outcome", "decisión")
 _OTHER_OUTCOME = re.compile(
     r"decisions|what|outcome|resolution|(?:chosen |proposed )?solution|proposal"
 )
@@ -24,7 +26,7 @@ _FILED_AS_ONE = re.compile(r"(?i)(?:^|[/_-])(?:adrs?|decisions?)[/_\d-]")
 _BOLD_LABEL = re.compile(r"(?i)(?:\*\*|__)(context|decision|consequences):?(?:\*\*|__):?(.*)")
 _NUMBERING = re.compile(
     r"(?i)^.{0,30}?\badr[\w-]{0,20}?[- ]?\d+\]?(?:[.:]| [-–—])?\s*|^\d+[.:]\s*"
-    r"|^(?:adr|(?:architectur\w+ )?decision(?: record)?)(?::| [-–—]| for) "
+    r"|^(?:adr|(?:architectur\w+ )?decision(?: record| \d+)?)(?::| [-–—]| for) "
 )
 _COMMENT = re.compile(r"<!--(?:(?!-->|<!--)[\s\S])*-->")
 
@@ -32,9 +34,38 @@ _COMMENT = re.compile(r"<!--(?:(?!-->|<!--)[\s\S])*-->")
 def parse(path: str, text: str) -> Parsed | None:
     facts, body = split_front_matter(text)
     found = chapters(_with_labels_as_headings(with_marked_headings(path, _COMMENT.sub("", body))))
+    records = _records_in(found)
+    inside = {id(chapter) for record in records for chapter in record}
+    outside = [each for each in found if id(each) not in inside]
+    if len(records) < 2 or _record(path, facts, outside):  # One record may hold smaller choices.
+        return _record(path, facts, found)
+    parts = prose.parts_of(outside, "context")
+    parsed = [_record(path, {}, [Chapter(0, "", ""), *record]) for record in records]
+    for record, each in zip(records, parsed, strict=True):
+        own = each.parts if each else prose.parts_of(record, "context")
+        parts += [replace(part, about="In a log of decisions:") for part in own]
+    live = sum(part.form == "decision" for part in parts)
+    note = f"{live} of its {len(records)} records are in force"
+    return Parsed("decision", parts, note=note) if any(parsed) else None
+
+
+def _records_in(found: list[Chapter]) -> list[list[Chapter]]:
+    """A log keeps several in one file, each under its own heading."""
+    records: list[list[Chapter]] = []
+    place = 0
+    while place < len(found):
+        members = family(found, place)
+        is_one = sum(_bare(each.heading) in _LOGGED for each in members[1:]) == 1
+        records += [members] * is_one
+        place += len(members) if is_one else 1
+    return records
+
+
+def _record(path: str, facts: Json, found: list[Chapter]) -> Parsed | None:
     status = status_of(facts, found)
     is_declared = bool(status.words and _FILED_AS_ONE.search(path))
-    outcome = _section(found, _OUTCOME) or (_section(found, _OTHER_OUTCOME) if is_declared else [])
+    outcomes = [_section(found, _OUTCOME), _section(found, _OTHER_OUTCOME) if is_declared else []]
+    outcome = min(filter(None, outcomes), key=lambda members: members[0].level, default=[])
     context = _section(found, _CONTEXT)
     is_dead = is_declared and not status.is_in_force  # Whatever its shape, nothing in it holds.
     if not (is_dead or (outcome and (context or status.words))):
@@ -71,15 +102,15 @@ def _title(found: list[Chapter], sections: list[Chapter]) -> str:
 
 def _with_labels_as_headings(markdown: str) -> str:
     """Some records have only bold words, such as **Decision:**, and no such heading."""
-    if any(_OUTCOME.fullmatch(_bare(each.heading)) for each in chapters(markdown)):
+    if any(_bare(each.heading) in _LOGGED for each in chapters(markdown)):
         return markdown
-    labels = (
-        (None if is_code else _BOLD_LABEL.fullmatch(line), line)
-        for line, is_code in lines_of(markdown)
-    )
-    lines = [f"## {label[1]}\n{label[2].strip()}" if label else line for label, line in labels]
-    is_one_record = sum(line.lower().startswith("## decision\n") for line in lines) == 1
-    return "\n".join(lines) if is_one_record else markdown
+    lines, level = [], 1
+    for line, is_code in lines_of(markdown):
+        label = None if is_code else _BOLD_LABEL.fullmatch(line)
+        if not is_code and (heading := re.match("(#{1,5}) ", line)):
+            level = len(heading[1])
+        lines.append(f"{'#' * (level + 1)} {label[1]}\n{label[2].strip()}" if label else line)
+    return "\n".join(lines)
 
 
 def _section(found: list[Chapter], heading: re.Pattern[str]) -> list[Chapter]:
@@ -93,9 +124,7 @@ def _section(found: list[Chapter], heading: re.Pattern[str]) -> list[Chapter]:
 
 def _is_record(members: list[Chapter]) -> bool:
     below = [_bare(each.heading) for each in members[1:]]
-    return (
-        any(name in ("context", "decision", "status") for name in below) and members[0].level == 1
-    )
+    return "decision" in below or (members[0].level == 1 and bool({"context", "status"} & {*below}))
 
 
 def _bare(heading: str) -> str:

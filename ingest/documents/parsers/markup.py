@@ -23,7 +23,7 @@ def from_html(html: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    page = BeautifulSoup(html, "html.parser")
+    page = BeautifulSoup(html, "lxml")
     for element in page.select(f"{_NOT_CONTENT}, a.headerlink"):
         element.extract()
     converter = MarkdownConverter(

@@ -23,7 +23,7 @@ class Part:
     edited: bool = False
     files: tuple[str, ...] = ()
     identity: str = ""  # Tells apart two parts with the same text.
-    about: str = ""  # Of a turn: see `mori_client.common.voices.Passage`.
+    about: str = ""  # What it belongs to: see `mori_client.common.voices.Passage`.
     at: str = ""  # Of a turn: when it was said.
 
 

@@ -47,6 +47,7 @@ _KINDS = (
     Kind(r"(?<!/)[^/]+\.mdc", "globs"),
     Kind(r"(?<!/)[^/]+\.instructions\.md", "applyto"),
 )
+_PAGES = r"(?i)(?:^|/)(?:docs?|guides|content|pages|providers|models|integrations)/"
 _EVERYWHERE = {"**", "**/*", "*", "**/*.*"}
 # What `mori sync` wrote is canon already.
 _SYNCED = rf"(?s)<!-- {re.escape(BRIEF_OPEN)}.*?(?:{re.escape(BRIEF_CLOSE)} -->|\Z)"
@@ -55,19 +56,19 @@ _SAYS_NOTHING = re.compile(r"(?m)^(?:[-*] )?@\S+$|^#+ .*$|[\W_]")  # Imports, he
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    facts, body = split_front_matter(re.sub(_SYNCED, "", text))
+    facts, body = split_front_matter(_COMMENT.sub("", re.sub(_SYNCED, "", text)).strip())
     known = _kind_of(path, facts)
     return _parse(*known, facts, body) if known else None
 
 
 def parse_imported(paths: list[str], path: str, content: bytes) -> Parsed:
     """A file that a rule file with those paths imports."""
-    body = split_front_matter(content.decode())[1]
+    body = split_front_matter(_COMMENT.sub("", content.decode()).strip())[1]
     return _parse(Kind("", "paths"), "", {"paths": paths}, body)
 
 
-def imports(files: Mapping[str, bytes]) -> dict[str, list[str]]:
-    """Those that a rule file among them imports, each with that file's paths."""
+def imports(files: Mapping[str, bytes]) -> dict[str, tuple[str, list[str]]]:
+    """Those that a rule file among them imports, each with its importer and that one's paths."""
     texts = {
         p: data.decode() for p, data in files.items() if _is_markdown(p) and not media_type(data)
     }
@@ -75,13 +76,13 @@ def imports(files: Mapping[str, bytes]) -> dict[str, list[str]]:
         (p, parse(p, text)) for p, text in texts.items() if "@" in text and is_rule_file(p)
     )
     waiting = sorted(((p, rules.paths) for p, rules in importers if rules), key=lambda e: len(e[1]))
-    found: dict[str, list[str]] = {}
+    found: dict[str, tuple[str, list[str]]] = {}
     for importer, paths in waiting:  # It grows, by what they import.
         for name in imported_names(texts[importer]):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
             is_a_readme = posixpath.basename(path).lower() == "readme.md"
             if path in texts and not (path in found or is_a_readme or is_rule_file(path)):
-                found[path] = paths
+                found[path] = importer, paths
                 waiting.append((path, paths))
     return found
 
@@ -91,7 +92,7 @@ def _is_markdown(path: str) -> bool:
 
 
 def _parse(kind: Kind, folder: str, facts: Json, body: str) -> Parsed:
-    found = chapters(with_marked_headings("", _COMMENT.sub("", body)))
+    found = chapters(with_marked_headings("", body))
     try:
         paths = _scope(kind, folder, facts)
     except Invalid as cause:
@@ -122,7 +123,7 @@ def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
         if match := re.fullmatch(rf"(?i)((?:[^/]+/)*?)(?:{kind.pattern})", path):
             # A manual has pages on agents too. A harness reads only the name in capitals.
             name = path.rpartition("/")[2]
-            is_a_page = re.search(r"(?i)(?:^|/)docs?/", match[1]) and re.match("[acgq]", name)
+            is_a_page = re.search(_PAGES, match[1]) and re.match("[acgq]", name)
             return None if is_a_page and not kind.scope_key else (kind, match[1])
     return (Kind("", "paths"), "") if "/" not in path and "paths" in facts else None
 
@@ -141,6 +142,8 @@ def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
     if not all(isinstance(each, str) for each in (given if isinstance(given, list) else [given])):
         raise Invalid(f"its front matter's `{kind.scope_key}` is not a list of globs")
     globs = [glob.removeprefix("./").lstrip("/") for glob in as_list(given) if glob[0] != "!"]
+    if as_list(given) and not globs:
+        raise Invalid("its globs say only where it does not apply")
     if not globs or _EVERYWHERE.intersection(globs):
         return [folder] if folder else []
     inside = [glob if glob.startswith(folder) else folder + glob for glob in globs]
@@ -150,14 +153,16 @@ def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
 def _rules(found: list[Chapter], *, is_one_topic: bool) -> Iterator[tuple[str, str]]:
     """Each with its heading. Subsections stay with their section, as long as they all fit."""
     written = [each for each in found if each.heading or each.text]
-    if is_one_topic and written and len(joined(written)) <= LONGEST_PART:
+    if is_one_topic and written and 0 < len(joined(written)) <= LONGEST_PART:
         yield written[0].heading, joined(written)
         return
     has_a_title = sum(each.level == 1 for each in written) == 1
     place = 0
     while place < len(written):
         members = family(written, place)
-        if len(joined(members)) > LONGEST_PART or (has_a_title and members[0].level == 1):
+        if not joined(members) and len(members[0].heading.split()) > 2:
+            members = [Chapter(members[0].level, "", members[0].heading)]  # It is the rule.
+        elif len(joined(members)) > LONGEST_PART or (has_a_title and members[0].level == 1):
             members = members[:1]
         yield members[0].heading, joined(members)
         place += len(members)

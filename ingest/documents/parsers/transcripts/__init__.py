@@ -37,7 +37,7 @@ def parse(path: str, text: str) -> Parsed | None:
         (kind() for record in found for kind in _READERS if kind.recognises(record)), None
     )
     if reader is None:
-        if is_json and all(sign.search(text[:20_000]) for sign in _SIGNS):
+        if all(sign.search(text[:20_000]) for sign in _SIGNS):
             raise Skipped("a transcript that is damaged, or not a known harness's")  # Not to share.
         return None
     parts = _without_copies(list(reader.read(found)))
