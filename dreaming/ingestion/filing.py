@@ -19,27 +19,14 @@ from mori.core.errors import Conflict
 
 
 def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
-    files = []
-    for document in documents:
-        sections = list(document.sections.order_by("number"))
-        if document.replaced_by_id is None and (
-            later := versions.later_version(document, sections)
-        ):
-            with _while_it_stands(job):
-                versions.replace_versions(later, [] if job.dry_run else [document])
-            document.replaced_by = later
-        if document.replaced_by_id:  # A later ingestion has overtaken this one.
-            files.append(File(document, [], []))
-        else:
-            files.append(File(document, sections, versions.earlier_versions(document, sections)))
-            find_candidates(job, files[-1])
+    files = [_file_for(job, document) for document in documents]
     plan = choose(job, files)
     for document, proposal in () if job.dry_run else plan.outdated:
         with _while_it_stands(job):
             _withdraw(plan, document, proposal)
     for choice in plan.choices:
         with _while_it_stands(job):
-            _file(plan, choice)
+            _propose(plan, choice)
     going = paths_going(files)
     for file in files:
         with _while_it_stands(job):
@@ -49,6 +36,20 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
             done = {"is_filed": True, "findings": [], "distilled_through": F("section_count")}
             note = {"note": file.document.note} if file.sections else {}
             job.documents.filter(pk=file.document.pk).update(**done, **note)
+
+
+def _file_for(job: Ingestion, document: Document) -> File:
+    """Empty if a later ingestion has overtaken this one."""
+    if document.replaced_by_id:
+        return File(document, [], [])
+    sections = list(document.sections.order_by("number"))
+    if not job.dry_run and (later := versions.later_version(document, sections)):
+        with _while_it_stands(job):
+            versions.replace_versions(later, [document])
+        return File(document, [], [])
+    file = File(document, sections, versions.earlier_versions(document, sections))
+    find_candidates(job, file)
+    return file
 
 
 @contextmanager
@@ -70,7 +71,7 @@ def _withdraw(plan: Plan, document: Document, outdated: Proposal) -> None:
         document.save(update_fields=["withdrew"])
 
 
-def _file(plan: Plan, choice: Choice) -> None:
+def _propose(plan: Plan, choice: Choice) -> None:
     job, item = plan.job, choice.in_a_report()
     if job.dry_run:
         job.proposals += [item] * choice.adds_a_proposal

@@ -107,7 +107,7 @@ def describe_ingestion(job: Ingestion) -> dict[str, Any]:
 
 def _files_done(job: Ingestion, files: list[Document]) -> int:
     if job.status == Ingestion.Status.FAILED:
-        return sum(bool(file.section_count or file.was_known) for file in files)
+        return sum(file.was_known or (file.is_filed and file.section_count > 0) for file in files)
     if job.awaits_model:
         return sum(f.is_filed or 0 < f.section_count <= f.distilled_through for f in files)
     return len(files) - job.documents.exclude(content=None).count()
@@ -118,7 +118,9 @@ def _with_news(job: Ingestion, files: list[Document]) -> Iterator[tuple[Document
     orphans = job.documents.filter(was_known=True, relies_on__section_count=0)
     orphaned = set(orphans.values_list("pk", flat=True))
     for file in files:
-        if file.replaced_by_id:
+        if job.status == Ingestion.Status.FAILED and file.section_count and not file.is_filed:
+            yield file, {"sections": 0, "note": uploads.NOT_READ}  # It is being discarded.
+        elif file.replaced_by_id:
             yield file, {"note": "it has changed or gone since"}
         elif file.pk in orphaned:
             yield (

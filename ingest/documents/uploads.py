@@ -25,6 +25,7 @@ from mori_client.common.identity import path_matches
 from mori_client.common.redaction import scrub
 
 MAX_FILES = 500
+NOT_READ = "not read, since the ingestion stopped; send it again"
 FOCUSES = ("all", "decisions", "architecture", "conventions", "gotchas")
 Files = Sequence[tuple[str, bytes]]
 

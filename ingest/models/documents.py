@@ -49,8 +49,10 @@ class DocumentQuerySet(models.QuerySet["Document"]):
 
     def relying(self) -> "DocumentQuerySet":
         """Those whose ingestion stands, so that their senders count on their text."""
-        standing = self.filter(ingestion__dry_run=False)
-        return standing.exclude(ingestion__status__in=[Job.Status.UNDONE, Job.Status.FAILED])
+        standing = self.filter(ingestion__dry_run=False).exclude(
+            ingestion__status=Job.Status.UNDONE
+        )
+        return standing.exclude(ingestion__status=Job.Status.FAILED, is_filed=False)
 
 
 class Document(models.Model):

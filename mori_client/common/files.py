@@ -83,7 +83,8 @@ def json_object(text: str) -> Json:
 
 def _without_outputs(cell: Json) -> Json:
     """A notebook's cell, with its lines joined, since a secret may span several."""
-    if "cell_type" in cell:
+    if cell.keys() & {"cell_type", "nbformat"}:
+        cell.setdefault("metadata", {})
         cell |= {name: type(cell[name])() for name in cell.keys() & _NOT_WRITTEN}
         for name in ("source", "input"):
             if isinstance(cell.get(name), list):

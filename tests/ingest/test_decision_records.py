@@ -33,6 +33,7 @@ LAYOUTS = {
     "second column": ("a.md", f"# Queue\n\n| Date | Status |\n|-|-|\n| 2024 | STATUS |\n\n{BODY}"),
     "first column": ("a.md", f"# Queue\n\n| Status | By |\n|-|-|\n| STATUS | Al |\n\n{BODY}"),
     "at the foot": ("a.md", f"# Queue\n\n{BODY}\n## Links\n\nNone.\n\nStatus: STATUS"),
+    "after a break": ("a.md", f"# Queue\n\n**Date**: 2020<br>**Status**: STATUS\n\n{BODY}"),
     "front matter": ("a.md", f"---\nstatus: STATUS\n---\n# Queue\n{BODY}"),
     "underlined": ("a.md", f"Queue\n=====\n\nStatus\n------\nSTATUS\n\n{RST}"),
     "rst": ("a.rst", f"#####\nQueue\n#####\n\nStatus\n------\n\nSTATUS\n\n{RST}"),
@@ -82,6 +83,9 @@ def test_only_one_that_is_in_force_is_distilled(layout):
         "~~Accepted~~ Deprecated",
         "~~Accepted~~",
         "Accepted - Superseded",
+        "Accepted. Deprecated 2024-01-01.",
+        "Final draft",
+        "![status](https://example.com/badge/status-superseded-red)",
         "- [ ] Accepted\n- [x] Rejected",
     ],
 )
@@ -91,7 +95,9 @@ def test_a_later_word_ends_it(status):
 
 def test_a_successor_in_its_own_row_ends_it_and_an_unusual_shape_proposes_nothing():
     table = "# Queue\n\n| Status | Accepted |\n| Superseded by | ADR 9 |\n\n"
-    assert decided("a.md", table + BODY) == []
+    assert decided("a.md", table + BODY) == decided("adr/superseded/1.md", record()) == []
+    assert decided("a.md", table.replace("ADR 9", "N/A") + BODY)
+    assert decided("a.md", record("Accepted\n\nSuperseded in part by 7"))
     assert (
         decided("adr/1.md", "# Q\n\nStatus: Rejected\n\n## Idea\n\nWe must always use cron.") == []
     )

@@ -32,6 +32,8 @@ from tests.support.server import SHOP
         (".cursor/rules/ui.mdc", "globs: *.ts\nalwaysApply: true", []),
         (".cursor/rules/ui.mdc", "globs:\nalwaysApply: false", []),
         ("web/.cursor/rules/ui.mdc", "globs: web/a/**,/b/**", ["web/a/**", "web/b/**"]),
+        (".cursor/rules/ui.mdc", "description: A: b\nglobs: null", []),
+        (".claude/rules/copied.md", "globs: src/**", ["src/**"]),
         (".cursorrules", "", []),
         (".github/copilot-instructions.md", "", []),
         (
@@ -60,7 +62,8 @@ def test_its_rule_and_its_scope_are_read(path, front, paths):
 
 
 @pytest.mark.parametrize(
-    "path", ["docs/agents.md", ".clinerules/workflows/ship.md", "MY-AGENTS.md"]
+    "path",
+    ["docs/agents.md", ".clinerules/workflows/ship.md", "MY-AGENTS.md", ".claude/agents/agent.md"],
 )
 def test_a_page_with_a_like_name_is_no_rule_file(path):
     assert read(path, "Use uv.").format == "text"

@@ -20,7 +20,7 @@ from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.tools.registry import TOOLS
 from tests.gate.test_gate import PLAYBOOK
-from tests.ingest.test_ingestion import ingest
+from tests.ingest.support import ingest
 from tests.support.models import memories
 from tests.support.people import Person
 from tests.support.server import event

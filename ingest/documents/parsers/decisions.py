@@ -62,7 +62,7 @@ def _records_in(found: list[Chapter]) -> list[list[Chapter]]:
 
 
 def _record(path: str, facts: Json, found: list[Chapter]) -> Parsed | None:
-    status = status_of(facts, found)
+    status = status_of(path, facts, found)
     is_declared = bool(status.words and _FILED_AS_ONE.search(path))
     outcomes = [_section(found, _OUTCOME), _section(found, _OTHER_OUTCOME) if is_declared else []]
     outcome = min(filter(None, outcomes), key=lambda members: members[0].level, default=[])
@@ -124,7 +124,8 @@ def _section(found: list[Chapter], heading: re.Pattern[str]) -> list[Chapter]:
 
 def _is_record(members: list[Chapter]) -> bool:
     below = [_bare(each.heading) for each in members[1:]]
-    return "decision" in below or (members[0].level == 1 and bool({"context", "status"} & {*below}))
+    is_a_title = members[0].level == 1 or ":" in members[0].heading
+    return is_a_title and not {"context", "status", "decision"}.isdisjoint(below)
 
 
 def _bare(heading: str) -> str:

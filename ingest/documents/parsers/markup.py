@@ -16,7 +16,7 @@ _NOT_A_TITLE = re.compile(r"\s*$|\s{4}|[-*+>] |[|#<]|\.\. |.*[.:,]$")
 
 def is_html(path: str, text: str) -> bool:
     is_named_so = path.lower().endswith((".html", ".htm", ".xhtml"))
-    return is_named_so or text[:20].lower().startswith(("<!doctype html", "<html"))
+    return is_named_so or text[:20].lower().startswith("<!doctype html")
 
 
 def from_html(html: str) -> str:

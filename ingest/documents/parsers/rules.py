@@ -47,7 +47,7 @@ _KINDS = (
     Kind(r"(?<!/)[^/]+\.mdc", "globs"),
     Kind(r"(?<!/)[^/]+\.instructions\.md", "applyto"),
 )
-_PAGES = r"(?i)(?:^|/)(?:docs?|guides|content|pages|providers|models|integrations)/"
+_PAGES = r"(?i)(?:^|/)(?:docs?|\.\w+/agents|guides|content|pages|providers|models|integrations)/"
 _EVERYWHERE = {"**", "**/*", "*", "**/*.*"}
 # What `mori sync` wrote is canon already.
 _SYNCED = rf"(?s)<!-- {re.escape(BRIEF_OPEN)}.*?(?:{re.escape(BRIEF_CLOSE)} -->|\Z)"
@@ -94,6 +94,8 @@ def _is_markdown(path: str) -> bool:
 def _parse(kind: Kind, folder: str, facts: Json, body: str) -> Parsed:
     found = chapters(with_marked_headings("", body))
     try:
+        if not facts and re.match(r"---\n\w+:", body):
+            raise Invalid("its front matter has no closing `---`")
         paths = _scope(kind, folder, facts)
     except Invalid as cause:
         note = f"it proposes nothing: {str(cause).rstrip('.')}"
@@ -129,7 +131,13 @@ def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
 
 
 def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
-    given = facts.get(kind.scope_key)
+    # Files are copied between harnesses, and keep the key that they had.
+    keys = [
+        key
+        for key in (kind.scope_key, "paths", "globs", "applyto")
+        if kind.scope_key and key in facts
+    ]
+    given = next((facts[key] for key in keys if facts[key] not in (None, "", "null")), None)
     is_always = (
         str(facts.get("alwaysapply")).lower() == "true"
         or facts.get("trigger") == "always_on"
@@ -140,7 +148,7 @@ def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
     if is_always or not given:
         return [folder] if folder else []
     if not all(isinstance(each, str) for each in (given if isinstance(given, list) else [given])):
-        raise Invalid(f"its front matter's `{kind.scope_key}` is not a list of globs")
+        raise Invalid("its front matter's scope is not a list of globs")
     globs = [glob.removeprefix("./").lstrip("/") for glob in as_list(given) if glob[0] != "!"]
     if as_list(given) and not globs:
         raise Invalid("its globs say only where it does not apply")

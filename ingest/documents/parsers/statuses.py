@@ -21,7 +21,10 @@ _DEAD = (
     r"|(?:reemplazad|sustituid|obsolet|rechazad)[ao])"
 )
 _KNOWN = re.compile(rf"(?i)\b(?:{_LIVE}|{_DEAD}|proposed|draft|pending|(?:in )?review\b)")
-_IN_FORCE = re.compile(rf"(?:partly |partially )?(?:{_LIVE})|(?:partly|partially) super")
+_IN_FORCE = re.compile(
+    rf"(?:this \w+ (?:is|was) |partly |partially )?(?:{_LIVE})(?! draft| discussion| review)"
+    r"|(?:partly|partially) super|super[sc]eded in part"
+)
 _ONLY_DEAD = rf"{_DEAD}(?: ?$| ?[^\w ]| \d| (?:on|in|as|by|por)\b)"  # Not "deprecated code".
 # Not "supersedes 4", which a live record says of a dead one.
 _ENDED = re.compile(
@@ -45,17 +48,19 @@ class Status:
     is_in_force: bool
 
 
-def status_of(facts: Json, found: list[Chapter]) -> Status:
+def status_of(path: str, facts: Json, found: list[Chapter]) -> Status:
+    if shelf := re.search(rf"(?i)(?:^|/)({_DEAD})/", path):
+        return Status(shelf[1], False)
     said = [(re.sub("[_-]", " ", key), _plain(str(value or ""))) for key, value in facts.items()]
     said += _labelled(found)
     for label, value in said:
         if label in _SUCCESSORS and not _NOBODY.fullmatch(value):
             return Status(one_line(f"{label} {value}", 80), False)
     lines = [value for label, value in said if label in _LABELS and value] + _banners(found)
-    bare = [_DATE.sub("", line.lower()) for line in lines]
+    bare = [_DATE.sub("", line.lower().removeprefix("status: ")) for line in lines]
     for line, words in zip(lines, bare, strict=True):
-        is_ended = _ENDED.search(words.partition(". ")[0]) or _BANNER.match(words)
-        if is_ended or re.search(r"\. super[sc]eded by", words):
+        sentences = re.sub(r"super[sc]eded in part", "partly superseded", words).split(". ")
+        if _ENDED.search(sentences[0]) or any(map(_BANNER.match, sentences)):
             return Status(one_line(line, 80), False)
     # Some keep a history, oldest first: "Proposed → Accepted".
     steps = [step.strip() for words in bare for step in re.split("→|->", words)]
@@ -112,7 +117,9 @@ def _in_lines(lines: list[str]) -> Iterator[Said]:
 
 
 def _cells(line: str) -> list[str]:
-    line = re.sub(r"^[\s>]*(?:[-*+] +)*(?:\[[xX]\] )?", "", line[:1_000])
+    line = re.sub(r"(?i)<br ?/?>|</t[dh]>|, (?=\W*status\W*:)", "|", line[:1_000])
+    line = re.sub(r"(?i)!\[[^\[\]]*\]\([^()]*/badge/status-([a-z]+)[^()]*\)", r"Status: \1", line)
+    line = re.sub(r"^[\s>]*(?:[-*+] +)*(?:\[[xX]\] )?", "", line)
     line = re.sub(r"(?i)^(?:\.\. )?:?(status)::? ", r"\1: ", line)
     line = re.sub(r"(?i)^(\*\*|__)(status)\1 +(?![:=–—-])", r"\2: ", line)
     between = r"\|| · | (?=\*\*[\w ]{1,30}(?::\*\*|\*\*:))" if line[:1] != "|" else r"\|"

@@ -11,11 +11,12 @@ from mori_client.harnesses.tools import objects, text_of
 class GeminiCli(Reader):
     @staticmethod
     def recognises(record: Record) -> bool:
-        return "projectHash" in record and "sessionId" in record
+        is_a_reply = record.get("type") == "gemini" and "timestamp" in record
+        return is_a_reply or {"projectHash", "sessionId"} <= record.keys()
 
     def read(self, records: list[Record]) -> Iterator[Part]:
         header = next(filter(self.recognises, records))
-        self.session_id = text_of(header["sessionId"])
+        self.session_id = text_of(header.get("sessionId"))
         # A message is written again as it grows. Older versions keep them all in the header.
         listed = [m for r in records for m in [*objects(r.get("messages")), r] if "type" in m]
         messages = {text_of(m.get("id", place)): m for place, m in enumerate(listed)}
