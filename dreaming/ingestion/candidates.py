@@ -10,9 +10,9 @@ from dreaming.proposing import Draft, prepare
 from governance.models import Proposal
 from governance.review.importing import routed
 from ingest.models import Document, Ingestion, Section
-from ingest.models.documents import REMOVED
 from memories.models import Memory
 from memories.models.provenance import Provenance
+from mori_client.common.files import REMOVED
 from mori_client.common.shapes import Json
 
 _EARLIER = 20  # Segments, for context.
@@ -30,12 +30,16 @@ class Candidate:
         """The same for one rule in two files, unless their scopes differ."""
         return self.finding.body, *self.document.paths
 
+    @property
+    def scoped(self) -> Finding:
+        """With its rule file's paths."""
+        is_a_rule = self.document.format == "rules"
+        return replace(self.finding, paths=self.document.paths if is_a_rule else None)
+
     def draft(self, job: Ingestion) -> Draft | None:
         """None if its quote is not in the file, or it only echoes canon."""
-        is_scoped = self.document.format == "rules"
-        finding = replace(self.finding, paths=self.document.paths if is_scoped else None)
         provenance = provenance_of(job, self.document, self.distiller)
-        drafts = prepare(self.material, [finding], provenance, "ingest")
+        drafts = prepare(self.material, [self.scoped], provenance, "ingest")
         return _on_its_terms(job, drafts[0]) if drafts else None
 
 

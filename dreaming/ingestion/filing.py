@@ -12,10 +12,10 @@ from governance.models import Proposal
 from governance.review import leads, proposals
 from ingest.documents import versions
 from ingest.models import Document, Ingestion
-from ingest.models.documents import REMOVED
 from memories import audit
 from mori.core.apart import giving_way
 from mori.core.errors import Conflict
+from mori_client.common.files import REMOVED
 
 
 def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:

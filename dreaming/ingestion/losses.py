@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from dreaming.distillers.prose.documents import LONGEST_QUOTE
 from dreaming.ingestion.candidates import File, paths_going
 from governance.models import Proposal
-from ingest.documents.citations import made_from
+from ingest.documents.citations import made_from, source_of
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.documents.versions import copies_of
 from ingest.models import Document, Ingestion, Section
@@ -82,12 +82,13 @@ def _whole_ones(
     rows = Section.objects.filter(document__in=documents.kept()).values_list("digest", "document")
     for digest, document_id in rows.iterator() if gone else ():
         holders.get(digest, set()).add(document_id)
+    made = _resting_on_text(job, set(documents.values_list("pk", flat=True))) if gone else []
     for path, lost in groupby(gone, lambda pair: pair[0].document.path):
         own = [(file, section) for file, section in lost if not holders[section.digest] & searched]
         sources = set(documents.filter(path=path).values_list("pk", flat=True))
         sources.update(*(holders[section.digest] for _, section in own))
         texts = [_plain(section.text) for _, section in own]
-        for proposal, quote in _resting_on_text(job, sources):
+        for proposal, quote in (each for each in made if source_of(each[0]) in sources):
             for (file, section), text in zip(own, texts, strict=True):
                 if text == quote or (text.startswith(quote[:-1]) and _is_cut(proposal, section)):
                     heading = section.data.get("heading", "")

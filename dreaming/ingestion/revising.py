@@ -15,10 +15,11 @@ from governance.models import Proposal
 from governance.review.proposals import Ask
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion
-from ingest.models.documents import GROWING_FORMATS, REMOVED
+from ingest.models.documents import GROWING_FORMATS
 from memories.content import Content, Evidence
 from memories.models import Memory
 from memories.search.tokens import terms_of
+from mori_client.common.files import REMOVED
 from mori_client.common.voices import Voice
 
 _WORTH = 0.95  # Canon that has gone wrong comes before anything new.
@@ -30,9 +31,8 @@ _FROM_THE_FILE = ("title", "description", "body", "anchors", "paths")
 class Revision:
     drafts: list[tuple[Document, Draft]] = field(default_factory=list)
     outdated: list[tuple[Document, Proposal]] = field(default_factory=list)  # Undecided ones.
-    used: set[tuple[str, ...]] = field(
-        default_factory=set
-    )  # `Candidate.words` that became changes.
+    # The `Candidate.words` that became changes.
+    used: set[tuple[str, ...]] = field(default_factory=set)
 
 
 def revise(job: Ingestion, files: Sequence[File]) -> Revision:
@@ -121,9 +121,8 @@ def _new_texts(job: Ingestion, file: File, *, is_changed: bool) -> Iterator[Cand
 
 def _change(job: Ingestion, memory: Memory, successor: Candidate) -> Ask | None:
     """Only what the file has changed, so that a reviewer's edits to the rest stand."""
-    document, finding = successor.document, successor.finding
-    paths = document.paths if document.format == "rules" else None
-    now = cast(dict[str, Any], content_for(replace(finding, paths=paths), job.project))
+    document, finding = successor.document, successor.scoped
+    now = cast(dict[str, Any], content_for(finding, job.project))
     before: dict[str, Any] = {}
     for approved in memory.decisions.filter(source="ingest", status="approved").order_by("pk"):
         before |= approved.content

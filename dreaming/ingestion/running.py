@@ -58,15 +58,11 @@ def _run(ingestion_id: int, work: Callable[[Ingestion], None]) -> None:
             if job.awaits_model:  # What has been paid for is kept.
                 file_documents(job, list(_distilled(job)))
         finally:  # So that sending the same files again finishes the job.
-            discard_documents(_with_text(documents.filter(is_filed=False)), uploads.NOT_READ)
+            discard_documents(documents.filter(is_filed=False).with_text(), uploads.NOT_READ)
     elif row.filter(status=Ingestion.Status.UNDONE).exists():
-        discard_documents(_with_text(documents), "undone")
+        discard_documents(documents.with_text(), "undone")
     if row.filter(dry_run=True, status__in=["complete", "failed"]).exists():
         empty_documents(documents.values_list("pk", flat=True))
-
-
-def _with_text(documents: QuerySet[Document]) -> QuerySet[Document]:
-    return documents.exclude(content=None, section_count=0)
 
 
 def _distilled(job: Ingestion) -> QuerySet[Document]:

@@ -9,7 +9,6 @@ from rest_framework import serializers
 from dreaming.reports import Proposed
 from ingest.documents import uploads
 from ingest.models import Document, Ingestion
-from ingest.models.documents import REMOVED
 from mori.core.errors import Invalid, TooLarge
 from mori.core.serializers import (
     Answer,
@@ -21,7 +20,7 @@ from mori.core.serializers import (
     shape,
     typed,
 )
-from mori_client.common.files import MAX_FILE_BYTES, MAX_PROPOSALS
+from mori_client.common.files import MAX_FILE_BYTES, MAX_PROPOSALS, REMOVED
 from mori_client.common.front_matter import as_list
 
 _MAX_REMOVED = 5_000

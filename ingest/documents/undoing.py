@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from governance.models import Proposal
 from governance.review import leads, proposals
-from ingest.documents.citations import made_from
+from ingest.documents.citations import made_from, source_of
 from ingest.documents.sections import discard_documents, reindex_document
 from ingest.documents.uploads import get_ingestion
 from ingest.models import Document, Ingestion
@@ -52,8 +52,10 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
             raise Conflict("That ingestion has been undone already.")
         Ingestion.objects.filter(pk=ingestion.pk).update(status=Ingestion.Status.UNDONE)
         heirs = _heirs(ingestion)
+        shared = made_from(ingestion.project_id, {document.pk for document in heirs})
         for document, heir in heirs.items():
-            _hand_over(ingestion, document, heir)
+            ids = {proposal.pk for proposal in shared if source_of(proposal) == document.pk}
+            _hand_over(ingestion, document, heir, ids)
         documents = list(ingestion.documents.defer("content").order_by("-pk"))
         made = made_from(ingestion.project_id, {document.pk for document in documents})
         fates = Counter(proposal.status for proposal in made)
@@ -65,11 +67,7 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
         for proposal in Proposal.objects.pending().filter(pk__in=[p.pk for p in made]):
             proposal.refresh_from_db()  # Its group may have changed since.
             proposals.withdraw(actor=actor, proposal=proposal)
-        discard_documents(
-            ingestion.documents.filter(section_count__gt=0)
-            | ingestion.documents.exclude(content=None),
-            "undone",
-        )
+        discard_documents(ingestion.documents.with_text(), "undone")
         for document in documents:
             _restore_earlier(actor, document)
     kept = f" Files kept for a later ingestion: {len(heirs)}." * bool(heirs)
@@ -88,9 +86,8 @@ def _heirs(ingestion: Ingestion) -> dict[Document, Document]:
     return {document: others.filter(relies_on=document)[0] for document in shared}
 
 
-def _hand_over(ingestion: Ingestion, document: Document, heir: Document) -> None:
-    """The row itself moves, so that the evidence which cites it still opens."""
-    ids = {proposal.pk for proposal in made_from(ingestion.project_id, {document.pk})}
+def _hand_over(ingestion: Ingestion, document: Document, heir: Document, ids: set[int]) -> None:
+    """With those proposals. The row itself moves, so that their evidence still opens."""
     theirs = Ingestion.objects.get(pk=heir.ingestion_id)
     theirs.proposals += [item for item in ingestion.proposals if item.get("id") in ids]
     theirs.save(update_fields=["proposals"])

@@ -12,7 +12,6 @@ from ingest.documents.parsers import rules
 from ingest.documents.parsers.parts import Parsed
 from ingest.documents.sections import store_sections
 from ingest.models import Document, Ingestion, Section
-from ingest.models.documents import REMOVED
 from memories.content import clean_fields
 from memories.models import Project, Tier
 from memories.scopes import Routing
@@ -20,7 +19,14 @@ from mori.core.actors import Actor
 from mori.core.apart import run_apart
 from mori.core.background import enqueue
 from mori.core.errors import Invalid, NotFound, Unprocessable
-from mori_client.common.files import MAX_PROPOSALS, NO_TEXT, AlreadyKnown, Skipped, safe_content
+from mori_client.common.files import (
+    MAX_PROPOSALS,
+    NO_TEXT,
+    REMOVED,
+    AlreadyKnown,
+    Skipped,
+    safe_content,
+)
 from mori_client.common.identity import path_matches
 from mori_client.common.redaction import scrub
 

@@ -11,12 +11,12 @@ from ingest.documents.parsers import rules
 from ingest.documents.parsers.parts import WHOLE_FORMS, Parsed
 from ingest.documents.sections import store_sections
 from ingest.models import Document, Section, Session
-from ingest.models.documents import GROWING_FORMATS, REMOVED, DocumentQuerySet
+from ingest.models.documents import GROWING_FORMATS, DocumentQuerySet
 from memories.models import Project
 from memories.projects import find_project
 from memories.search import index
 from mori.core.actors import Actor
-from mori_client.common.files import AlreadyKnown
+from mori_client.common.files import REMOVED, AlreadyKnown
 from mori_client.common.redaction import redact_values, scrub
 from mori_client.common.shapes import Json
 
@@ -68,7 +68,7 @@ def is_copy(document: Document, twin: Document) -> bool:
 def check_not_behind(document: Document) -> None:
     """Or a clone that has not been pulled would bring back what the team has changed."""
     same = Document.objects.relying().filter(project=document.project_id, path=document.path)
-    changes = same.filter(Q(section_count__gt=0) | Q(format=REMOVED), replaced_by=None)
+    changes = same.changes().filter(replaced_by=None)
     if document.as_of and changes.filter(tree=document.tree, as_of__gt=document.as_of).exists():
         raise AlreadyKnown("it has been ingested from a later commit; pull, or use --force")
 
@@ -154,8 +154,7 @@ def earlier_versions(document: Document, sections: Sequence[Section]) -> list[Do
 
 def later_version(document: Document, sections: Sequence[Section]) -> Document | None:
     """One whose ingestion began after this one's, and has finished first."""
-    later = _namesakes(document).relying().filter(pk__gt=document.pk, is_filed=True)
-    later = later.filter(Q(section_count__gt=0) | Q(format=REMOVED))
+    later = _namesakes(document).relying().changes().filter(pk__gt=document.pk, is_filed=True)
     found = (new for new in later if _is_one_file(document, new, sections, new))
     return next(found, None) if sections and document.format not in GROWING_FORMATS else None
 
@@ -209,15 +208,10 @@ def keep_copies(document: Document, versions: Sequence[Document], going: Collect
         copies, holder = list(copies_of(version, going)), document
         if copies and version.digest != document.digest:
             holder = copies.pop(0)
-            holder.was_known, holder.is_filed, holder.note = (
-                False,
-                True,
-                f"formerly a copy of {version}",
-            )
-            holder.fingerprint, holder.distilled_through = (
-                version.fingerprint,
-                version.section_count,
-            )
+            holder.was_known, holder.is_filed = False, True
+            holder.note = f"formerly a copy of {version}"
+            holder.fingerprint = version.fingerprint
+            holder.distilled_through = version.section_count
             rows = version.sections.order_by("number")
             store_sections(
                 holder, [Section(digest=s.digest, text=s.text, data=s.data) for s in rows]

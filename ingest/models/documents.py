@@ -6,11 +6,10 @@ from django.utils import timezone
 from ingest.models.jobs import Job, JobQuerySet
 from memories.models import Project, Tier
 from mori.core.actors import Actor
-from mori_client.common.files import MAX_PROPOSALS
+from mori_client.common.files import MAX_PROPOSALS, REMOVED
 
 PRIVATE_FORMATS = ("", "transcript")
 GROWING_FORMATS = ("transcript", "commits")  # They are added to, and never rewritten.
-REMOVED = "removed"  # The format of a row that says only that its file has gone.
 
 
 class Ingestion(Job):
@@ -46,6 +45,14 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def current(self) -> "DocumentQuerySet":
         """Those that are searched."""
         return self.kept().filter(replaced_by=None)
+
+    def with_text(self) -> "DocumentQuerySet":
+        """Read or not."""
+        return self.exclude(content=None, section_count=0)
+
+    def changes(self) -> "DocumentQuerySet":
+        """Those that gave their file a new state: a version, or its removal."""
+        return self.filter(models.Q(section_count__gt=0) | models.Q(format=REMOVED))
 
     def relying(self) -> "DocumentQuerySet":
         """Those whose ingestion stands, so that their senders count on their text."""

@@ -12,12 +12,11 @@ from pathlib import Path
 from mori_client.checkout import find_checkout, run_git
 from mori_client.commands import history
 from mori_client.common.errors import ClientError
-from mori_client.common.files import Skipped, check_file, safe_content
+from mori_client.common.files import REMOVED, Skipped, check_file, safe_content
 from mori_client.common.shapes import Json
 from mori_client.workspace import Workspace
 
 MAX_FILES = 5_000
-REMOVED = "removed"
 _GIT_SECONDS = 60
 _AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
 _DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
@@ -77,7 +76,7 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
     A clone that is behind, or sparse, lacks files that nobody has removed.
     """
     top, root = _top_and_root(source, workspace)
-    for file in ingested if top.is_dir() else ():
+    for file in ingested:
         path = root / file["path"]
         if not path.is_relative_to(top) or (path.exists() and not path.is_symlink()):
             continue

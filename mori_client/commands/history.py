@@ -20,7 +20,7 @@ _FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 def past_sessions() -> Iterator[tuple[Workspace, Path]]:
     """Each transcript that is a file, with the place where its session ran."""
     for harness in map(get_harness, NAMES):
-        home = Path(os.environ.get(harness.folder_variable) or harness.folder_path).expanduser()
+        home = Path(harness.home())
         for path in sorted(home.glob(harness.transcripts)) if harness.transcripts else ():
             if folder := _folder_of(path):
                 yield Workspace(folder), path

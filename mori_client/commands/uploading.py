@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from mori_client.commands import gathering
-from mori_client.commands.gathering import REMOVED, Found
+from mori_client.commands.gathering import Found
 from mori_client.common.errors import ClientError
-from mori_client.common.files import MAX_PROPOSALS, NO_TEXT
+from mori_client.common.files import MAX_PROPOSALS, NO_TEXT, REMOVED
 from mori_client.common.shapes import Json
 from mori_client.common.text import count, spell_out
 from mori_client.transport import Server, ServerError
@@ -52,9 +52,10 @@ def with_removals(
 ) -> Iterator[Found]:
     """The source's files, and then those that were ingested from it and have gone."""
     yield from gathering.files_in(source, workspace)
-    place, _ = gathering.origin_of(source, workspace)
-    ingested = server.get("/api/ingest/files", project=project, place=place)["files"]
-    yield from gathering.removed_from(source, workspace, ingested)
+    if os.path.isdir(os.path.expanduser(source)):
+        place, _ = gathering.origin_of(source, workspace)
+        ingested = server.get("/api/ingest/files", project=project, place=place)["files"]
+        yield from gathering.removed_from(source, workspace, ingested)
 
 
 def _wait_for(server: Server, report: Json, progress: Callable[[Json], None]) -> Json:

@@ -13,6 +13,7 @@ from mori_client.common.text import clean, decode, with_plain_spaces
 MAX_FILE_BYTES = 50 * 1024 * 1024
 MAX_PROPOSALS = 25  # From the ordinary documents of one ingestion, unless it asks otherwise.
 NO_TEXT = "no text"
+REMOVED = "removed"  # The note, and the format, of a file that has gone.
 _SIGNATURES = {
     b"%PDF-": "application/pdf",
     b"\x89PNG": "image/png",

@@ -73,6 +73,9 @@ class Harness:
     def __init_subclass__(cls) -> None:
         ADAPTERS[cls.name] = cls
 
+    def home(self) -> str:
+        return os.path.expanduser(os.environ.get(self.folder_variable) or self.folder_path)
+
     def session_id(self, payload: Json) -> str:
         return text_of(payload.get(self.session_key))[:200]
 

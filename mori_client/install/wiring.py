@@ -1,7 +1,6 @@
 """Turns an adapter's declarations into changes to its harness's files."""
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -23,8 +22,7 @@ class Wiring:
 
     def __init__(self, harness: Harness) -> None:
         self.harness = harness
-        moved = os.environ.get(harness.folder_variable)
-        self.folder = Path(moved or harness.folder_path).expanduser()
+        self.folder = Path(harness.home())
         self._files: dict[Path, ConfigFile] = {}
         self._owned: dict[Path, str | None] = {}
 

@@ -56,6 +56,8 @@ _SAYS_NOTHING = re.compile(r"(?m)^(?:[-*] )?@\S+$|^#+ .*$|[\W_]")  # Imports, he
 
 
 def parse(path: str, text: str) -> Parsed | None:
+    if "/" in path and not is_rule_file(path):  # Only a bare name is told by its front matter.
+        return None
     facts, body = split_front_matter(_COMMENT.sub("", re.sub(_SYNCED, "", text)).strip())
     known = _kind_of(path, facts)
     return _parse(*known, facts, body) if known else None

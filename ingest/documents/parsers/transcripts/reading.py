@@ -18,11 +18,9 @@ KINDS = {"user": "prompt", "assistant": "reply"}
 Record = dict[str, Any]
 
 
-def part_of(record: Record, *keys: str) -> Record:
-    """The object under those keys, or an empty one."""
-    for key in keys:
-        record = value if isinstance(value := record.get(key), dict) else {}
-    return record
+def part_of(record: Record, key: str) -> Record:
+    """The object under that key, or an empty one."""
+    return value if isinstance(value := record.get(key), dict) else {}
 
 
 class Reader(ABC):
