@@ -18,7 +18,7 @@ from mori_client.common.redaction import scrub
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
 
-_LONGEST_BODY = 13_000  # Characters: a decision record's outcome, whole.
+_LONGEST_BODY, _LONGEST_WHOLE = 4_000, 13_000  # Characters.
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def content_for(finding: Finding, project: Project) -> Content:
         name=name_from(title),
         title=title,
         description=one_line(scrub(finding.reason, 2_000, patterns), 1_000),
-        body=scrub(finding.body, _LONGEST_BODY, patterns),
+        body=scrub(finding.body, _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY, patterns),
         type=finding.type,
         tier=Tier.CANONICAL,
         anchors=finding.anchors[:8],

@@ -14,8 +14,10 @@ def statement(memory: Memory) -> str:
     body = summary_of(memory.type, memory.body)
     said, title, reason = " ".join(body.lower().split()), memory.title, memory.description
     parts = [body]
-    topic, _, opening = title.rpartition(": ")
-    if topic and opening.rstrip("….").lower() in said:  # "Releases: Skip the slow tests".
+    # A rule's title is its heading and its opening words: "Releases: Skip the slow tests".
+    topic, _, opening = title.partition(": ")
+    start = said.removeprefix(f"{topic.lower()}:").lstrip(" -*+")
+    if opening and start.startswith(opening.rstrip("….").lower()):
         title = f"{topic}:"
     if title.rstrip("….").lower() not in said:
         parts.insert(0, title if title.endswith((".", "!", "?", ":", "…")) else f"{title}.")

@@ -89,6 +89,7 @@ class Finding:
     verdict: Verdict | None = None  # A model's. Without one, words decide how it relates to canon.
     subject: Memory | Proposal | None = None  # What that verdict is about.
     paths: Sequence[str] | None = None  # Where it holds, if its source says.
+    is_whole: bool = False  # A decision record's outcome, which may be long.
 
     def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:
         """By another wording of the same passage. What a person asked for must also be in it."""

@@ -208,3 +208,9 @@ def test_no_brief_delta_or_search_shows_a_memory_out_of_scope(alice, reviewer, c
             ]
             assert set(re.findall(r"mark(\d)", str(shown))) <= {str(number)}
         transaction.set_rollback(True)
+
+
+def test_a_title_with_a_colon_in_it_is_told_whole(reviewer):
+    title = "`gh pr` can fail with “unknown flag: --stat”"
+    reviewer.canon("stat", "`gh pr diff --stat` failed with “unknown flag: --stat”.", title=title)
+    assert f"{title}. `gh pr diff" in reviewer.brief()

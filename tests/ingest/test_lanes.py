@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import sys
 from datetime import timedelta
 from pathlib import Path
 
@@ -15,12 +16,12 @@ from ingest.models import Ingestion
 from tests.ingest.support import NOTES, upload
 from tests.support.forms import Page
 from tests.support.models import HANG, Provider
-from tests.support.server import SHOP, event
-from tests.support.services import eventually
+from tests.support.server import SHOP, event, run
+from tests.support.services import ROOT, eventually
 
 
-def send(client, files):
-    form = {"project": SHOP, "paths": json.dumps(list(files))}
+def send(client, files, project=SHOP):
+    form = {"project": project, "paths": json.dumps(list(files))}
     parts = [("files", ("file", text.encode())) for text in files.values()]
     return client.send("POST", "/api/ingest/upload", data=form, files=parts).json()["job_id"]
 
@@ -33,6 +34,8 @@ def test_what_needs_no_model_goes_on_while_every_call_hangs(prepared_store, tmp_
     provider, server = cleanup.enter_context(Provider()), prepared_store.copy(tmp_path / "server")
     provider.replies = [HANG]
     server.environment |= {"MORI_BASE_URL": f"{provider.url}/v1", "MORI_MODEL": "scripted"}
+    closed = "Project.objects.create(identity='closed', name='closed', allow_model=False)"
+    run([sys.executable, ROOT / "manage.py", "shell", "-c", closed], server.environment, ROOT)
     alice = cleanup.enter_context(server).client("alice")
     for n in range(5):
         send(alice, {f"docs/{n}.md": f"Page {n}."})
@@ -45,6 +48,12 @@ def test_what_needs_no_model_goes_on_while_every_call_hangs(prepared_store, tmp_
     eventually(lambda: status(alice, rules) == "complete")
     eventually(lambda: alice.get(f"/api/ingest/job/{mixed}")["proposals"])
     assert alice.get("/api/search", q="cafe", project=SHOP, kind="document")["results"]
+    prose = send(alice, {"a.md": NOTES}, "closed")
+    eventually(lambda: status(alice, prose) == "complete")
+    assert (len(alice.get(f"/api/ingest/job/{prose}")["proposals"]), len(provider.requests)) == (
+        1,
+        4,
+    )
 
 
 def test_home_says_what_waits_for_the_model(admin, bob, provider):

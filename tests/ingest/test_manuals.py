@@ -2,11 +2,17 @@
 
 from itertools import groupby
 
+import pytest
+
 from ingest.models import Document
 from memories.models import Project
-from tests.ingest.support import NOTES, ingest, record, upload
+from mori_client.commands import uploading
+from mori_client.commands.gathering import Found
+from mori_client.transport import Server, ServerError
+from tests.ingest.support import NOTES, RULE, ingest, record, upload
 from tests.support.forms import Page
 from tests.support.models import memories
+from tests.support.server import SHOP
 
 THINGS = "invoices refunds coupons carts ledgers parcels labels vendors".split()  # noqa: SIM905
 ACTS = {
@@ -66,3 +72,26 @@ def test_a_file_is_decided_at_once(alice, admin):
     confirmation = Page(browser.post(f"/review{link}", {"bulk": "approve", "everything": ""}))
     assert "Approve 2 proposals?" in confirmation.text
     assert len(admin.pending(document="AGENTS.md")) == 2
+
+
+def test_only_a_decision_record_may_make_a_long_body(alice, reviewer, provider):
+    provider.replies = [memories(RULE, body="Cards only. " * 900)]
+    ingest(alice, {"a.md": NOTES})
+    assert len(reviewer.pending()[0]["body"]) <= 4_000
+
+
+@pytest.mark.no_database
+def test_the_commands_limit_spans_its_uploads_and_it_outlasts_a_500(server, monkeypatch):
+    client, failures = Server(server.url, server.key("alice")), [ServerError("Down.", 500)]
+    ask = client.get
+
+    def ask_after_a_failure(path):
+        if failures:
+            raise failures.pop()
+        return ask(path)
+
+    monkeypatch.setattr(client, "get", ask_after_a_failure)
+    monkeypatch.setattr(uploading, "_BATCH_FILES", 3)
+    found = [Found(path, text.encode()) for path, text in MANUAL.items()]
+    reports = uploading.ingest(client, found, {"project": SHOP, "max_cost": 5}, lambda _: None)
+    assert ([len(report["proposals"]) for report in reports], failures) == ([15, 10, 0], [])

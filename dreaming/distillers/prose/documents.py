@@ -87,6 +87,7 @@ def _decision(segment: Segment) -> Finding:
         [quote],
         [],
         0.9,
+        is_whole=True,
     )
 
 
