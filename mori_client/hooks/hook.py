@@ -139,7 +139,9 @@ def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Worksp
         if event["kind"] == "session_start" or not session.get("process"):
             session |= {"process": host_process(), "host": machine_name()}
             session["origin"] = workspace.origin()
-        if event["kind"] == "session_start":
+        # Copilot's first prompt can overtake the start of a new session, and is briefed instead.
+        is_overtaken = event.get("source") == "new" and session.get("brief_due") == ""
+        if event["kind"] == "session_start" and not is_overtaken:
             session["brief_due"] = "compact" if event.get("source") == "compact" else "start"
         elif event["kind"] == "compact":
             session["brief_due"] = "compact"

@@ -1,5 +1,7 @@
 """Handoffs through real hooks and real checkouts."""
 
+import json
+
 import pytest
 
 from tests.support.server import SHOP
@@ -78,3 +80,18 @@ def test_the_spool_keeps_its_order_when_the_clock_steps_back(offline):
     path.rename(path.with_name(f"{int(path.name[:20]) + 60 * 10**9:020d}{path.name[20:]}"))
     offline.hook("UserPromptSubmit", shop, prompt="second")
     assert [event["text"] for event in offline.spooled()] == ["first", "second"]
+
+
+def test_a_start_that_follows_its_own_first_prompt_keeps_that_brief_and_handoff(laptop):
+    shop = laptop.checkout()
+    leave_work(laptop, shop)
+
+    def copilot(name, **payload):
+        payload = json.dumps({"sessionId": "c1", "cwd": str(shop), **payload})
+        return laptop.mori("hook", "copilot", name, input=payload).stdout
+
+    assert "## Handoff" in copilot("userPromptSubmitted", prompt="Carry on with the work")
+    assert copilot("sessionStart", source="new") == ""
+    sessions = [json.loads(path.read_text()) for path in laptop.state.glob("sessions/*.json")]
+    assert [bool(each["handoff"]) for each in sessions if each["id"] == "c1"] == [True]
+    assert "team memory" in copilot("sessionStart", source="resume")
