@@ -19,6 +19,7 @@ class GovernanceConfig(AppConfig):
         audit_filters.KEYS_OF.append(entries_by_keys_of)
         sources.register(ProposalSource())
         sources.register(LeadSource())
+        purging.BEFOREHAND.append(mirror.before_purge)
         purging.AFTERWARDS.append(mirror.after_purge)
         merging.HANDLERS.extend([move_links, move_proposals])
         merging.HANDLERS.append(merging.reassign_rows(Announcement, GateRun, Waiver))

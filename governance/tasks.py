@@ -14,7 +14,7 @@ def flag_orphans() -> None:
 
 @shared_task(name="governance.write_wiki")
 def write_wiki(collect_edits: bool = False) -> None:
-    mirror.synchronise(collect_edits=collect_edits)
+    mirror.synchronise_unattended(collect_edits=collect_edits)
 
 
 @shared_task(name="governance.publish")

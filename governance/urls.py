@@ -67,6 +67,11 @@ urlpatterns = [
     path("login/sso/done", sso.finish, name="sso-done"),
     path("logout", accounts.sign_out, name="logout"),
     path("confirm", accounts.confirm, name="confirm"),
+    path("account", accounts.account, name="account"),
+    path("account/second-factors/", include("allauth.mfa.urls")),
+    # The names by which django-allauth knows our pages.
+    path("login", accounts.sign_in, name="account_login"),
+    path("logout", accounts.sign_out, name="account_logout"),
     path("setup/<slug:token>", accounts.set_up, name="setup"),
     path("api/", include(api)),
 ]

@@ -25,10 +25,11 @@ from mori.core.errors import Invalid, NotFound, Unavailable
 
 SHORTEST = 6
 REPLACEMENT = "[PURGED]"
-_LIBRARY_APPS = ("auth", "sessions", "contenttypes")
+_LIBRARY_APPS = ("auth", "sessions", "contenttypes", "account", "mfa")
 _NOT_CONTENT = (
     "hash",
     "digest",
+    "previous_digest",
     "text_digest",
     "content_hash",
     "fingerprint",
@@ -41,6 +42,8 @@ _NOT_CONTENT = (
 )
 _IDENTITIES = ("external_id", "identity", "code", "token", "kind", "shelf")
 
+# Later layers bring in what waits outside the database.
+BEFOREHAND: list[Callable[[], None]] = []
 # Later layers add what they keep outside the database. Each is called with the purged strings.
 AFTERWARDS: list[Callable[[Sequence[str]], None]] = []
 # And what they keep in the database, but not as text.
@@ -85,6 +88,8 @@ class Purge:
 def purging(actor: Actor, subject: str) -> Iterator[Purge]:
     """One audited transaction; then the database's free pages are overwritten."""
     actor.require_admin()
+    for prepare in BEFOREHAND:
+        prepare()
     purge = Purge()
     with audit.governed_write():
         yield purge

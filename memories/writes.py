@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F
 from django.utils import timezone
 
-from memories import audit, pins
+from memories import audit, leaving, pins
 from memories.anatomy import CHECKS, failed_checks
 from memories.content import Evidence, Fields, clean_fields, content_of, differs
 from memories.formats import validate_body
@@ -50,6 +50,11 @@ def write_memory(
         after = copy.copy(before) if before else Memory(owner_id=actor.user_id)
         for name, value in fields.items():
             setattr(after, name, value)
+        # A merge moves it too, but keeps the stricter access.
+        if before and op != "memory.move" and leaving.leaves_closed(before.project, project):
+            places = leaving.without_places(content_of(after), content_of(before))
+            after.paths, after.anchors, after.evidence = places["paths"], places["anchors"], []
+            after.provenance = leaving.without_origin(after.provenance)
         after.title = after.title or after.name
         if after.pinned and before and before.pinned:
             after.pinned = pins.can_be_pinned(after)  # Retiring or demoting it lifts the pin.

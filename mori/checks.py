@@ -59,6 +59,15 @@ def check_settings(**_: object) -> list[checks.CheckMessage]:
             ),
             "Mount a volume there, or set MORI_DATABASE_URL.",
         ),
+        "W005": (
+            settings.MORI_OIDC_ISSUER and not settings.MORI_OIDC_ADMIT,
+            (
+                "Single sign-on admits only those who have used it before, and those whom you"
+                " invite. Earlier versions admitted anyone whom the provider knew, so look through"
+                " People."
+            ),
+            "Set MORI_OIDC_ADMIT to domain:acme.com, group:NAME, invited or anyone.",
+        ),
     }
     return [
         kind(message, hint=hint, id=f"mori.{code}")

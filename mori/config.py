@@ -101,6 +101,16 @@ def secret_key(text: str) -> str:
     return text
 
 
+def admission(text: str) -> list[str]:
+    rules = []
+    for item in listed(text):
+        kind, colon, name = (part.strip() for part in item.partition(":"))
+        rules.append(kind.lower() + colon + name)
+        if not re.fullmatch(r"domain:[\w-]+(\.[\w-]+)+|group:.+|invited|anyone", rules[-1]):
+            raise ValueError(f"use domain:acme.com, group:NAME, invited or anyone, not {item!r}")
+    return rules
+
+
 def origins(text: str) -> list[str]:
     return [url(origin) for origin in listed(text)]
 
@@ -186,6 +196,20 @@ GROUPS: dict[str, list[Setting]] = {
         Setting("OIDC_ISSUER", "", url, "An OpenID Connect provider, for single sign-on."),
         Setting("OIDC_CLIENT_ID", "", str, "Mori's client id there."),
         Setting("OIDC_CLIENT_SECRET", "", str, "Mori's client secret there."),
+        Setting(
+            "OIDC_ADMIT",
+            "",
+            admission,
+            "Who may join by single sign-on: `domain:acme.com`, `group:NAME`, `invited` or"
+            " `anyone`, comma-separated. Unset: as `invited`, with a warning.",
+        ),
+        Setting("OIDC_GROUPS_CLAIM", "groups", str, "The claim that lists a person's groups."),
+        Setting(
+            "OIDC_SCOPES",
+            "openid profile email",
+            str,
+            "What to ask for. Add `groups` if the provider sends them only then.",
+        ),
     ],
     "Memory": [
         Setting(

@@ -1,6 +1,8 @@
 """Django's settings, worked out from Mori's own (see `config.py`)."""
 
+import os
 import secrets
+import socket
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -52,6 +54,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
@@ -71,7 +77,9 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "mori.web.middleware.PageMiddleware",
+    "governance.access.confirmation.HeldFormMiddleware",
     "mori.web.chosen_project.ChosenProjectMiddleware",
 ]
 CSRF_FAILURE_VIEW = "mori.web.errors.form_expired"
@@ -105,6 +113,14 @@ ACTOR_FINDER = "governance.access.authentication.find_actor"
 STORE_OPENER = "mori.store.opening.open_store"
 
 LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "admin:index"
+ACCOUNT_ADAPTER = "governance.access.second_factors.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+MFA_ADAPTER = "governance.access.second_factors.FactorAdapter"
+MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
+MFA_PASSKEY_LOGIN_ENABLED = True
+MFA_TOTP_ISSUER = "Mori"
+MFA_TOTP_TOLERANCE = 1  # A code may be typed as its half minute ends.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -123,6 +139,8 @@ if MORI["MORI_DATABASE_URL"]:
         "options": "-c jit=off",
         "pool": {"min_size": 1, "max_size": 24, "timeout": 10},
         **DATABASES["default"].get("OPTIONS", {}),
+        # `mori restore` looks for these names. Postgres keeps 63 bytes of one.
+        "application_name": f"mori process {os.getpid()} on {socket.gethostname()}",
     }
 elif MORI["MORI_REQUIRE_POSTGRES"]:
     raise ClientError("MORI_REQUIRE_POSTGRES is on, but MORI_DATABASE_URL is not set.")

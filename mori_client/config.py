@@ -21,7 +21,7 @@ def load_config() -> Json:
     try:
         with open(path, "rb") as file:
             config = json.loads(decode(file.read()))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     except (OSError, ValueError) as error:
         raise ClientError(f"{path} cannot be read ({error}). Mend or delete it.") from error

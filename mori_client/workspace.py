@@ -5,7 +5,13 @@ from __future__ import annotations
 import os
 
 from mori_client.checkout import find_checkout, folders_upward
-from mori_client.common.home import fingerprint, machine_id, machine_name, read_state
+from mori_client.common.home import (
+    fingerprint,
+    machine_id,
+    machine_name,
+    read_state,
+    temporary_folder,
+)
 from mori_client.common.identity import (
     is_windows_path,
     local_identity,
@@ -177,10 +183,6 @@ class Workspace:
             links[project] = project
         update_config(links=links)
         self.project = self.linked = project
-
-
-def temporary_folder() -> str:
-    return os.path.realpath(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")  # noqa: S108
 
 
 def is_inside(path: str, folder: str) -> bool:

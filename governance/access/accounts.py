@@ -1,44 +1,25 @@
-"""Signing in and out, choosing a password, and confirming it before a risky change."""
+"""Signing in and out, and choosing, changing or confirming a password."""
 
-import time
 from typing import Any
-from urllib.parse import urlencode
 
+from allauth.account.utils import perform_login
 from django import forms
 from django.conf import settings
-from django.contrib import auth
+from django.contrib import auth, messages
 from django.contrib.auth.forms import SetPasswordMixin
 from django.contrib.auth.models import User
-from django.contrib.auth.signals import user_logged_in
-from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_POST
 
-from governance.access import keys, people, throttle
-from governance.access.authentication import KEY_IN_SESSION
+from governance.access import confirmation, keys, people, second_factors, throttle
+from governance.access.authentication import open_with_key
 from mori.core.actors import Actor
-from mori.core.errors import Refusal
+from mori.core.errors import Forbidden, Refusal
 from mori.core.views import page
 from mori_client.common.text import clean
-
-CONFIRMATION_SECONDS = 900
-
-
-@receiver(user_logged_in)
-def _note_confirmation(request: HttpRequest, **_: object) -> None:
-    request.session["confirmed_at"] = time.time()
-
-
-def needs_confirmation(request: HttpRequest) -> bool:
-    return bool(time.time() - request.session.get("confirmed_at", 0) > CONFIRMATION_SECONDS)
-
-
-def to_confirmation(request: HttpRequest) -> HttpResponse:
-    return redirect(f"{reverse('confirm')}?{urlencode({'next': request.get_full_path()})}")
 
 
 def next_page(request: HttpRequest) -> str:
@@ -48,11 +29,24 @@ def next_page(request: HttpRequest) -> str:
     )
 
 
+def let_in(request: HttpRequest, user: User, destination: str = "") -> HttpResponse:
+    """Signs them in; or first asks for their second factor, if they have one."""
+    if request.user.is_authenticated and request.user == user:  # They are only confirming.
+        auth.login(request, user)
+        return redirect(destination or "admin:index")
+    auth.logout(request)
+    response: HttpResponse = perform_login(request, user, redirect_url=destination or None)
+    return response
+
+
 def _check_password(request: HttpRequest, name: str) -> User:
     address = request.META.get("REMOTE_ADDR", "")
     throttle.limit_login(name, address)
+    known = people.find_user(name)
     user = auth.authenticate(
-        request, username=name, password=clean(request.POST.get("password", ""))
+        request,
+        username=known.username if known else name,
+        password=clean(request.POST.get("password", "")),
     )
     if not isinstance(user, User):
         raise Refusal("That name and password do not match.")
@@ -64,6 +58,7 @@ def _check_password(request: HttpRequest, name: str) -> User:
 def sign_in(request: HttpRequest) -> HttpResponse:
     context = {
         "title": "Sign in",
+        "next_field": forms.HiddenInput().render("next", next_page(request)),
         "next": next_page(request),
         "sso": bool(settings.MORI_OIDC_ISSUER),
     }
@@ -71,18 +66,14 @@ def sign_in(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/login.html", {**context, "has_admin": people.has_admin()})
     try:
         if secret := request.POST.get("key", "").strip():
-            key = keys.find_key(secret)
-            auth.logout(request)
-            request.session[KEY_IN_SESSION] = key.pk
+            open_with_key(request, keys.find_key(secret))
             return redirect("browser")
-        auth.login(
-            request, _check_password(request, clean(request.POST.get("username", "")).strip())
-        )
+        user = _check_password(request, clean(request.POST.get("username", "")).strip())
     except Refusal as refusal:
         status = 429 if refusal.status == 429 else 200
         context |= {"error": str(refusal), "has_admin": people.has_admin()}
         return render(request, "accounts/login.html", context, status=status)
-    return redirect(next_page(request) or "admin:index")
+    return let_in(request, user, next_page(request))
 
 
 @require_POST
@@ -97,6 +88,7 @@ def confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
         "title": "Confirm that it is you",
         "next": next_page(request),
         "sso": bool(settings.MORI_OIDC_ISSUER),
+        "is_held": confirmation.holds_form_for(request, next_page(request)),
     }
     if request.method == "POST" and actor.key_id is None:
         try:
@@ -104,25 +96,18 @@ def confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
         except Refusal as refusal:
             context["error"] = str(refusal)
         else:
-            _note_confirmation(request)
+            confirmation.note_confirmation(request)
             return redirect(next_page(request) or "admin:index")
     return render(request, "accounts/confirm.html", context)
 
 
-class SetUpForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
-    username = forms.CharField(max_length=150, validators=[User.username_validator])
+class NewPasswordForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
     password1, password2 = SetPasswordMixin.create_password_fields(label2="Password again")
     password1.help_text, password2.help_text = "At least 8 characters, and not a common one.", ""
 
     def __init__(self, user: User, data: Any = None) -> None:
         super().__init__(data, initial={"username": user.username}, label_suffix="")
         self.user = user
-
-    def clean_username(self) -> str:
-        name: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=name).exclude(pk=self.user.pk).exists():
-            raise forms.ValidationError("Someone has that name already.")
-        return name
 
     def clean_password2(self) -> str:
         self.validate_passwords()
@@ -132,13 +117,63 @@ class SetUpForm(SetPasswordMixin, forms.Form):  # type: ignore[type-arg]
         self.validate_password_for_user(self.user)
 
 
+class SetUpForm(NewPasswordForm):
+    username = forms.CharField(max_length=150, validators=[User.username_validator])
+    field_order = ("username",)
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if people.find_user(name) not in (None, self.user):
+            raise forms.ValidationError("Someone has that name already.")
+        return name
+
+
+class ChangePasswordForm(NewPasswordForm):
+    password = forms.CharField(
+        label="Current password",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password"}),
+    )
+    field_order = ("password",)
+
+    def __init__(self, user: User, data: Any = None) -> None:
+        super().__init__(user, data)
+        self.fields["password1"].label = "New password"
+        self.fields["password2"].label = "New password again"
+
+
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
     invitation = people.find_invitation(token)
     form = SetUpForm(invitation.user, request.POST or None)
     form.fields["username"].disabled = not invitation.makes_admin
     if form.is_valid():
         name, password = form.cleaned_data["username"], form.cleaned_data["password1"]
-        auth.login(request, people.accept_invitation(token=token, name=name, password=password))
-        return redirect("admin:index")
-    title = "Create the admin account" if invitation.makes_admin else "Choose your password"
-    return render(request, "accounts/setup.html", {"title": title, "form": form})
+        user = people.accept_invitation(token=token, name=name, password=password)
+        throttle.lift_lock_out(user.username, request.META.get("REMOTE_ADDR", ""))
+        return let_in(request, user)
+    context = {
+        "title": "Create the admin account" if invitation.makes_admin else "Choose your password",
+        "form": form,
+        "sso_invitation": token if settings.MORI_OIDC_ISSUER else "",
+    }
+    return render(request, "accounts/setup.html", context)
+
+
+@page
+def account(request: HttpRequest, actor: Actor) -> HttpResponse:
+    user = request.user
+    if not isinstance(user, User):
+        raise Forbidden("A key has no account. Sign in as a person.")
+    form = ChangePasswordForm(user, request.POST or None)
+    if form.is_valid():
+        try:
+            _check_password(request, user.username)
+        except Refusal as refusal:
+            form.add_error("password", str(refusal))
+        else:
+            people.set_password(user=user, password=form.cleaned_data["password1"])
+            auth.update_session_auth_hash(request, user)
+            messages.success(request, "Password changed. Your other browsers are signed out.")
+            return redirect("account")
+    context = {"title": "Your account", "form": form, "factors": second_factors.kinds_of(user)}
+    return render(request, "accounts/account.html", context)

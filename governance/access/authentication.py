@@ -1,7 +1,9 @@
 """How a request becomes an `Actor`. The settings name these, for the base views to call."""
 
+import time
 from typing import Any
 
+from django.contrib import auth
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
@@ -15,6 +17,7 @@ from mori.core.actors import Actor
 from mori.core.errors import Unauthorized
 
 KEY_IN_SESSION = "key"
+_OPENED_AT = "key_given_at"
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -30,6 +33,11 @@ class KeyThrottle(BaseThrottle):
         return True  # A refusal is raised, with its own words.
 
 
+def open_with_key(request: HttpRequest, key: ApiKey) -> None:
+    auth.logout(request)
+    request.session.update({KEY_IN_SESSION: key.pk, _OPENED_AT: time.time()})
+
+
 def find_actor(request: HttpRequest) -> Actor | None:
     """A person who has signed in; or a key, which opens pages to read and no more."""
     if isinstance(request.user, User):
@@ -37,6 +45,9 @@ def find_actor(request: HttpRequest) -> Actor | None:
     key = None
     if key_id := request.session.get(KEY_IN_SESSION):
         key = ApiKey.objects.filter(pk=key_id).first()
+        ended = key.previous_until.timestamp() if key and key.previous_until else 0
+        if request.session.get(_OPENED_AT, 0) < ended <= time.time():
+            return None  # It may have been opened with the secret that was rotated out.
     elif secret := keys.secret_in(
         request.headers.get("X-Api-Key", ""), request.headers.get("Authorization", "")
     ):

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q
 
+from governance.access.projects import check_project_name
 from memories import audit, pins
 from memories.models import Project
 from mori.core.actors import Access, Actor
-from mori.core.errors import Conflict, Invalid
+from mori.core.errors import Invalid
 
 
 def create_group(*, actor: Actor, name: str, access: str = Access.OPEN) -> Project:
@@ -19,8 +19,7 @@ def create_group(*, actor: Actor, name: str, access: str = Access.OPEN) -> Proje
     except ValidationError as error:
         raise Invalid(f"{name[:100]!r} cannot name a group. {error.messages[0]}") from error
     with audit.governed_write():
-        if name == "global" or Project.objects.filter(Q(name=name) | Q(identity=name)).exists():
-            raise Conflict(f"The name {name} already leads somewhere else.", reason="name-taken")
+        check_project_name(name, group)
         group.save()
         audit.record(actor, "project.group", name, project_id=group.pk, detail="made")
     return group
@@ -44,8 +43,6 @@ def set_projects(*, actor: Actor, group: Project, projects: Collection[Project])
 
 
 def move_links(source: Project, target: Project) -> None:
-    if source.is_group != target.is_group:
-        raise Invalid("A group can be merged only with another group.")
     target.groups.add(*source.groups.all())
     target.projects.add(*source.projects.all())
     source.groups.clear()

@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -18,7 +18,10 @@ from memories import audit
 from memories.models import Project
 from mori.core.actors import Actor, Role
 from mori.core.errors import Conflict, Invalid, Unauthorized
+from mori_client.common.text import count
 
+USUAL_OVERLAP = timedelta(days=1)
+LONGEST_OVERLAP = timedelta(days=30)
 _LAST_USE_PRECISION = timedelta(minutes=1)
 
 
@@ -42,6 +45,24 @@ def check_key_name(name: str) -> None:
         raise Conflict(f"A key named {name} exists. Revoke it first, or choose another name.")
 
 
+def check_expiry(expires_at: datetime | None) -> None:
+    if expires_at and expires_at <= timezone.now():
+        raise Invalid(f"{expires_at:%Y-%m-%d %H:%M} UTC has passed. To stop a key now, revoke it.")
+
+
+def check_reach(owner: User, projects: Sequence[Project]) -> None:
+    """A key sees no more than its owner does."""
+    if not owner.is_active:
+        raise Invalid(f"{owner} is suspended, so this key could reach nothing.")
+    holder = actor_for(owner)
+    if projects and not any(holder.can_see(each.pk, each.access) for each in projects):
+        raise Invalid(f"{owner} may see none of those projects, so this key could reach nothing.")
+
+
+def _new_secret() -> str:
+    return f"mori_{secrets.token_hex(24)}"
+
+
 def create_key(
     *,
     actor: Actor,
@@ -61,7 +82,8 @@ def create_key(
     # Others trust a key by its name, so nobody may pick one that passes for someone else's.
     if not actor.can_administer and not f"{name}-".startswith(f"{owner.username}-"):
         raise Invalid(f"Begin its name with your own, as in {owner.username}-laptop.")
-    secret = "" if hashed_secret else f"mori_{secrets.token_hex(24)}"
+    check_expiry(expires_at)
+    secret = "" if hashed_secret else _new_secret()
     with audit.governed_write():
         check_key_name(name)
         key = ApiKey.objects.create(
@@ -85,11 +107,18 @@ def change_key(
     role: str,
     projects: Sequence[Project],
     expires_at: datetime | None,
+    widen: bool = False,
 ) -> None:
+    """Taking a key's projects away opens it to all. One that has none left needs `widen`."""
     actor.require_admin()
     with audit.governed_write():
-        before = _terms(ApiKey.objects.get(pk=key.pk))
-        key.role, key.expires_at, key.confined = Role(role), expires_at, bool(projects)
+        stored = ApiKey.objects.get(pk=key.pk)
+        before = _terms(stored)
+        if expires_at != stored.expires_at:
+            check_expiry(expires_at)
+        stays_empty = stored.confined and not stored.projects.exists() and not widen
+        key.role, key.expires_at = Role(role), expires_at
+        key.confined = bool(projects) or stays_empty
         key.save(update_fields=["role", "expires_at", "confined"])
         key.projects.set(projects)
         if changes := audit.changes(before, _terms(key)):
@@ -97,18 +126,52 @@ def change_key(
             audit.record(actor, "key.change", key.name, detail=detail)
 
 
-def revoke_key(*, actor: Actor, key: ApiKey) -> None:
+def rotate_key(*, actor: Actor, key: ApiKey, overlap: timedelta = USUAL_OVERLAP) -> str:
+    """A new secret for the same key. The old one works until the overlap ends."""
+    _require_owner_or_admin(actor, key)
+    if not timedelta() <= overlap <= LONGEST_OVERLAP:
+        raise Invalid(f"The overlap may be {LONGEST_OVERLAP.days} days at most.")
+    secret = _new_secret()
+    with audit.governed_write():
+        key.refresh_from_db()
+        if key.status != "active":
+            raise Conflict(f"{key} is {key.status}, so a new secret would not work.")
+        if key.from_environment:
+            raise Conflict(f"{key} comes from MORI_API_KEYS. Change its secret there.")
+        key.previous_digest, key.previous_until = key.digest, timezone.now() + overlap
+        key.digest = digests(sha256(secret))[0]
+        key.save(update_fields=["digest", "previous_digest", "previous_until"])
+        detail = f"rotated; the old secret works until {key.previous_until:%Y-%m-%d %H:%M} UTC"
+        audit.record(actor, "key.change", key.name, detail=detail)
+    return secret
+
+
+def _require_owner_or_admin(actor: Actor, key: ApiKey) -> None:
     if actor.key_id or key.owner_id != actor.user_id:
         actor.require_admin()
+
+
+def revoke_key(*, actor: Actor, key: ApiKey) -> None:
+    _require_owner_or_admin(actor, key)
     with audit.governed_write():
         if ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
             audit.record(actor, "key.revoke", key.name)
 
 
+def reach_in_words(key: ApiKey, nameable: Collection[Project]) -> str:
+    """Projects that the reader may not know of are counted, not named."""
+    if not key.confined:
+        return "all projects"
+    projects = list(key.projects.all())
+    named = [project.name for project in projects if project in nameable]
+    hidden = len(projects) - len(named)
+    return ", ".join(named + [count(hidden, "closed project")] * bool(hidden)) or "no project"
+
+
 def _terms(key: ApiKey) -> dict[str, str]:
     return {
         "role": str(key.role),
-        "projects": ", ".join(project.name for project in key.projects.all()) or "all projects",
+        "projects": reach_in_words(key, key.projects.all()),
         "expiry": f"{key.expires_at:%Y-%m-%d}" if key.expires_at else "",
     }
 
@@ -137,14 +200,19 @@ def find_key(secret: str) -> ApiKey:
     if not secret:
         raise Unauthorized("Send a key as X-Api-Key or Authorization: Bearer.")
     candidates = digests(sha256(secret))
-    key = next(iter(ApiKey.objects.select_related("owner").filter(digest__in=candidates)), None)
+    rows, now = ApiKey.objects.select_related("owner").order_by(), timezone.now()
+    current = next(iter(rows.filter(digest__in=candidates)), None)
+    key = current or rows.filter(previous_digest__in=candidates).first()
     if key is None:
         raise Unauthorized("This key is not known here.")
     if key.status != "active":
         raise Unauthorized(f"This key is {key.status}.")
-    now = timezone.now()
+    if not current and (key.previous_until or now) <= now:
+        raise Unauthorized("This key was rotated. Connect again with its new secret.")
     if not key.last_used_at or now - key.last_used_at > _LAST_USE_PRECISION:
-        ApiKey.objects.filter(pk=key.pk).update(last_used_at=now, digest=candidates[0])
+        # Only if no rotation has come between.
+        unchanged = ApiKey.objects.filter(pk=key.pk, digest=key.digest)
+        unchanged.update(last_used_at=now, digest=candidates[0] if current else key.digest)
     return key
 
 

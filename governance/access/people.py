@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import Group, User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from governance.access.keys import sha256
+from governance.access.keys import revoke_key, sha256
 from governance.access.rights import TRUSTED_GROUP, actor_for
 from governance.models import ExternalIdentity, Invitation, Membership
 from memories import audit
@@ -23,11 +25,20 @@ from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
 INVITATION_LIFE = timedelta(days=3)
 
 
+def find_user(name: str) -> User | None:
+    """In any letter case, which SQLite could match only in ASCII."""
+    if user := User.objects.filter(username=name).first():
+        return user
+    names = User.objects.order_by("pk").values_list("username", flat=True)
+    stored = next((each for each in names if each.casefold() == name.casefold()), None)
+    return User.objects.get(username=stored) if stored else None
+
+
 def ensure_user(*, actor: Actor, name: str) -> User:
     """A new person has no password until they follow an invitation."""
     actor.require_admin()
     with audit.governed_write():
-        if user := User.objects.filter(username__iexact=name).first():
+        if user := find_user(name):
             return user
         user = User(username=name)
         user.set_unusable_password()
@@ -66,12 +77,35 @@ def set_rights(
         user.is_superuser = user.is_staff = after["admin"]
         user.is_active = after["active"]
         user.save()
+        if before["active"] != after["active"]:  # Neither may outlast a suspension.
+            _sign_out_everywhere(user)
+            Invitation.objects.filter(user=user).delete()
         group = Group.objects.get_or_create(name=TRUSTED_GROUP)[0]
         (user.groups.add if after["trusted"] else user.groups.remove)(group)
         changes = [
             f"{'now' if now else 'no longer'} {n}" for n, now in after.items() if now != before[n]
         ]
         audit.record(actor, "user.change", user.username, detail=", ".join(changes))
+
+
+def readmit(*, actor: Actor, user: User) -> None:
+    """Ends a suspension with a clean slate: no key or password from before it works."""
+    actor.require_admin()
+    if user.is_active:
+        return
+    with audit.governed_write():
+        for key in user.keys.filter(revoked_at=None):
+            revoke_key(actor=actor, key=key)
+        user.set_unusable_password()
+        user.save(update_fields=["password"])
+        set_rights(actor=actor, user=user, active=True)
+    user.refresh_from_db()
+
+
+def _sign_out_everywhere(user: User) -> None:
+    sessions = Session.objects.filter(expire_date__gt=timezone.now())
+    theirs = [s.pk for s in sessions if s.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=theirs).delete()
 
 
 def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool | None) -> None:
@@ -94,6 +128,8 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
 def invite(*, actor: Actor, user: User, makes_admin: bool = False) -> str:
     """The path of a new link. It voids the person's earlier one, and also resets a password."""
     actor.require_admin()
+    if not user.is_active:
+        raise Conflict(f"{user} is suspended, so a link would not let them in.")
     token = secrets.token_urlsafe(32)
     with audit.governed_write():
         Invitation.objects.filter(user=user).delete()
@@ -120,7 +156,7 @@ def first_admin() -> User:
     except (KeyError, OSError):
         login = ""
     name = login if login not in ("", "root") else "admin"
-    while User.objects.filter(username__iexact=name).exists():
+    while find_user(name):
         name += "_"  # Never an account that someone else's key already belongs to.
     with audit.governed_write():
         user = ensure_user(actor=Actor.console(), name=name)
@@ -139,32 +175,48 @@ def find_invitation(token: str) -> Invitation:
 def accept_invitation(*, token: str, name: str, password: str) -> User:
     with audit.governed_write():
         invitation = find_invitation(token)
-        user = invitation.user
-        renamed = audit.changes({"name": user.username}, {"name": name}) * invitation.makes_admin
+        user, renamed = invitation.user, ""
         if invitation.makes_admin:
-            user.username = name
-        user.set_password(password)
-        user.save()
-        invitation.delete()
-        actor = replace(Actor.console(user.username), user_name=user.username)
-        audit.record(actor, "user.password", user.username, detail=renamed)
-        if invitation.makes_admin:
-            set_rights(actor=actor, user=user, admin=True, trusted=True)
+            renamed, user.username = audit.changes({"name": user.username}, {"name": name}), name
+        set_password(user=user, password=password, detail=renamed)
+        return use_up(invitation)
+
+
+def use_up(invitation: Invitation) -> User:
+    user = invitation.user
+    invitation.delete()
+    if invitation.makes_admin:
+        set_rights(actor=_themselves(user), user=user, admin=True, trusted=True)
     return User.objects.get(pk=user.pk)
 
 
-def user_for_identity(*, issuer: str, subject: str, name: str) -> User:
+def set_password(*, user: User, password: str, detail: str = "") -> None:
+    with audit.governed_write():
+        user.set_password(password)
+        user.save(update_fields=["username", "password"])
+        audit.record(_themselves(user), "user.password", user.username, detail=detail)
+
+
+def _themselves(user: User) -> Actor:
+    return replace(Actor.console(user.username), user_name=user.username)
+
+
+def identity_digest(issuer: str, subject: str) -> str:
+    return sha256(f"{issuer} {subject}")
+
+
+def user_for_identity(*, issuer: str, subject: str, name: str, by_rule: bool = False) -> User:
     """A newcomer gets no rights, and never an existing account: a provider's names prove
     nothing."""
-    digest = sha256(f"{issuer} {subject}")
+    digest = identity_digest(issuer, subject)
     with audit.governed_write():
         identity = ExternalIdentity.objects.filter(digest=digest).first()
         if identity is None:
             name = re.sub(r"[^\w.@+-]", "", name)[:100] or "user"
-            if User.objects.filter(username__iexact=name).exists():
+            if find_user(name):
                 name = f"{name}-{digest[:8]}"
             user = ensure_user(actor=Actor.console("single sign-on"), name=name)
-            identity = ExternalIdentity.objects.create(user=user, digest=digest)
+            identity = ExternalIdentity.objects.create(user=user, digest=digest, by_rule=by_rule)
     if not identity.user.is_active:
         raise Forbidden("This account is suspended.")
     return identity.user

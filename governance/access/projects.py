@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+from django.db.models import CharField, Q, Value
+from django.db.models.functions import Concat
 from django.utils.crypto import salted_hmac
 
-from governance.models import ApiKey, Membership
-from memories import audit, merging
+from governance.models import Membership
+from memories import audit
 from memories.models import Project
 from memories.projects import ensure_project
-from memories.writes import write_memory
 from mori.core.actors import Access, Actor
-from mori.core.errors import Conflict, Invalid
+from mori.core.errors import Conflict
 
 
 def create_private_project(*, actor: Actor, identity: str) -> Project:
@@ -25,12 +26,29 @@ def create_private_project(*, actor: Actor, identity: str) -> Project:
     return project
 
 
+def check_project_name(name: str, project: Project) -> None:
+    """A project may take back a name that it had before."""
+    holders = Project.objects.filter(Q(name=name) | Q(identity=name))
+    if project.pk:
+        holders = holders.exclude(pk=project.pk).exclude(merged_into=project)
+    if name == "global" or holders.exists():
+        raise Conflict(f"The name {name} already leads somewhere else.", reason="name-taken")
+
+
 def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> None:
     """Store a project's name and policy, which the caller has validated."""
     actor.require_admin()
     with audit.governed_write():
         stored = Project.objects.filter(pk=project.pk).first() or Project()
+        is_renamed = stored.pk and "name" in changed and stored.name != project.name
+        if is_renamed:
+            check_project_name(project.name, project)
+            reclaimed = project.aliases.filter(name=project.name)
+            reclaimed.update(name=Concat(Value("alias:"), "pk", output_field=CharField()))
         project.save(update_fields=changed if project.pk else None)
+        if is_renamed and not Project.objects.filter(identity=stored.name).exists():
+            # Were the old name free, a member's next write would make an open project of it.
+            project.aliases.create(identity=stored.name, name=stored.name, is_group=stored.is_group)
         project.aliases.update(access=project.access)
         values = _for_the_log(project, changed)
         if changes := audit.changes(_for_the_log(stored, changed), values):
@@ -47,35 +65,3 @@ def _for_the_log(project: Project, names: Sequence[str]) -> dict[str, object]:
         mark = salted_hmac("patterns", patterns).hexdigest()[:6]
         values["redaction_patterns"] = f"a list of {len(project.extra_patterns)} ({mark})"
     return values
-
-
-def merge_projects(*, actor: Actor, source: Project, target: Project) -> None:
-    """Move everything into `target`. The old identity goes on working, as an alias of it."""
-    actor.require_admin()
-    with audit.governed_write(), audit.batch():
-        source, target = (Project.objects.get(pk=project.pk) for project in (source, target))
-        if source == target or source.merged_into_id or target.merged_into_id:
-            raise Invalid("Choose two different projects, neither of them merged already.")
-        if source.access == Access.RESTRICTED and target.access != Access.RESTRICTED:
-            raise Conflict(f"{source} is restricted and {target} is not. Change one of them first.")
-        taken = set(target.memories.undeleted().values_list("name", flat=True))
-        for memory in source.memories.all():
-            name = f"{memory.name[:180]}-from-{source.pk}" if memory.name in taken else memory.name
-            note = f"{source} was merged into {target}"
-            write_memory(
-                actor=actor,
-                memory=memory,
-                fields={"project": target, "name": name},
-                op="memory.move",
-                note=note,
-            )
-        for move in merging.HANDLERS:
-            move(source, target)
-        # Memberships and confined keys are not widened to the target; an admin decides that.
-        Membership.objects.filter(project=source).delete()
-        ApiKey.projects.through.objects.filter(project=source).delete()
-        Project.objects.filter(pk=source.pk).update(merged_into=target, access=target.access)
-        source.aliases.update(merged_into=target, access=target.access)
-        audit.record(
-            actor, "project.merge", source.name, project_id=target.pk, detail=f"into {target}"
-        )

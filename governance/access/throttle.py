@@ -2,6 +2,7 @@
 
 import logging
 import time
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.cache import cache
@@ -44,13 +45,22 @@ def limit_login(account: str, address: str) -> None:
     message = "Too many attempts to sign in."
     try:
         _spend(f"address {address}", LOGIN_TRIES_PER_ADDRESS, LOGIN_WINDOW_SECONDS, message)
-        _spend(f"account {account.lower()}", LOGIN_TRIES_PER_ACCOUNT, LOGIN_WINDOW_SECONDS, message)
+        _spend(
+            f"account {account.casefold()}", LOGIN_TRIES_PER_ACCOUNT, LOGIN_WINDOW_SECONDS, message
+        )
     except RedisError as error:
         raise TooMany("Signing in needs Redis, which is down.", retry_after=30) from error
 
 
 def forgive_login(account: str, address: str) -> None:
     """A right password costs nothing."""
-    cache.delete(_bucket(f"account {account.lower()}", LOGIN_WINDOW_SECONDS))
+    cache.delete(_bucket(f"account {account.casefold()}", LOGIN_WINDOW_SECONDS))
     if cache.get(bucket := _bucket(f"address {address}", LOGIN_WINDOW_SECONDS)):
         cache.decr(bucket)
+
+
+def lift_lock_out(account: str, address: str) -> None:
+    """For someone who has just chosen a new password."""
+    names = (f"account {account.casefold()}", f"address {address}")
+    with suppress(RedisError):  # Then there is no count to clear.
+        cache.delete_many([_bucket(name, LOGIN_WINDOW_SECONDS) for name in names])

@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from governance.access.accounts import needs_confirmation, to_confirmation
+from governance.access.confirmation import needs_confirmation, to_confirmation
 from mori.core.admin import MoriAdmin
 from mori.core.errors import Refusal
 from mori.core.views import require_actor

@@ -1,7 +1,11 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import time, timedelta
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -9,32 +13,60 @@ from django.shortcuts import render
 from governance.access import keys, people
 from governance.admin.base import ManagedAdmin
 from governance.models import ApiKey
+from memories.models import Project
 from mori.core.actors import Actor
 from mori.core.admin import when
-from mori.core.errors import Refusal
+from mori.core.errors import Invalid, Refusal
 from mori.core.forms import MergesByField
-from mori.core.views import public_url, require_actor
+from mori.core.views import public_url, require_actor, whole_number
+
+_OVERLAPS = {0: "Not at all", 1: "For an hour", 24: "For a day", 168: "For a week"}
+
+
+class DateWithOptionalTime(forms.SplitDateTimeField):
+    def compress(self, data_list: Any) -> Any:
+        return super().compress((data_list[0], data_list[1] or time()) if data_list else None)
 
 
 class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
+    widen = forms.BooleanField(
+        label="All projects",
+        required=False,
+        help_text="With no project chosen above: open it to all that its owner may see.",
+    )
+
+    @contextmanager
+    def _blaming(self, field: str, advice: str = "") -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.add_error(field, f"{refusal}{advice}")
+
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        try:
+        with self._blaming("name"):
             keys.check_key_name(name)
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from refusal
         return name
 
     def clean(self) -> dict[str, Any] | None:
-        owner = self.instance.owner if self.instance.pk else self.cleaned_data.get("owner")
-        role, projects = self.cleaned_data.get("role", ""), self.cleaned_data.get("projects", [])
-        try:
+        given, key = self.cleaned_data, self.instance
+        owner = key.owner if key.pk else given.get("owner")
+        role, projects = given.get("role", ""), given.get("projects", [])
+        if key.expires_at and given.get("expires_at") == key.expires_at.replace(microsecond=0):
+            given["expires_at"] = key.expires_at  # The form shows whole seconds.
+        if given.get("expires_at") != key.expires_at:
+            with self._blaming("expires_at"):
+                keys.check_expiry(given.get("expires_at"))
+        with self._blaming("projects"):
+            if key.confined and not projects and not given.get("widen"):
+                raise Invalid("It would reach nothing. Choose a project, or tick All projects.")
             if owner:
+                keys.check_reach(owner, projects)
+        if owner:
+            with self._blaming("role", " See People."):
                 people.admit_key_holder(
                     actor=Actor.console(), owner=owner, role=role, projects=projects, promote=False
                 )
-        except Refusal as refusal:
-            self.add_error("role", f"{refusal} See People.")
         return super().clean()
 
 
@@ -43,7 +75,12 @@ class KeyAdmin(ManagedAdmin):
     about = "A key acts for its owner, with no more rights than its role. Its secret is shown once."
     empty_message = "No keys yet. Make one on the Connect an agent page."
     form = KeyForm
-    fields = ("name", "owner", "role", "projects", "expires_at")
+    formfield_overrides = {
+        models.DateTimeField: {
+            "form_class": DateWithOptionalTime,
+            "help_text": "In UTC. With no time, it stops as that day begins.",
+        }
+    }
     list_display = (
         "name",
         "owner",
@@ -54,17 +91,26 @@ class KeyAdmin(ManagedAdmin):
     )
     list_filter = ("role",)
     search_fields = ("name", "owner__username")
-    actions = ("revoke",)
+    actions = ("rotate", "revoke")
 
     def is_open_to(self, request: HttpRequest) -> bool:
         return True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ApiKey]:
-        actor, rows = (
-            require_actor(request),
-            ApiKey.objects.select_related("owner").prefetch_related("projects"),
-        )
+        actor = require_actor(request)
+        seen = models.Prefetch("projects", Project.objects.visible_to(actor), "seen_projects")
+        rows = ApiKey.objects.select_related("owner").prefetch_related("projects", seen)
         return rows if actor.can_administer else rows.filter(owner=actor.user_id)
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        if not self.has_change_permission(request):
+            return ("name", "role", "project_names", "expires_at")
+        widen = ("widen",) if obj and obj.confined else ()
+        return ("name", "owner", "role", "projects", *widen, "expires_at")
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["queryset"] = Project.objects.filter(merged_into=None)
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return ("name", "owner") if obj else ()
@@ -73,8 +119,8 @@ class KeyAdmin(ManagedAdmin):
         return {"owner": request.user.pk}
 
     @admin.display(description="projects")
-    def project_names(self, key: ApiKey) -> str:
-        return ", ".join(map(str, key.projects.all())) or "none" if key.confined else "all"
+    def project_names(self, key: Any) -> str:
+        return keys.reach_in_words(key, getattr(key, "seen_projects", ()))
 
     @admin.display(description="status")
     def status_text(self, key: ApiKey) -> str:
@@ -92,7 +138,7 @@ class KeyAdmin(ManagedAdmin):
             "expires_at": obj.expires_at,
         }
         if change:
-            keys.change_key(actor=actor, key=obj, **terms)
+            keys.change_key(actor=actor, key=obj, widen=form.cleaned_data["widen"], **terms)
         else:
             request.META["mori.secret"] = keys.create_key(
                 actor=actor, name=obj.name, owner=obj.owner, **terms
@@ -104,15 +150,29 @@ class KeyAdmin(ManagedAdmin):
     def response_add(
         self, request: HttpRequest, obj: ApiKey, post_url_continue: str | None = None
     ) -> HttpResponse:
-        context = {
-            "title": f"Key {obj.name}",
-            "secret": request.META["mori.secret"],
-            "url": public_url(request),
-        }
-        return render(request, "accounts/new_key.html", context)
+        return _show_secret(request, obj, request.META["mori.secret"])
+
+    @admin.action(description="Rotate the selected key")
+    def rotate(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> HttpResponse | None:
+        key, *others = queryset[:2] or [None]
+        hours = whole_number(request.POST.get("hours"))
+        if key is None or others:
+            messages.error(request, "Tick one key: each new secret is shown once, on its own.")
+            return None
+        if hours is None:
+            context = {"title": f"Rotate {key}", "key": key, "overlaps": _OVERLAPS}
+            return render(request, "accounts/rotate.html", context)
+        overlap = timedelta(hours=hours)
+        secret = keys.rotate_key(actor=require_actor(request), key=key, overlap=overlap)
+        return _show_secret(request, key, secret)
 
     @admin.action(description="Revoke the selected keys")
     def revoke(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
         for key in queryset:
             keys.revoke_key(actor=require_actor(request), key=key)
             messages.success(request, f"Revoked {key.name}.")
+
+
+def _show_secret(request: HttpRequest, key: ApiKey, secret: str) -> HttpResponse:
+    context = {"title": f"Key {key}", "key": key, "secret": secret, "url": public_url(request)}
+    return render(request, "accounts/new_key.html", context)

@@ -1,20 +1,24 @@
 from typing import Any
 
+from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.models import Group, User
 from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.access import people
+from governance.access import people, second_factors
 from governance.access.rights import TRUSTED_GROUP
 from governance.admin.base import ManagedAdmin
+from governance.models import ExternalIdentity
 from mori.core.admin import when
 from mori.core.forms import MergesByField
 from mori.core.views import public_url, require_actor
 
-admin.site.unregister([User, Group])  # The stock pages would change rights with no audit row.
+# The stock pages would change rights with no audit row.
+admin.site.unregister([User, Group, Authenticator, EmailAddress])
 
 
 class PersonForm(MergesByField, forms.ModelForm[User]):
@@ -41,7 +45,7 @@ class PersonForm(MergesByField, forms.ModelForm[User]):
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
-        if User.objects.filter(username__iexact=name).exists():
+        if people.find_user(name):
             raise forms.ValidationError("Someone has that name already.")
         return name
 
@@ -52,13 +56,17 @@ class PersonAdmin(ManagedAdmin):
     change_list_template = "admin/people_list.html"
     form = PersonForm
     fields = ("username", "trusted", "is_superuser", "is_active")
-    list_display = ("username", "rights", when("last_login", "last signed in"))
+    list_display = ("username", "rights", "signs_in_with", when("last_login", "last signed in"))
     search_fields = ("username",)
-    actions = ("invite",)
+    actions = ("invite", "reset_second_factors")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         in_group = Group.objects.filter(name=TRUSTED_GROUP, user=OuterRef("pk"))
-        return User.objects.annotate(in_group=Exists(in_group)).order_by("username")
+        return User.objects.annotate(
+            in_group=Exists(in_group),
+            has_identity=Exists(ExternalIdentity.objects.filter(user=OuterRef("pk"))),
+            has_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))),
+        ).order_by("username")
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return ("username",) if obj else ()
@@ -79,6 +87,14 @@ class PersonAdmin(ManagedAdmin):
         }
         return ", ".join(name for name, has in held.items() if has) or "member"
 
+    def signs_in_with(self, user: Any) -> str:
+        held = {
+            "password": user.has_usable_password(),
+            "single sign-on": user.has_identity,
+            "second factor": user.has_factor,
+        }
+        return ", ".join(name for name, has in held.items() if has) or "nothing yet"
+
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         actor = require_actor(request)
         obj.pk = obj.pk or people.ensure_user(actor=actor, name=obj.username).pk
@@ -95,8 +111,17 @@ class PersonAdmin(ManagedAdmin):
     ) -> HttpResponse:
         return self.invite(request, User.objects.filter(pk=obj.pk))
 
+    @admin.action(description="Remove their second factors")
+    def reset_second_factors(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            second_factors.remove_all(actor=require_actor(request), user=user)
+            messages.success(request, f"{user} now has no second factor.")
+
     @admin.action(description="Make a new sign-in link")
     def invite(self, request: HttpRequest, queryset: QuerySet[User]) -> HttpResponse:
         actor, base = require_actor(request), public_url(request)
-        links = [(user, base + people.invite(actor=actor, user=user)) for user in queryset]
+        for user in queryset.filter(is_active=False):
+            messages.error(request, f"{user} is suspended, and gets no link.")
+        active = queryset.filter(is_active=True)
+        links = [(user, base + people.invite(actor=actor, user=user)) for user in active]
         return render(request, "accounts/invited.html", {"title": "Sign-in links", "links": links})

@@ -1,18 +1,22 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.db import models
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance.access import groups, people, projects
+from governance.access import groups, merging, people, projects
+from governance.access.confirmation import needs_confirmation, to_confirmation
 from governance.admin.base import ManagedAdmin
 from memories.models import Project
+from mori.core.errors import Conflict, Refusal
 from mori.core.forms import MergesByField
-from mori.core.views import require_actor
+from mori.core.views import require_actor, whole_number
 from mori_client.common.identity import normalise_project
 
 _POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus")
@@ -30,9 +34,9 @@ class ProjectForm(MergesByField, forms.ModelForm[Project]):
         widget=forms.CheckboxSelectMultiple,
     )
     merge_into = forms.ModelChoiceField(
-        Project.objects.filter(merged_into=None),
+        Project.objects.filter(merged_into=None, is_group=False),
         required=False,
-        help_text="Moves everything there, for good. This project's identity then leads there too.",
+        help_text="Moves everything there, for good. You are shown what would change first.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -51,18 +55,20 @@ class ProjectForm(MergesByField, forms.ModelForm[Project]):
 
     def clean_identity(self) -> str:
         identity = normalise_project(self.cleaned_data["identity"])
-        if Project.objects.filter(name=identity).exists():
-            raise forms.ValidationError("That is another project's name.")
+        if Project.objects.filter(models.Q(name=identity) | models.Q(identity=identity)).exists():
+            raise forms.ValidationError("That leads to another project already.")
         return identity
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        if (
-            name == "global"
-            or Project.objects.filter(identity=name).exclude(pk=self.instance.pk).exists()
-        ):
-            raise forms.ValidationError("That name already leads somewhere else.")
+        try:
+            projects.check_project_name(name, self.instance)
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from refusal
         return name
+
+    def validate_unique(self) -> None:
+        """The two methods above know about aliases, and the model does not."""
 
 
 def _is_group(request: HttpRequest, project: Project | None) -> bool:
@@ -129,5 +135,33 @@ class ProjectAdmin(ManagedAdmin):
         wanted = dict.fromkeys(given["members"], False) | dict.fromkeys(given["dreamers"], True)
         for user in {*wanted, *User.objects.filter(memberships__project=obj)}:
             people.set_membership(actor=actor, project=obj, user=user, trusted=wanted.get(user))
-        if given.get("merge_into"):
-            projects.merge_projects(actor=actor, source=obj, target=given["merge_into"])
+
+    def response_change(self, request: HttpRequest, obj: Project) -> HttpResponse:
+        if target := whole_number(request.POST.get("merge_into")):
+            return redirect("admin:merge-projects", obj.pk, target)
+        return super().response_change(request, obj)
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(_merge_page)
+        merge = path("<id:source>/merge/<id:target>/", view, name="merge-projects")
+        return [merge, *super().get_urls()]
+
+
+def _merge_page(request: HttpRequest, source: int, target: int) -> HttpResponse:
+    actor = require_actor(request)
+    actor.require_admin()
+    old, new = (get_object_or_404(Project, pk=pk) for pk in (source, target))
+    if request.method != "POST":
+        context = {"title": f"Merge {old} into {new}", "plan": merging.plan_merge(old, new)}
+        return render(request, "projects/merge.html", context)
+    if needs_confirmation(request):
+        return to_confirmation(request)
+    try:
+        seen = request.POST.get("seen") or "nothing"
+        done = merging.merge_projects(actor=actor, source=old, target=new, seen=seen)
+    except Conflict as refusal:
+        messages.error(request, str(refusal))
+        return redirect(request.path)
+    renamed = f" Renamed: {'; '.join(done.renamings())}." * bool(done.renamed)
+    messages.success(request, f"{old} is now part of {new}.{renamed}")
+    return redirect(new)

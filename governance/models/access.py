@@ -20,6 +20,9 @@ class ApiKey(models.Model):
     )
     confined = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, unique=True)
+    # After a rotation, the secret before works until then.
+    previous_digest = models.CharField(max_length=64, blank=True, db_index=True)
+    previous_until = models.DateTimeField(null=True)
     from_environment = models.BooleanField(default=False)
     created_at = models.DateTimeField("created", auto_now_add=True)
     expires_at = models.DateTimeField("expires", null=True, blank=True)
@@ -77,6 +80,7 @@ class ExternalIdentity(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
+    by_rule = models.BooleanField(default=False)  # Admitted by MORI_OIDC_ADMIT, not in person.
 
     def __str__(self) -> str:
         return f"Identity of {self.user}"

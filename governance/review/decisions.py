@@ -12,7 +12,7 @@ from governance.announcements import announce
 from governance.models import Flag, Proposal
 from governance.review import effects, grouping, leads, repetitions
 from governance.review.plans import Plan, Scope, plan_for
-from memories import audit, lifecycle
+from memories import audit, leaving, lifecycle
 from memories.content import Content, Evidence, Fields, as_fields, pool_evidence
 from memories.models import Memory, Tier
 from memories.models.provenance import Provenance
@@ -172,12 +172,14 @@ def _approved_fields(actor: Actor, proposal: Proposal, seen: Seen, plan: Plan) -
     is_pooled = seen.takes_duplicates(Status.APPROVED)
     evidence = pooled_evidence(proposal) if is_pooled else proposal.evidence
     existing = plan.changes
-    fields["evidence"] = pool_evidence(existing.evidence if existing else [], evidence)
     origin: Provenance = {
         **proposal.provenance,
         "source": proposal.source,
         "author": proposal.proposed_by,
     }
+    if plan.leaves:
+        evidence, origin = [], leaving.without_origin(origin)
+    fields["evidence"] = pool_evidence(existing.evidence if existing else [], evidence)
     fields["provenance"] = {**(existing.provenance if existing else origin), "approver": actor.name}
     if not existing:
         fields["owner_id"] = proposal.proposer_id
@@ -213,7 +215,8 @@ def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal
         actor.require_review(into.project_id)
         is_pooled = seen.takes_duplicates(Status.MERGED)
         own = pooled_evidence(proposal) if is_pooled else proposal.evidence
-        evidence = pool_evidence(into.evidence, own)
+        stays_behind = leaving.leaves_closed(proposal.project, into.project)
+        evidence = pool_evidence(into.evidence, [] if stays_behind else own)
         memory = write_memory(
             actor=actor, memory=into, fields={"evidence": evidence}, op="memory.evidence"
         )

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from governance.models import Proposal
 from governance.review.leads import free_name
+from memories import leaving
 from memories.content import Content, name_from
 from memories.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
@@ -40,6 +41,7 @@ class Plan:
     retires: Sequence[Memory] = field(default_factory=list)
     spares: Spared | None = None
     clash: Memory | None = None  # It has the name that the new memory asks for.
+    leaves: Project | None = None  # The closed project in which its quotes and paths stay.
 
     def steps(self) -> Iterator[Step]:
         is_canon = self.content["tier"] == Tier.CANONICAL
@@ -57,6 +59,10 @@ class Plan:
             yield Step("Deletes", old, f".{gap}")
         elif not self.spares:
             yield Step("Only closes this card: the memory has been deleted already.")
+        if self.leaves:
+            yield Step(
+                f"Leaves its quotes and paths in {self.leaves}, which is {self.leaves.access}."
+            )
         for old in self.retires:
             takes_pin = old.pinned and old.project == self.project
             yield Step("Retires", old, ", and takes over its pin." if takes_pin else ".")
@@ -101,6 +107,9 @@ def plan_for(
             return Plan(content, project, spares=Spared(target, why))
         return Plan(content, project, deletes=None if target.deleted_at else target)
     plan = Plan(content, project, adds=True, retires=[supersedes] if supersedes else [])
+    if leaving.leaves_closed(proposal.project, project):
+        content |= leaving.without_places(content, proposal.result)
+        plan = replace(plan, leaves=proposal.project)
     if rival := standing_target(proposal):
         why = "Both are kept." if keep_both else ""
         why = why or why_not_replace(Memory(project=project, **content), rival)

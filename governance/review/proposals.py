@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from django.conf import settings
+from django.db.models import Q
 from django.utils import timezone
 
 from governance.access.keys import sha256
@@ -21,7 +22,7 @@ from memories.formats import validate_body
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
 from memories.writes import write_memory
-from mori.core.actors import Actor
+from mori.core.actors import Access, Actor
 from mori.core.errors import Conflict, Forbidden, NeedsReview
 
 
@@ -167,12 +168,13 @@ def note_repetition(*, actor: Actor, ask: Ask, memory: Memory) -> None:
 
 
 def evidence_for(actor: Actor, memory: Memory) -> list[Evidence]:
-    """Its approved evidence, then later repetitions, if they come from sessions the actor reads."""
-    merged = memory.decisions.filter(status=Proposal.Status.MERGED).order_by("pk")
-    later = (
-        Proposal.objects.visible_to(actor).filter(pk__in=merged).values_list("evidence", flat=True)
-    )
-    return pool_evidence(memory.evidence, *later[:20])
+    """Its own evidence, then what only the actor may read: later repetitions, and the quotes that
+    stayed behind in a closed project."""
+    left_behind = Q(status=Proposal.Status.APPROVED) & ~Q(project__access=Access.OPEN)
+    left_behind &= Q(project__isnull=False) & ~Q(project=memory.project_id)
+    decided = memory.decisions.filter(Q(status=Proposal.Status.MERGED) | left_behind)
+    readable = Proposal.objects.visible_to(actor).filter(pk__in=decided).order_by("pk")
+    return pool_evidence(memory.evidence, *readable.values_list("evidence", flat=True)[:20])
 
 
 def resulting_content(proposal: Proposal) -> Content:

@@ -5,10 +5,10 @@ import json
 from typing import Any
 
 from governance.access.projects import create_private_project
-from ingest.models import Session
+from ingest.models import Event, Session
 from memories.projects import default_project
 from mori.core.actors import Actor
-from mori_client.common.events import event_id
+from mori_client.common.events import event_id, scrub_event
 from mori_client.common.identity import local_identity, normalise_path
 from mori_client.common.shapes import HookEvent
 from mori_client.common.text import clean
@@ -49,7 +49,7 @@ def event_from_hook(
     session_id = text_of(payload["session_id"])
     return {
         **event,
-        "id": event_id(session_id, event.get("call", "")),
+        "id": _id_for(actor, session_id, event),
         "session_id": session_id,
         "project": query.get("project")
         or payload.get("project")
@@ -97,3 +97,17 @@ def _last_reply(tail: str) -> str:
         if texts and not record.get("isSidechain"):
             said = said + texts if record.get("type") == "assistant" else []
     return "\n\n".join(said)
+
+
+def _id_for(actor: Actor, session_id: str, event: HookEvent) -> str:
+    """A harness may give a later call the same id. Then only their content tells them apart."""
+    first = event_id(session_id, call := event.get("call", ""))
+    stored = Event.objects.filter(uid=f"{actor.user_id}:{first}") if call else Event.objects.none()
+    for earlier in stored.select_related("session__project"):
+        now = scrub_event(event, earlier.session.project.extra_patterns)
+        if (content := (now.get("input"), now["text"])) != (
+            earlier.data.get("input"),
+            earlier.text,
+        ):
+            return event_id(session_id, f"{call}#{content}")
+    return first

@@ -21,9 +21,15 @@ def parse_moment(text: str) -> datetime:
         raise Invalid(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z.") from error
 
 
+def parse_span(text: str) -> timedelta | None:
+    """Such as 30m, 6h, 7d or 2w."""
+    span = re.fullmatch(r"([0-9]{1,4})([mhdw])", text.strip().lower())
+    return timedelta(**{_UNITS[span[2]]: int(span[1])}) if span else None
+
+
 def parse_since(text: str) -> datetime:
-    if span := re.fullmatch(r"([0-9]{1,4})([mhdw])", text.strip().lower()):
-        return timezone.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})
+    if (span := parse_span(text)) is not None:
+        return timezone.now() - span
     try:
         return parse_moment(text.strip())
     except Invalid as error:

@@ -28,17 +28,22 @@ def replace_store(path: Path, *, consent: bool) -> str:
     from django.conf import settings
 
     from mori.store import archive, opening
+    from mori.store.withdrawals import Withdrawals
 
     if not path.is_file():
         raise ClientError(f"{path} is not a file.")
     opening.connect()
+    opening.require_no_other_process()
     damaged = opening.set_aside_if_damaged()
     rows, lines = archive.check_archive(path), [damaged] if damaged else []
-    if opening.holds_data():
-        if not consent and not confirm("This store is in use. Replace it?"):
-            raise ClientError("This store holds data. To replace it: mori restore FILE --yes")
-        archive.write_archive(kept := opening.backup_path("before-restore"), with_index=True)
-        lines.append(f"What was here is in {kept}")
-    archive.load_archive(path)
-    Path(settings.MORI_WIKI_DIR, "position.json").unlink(missing_ok=True)  # It is written anew.
+    in_use = opening.holds_data()
+    if in_use and not consent and not confirm("This store is in use. Replace it?"):
+        raise ClientError("This store holds data. To replace it: mori restore FILE --yes")
+    with opening.restoring():
+        if in_use:
+            archive.write_archive(kept := opening.backup_path("before-restore"), with_index=True)
+            lines.append(f"What was here is in {kept}")
+        Path(settings.MORI_WIKI_DIR, "position.json").unlink(missing_ok=True)  # It is written anew.
+        withdrawals = Withdrawals.in_the_store()
+        archive.load_archive(path, finish=lambda: lines.extend(withdrawals.apply()))
     return "\n".join([f"Restored {count(rows, 'row')}.", *lines])

@@ -8,9 +8,10 @@ import base64
 import gzip
 import json
 import os
+import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from datetime import date
 from itertools import groupby, islice
 from pathlib import Path
@@ -18,7 +19,7 @@ from typing import IO, Any
 
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from memories.search.sources import reindex_everything
@@ -27,6 +28,7 @@ from mori_client.common.errors import ClientError
 
 FORMAT = 1
 _INDEX_TABLES = ("memories_indexeditem", "memories_passage", "memories_embedding")
+_DRAFT = ".restoring"
 _BATCH = 1_000
 Migrations = list[tuple[str, str]]
 
@@ -131,14 +133,32 @@ def check_archive(path: Path) -> int:
     return rows
 
 
-def load_archive(path: Path) -> None:
-    """Replaces the store with a checked archive, then migrates it to this program's version."""
+def load_archive(path: Path, *, finish: Callable[[], object] = lambda: None) -> None:
+    """Replaces the store with a checked archive, migrated to this program's version.
+
+    Until `finish` has run on the new store and all is committed, the old one stays as it is.
+    """
+    with _replacing_in_postgres() if connection.vendor == "postgresql" else _replacing_in_sqlite():
+        _load(path)
+        finish()
+
+
+def _migrate(targets: Migrations | None = None) -> None:
+    def settle(step: str, *_: object) -> None:
+        # Postgres alters no table that has checks pending, and here they would all wait.
+        if step == "apply_success" and connection.in_atomic_block:
+            connection.check_constraints()
+
+    executor = MigrationExecutor(connection, settle)
+    executor.migrate(targets or executor.loader.graph.leaf_nodes())
+
+
+def _load(path: Path) -> None:
     header = next(_lines(path))
     migrations = [(app, name) for app, name in header["migrations"]]
-    _drop_everything()
     executor = MigrationExecutor(connection)
     latest = [node for node in migrations if not _has_successor(executor, node, migrations)]
-    executor.migrate(latest)
+    _migrate(latest)
     tables = _tables(migrations)
     with transaction.atomic(), connection.cursor() as cursor:
         for model in tables.values():
@@ -151,7 +171,9 @@ def load_archive(path: Path) -> None:
                 table.bulk_create(group)
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
-    call_command("migrate", verbosity=0, skip_checks=True)
+        connection.check_constraints()
+    _migrate()
+    call_command("migrate", verbosity=0, skip_checks=True)  # For what follows each migration run.
     if not header["with_index"]:
         reindex_everything()
 
@@ -172,13 +194,35 @@ def _instances(path: Path, tables: dict[str, Any]) -> Iterator[Any]:
             fields = [model._meta.get_field(column) for column in line["columns"]]
 
 
-def _drop_everything() -> None:
-    if connection.vendor == "sqlite":
-        connection.close()
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{connection.settings_dict['NAME']}{suffix}").unlink(missing_ok=True)
-        return
+@contextmanager
+def _replacing_in_postgres() -> Iterator[None]:
     applied = list(MigrationExecutor(connection).loader.applied_migrations)
     with transaction.atomic(), connection.cursor() as cursor:
         for table in (*_tables(applied), "django_migrations"):
             cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(table)} CASCADE")
+        yield
+
+
+@contextmanager
+def _replacing_in_sqlite() -> Iterator[None]:
+    """Migrations there cannot share a transaction, so a draft is built, then copied in one."""
+    store = connection.settings_dict["NAME"]
+    discard_draft()
+    connection.close()
+    connection.settings_dict["NAME"] = f"{store}{_DRAFT}"
+    try:
+        yield
+        with closing(sqlite3.connect(store, timeout=30)) as old:
+            connection.connection.backup(old)
+    except sqlite3.Error as error:
+        raise DatabaseError(error) from error
+    finally:
+        connection.close()
+        connection.settings_dict["NAME"] = store
+        discard_draft()
+
+
+def discard_draft() -> None:
+    if connection.vendor == "sqlite":
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{connection.settings_dict['NAME']}{_DRAFT}{suffix}").unlink(missing_ok=True)

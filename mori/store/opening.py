@@ -1,5 +1,6 @@
 """Brings the store up to this program's version, or refuses to touch it."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,20 +14,25 @@ from filelock import FileLock
 
 from governance.models import Proposal
 from memories.models import Memory, Project
-from mori.store.archive import write_archive
+from mori.store.archive import discard_draft, write_archive
 from mori_client.common.errors import ClientError
 from mori_client.common.home import make_private_folder
 
 _ADVISORY_LOCK = 0x6D6F7269
 _MARKER = "store-created"
+_UNFINISHED = "restore-unfinished"
+
+logger = logging.getLogger(__name__)
 
 
 def open_store() -> None:
-    _check_not_lost()
     connect()
     with _only_one_migrator():
+        _check_no_restore_was_cut_short()
         executor = MigrationExecutor(connection)
         applied, known = executor.loader.applied_migrations, executor.loader.graph
+        if not applied:
+            _check_not_lost()
         if newer := sorted(
             f"{app}.{name}" for app, name in applied if (app, name) not in known.nodes
         ):
@@ -44,15 +50,54 @@ def open_store() -> None:
 
 def _check_not_lost() -> None:
     path, marker = Path(connection.settings_dict["NAME"]), settings.MORI_HOME / _MARKER
-    if (
-        connection.vendor == "sqlite"
-        and marker.exists()
-        and not (path.exists() and path.stat().st_size)
-    ):
+    if connection.vendor == "sqlite" and marker.exists():
         raise ClientError(
             f"The store {path} is missing. Run `mori restore FILE`; or, to start afresh, delete"
             f" {marker}."
         )
+
+
+def _check_no_restore_was_cut_short() -> None:
+    marker = settings.MORI_HOME / _UNFINISHED
+    if not marker.exists():
+        return
+    discard_draft()
+    if not holds_data():
+        raise ClientError(
+            "A restore was interrupted, and the store is empty. Run `mori restore FILE` again; or,"
+            f" to go on without it, delete {marker}."
+        )
+    logger.warning("A restore was interrupted. The store is whole, but may be the old one.")
+    marker.unlink()
+
+
+@contextmanager
+def restoring() -> Iterator[None]:
+    """No other process opens the store meanwhile, and the next one is told if this one dies."""
+    marker = settings.MORI_HOME / _UNFINISHED
+    with _only_one_migrator():
+        require_no_other_process()
+        marker.touch()
+        try:
+            yield
+        except Exception:  # Its message says that it failed.
+            marker.unlink()
+            raise
+        marker.unlink()
+
+
+def require_no_other_process() -> None:
+    """On whatever machine: each process keeps a connection to Postgres, under its own name."""
+    if connection.vendor != "postgresql":
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT DISTINCT application_name FROM pg_stat_activity"
+            " WHERE datname = current_database() AND starts_with(application_name, 'mori ')"
+            " AND application_name <> current_setting('application_name') ORDER BY 1"
+        )
+        if others := [name for (name,) in cursor.fetchall()]:
+            raise ClientError(f"Stop the server first. This store is open in: {'; '.join(others)}.")
 
 
 def connect() -> None:

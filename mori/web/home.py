@@ -13,11 +13,13 @@ from dreaming.ingestion.status import model_silent_since, unfinished_ingestions
 from dreaming.llm import budget, gateway
 from dreaming.status import dream_status
 from governance.models import Flag, Proposal
+from governance.publishing.wiki import mirror
 from handoffs.handoff.offering import undelivered
 from handoffs.models import Handoff
 from ingest.models import Session, harness_title
 from memories.models import Memory
 from memories.search.embeddings import embedder
+from mori.checks import check_settings
 from mori.core.actors import Actor
 
 DAYS = 30
@@ -61,7 +63,10 @@ def overview(actor: Actor) -> dict[str, Any]:
         sessions=Count("pk"), captured=Sum("event_count"), latest=Max("received_at")
     )
     waiting = Proposal.objects.filter(actor.reviews()).awake().cards()
+    problems = check_settings() if actor.can_administer else []
     return {
+        "settings_problems": [each for each in problems if each.id == "mori.W005"],
+        "wiki_failure": mirror.last_failure() if actor.can_administer else "",
         "waiting": waiting.count(),
         "oldest": waiting.order_by("pk").values_list("created_at", flat=True).first(),
         "flagged": Flag.objects.to_review_by(actor).memory_count(),

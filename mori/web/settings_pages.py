@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dreaming.llm import budget, gateway
-from governance.access.accounts import needs_confirmation, to_confirmation
+from governance.access.confirmation import needs_confirmation, to_confirmation
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.core.live import live

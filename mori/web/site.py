@@ -32,5 +32,10 @@ class MoriSite(admin.AdminSite):
             request, "home.html", {"title": "Home", **overview(require_actor(request))}
         )
 
+    def password_change(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> Any:
+        return redirect("account")
+
     def app_index(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return redirect("admin:index")

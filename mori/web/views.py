@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from governance.access import keys
-from governance.access.accounts import needs_confirmation, to_confirmation
+from governance.access.confirmation import needs_confirmation, to_confirmation
 from memories import retention
 from mori.celery import SCHEDULE
 from mori.core.actors import Actor, Role

@@ -4,15 +4,19 @@ import getpass
 import os
 import sys
 import time
+from contextlib import suppress
 
 from mori_client.commands.common import Commands, Options, add_command, own_command
 from mori_client.commands.mcp_bridge import Bridge
 from mori_client.common.errors import ClientError
+from mori_client.common.home import read_state
 from mori_client.common.text import count
-from mori_client.config import update_config
-from mori_client.hooks import spool
+from mori_client.config import load_config, update_config
+from mori_client.hooks import backlog, spool
+from mori_client.hooks.canon import forget_copies
 from mori_client.hooks.drainer import drain, flush
 from mori_client.hooks.hook import run_hook
+from mori_client.hooks.sending import recall_backlog
 from mori_client.transport import Server, ServerError
 
 _FLUSH_PATIENCE_SECONDS = 60
@@ -22,7 +26,13 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "connect", connect)
     parser.add_argument("url", metavar="URL", help="the server, such as https://mori.example.com")
     parser.add_argument("--key", help="the key; other users can see a command line, so prefer not")
-    add_command(commands, "flush", flush_spool)
+    parser.add_argument(
+        "--bring-spool",
+        action="store_true",
+        help="send it the events that were captured for an earlier server",
+    )
+    parser = add_command(commands, "flush", flush_spool)
+    parser.add_argument("--retry", action="store_true", help="also try those that were set aside")
     add_command(commands, "drain", drain_spool)
     add_command(commands, "mcp", serve_mcp)
     parser = add_command(commands, "hook", hook)
@@ -41,8 +51,20 @@ def connect(options: Options) -> None:
         raise ClientError("No key was given. Type it at the prompt, or set MORI_CLIENT_KEY.")
     url = options.url.strip().rstrip("/")
     caller = Server(url, key, timeout=10).get("/api/whoami")
+    before, new = load_config(), spool.destination(url, key)
+    old = spool.destination(
+        before.get("server", "").strip().rstrip("/"), before.get("key", "").strip()
+    )
+    if not spool.is_same_server(old, new):
+        backlog.leave_server(old)
+        forget_copies()
     update_config(server=url, key=key)
+    backlog.unpark(new)
+    if getattr(options, "bring_spool", False):
+        backlog.redirect_parked()
     print(f"Connected to {url} as {caller['user']}, with the {caller['role']} key {caller['key']}.")
+    if parked := count(len(backlog.parked()), "event") * bool(backlog.parked()):
+        print(f"Kept for an earlier server: {parked}. To send them here, add --bring-spool.")
     if caller["role"] == "write":
         print(f"Next: {own_command()} install")
     else:
@@ -51,6 +73,10 @@ def connect(options: Options) -> None:
 
 def flush_spool(options: Options) -> None:
     """Send the spool now. Exits 0 once it is empty."""
+    if getattr(options, "retry", False):
+        backlog.retry()
+    with suppress(ServerError):  # With nothing to send, it need not be connected.
+        recall_backlog(Server.configured())
     waiting, deadline = len(spool.waiting()), time.monotonic() + _FLUSH_PATIENCE_SECONDS
     while spool.waiting():
         try:
@@ -61,6 +87,9 @@ def flush_spool(options: Options) -> None:
                 raise ClientError(f"{error} {left} kept to send later.") from error
             time.sleep(max(error.retry_after, 1))
     print(f"The spool is empty; it held {count(waiting, 'event')}.")
+    if aside := backlog.set_aside():
+        cause = read_state("status.json").get("rejection", "A file is damaged.")
+        print(f"Set aside, to try again later: {count(len(aside), 'event')}. {cause}")
 
 
 def drain_spool(options: Options) -> None:

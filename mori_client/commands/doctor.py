@@ -11,8 +11,9 @@ from mori_client.common.home import home_path, read_state
 from mori_client.common.text import count
 from mori_client.config import load_config
 from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import spool
+from mori_client.hooks import backlog, spool
 from mori_client.hooks.drainer import flush
+from mori_client.hooks.trouble import home_trouble
 from mori_client.install import codex_trust
 from mori_client.install.bundle import copy_is_current
 from mori_client.install.wiring import Wiring
@@ -147,10 +148,20 @@ def _spool() -> Iterator[Finding]:
         yield Finding("spool", "problem", f"{detail}; {status['error']}", "then: mori flush")
     else:
         yield Finding("spool", "ok", detail)
-    if dropped := spool.dropped():
+    if trouble := home_trouble():
+        yield Finding("home", "problem", trouble, "free some space, or mend its permissions")
+    aside = len(backlog.set_aside())
+    if dropped := max(spool.dropped(), aside):
         cause = status.get("rejection") or "the spool was full, or a file was damaged"
-        fix = f"see {home_path('set-aside')}; delete {home_path('dropped')} to reset the count"
-        yield Finding("spool", "note", f"{count(dropped, 'event')} dropped; last: {cause}", fix)
+        detail = f"{count(dropped, 'event')} dropped, {aside} of them only set aside; last: {cause}"
+        fix = f"mend the cause, then `mori flush --retry`; they are in {home_path('set-aside')}"
+        reset = f"delete {home_path('dropped')} to reset the count"
+        yield Finding("spool", "note", detail, fix if aside else reset)
+    if parked := backlog.parked():
+        fix = "connect to it again; or, if it is this one, `mori connect URL --bring-spool`"
+        yield Finding(
+            "spool", "note", f"{count(len(parked), 'event')} kept for another server", fix
+        )
     failure = read_state("hook-failure.json")
     if failure and time.time() - failure["at"] < 86_400:
         detail = f"`{failure['hook']}` failed {ago(failure['at'])}: {failure['cause']}"

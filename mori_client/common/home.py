@@ -1,4 +1,7 @@
-"""The private folder that holds all of Mori's state on this machine."""
+"""The private folder that holds all of Mori's state on this machine.
+
+While it cannot be written, what hooks keep goes to a stand-in in a temporary folder.
+"""
 
 from __future__ import annotations
 
@@ -10,9 +13,65 @@ if TYPE_CHECKING:
     from mori_client.common.shapes import Json
 
 
+_KEPT_BY_HOOKS = {
+    *("spool", "set-aside", "parked", "dropped", "sessions", "cache", "branches", "canon-wanted"),
+    *("status.json", "hook-failure.json", "agent-memory.json", "drainer.lock", "drainer.stop"),
+}
+_stand_ins: dict[str, str] = {}  # By home; "" where none is needed.
+failed_writes: list[OSError] = []
+
+
 def home_path(*parts: str) -> str:
-    root = os.path.expanduser(os.environ.get("MORI_HOME") or "~/.mori")
-    return os.path.join(os.path.abspath(root), *parts)
+    root = os.path.abspath(os.path.expanduser(os.environ.get("MORI_HOME") or "~/.mori"))
+    if parts and parts[0] in _KEPT_BY_HOOKS:
+        root = stand_in() or root
+    return os.path.join(root, *parts)
+
+
+def stand_in() -> str:
+    """The folder in use in place of a home that is read-only or full; else empty."""
+    if (root := home_path()) not in _stand_ins:
+        inside = (os.path.join(root, name) for name in ("", "spool", "sessions", "cache"))
+        usable = () if all(map(_can_write, inside)) else filter(_claim, possible_stand_ins())
+        _stand_ins[root] = next(iter(usable), "")
+    return _stand_ins[root]
+
+
+def possible_stand_ins() -> list[str]:
+    """The second is in memory, and so outlasts a full disk."""
+    name = f"mori-{fingerprint(home_path())}"
+    return [os.path.join(folder, name) for folder in (temporary_folder(), "/dev/shm")]  # noqa: S108
+
+
+def temporary_folder() -> str:
+    return os.path.realpath(os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp")  # noqa: S108
+
+
+def is_ours_alone(folder: str) -> bool:
+    """Anyone can make a folder, or a link, under a name that we would use in a shared place."""
+    if os.path.islink(folder) or not os.path.isdir(folder):
+        return False
+    facts = os.stat(folder)
+    return not hasattr(os, "getuid") or (facts.st_uid == os.getuid() and not facts.st_mode & 0o77)
+
+
+def _can_write(folder: str) -> bool:
+    while not os.path.lexists(folder) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):
+        return False
+    disk = os.statvfs(folder) if hasattr(os, "statvfs") else None
+    return not (disk and disk.f_blocks and not disk.f_bavail)
+
+
+def _claim(folder: str) -> bool:
+    try:
+        os.mkdir(folder, 0o700)
+    except FileExistsError:
+        pass
+    except OSError:
+        return False
+    return is_ours_alone(folder) and _can_write(folder)
 
 
 def make_private_folder(path: str) -> None:
@@ -49,14 +108,18 @@ def remove(path: str) -> None:
 def list_folder(path: str) -> list[str]:
     try:
         return sorted(os.listdir(path))
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return []
 
 
 def read_state(*parts: str) -> Json:
     """Read a file that the client can do without: a missing or damaged one is empty."""
+    path = home_path(*parts)
     try:
-        with open(home_path(*parts), "rb") as file:
+        # A stand-in begins empty, and the home still has the project's rules and its last brief.
+        with open(
+            path if os.path.exists(path) else os.path.join(home_path(), *parts), "rb"
+        ) as file:
             state = json.loads(file.read())
     except (OSError, ValueError):
         return {}
@@ -64,7 +127,23 @@ def read_state(*parts: str) -> Json:
 
 
 def write_state(state: Json, *parts: str) -> None:
-    write_atomically(home_path(*parts), json.dumps(state).encode())
+    """A hook goes on without what it cannot keep, and warns of `failed_writes`."""
+    try:
+        write_atomically(home_path(*parts), json.dumps(state).encode())
+    except OSError as error:
+        if parts[0] not in _KEPT_BY_HOOKS:
+            raise
+        failed_writes[:] = [error]
+
+
+def append_to(path: str, data: bytes) -> None:
+    """Short appends from processes that overlap need no lock."""
+    try:
+        make_private_folder(os.path.dirname(path))
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+            file.write(data)
+    except OSError as error:
+        failed_writes[:] = [error]
 
 
 def fingerprint(text: str) -> str:
@@ -92,7 +171,10 @@ def create_once(name: str, value: str) -> str:
 
 
 def machine_id() -> str:
-    return create_once("machine-id", os.urandom(6).hex())
+    try:
+        return create_once("machine-id", os.urandom(6).hex())
+    except OSError:
+        return fingerprint(machine_name() + home_path())[:12]
 
 
 def machine_name() -> str:

@@ -58,8 +58,10 @@ def send_notes(server: Server, session: Json) -> None:
         try:
             server.post("/api/remember", {**body, "project": workspace.project})
         except ServerError as error:
-            if error.status not in (400, 422):  # Those two are about this note, and final.
+            if error.status not in (400, 403, 422):  # Those are about this note.
                 return
+            if error.status == 403:  # A firewall may come to let it through.
+                continue
         write_state({**read_state(_STATE), key: fingerprint(notes[key].text)}, _STATE)
 
 

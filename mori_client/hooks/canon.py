@@ -169,8 +169,13 @@ def _forget_if_purged(purges: int, *, but: str) -> None:
     The copy that was asked about is either current, or about to be replaced.
     """
     if read_state("cache", "purges.json").get("count") != purges:
-        for name in list_folder(home_path("cache")):
-            path = home_path("cache", name)
-            if name.startswith(("brief-", "recall-", "notices-")) and path != _path(but):
-                remove(path)
+        forget_copies(but=_path(but))
         write_state({"count": purges}, "cache", "purges.json")
+
+
+def forget_copies(*, but: str = "") -> None:
+    """Of all that the server has told this machine."""
+    for name in list_folder(home_path("cache")):
+        path = home_path("cache", name)
+        if name.startswith(("brief-", "recall-", "notices-")) and path != but:
+            remove(path)

@@ -7,7 +7,10 @@ import time
 from itertools import pairwise
 
 from mori_client.common.events import event_id, scrub_event, timestamp
+from mori_client.common.home import failed_writes
+from mori_client.config import credentials
 from mori_client.hooks import spool
+from mori_client.hooks.calls import distinct_call
 from mori_client.processes import client_command, spawn_detached, try_lock
 
 TYPE_CHECKING = False
@@ -59,16 +62,26 @@ def record_vanishing(session: Json) -> None:
 
 
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
+    content = scrub_event({**event, "harness": session["harness"]}, patterns)
+    if call := event.get("call", ""):
+        said = f"{session.get('replied')} {content.get('input')} {content['text']}"
+        call = distinct_call(session["id"], call, said)
     sent: SentEvent = {
-        "id": event_id(session["id"], event.get("call", "")),
+        "id": event_id(session["id"], call),
         "session_id": session["id"],
         "project": event["project"],
         "kind": event["kind"],
         "at": timestamp(),
-        **scrub_event({**event, "harness": session["harness"]}, patterns),
-        "local": local,
+        **content,
+        "local": {**local, "server": spool.destination(*credentials())},
     }
-    spool.add(sent)
+    try:
+        spool.add(sent)
+    except OSError as error:
+        from mori_client.hooks.sending import send_unspooled
+
+        failed_writes[:] = [error]
+        send_unspooled(sent)
 
 
 def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
@@ -106,6 +119,6 @@ def _paths_with_spaces(command: str) -> list[str]:
 
 
 def wake_drainer() -> None:
-    if (lock := try_lock("drainer.lock")) is not None:
+    if not failed_writes and (lock := try_lock("drainer.lock")) is not None:
         os.close(lock)
         spawn_detached(client_command("drain"))

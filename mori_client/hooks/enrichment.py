@@ -21,33 +21,47 @@ _PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "workt
 
 
 def enrich(events: list[SentEvent], *, git_timeout: float) -> None:
+    """Whatever goes wrong with one event, it is still sent, as it was captured."""
     latest: dict[str, tuple[SentEvent, Json]] = {}
     branches: dict[str, list[str] | None] = {}
     for event in list(events):
         local = event.pop("local", {})
-        if "turn_began" in local:
-            _insert_unreported(events, event, local)
-        if event.get("shell") and "failed" not in event:
-            known = _harness_of(event).command_failed(local)
-            event["failed"] = looks_failed(event["text"]) if known is None else known
-        if local.get("late"):
-            _add_late_reply(event, local)
-        if local.get("handoff"):
-            _add_receipt(event, local)
-        if local.get("root") and event["kind"] in ("session_start", "session_end"):
-            _add_repository(event, local, git_timeout, branches)
-        if local.get("root") and event["kind"] != "session_start":
-            latest[event["session_id"]] = event, local
+        with suppress(Exception):
+            _enrich_one(events, event, local)
+            if local.get("root") and event["kind"] in ("session_start", "session_end"):
+                _add_repository(event, local, git_timeout, branches)
+            if local.get("root") and event["kind"] != "session_start":
+                latest[event["session_id"]] = event, local
     statuses: dict[str, str | None] = {}
     for event, local in latest.values():
-        if (root := local["root"]) not in statuses:
-            arguments = ("status", "--porcelain", "--no-renames", "-z")
-            statuses[root] = run_git(root, *arguments, timeout=git_timeout)
-        if (status := statuses[root]) is not None:
-            policy = CapturePolicy([local])
-            lines = [line for line in status.split("\0") if line and not policy.ignores(line[3:])]
-            changes = {"kind": event["kind"], "uncommitted": lines[:LIST_LIMIT]}
-            event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
+        with suppress(Exception):
+            _add_uncommitted(event, local, git_timeout, statuses)
+
+
+def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
+    if "turn_began" in local:
+        with suppress(Exception):  # A transcript that cannot be read must not cost it the rest.
+            _insert_unreported(events, event, local)
+    if event.get("shell") and "failed" not in event:
+        known = _harness_of(event).command_failed(local)
+        event["failed"] = looks_failed(event["text"]) if known is None else known
+    if local.get("late"):
+        _add_late_reply(event, local)
+    if local.get("handoff"):
+        _add_receipt(event, local)
+
+
+def _add_uncommitted(
+    event: SentEvent, local: Json, git_timeout: float, statuses: dict[str, str | None]
+) -> None:
+    if (root := local["root"]) not in statuses:
+        arguments = ("status", "--porcelain", "--no-renames", "-z")
+        statuses[root] = run_git(root, *arguments, timeout=git_timeout)
+    if (status := statuses[root]) is not None:
+        policy = CapturePolicy([local])
+        lines = [line for line in status.split("\0") if line and not policy.ignores(line[3:])]
+        changes = {"kind": event["kind"], "uncommitted": lines[:LIST_LIMIT]}
+        event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
 
 
 def _harness_of(event: SentEvent) -> Harness:
@@ -58,13 +72,12 @@ def _harness_of(event: SentEvent) -> Harness:
 def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) -> None:
     """They go before the event that ends their turn, and come from the same place."""
     place = {name: value for name, value in ending.items() if name in _PLACE}
-    with suppress(OSError, ValueError):  # A transcript that cannot be read must not stop the spool.
-        found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
-        position = events.index(ending)
-        for event in reversed(found):
-            identity = {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"]}
-            whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
-            events.insert(position, cast(SentEvent, whole))
+    found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
+    position = events.index(ending)
+    for event in reversed(found):
+        identity = {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"]}
+        whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
+        events.insert(position, cast(SentEvent, whole))
 
 
 def _add_repository(

@@ -8,8 +8,15 @@ import sys
 import time
 
 from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, machine_name, remove, write_state
-from mori_client.common.text import decode
+from mori_client.common.home import (
+    failed_writes,
+    home_path,
+    machine_name,
+    remove,
+    stand_in,
+    write_state,
+)
+from mori_client.common.text import decode, wrap_injected
 from mori_client.config import load_config
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
@@ -51,10 +58,7 @@ def run_hook(arguments: list[str]) -> int:
         # Only our own messages are kept: another error could quote the payload.
         cause = str(error) if isinstance(error, ClientError) else type(error).__name__
         failure = {"hook": " ".join(arguments), "cause": cause, "at": time.time()}
-        try:  # noqa: SIM105 (contextlib is slow to import)
-            write_state(failure, "hook-failure.json")
-        except OSError:
-            pass
+        write_state(failure, "hook-failure.json")
     return 0
 
 
@@ -117,6 +121,11 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         want_refresh(workspace.project)
     if session != before:
         save_session(session)
+    if (failed_writes or stand_in()) and harness.can_tell(name) and not is_subagent:
+        from mori_client.hooks.trouble import warning_about_home
+
+        if trouble := warning_about_home(session):
+            told, warning = f"{told}\n{wrap_injected(trouble)}".strip(), trouble
     wake_drainer()
     if told and name in harness.task_at:
         return harness.render_task(name, payload, told)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from mori_client.common.home import fingerprint, home_path, make_private_folder, remove
+from mori_client.common.home import append_to, fingerprint, home_path, remove
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,10 +32,9 @@ class Ledger:
             return set()
         mark = os.urandom(4).hex()
         lines = "".join(f"{self._reader} {pk} {number} {mark}\n" for pk, number in versions.items())
-        make_private_folder(os.path.dirname(self._path))
-        with open(os.open(self._path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
-            file.write(lines.encode())
-        return {pk for (pk, _), hook in self._claims().items() if hook == mark}
+        append_to(self._path, lines.encode())
+        taken = {claim for claim, hook in self._claims().items() if hook != mark}
+        return {pk for pk, number in versions.items() if (pk, number) not in taken}
 
     def _claims(self) -> dict[tuple[int, int], str]:
         """The first hook that claimed each version."""

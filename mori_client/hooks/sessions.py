@@ -26,10 +26,13 @@ _TURN_SECONDS = 1.8
 def wait_for_turn(session_id: str) -> None:
     """So that only one of two overlapping hooks briefs. The lock ends with this process."""
     deadline = time.monotonic() + _TURN_SECONDS
-    while try_lock(f"sessions/{fingerprint(session_id)}.lock") is None:
-        if time.monotonic() > deadline:
-            return
-        time.sleep(0.02)
+    try:
+        while try_lock(f"sessions/{fingerprint(session_id)}.lock") is None:
+            if time.monotonic() > deadline:
+                return
+            time.sleep(0.02)
+    except OSError:  # Better two briefs than none.
+        return
 
 
 def load_session(session_id: str) -> Json:
@@ -63,6 +66,6 @@ def vanished_sessions() -> list[Json]:
             remove(home_path("sessions", name))
             remove(home_path("cache", f"notices-{name}"))
             remove(home_path(*last_prompt_file(state.get("id", ""))))
-            for ending in (".lock", ".told"):
+            for ending in (".lock", ".told", ".calls"):
                 remove(home_path("sessions", name.replace(".json", ending)))
     return vanished

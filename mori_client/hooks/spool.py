@@ -6,14 +6,22 @@ import json
 import os
 import time
 
-from mori_client.common.home import home_path, list_folder, remove, write_atomically
+from mori_client.common.home import (
+    append_to,
+    fingerprint,
+    home_path,
+    list_folder,
+    make_private_folder,
+    remove,
+    write_atomically,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mori_client.common.shapes import SentEvent
 
 MAX_EVENTS = 20_000
-MAX_SET_ASIDE = 100
+MAX_SET_ASIDE = 20_000
 
 
 def add(event: SentEvent) -> None:
@@ -22,6 +30,16 @@ def add(event: SentEvent) -> None:
     latest = int(next(filter(str.isdecimal, stamps), 0))
     name = f"{max(time.time_ns(), latest + 1):020d}-{os.getpid()}-{event['kind']}.json"
     write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
+
+
+def destination(url: str, key: str) -> str:
+    """Names the server that an event is for. Empty on a machine that has none yet."""
+    return f"{fingerprint(url)}-{fingerprint(key)}" if url and key else ""
+
+
+def is_same_server(one: str, other: str) -> bool:
+    """A server that has moved still takes the same key, and one with a new key has not moved."""
+    return not one or bool({*one.split("-")} & {*other.split("-")})
 
 
 def waiting() -> list[str]:
@@ -36,9 +54,13 @@ def read(name: str) -> SentEvent | None:
             event = json.loads(file.read())
     except FileNotFoundError:
         return None
-    except ValueError:
+    except (OSError, ValueError, RecursionError):
         event = None
-    if isinstance(event, dict) and isinstance(event.get("id"), str):
+    if (
+        isinstance(event, dict)
+        and isinstance(event.get("id"), str)
+        and isinstance(event.get("local", {}), dict)
+    ):
         return event  # type: ignore[return-value]  # The server checks the rest.
     set_aside(name)
     return None
@@ -48,17 +70,24 @@ def discard(name: str) -> None:
     remove(home_path("spool", name))
 
 
-def set_aside(name: str) -> None:
-    """Keep an event that cannot be sent, for a person to look at, and count it as dropped."""
-    folder = home_path("set-aside")
-    os.makedirs(folder, mode=0o700, exist_ok=True)
+def move(name: str, source: str, target: str) -> bool:
+    """Between folders of the home. False if another process has just taken it."""
+    make_private_folder(home_path(*target.split("/")))
     try:
-        os.replace(home_path("spool", name), os.path.join(folder, name))
+        os.replace(home_path(*source.split("/"), name), home_path(*target.split("/"), name))
     except FileNotFoundError:
-        return
-    count_dropped(1)
-    for old in list_folder(folder)[:-MAX_SET_ASIDE]:
-        remove(os.path.join(folder, old))
+        return False
+    return True
+
+
+def set_aside(name: str) -> None:
+    """Keep an event that cannot be sent now. It counts as dropped until it is tried again."""
+    if move(name, "spool", "set-aside"):
+        count_dropped(1)
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            os.utime(home_path("set-aside", name))  # When it was last tried.
+        except FileNotFoundError:
+            pass
 
 
 def tidy() -> None:
@@ -72,13 +101,16 @@ def tidy() -> None:
         for name in sorted(names, key=lambda name: not name.endswith("-tool.json"))[:excess]:
             discard(name)
         count_dropped(excess)
+    for name in list_folder(home_path("set-aside"))[:-MAX_SET_ASIDE]:
+        remove(home_path("set-aside", name))
 
 
 def count_dropped(number: int) -> None:
-    # One byte an event: appends need no lock, and the file's size is the count.
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-    with open(os.open(home_path("dropped"), flags, 0o600), "wb") as tally:
-        tally.write(b"." * number)
+    """One byte an event, so that the file's size is the count. A negative number takes some off."""
+    if number > 0:
+        append_to(home_path("dropped"), b"." * number)
+    elif number and (before := dropped()):
+        os.truncate(home_path("dropped"), max(before + number, 0))
 
 
 def dropped() -> int:

@@ -2,10 +2,11 @@
 
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mori_client.common.errors import ClientError
-from mori_client.common.home import read_state, write_state
+from mori_client.common.home import failed_writes, read_state, write_state
 from mori_client.common.shapes import Json
 from mori_client.common.text import BRIEF_OPEN, count, one_line, wrap_injected
 from mori_client.hooks import spool
@@ -53,7 +54,8 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
         return _from_cache(workspace, one_line(str(answer), 160))
 
     if answer.get("keeps_spelling"):
-        workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
+        with suppress(OSError):  # The server says so again next time.
+            workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
     write_state(answer["policy"], "cache", workspace.cache_name("policy"))
     if answer["reusable_text"]:
         brief = {
@@ -74,13 +76,16 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
 def _ask_server(workspace: Workspace, request: Json) -> Json:
     server = Server.configured(timeout=WAIT_SECONDS)
     # The previous agent's last events may still be here, and the handoff is made from them.
-    flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
+    with suppress(ServerError, OSError):  # A server that refuses them may still give a brief.
+        flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
     findings = []
     try:
         canon = refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
     except ServerError as error:
         if error.status != 404:  # An older server still has a brief to give.
             raise
+    except OSError as error:
+        failed_writes[:] = [error]
     else:
         if workspace.checkout:
             anchored = canon.anchored()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
+from mori_client.common.home import temporary_folder
 from mori_client.hooks.sessions import running_sessions
-from mori_client.workspace import CapturePolicy, Workspace, is_inside, temporary_folder
+from mori_client.workspace import CapturePolicy, Workspace, is_inside
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

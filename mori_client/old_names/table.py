@@ -140,6 +140,9 @@ NAMES = {
         "dreaming.serializers": "DreamQuery Dreamed",
         "dreaming.consult.api": "OneConsult StartConsult",
     },
+    "governance.views.accounts": {
+        "governance.access.confirmation": "CONFIRMATION_SECONDS needs_confirmation to_confirmation"
+    },
     "dreaming.dreams": {"dreaming.material": "CHUNK_CHARACTERS CHUNK_EVENTS"},
     "dreaming.ingestion.api": {
         "dreaming.ingestion.serializers": (
@@ -210,8 +213,14 @@ NAMES = {
             "MAX_WAIVER_DAYS describe_waiver grant_waiver policy_of record_verdict revoke_waiver"
         )
     },
+    "mori_client.drainer": {
+        "mori_client.hooks.sending": "BATCH_CHARACTERS BATCH_EVENTS note_status"
+    },
     "governance.keys": {"mori.core.errors": "Unauthorized"},
-    "governance.projects": {"memories.merging": "MOVERS=HANDLERS mover=reassign_rows"},
+    "governance.projects": {
+        "governance.access.merging": "merge_projects",
+        "memories.merging": "MOVERS=HANDLERS mover=reassign_rows",
+    },
     "governance.views.base": {"governance.access.authentication": "KEY_IN_SESSION"},
     "governance.views.queue": {"governance.review.card": "card_context"},
     "governance.views.browser": {"memories.views": "SHELVES=TIER_CHOICES"},

@@ -6,7 +6,7 @@ from django.test import Client
 from django.utils import timezone
 
 from governance.access import keys, people
-from governance.access.projects import merge_projects
+from governance.access.merging import merge_projects
 from governance.access.provisioning import provision_from_environment
 from governance.models import ApiKey
 from memories.models import Project

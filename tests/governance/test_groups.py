@@ -1,6 +1,7 @@
 import pytest
 
-from governance.access import groups, people, projects
+from governance.access import groups, people
+from governance.access.merging import merge_projects
 from handoffs.models import BriefReceipt
 from memories.models import Memory, Project
 from memories.projects import ensure_project
@@ -87,8 +88,8 @@ def test_the_gate_takes_its_playbooks_or_refuses_to_decide(payments, alice, admi
 def test_a_merged_project_brings_its_groups_along(payments, alice):
     shop, site = (Project.objects.get(name=name) for name in ("shop", "site"))
     with pytest.raises(Invalid, match="only with another group"):
-        projects.merge_projects(actor=CONSOLE, source=payments, target=site)
-    projects.merge_projects(actor=CONSOLE, source=shop, target=site)
+        merge_projects(actor=CONSOLE, source=payments, target=site)
+    merge_projects(actor=CONSOLE, source=shop, target=site)
     assert ways_in(alice, "site") == {True}
 
 

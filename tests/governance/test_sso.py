@@ -30,6 +30,7 @@ class SignOnProvider(Scripted):
 def test_sign_on_makes_an_account_with_no_rights_and_only_on_proof(reviewer, settings, flaw):
     with SignOnProvider() as provider:
         settings.MORI_OIDC_ISSUER, browser = provider.url, Client()
+        settings.MORI_OIDC_ADMIT = ["anyone"]
         settings.MORI_OIDC_CLIENT_ID, settings.MORI_OIDC_CLIENT_SECRET = "mori", "secret"
         asked = dict(parse_qsl(urlsplit(browser.get("/login/sso").url).query)) | {flaw: "forged"}
         provider.claims = {"sub": "42", "preferred_username": "rita", "nonce": asked["nonce"]}

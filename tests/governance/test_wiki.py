@@ -1,8 +1,15 @@
+import shutil
 import subprocess
+from contextlib import suppress
+from itertools import count
+from unittest.mock import Mock
 
 import pytest
+from filelock import FileLock
 
+from governance.publishing.wiki import changes, repository
 from governance.publishing.wiki.mirror import synchronise
+from governance.tasks import write_wiki
 from ingest.importers import import_memories
 from memories.content import content_of
 from memories.models import Memory
@@ -102,3 +109,113 @@ def test_an_edit_does_not_ride_along_and_erased_canon_leaves_the_history(wiki, a
     assert [item["body"] for item in admin.pending()] == ["Unreviewed."]
     admin.call("DELETE", "/api/memories/doomed", hard=True)
     assert "Zanzibar" not in git(wiki(), "log", "-p")
+
+
+@pytest.mark.parametrize("lock", ["index.lock", "HEAD.lock", "refs/heads/main.lock"])
+def test_a_lock_left_by_a_kill_stops_nothing(wiki, reviewer, lock, monkeypatch):
+    monkeypatch.setattr(repository, "_LOCK_PATIENCE_SECONDS", 0.1)
+    reviewer.canon("cents")
+    (wiki() / ".git" / lock).touch()
+    reviewer.canon("tax")
+    assert "tax: created" in git(wiki(), "log", "-1")
+
+
+def test_whichever_git_command_is_the_last_before_a_kill_the_next_run_mends_it(
+    wiki, reviewer, monkeypatch
+):
+    real_run = subprocess.run
+    reviewer.canon("edited", "Old words.")
+    folder = wiki()
+    for survived in count():
+        reviewer.canon(f"page-{survived}")
+        reviewer.canon("changing", f"Version {survived}.")
+        (folder / "edited.md").write_text("New words.")
+        calls = count()
+
+        def run(*arguments, calls=calls, survived=survived, **options):
+            if next(calls) == survived:
+                raise KeyboardInterrupt
+            return real_run(*arguments, **options)
+
+        with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
+            patch.setattr(subprocess, "run", run)
+            synchronise(collect_edits=True)
+            break
+        wiki()
+        assert git(folder, "status", "--porcelain") == ""
+        assert f"Version {survived}." in git(folder, "show", "HEAD:changing.md")
+        assert "Old words." in git(folder, "show", "HEAD:edited.md")
+        assert [item["body"] for item in reviewer.pending()] == ["New words."]
+    assert survived > 10
+
+
+def test_a_damaged_repository_is_reported_and_holds_up_no_other(wiki, admin):
+    admin.canon("cents")
+    admin.canon("logo", project="site")
+    broken, other = wiki(), wiki("site")
+    (broken / ".git" / "HEAD").write_text("")
+    admin.canon("tax")
+    admin.canon("fonts", project="site")
+    write_wiki()
+    assert (other / "fonts.md").exists()
+    assert f"{broken}: fatal" in admin.browser().get("/admin/").text
+    shutil.rmtree(broken)
+    write_wiki()
+    assert sorted(page.stem for page in broken.glob("*.md")) == ["_index", "cents", "tax"]
+    assert "wiki cannot" not in admin.browser().get("/admin/").text
+
+
+def test_an_erasure_keeps_the_edits_of_other_pages(wiki, admin):
+    admin.canon("kept")
+    admin.canon("doomed", "Zanzibar.")
+    folder = wiki()
+    (folder / "kept.md").write_text("An edit.")
+    (folder / "doomed.md").write_text("Zanzibar, edited.")
+    (folder / "huge.md").write_text("x" * 1_000_001)
+    admin.call("DELETE", "/api/memories/doomed", hard=True)
+    synchronise()
+    assert [item["body"] for item in admin.pending()] == ["An edit."]
+    assert sorted(page.stem for page in folder.glob("*.md")) == ["_index", "huge", "kept"]
+
+
+def test_a_purge_keeps_an_edit_but_not_the_string_in_it(wiki, transactional_db):
+    reviewer = Person("rita", "dreamer")
+    reviewer.canon("host", "It is zanzibar7431.")
+    (wiki() / "host.md").write_text("It is still zanzibar7431.")
+    purge_text(actor=Actor.console(), text="zanzibar7431")
+    assert [item["body"] for item in reviewer.pending()] == ["It is still [PURGED]."]
+
+
+def test_a_rewrite_starts_as_many_git_processes_however_long_the_history(wiki, admin, monkeypatch):
+    monkeypatch.setattr(changes, "MOST_COMMITS", 20)
+    processes = []
+    for size in (3, 30):
+        for number in range(size):
+            admin.canon(f"page-{number}")
+        wiki().with_name("position.json").unlink()
+        with monkeypatch.context() as patch:
+            patch.setattr(subprocess, "run", spy := Mock(wraps=subprocess.run))
+            synchronise()
+        processes.append(spy.call_count)
+    assert processes[0] == processes[1]
+    assert git(wiki(), "log", "--format=%s").splitlines()[20] == "10 earlier changes"
+    assert len(git(wiki(), "ls-files").split()) == 31
+
+
+def test_a_scheduled_run_does_not_queue_behind_another(wiki, reviewer, tmp_path):
+    reviewer.canon("cents")
+    with FileLock(tmp_path / "lock"):
+        write_wiki()
+    assert not list(tmp_path.glob("*-shop"))
+
+
+def test_a_push_becomes_a_proposal(wiki, reviewer, tmp_path):
+    reviewer.canon("cents", "Old words.")
+    wiki()
+    reviewer.canon("tax")
+    git(tmp_path, "clone", "--quiet", wiki(), clone := tmp_path / "clone")
+    (clone / "cents.md").write_text("Pushed words.")
+    git(clone, "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-qam", "Edit")
+    git(clone, "push", "--quiet")
+    wiki()
+    assert [item["body"] for item in reviewer.pending()] == ["Pushed words."]

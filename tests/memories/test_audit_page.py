@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from governance.access import keys, people, projects
+from governance.access.merging import merge_projects
 from memories import audit, audit_wording, lifecycle
 from memories.models import AuditEntry, Memory, Project
 from memories.purging import purge_text
@@ -39,7 +40,7 @@ def test_a_project_is_found_with_those_merged_into_it(admin, bob):
     for name in ("shop", "store", "site"):
         admin.canon(f"of-{name}", project=f"github.com/acme/{name}")
     source, target = (Project.objects.get(name=name) for name in ("store", "shop"))
-    projects.merge_projects(actor=admin.in_person, source=source, target=target)
+    merge_projects(actor=admin.in_person, source=source, target=target)
     people.set_membership(actor=admin.in_person, project=target, user=bob.user, trusted=True)
     for person in (admin, bob):
         assert subjects(person, project="shop") == {"of-shop", "of-store"}

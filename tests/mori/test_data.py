@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.server import SHOP, Http, Mori, event, run
-from tests.support.services import ROOT, shared_postgres
+from tests.support.services import ROOT, Redis, shared_postgres
 
 
 def fill(server):
@@ -67,9 +67,59 @@ def test_an_upgrade_backs_up_first_and_that_older_backup_restores(tmp_path):
     server.run("key", "list")
     (backup,) = (tmp_path / ".mori" / "backups").glob("before-upgrade-*")
     assert b'"sessions"' not in gzip.decompress(backup.read_bytes()).partition(b"\n")[0]
-    server.run("key", "revoke", "alice")
+    server.key("later")
     server.run("restore", backup)
-    assert "active" in server.run("key", "list").stdout
+    assert server.sql("SELECT name FROM governance_apikey") == [("alice",)]
+
+
+def test_a_restore_revives_no_key_and_no_person(server, tmp_path):
+    agent, reviewer, other = (server.client(name) for name in ("alice", "rita2", "bob"))
+    server.stop()
+    server.run("backup", backup := tmp_path / "backup.gz")
+    server.run("key", "revoke", "alice")
+    rotated = server.run("key", "rotate", "bob", "--overlap", "0").stdout.strip()
+    server.sql("UPDATE auth_user SET is_active = FALSE WHERE username = 'rita2'")
+    assert "alice was revoked after this backup" in server.run("restore", backup).stdout
+    with server:
+        clients = (agent, reviewer, other, Http(server.url, rotated))
+        assert [each.send("GET", "/api/whoami").status_code for each in clients] == [401] * 3 + [
+            200
+        ]
+    assert "so they work: alice, bob" in Mori(tmp_path / "new").run("restore", backup).stdout
+
+
+def kill_a_restore(server, backup):
+    """After it has loaded every row, and before it has finished."""
+    program = (
+        "import os, sys, django; django.setup(); from mori.store import archive;"
+        " archive.reindex_everything = lambda: os.kill(os.getpid(), 9);"
+        " from mori.__main__ import main; sys.argv[1:] = ['restore', sys.argv[1], '--yes']; main()"
+    )
+    environment = server.environment | {"DJANGO_SETTINGS_MODULE": "mori.settings"}
+    run([sys.executable, "-c", program, backup], environment, ROOT, -9)
+
+
+def test_a_killed_restore_leaves_the_old_store_and_says_so(server, tmp_path):
+    server.run("export", empty := tmp_path / "empty.jsonl")
+    key = fill(server)
+    server.stop()
+    kill_a_restore(server, empty)
+    check_whole(server, key)
+    assert not list(server.home.glob(".mori/*restor*"))
+    kill_a_restore(fresh := Mori(tmp_path / "fresh"), empty)
+    assert "restore was interrupted" in fresh.run("up", "--port", "0", status=1).stderr
+
+
+@pytest.mark.no_database
+def test_a_restore_refuses_to_run_beside_a_teams_server_on_any_machine(tmp_path, cleanup):
+    team = {"DATABASE_URL": shared_postgres().new_database()}
+    team["REDIS_URL"] = cleanup.enter_context(Redis()).url
+    here, there = Mori(tmp_path / "here", **team), Mori(tmp_path / "there", **team)
+    here.run("backup", "backup.gz")
+    cleanup.callback(there.stop)
+    running = [there.spawn("worker"), there.spawn("web", "--port", "0")]
+    refusal = here.run("restore", "backup.gz", "--yes", status=1).stderr
+    assert all(f"process {process.pid} on" in refusal for process in running)
 
 
 @pytest.mark.no_database

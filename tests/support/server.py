@@ -4,11 +4,14 @@ import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import uuid
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import requests
 
 from tests.support import services
@@ -124,6 +127,13 @@ class Mori:
 
     def run(self, *arguments, status=0, **options):
         return run([*self.program, *arguments], self.environment, self.home, status, **options)
+
+    def sql(self, statement):
+        url = self.environment.get("MORI_DATABASE_URL")
+        store = psycopg.connect(url) if url else sqlite3.connect(self.home / ".mori/mori.sqlite3")
+        with closing(store), store:
+            cursor = store.execute(statement)
+            return cursor.fetchall() if cursor.description else []
 
     def key(self, name, role="write", *more):
         arguments = name, "--role", role, *more

@@ -1,4 +1,4 @@
-"""Postgres, Redis and NATS, each started on a free port and stopped by its process id."""
+"""Real servers, each started on a free port and stopped by its process id."""
 
 import atexit
 import glob
@@ -148,6 +148,21 @@ class Nats(Service):
     def command(self):
         options = ["-a", "127.0.0.1", "-p", str(self.port), "-js", "-sd", self.folder]
         return [program("nats-server", "/usr/sbin"), *options]
+
+
+class SignOn(Service):
+    """node-oidc-provider. It sends most claims only when asked for user info, as the spec says."""
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def command(self):
+        library = TOOLS / "npm" / "oidc" / "node_modules" / "oidc-provider" / "lib" / "index.js"
+        if not library.exists():
+            pytest.skip("oidc-provider is absent; .ci/install adds it")
+        node, script = program("node", TOOLS / "node" / "bin"), Path(__file__).with_name("oidc.mjs")
+        return [node, script, library, str(self.port), "http://testserver/login/sso/done"]
 
 
 @cache

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 
 from mori.core.commands import MoriCommand, on_the_store
 from mori_client.commands.common import Options
+from mori_client.common.errors import ClientError
 from mori_client.common.home import read_state
 
 
@@ -11,18 +12,21 @@ def invite(options: Options) -> None:
     account that is locked out."""
     from django.conf import settings
 
-    from governance.access import people
+    from governance.access import people, second_factors
     from mori.core.actors import Actor
 
     actor = Actor.console()
     user = people.ensure_user(actor=actor, name=options.name)
+    if not user.is_active and not options.reactivate:
+        raise ClientError(
+            f"{user} is suspended. To let them back in, without their old keys, add --reactivate."
+        )
+    people.readmit(actor=actor, user=user)
     people.set_rights(
-        actor=actor,
-        user=user,
-        trusted=options.trusted or None,
-        admin=options.admin or None,
-        active=True,
+        actor=actor, user=user, trusted=options.trusted or None, admin=options.admin or None
     )
+    if options.reset_second_factors:
+        second_factors.remove_all(actor=actor, user=user)
     base = (
         settings.MORI_INSTANCE_URL
         or read_state("server.json").get("url")
@@ -38,3 +42,11 @@ class Command(MoriCommand):
         parser.add_argument("name", metavar="USER", help="a new or existing user name")
         parser.add_argument("--trusted", action="store_true", help="make them a trusted dreamer")
         parser.add_argument("--admin", action="store_true", help="make them an admin")
+        parser.add_argument(
+            "--reactivate",
+            action="store_true",
+            help="end a suspension; their old keys and password stop for good",
+        )
+        parser.add_argument(
+            "--reset-second-factors", action="store_true", help="for one who has lost them"
+        )

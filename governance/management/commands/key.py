@@ -1,11 +1,14 @@
-import re
 import sys
 from argparse import ArgumentParser
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from mori.core.commands import MoriCommand, on_the_store
 from mori_client.commands.common import Options, add_actions, add_command, ago, show
 from mori_client.common.errors import ClientError
+
+if TYPE_CHECKING:
+    from governance.models import ApiKey
 
 
 @on_the_store
@@ -18,19 +21,21 @@ def create_key(options: Options) -> None:
     from memories import audit
     from memories.projects import ensure_project, find_project
     from mori.core.actors import Access, Actor
-    from mori.core.times import parse_moment
+    from mori.core.times import parse_moment, parse_span
 
     actor, expires_at = Actor.console(), None
     if options.expires:
-        days = re.fullmatch(r"([0-9]{1,4})d", options.expires)
-        expires_at = (
-            timezone.now() + timedelta(days=int(days[1])) if days else parse_moment(options.expires)
-        )
+        span = parse_span(options.expires)
+        expires_at = parse_moment(options.expires) if span is None else timezone.now() + span
     with audit.governed_write():
         owner = people.ensure_user(actor=actor, name=options.user or options.name)
         for new in (name for name in options.project if not find_project(actor, name)):
             print(f"Note: there was no project {new}, so it has been made.", file=sys.stderr)
         projects = [ensure_project(actor, reference) for reference in options.project]
+        for project in projects:
+            if project.access != Access.OPEN and not project.memberships.filter(user=owner):
+                people.set_membership(actor=actor, project=project, user=owner, trusted=False)
+        keys.check_reach(owner, projects)
         _, secret = keys.create_key(
             actor=actor,
             name=options.name,
@@ -39,9 +44,6 @@ def create_key(options: Options) -> None:
             projects=projects,
             expires_at=expires_at,
         )
-        for project in projects:
-            if project.access != Access.OPEN and not project.memberships.filter(user=owner):
-                people.set_membership(actor=actor, project=project, user=owner, trusted=False)
         people.admit_key_holder(
             actor=actor, owner=owner, role=options.role, projects=projects, promote=True
         )
@@ -76,22 +78,41 @@ def list_keys(options: Options) -> None:
     show(options, {"keys": rows}, "\n".join(lines) or "No keys yet.")
 
 
+def _live_key(name: str) -> "ApiKey":
+    from governance.models import ApiKey
+
+    if key := ApiKey.objects.filter(name=name, revoked_at=None).first():
+        return key
+    raise ClientError(f"There is no live key named {name}. See `mori key list`.")
+
+
+@on_the_store
+def rotate_key(options: Options) -> None:
+    """Give a key a new secret, and print it once. The old one works until the overlap ends."""
+    from governance.access import keys
+    from mori.core.actors import Actor
+    from mori.core.times import parse_span
+
+    overlap = timedelta() if options.overlap == "0" else parse_span(options.overlap)
+    if overlap is None:
+        raise ClientError(f"--overlap is 0 or a span such as 6h or 7d, not {options.overlap!r}.")
+    key = _live_key(options.name)
+    print(keys.rotate_key(actor=Actor.console(), key=key, overlap=overlap))
+    print(f"The old secret stops at {key.previous_until:%Y-%m-%d %H:%M} UTC.", file=sys.stderr)
+
+
 @on_the_store
 def revoke_key(options: Options) -> None:
     """Stop a key from working, at once and for good."""
     from governance.access import keys
-    from governance.models import ApiKey
     from mori.core.actors import Actor
 
-    key = ApiKey.objects.filter(name=options.name, revoked_at=None).first()
-    if key is None:
-        raise ClientError(f"There is no live key named {options.name}. See `mori key list`.")
-    keys.revoke_key(actor=Actor.console(), key=key)
-    print(f"Revoked {key.name}.")
+    keys.revoke_key(actor=Actor.console(), key=_live_key(options.name))
+    print(f"Revoked {options.name}.")
 
 
 class Command(MoriCommand):
-    help = "Create, list and revoke keys."
+    help = "Create, list, rotate and revoke keys."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = add_actions(parser)
@@ -106,5 +127,10 @@ class Command(MoriCommand):
         )
         create.add_argument("--expires", metavar="WHEN", help="a span such as 90d, or a date")
         add_command(actions, "list", list_keys, data=True)
+        rotate = add_command(actions, "rotate", rotate_key)
+        rotate.add_argument("name", metavar="NAME", help="the key's name")
+        rotate.add_argument(
+            "--overlap", default="1d", metavar="SPAN", help="such as 0, 6h or 7d (default: 1d)"
+        )
         revoke = add_command(actions, "revoke", revoke_key)
         revoke.add_argument("name", metavar="NAME", help="the key's name")

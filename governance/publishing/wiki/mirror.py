@@ -1,28 +1,30 @@
-"""Writes each version of canon as a commit, and turns edits into proposals."""
+"""Keeps the wiki in step with canon. A repository that fails holds up no other."""
 
 import json
+import logging
 import shutil
+import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
+from django.core.cache import cache
 from django.db.models import Max
-from filelock import FileLock
+from filelock import FileLock, Timeout
+from redis.exceptions import RedisError
 
-from governance.models import Proposal
+from governance.publishing.wiki import edits
+from governance.publishing.wiki.changes import changes_between, scopes_changed
 from governance.publishing.wiki.repository import Repository
-from governance.review.importing import propose_content
-from governance.review.proposals import Ask, propose
-from governance.review.saving import name_for
-from memories.content import NAME
-from memories.markdown_files import from_markdown, to_markdown
-from memories.models import AuditEntry, AuditHead, Memory, Project, Tier
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, Refusal
+from memories.models import AuditEntry, AuditHead, Memory, Project
+from mori.core.errors import Unavailable
 from mori_client.common.home import write_atomically
 
-_LONGEST_PAGE = 1_000_000
+_FAILURE = "wiki-failure"
+_ANEW = -1  # In place of the last version that a repository has.
+
+logger = logging.getLogger(__name__)
 
 
 def is_on() -> bool:
@@ -35,36 +37,73 @@ def _repositories() -> dict[int, Path]:
     return {int(git.parent.name.partition("-")[0]): git.parent for git in folders}
 
 
-def synchronise(*, collect_edits: bool = False) -> int:
-    """Returns the number of edits that it found. Safe to run twice."""
+def synchronise(*, collect_edits: bool = False, patience: float = -1) -> int:
+    """Returns the number of edits that it found. Safe to run twice.
+
+    Waits `patience` seconds for another run to end, or for ever, and else raises `Timeout`.
+    """
     if not is_on():
         return 0
     root = Path(settings.MORI_WIKI_DIR)
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with FileLock(root / "lock", mode=0o600):
+    with FileLock(root / "lock", timeout=patience, mode=0o600):
         marker = root / "position.json"
         position = json.loads(marker.read_text()) if marker.exists() else {}
         head = AuditHead.objects.first() or AuditHead()
+        latest = Memory.history.aggregate(last=Max("history_id"))["last"] or 0
+        written = position.get("version", 0)
+        due = dict.fromkeys(scopes_changed(written), written)
+        if collect_edits:
+            due |= dict.fromkeys(_repositories(), written)
+        due |= {int(scope): since for scope, since in position.get("behind", {}).items()}
         # Only a marker from 0.1.0 has "audit". Erasures since then were not counted in `purges`.
         uncounted = AuditEntry.objects.filter(pk__gt=position.get("audit", head.number))
         # What was purged or erased must leave git's history too, so that is written anew.
         if position.get("purges") != head.purges or uncounted.filter(op="memory.erase"):
-            for folder in _repositories().values():
-                shutil.rmtree(folder)
-            position = {}
-        latest = Memory.history.aggregate(last=Max("history_id"))["last"] or 0
-        versions = Memory.history.filter(history_id__range=(position.get("version", 0) + 1, latest))
-        folders = _repositories() if collect_edits else {}
-        opened = {scope: Repository(folder) for scope, folder in folders.items()}
-        edits = sum(_collect(scope, repository) for scope, repository in opened.items())
-        now = {"purges": head.purges, "version": latest}
-        for version in versions.order_by("history_id").iterator():
-            if _commit(version, opened):
-                state = {**now, "version": version.history_id}
-                write_atomically(str(marker), json.dumps(state).encode())
+            due = dict.fromkeys([*due, *_repositories()], _ANEW)
+        found, behind, failures = 0, {}, []
+        for scope, since in sorted(due.items()):
+            try:
+                found += _bring_up_to_date(scope, since, latest)
+            except (OSError, subprocess.SubprocessError) as error:
+                behind[str(scope)] = since
+                failures.append(f"{_folder_of(scope)}: {_cause(error)}")
+        now = {"purges": head.purges, "version": latest, "behind": behind}
         if now != position:
             write_atomically(str(marker), json.dumps(now).encode())
-    return edits
+    if failures:
+        raise Unavailable(
+            f"The wiki cannot be written. {'; '.join(failures)}. If that folder is damaged, move"
+            " it away, and it is written anew."
+        )
+    return found
+
+
+def synchronise_unattended(*, collect_edits: bool) -> None:
+    """It never waits long for a turn, since each run that waits takes a thread from the dreams."""
+    try:
+        synchronise(collect_edits=collect_edits, patience=3 if collect_edits else 0)
+    except Timeout:
+        return
+    except (Unavailable, OSError) as error:
+        if str(error) != last_failure():
+            logger.error("%s", error)
+        cache.set(_FAILURE, str(error), 300)
+    else:
+        cache.delete(_FAILURE)
+
+
+def last_failure() -> str:
+    with suppress(RedisError):
+        return str(cache.get(_FAILURE, ""))
+    return ""
+
+
+def before_purge() -> None:
+    """Edits become proposals first, so that the purge reaches them."""
+    if Path(settings.MORI_WIKI_DIR).exists():
+        with suppress(Unavailable):  # A repository that is broken is about to be replaced.
+            synchronise(collect_edits=True)
 
 
 def after_purge(texts: Sequence[str]) -> None:
@@ -76,62 +115,43 @@ def after_purge(texts: Sequence[str]) -> None:
                 shutil.rmtree(folder)
 
 
-def _is_published(version: Any) -> bool:
-    retired = version and (version.deleted_at or version.superseded_by_id)
-    return bool(version and version.tier == Tier.CANONICAL and not retired)
+def _folder_of(scope: int) -> Path:
+    name = Project.objects.filter(pk=scope).values_list("name", flat=True).first() or "global"
+    return _repositories().get(scope) or Path(settings.MORI_WIKI_DIR, f"{scope}-{name}")
 
 
-def _commit(version: Any, opened: dict[int, Repository]) -> bool:
-    previous = Memory.history.filter(id=version.id, version=version.version - 1).first()
-    touched: dict[int, Repository] = {}
-    for state, text in ((previous, None), (version, to_markdown(version))):
-        if _is_published(state):
-            scope = state.project_id or 0
-            name = f"{scope}-{state.project.name if scope else 'global'}"
-            folder = _repositories().get(scope) or Path(settings.MORI_WIKI_DIR, name)
-            if scope not in opened:  # Someone's edit must not ride along in this commit.
-                opened[scope] = Repository(folder)
-                _collect(scope, opened[scope])
-            touched[scope] = opened[scope]
-            touched[scope].write(state.name, text)
-    for repository in touched.values():
-        message = f"{version.name}: {version.change}"
-        repository.commit(message, version.changed_by, version.updated_at)
-    return bool(touched)
+def _cause(error: Exception) -> str:
+    said = getattr(error, "stderr", None)
+    return said.decode("utf-8", "replace").strip().partition("\n")[0] if said else str(error)
 
 
-def _collect(scope: int, repository: Repository) -> int:
-    pages, notes = repository.edited_pages(), []
-    project = Project.objects.filter(pk=scope).first()
-    for page in pages:
-        try:
-            _propose(project and (project.merged_into or project), repository, page)
-            notes.append(f"{page.name}: proposed")
-        except Refusal as refusal:
-            notes.append(f"{page.name}: not proposed. {refusal}")
-    if pages:
-        repository.take_back_edits(notes)
-    return len(pages)
+def _bring_up_to_date(scope: int, since: int, latest: int) -> int:
+    folder = _folder_of(scope)
+    if since == _ANEW or not folder.exists():
+        _write_anew(scope, folder, latest)
+        return 0
+    repository, changes = Repository(folder), changes_between(scope, since, latest)
+    edited = edits.collect(scope, repository, changes)  # So that none rides along in a commit.
+    if changes:
+        repository.append(changes)
+    return len(edited)
 
 
-def _propose(project: Project | None, repository: Repository, page: Path) -> None:
-    actor = Actor.console("wiki")
-    target = Memory.objects.undeleted().filter(project=project, name=page.stem).first()
-    if page.is_symlink() or (page.exists() and page.stat().st_size > _LONGEST_PAGE):
-        raise Invalid("It is a link, or too large.")
-    if not page.exists():
-        if target:
-            propose(
-                actor=actor, ask=Ask(project, {}, target, Proposal.Operation.DELETE, source="wiki")
-            )
-        return
-    content, facts = from_markdown(page.read_bytes(), page.stem)
-    if not NAME.fullmatch(str(facts.get("name") or page.stem)):
-        content["name"] = name_for(actor, content["title"], project)
-    if target and (before := repository.text_before_edit(page)):
-        # Against the version that was edited, so that a later approval shows as a conflict.
-        target.version = from_markdown(before.encode(), page.stem)[1].get("version", target.version)
-        content.setdefault("pinned", False)
-        propose(actor=actor, ask=Ask(project, content, target, source="wiki"))
-    else:
-        propose_content(actor, Ask(project, content, source="wiki"))
+def _write_anew(scope: int, folder: Path, latest: int) -> None:
+    """Beside the old one, which stays whole until its edits are safe."""
+    scratch = Path(settings.MORI_WIKI_DIR, "scratch")
+    if scratch.exists():
+        shutil.rmtree(scratch)
+    new = Repository(scratch / "new")
+    if changes := changes_between(scope, 0, latest):
+        new.append(changes)
+    refused = []
+    if folder.exists():
+        with suppress(subprocess.CalledProcessError):  # Damaged: git cannot say what was edited.
+            refused = edits.rescue(scope, Repository(folder), changes)
+        for page in filter(Path.exists, refused):
+            shutil.copyfile(page, new.folder / page.name, follow_symlinks=False)
+        folder.rename(scratch / "old")
+    if changes or refused:
+        new.folder.rename(folder)
+    shutil.rmtree(scratch)

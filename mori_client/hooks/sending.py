@@ -1,0 +1,142 @@
+"""Sends the spool in batches. An event that cannot be sent holds up no other."""
+
+import time
+from contextlib import suppress
+
+from mori_client import VERSION
+from mori_client.common.errors import ClientError
+from mori_client.common.events import timestamp
+from mori_client.common.home import read_state, write_state
+from mori_client.common.shapes import Json, SentEvent
+from mori_client.hooks import backlog, spool
+from mori_client.hooks.agent_memory import send_notes
+from mori_client.hooks.enrichment import enrich
+from mori_client.hooks.notices import fetch_notices
+from mori_client.hooks.sessions import load_session
+from mori_client.transport import Server, ServerError
+
+BATCH_EVENTS = 200
+BATCH_CHARACTERS = 600_000
+_SESSIONS_NOTICED = 5
+# These speak of the key, the address or the load, and never of what was sent.
+_NOT_ABOUT_CONTENT = (401, 404, 407, 408, 421, 429)
+
+unsent: list[SentEvent] = []  # What this process could neither spool nor send.
+
+
+def send_spool(server: Server, *, deadline: float, git_timeout: float) -> int:
+    sent, size = 0, BATCH_EVENTS
+    while (names := spool.waiting()[:size]) and time.monotonic() < deadline:
+        try:
+            sent += _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
+        except ServerError as error:
+            if not _is_about_content(server, error):
+                note_status(error=str(error))
+                raise
+            if len(names) == 1:  # Narrowed down to the one event that cannot be sent.
+                spool.set_aside(names[0])
+                note_status(rejection=str(error), error="")
+            size = len(names) // 2 or BATCH_EVENTS
+    return sent
+
+
+def send_unspooled(event: SentEvent) -> None:
+    """From a hook that has nowhere to keep it."""
+    event.pop("local", None)
+    try:
+        if _post(Server.configured(timeout=0.8), [event])["rejected"]:
+            unsent.append(event)
+    except ClientError:
+        unsent.append(event)
+
+
+def recall_backlog(server: Server) -> None:
+    """Puts back in the spool whatever may now be sent."""
+    destination = spool.destination(server.url, server.key)
+    backlog.empty_stand_ins()
+    backlog.unpark(destination)
+    sender, before = f"{VERSION} {destination}", read_state("status.json").get("sender")
+    backlog.retry(only_due=sender == before)
+    if sender != before:
+        note_status(sender=sender)
+
+
+def note_status(**facts: object) -> None:
+    write_state({**read_state("status.json"), **facts}, "status.json")
+
+
+def _post(server: Server, events: list[SentEvent]) -> Json:
+    answer = server.post("/api/events/batch", {"events": events, "sent_at": timestamp()})
+    if not isinstance(answer, dict) or "accepted" not in answer:
+        raise ServerError(f"{server.url} did not answer like a Mori server.")
+    return answer
+
+
+def _is_about_content(server: Server, error: ServerError) -> bool:
+    """A firewall refuses one event with the status that a read key gets for all of them."""
+    if error.status == 413:
+        return True
+    if not 400 <= error.status <= 500 or error.status in _NOT_ABOUT_CONTENT:
+        return False
+    try:
+        _post(server, [])
+    except ServerError:
+        return False
+    return True
+
+
+def _next_batch(server: Server, names: list[str]) -> dict[str, SentEvent]:
+    events, characters = {}, 0
+    here = spool.destination(server.url, server.key)
+    for name in names:
+        if characters < BATCH_CHARACTERS and (event := spool.read(name)):
+            if spool.is_same_server(meant := event.get("local", {}).get("server", ""), here):
+                events[name] = event
+                characters += len(str(event))
+            else:
+                backlog.park(name, meant)
+    return events
+
+
+def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_haste: bool) -> int:
+    if not (events := _next_batch(server, names)):
+        return 0
+    batch = list(events.values())
+    enrich(batch, git_timeout=git_timeout)
+    rejected = {item["id"]: item["error"] for item in _post(server, batch)["rejected"]}
+    stored = [event for event in batch if event["id"] not in rejected]
+    if not in_haste:
+        _send_agents_notes(server, stored)
+    for name, event in events.items():
+        (spool.set_aside if event["id"] in rejected else spool.discard)(name)
+    note_status(error="", sent_at=time.time())
+    if rejected:
+        note_status(rejection=next(reversed(rejected.values())))
+    _retry_reopened(batch, rejected)
+    _exchange_notices(server, stored)
+    return len(stored)
+
+
+def _retry_reopened(batch: list[SentEvent], rejected: dict[str, str]) -> None:
+    """A project that refused all of a batch, and now takes an event, has been opened to us."""
+    before = set(read_state("status.json").get("refusing", []))
+    taking = {str(event.get("project")) for event in batch if event["id"] not in rejected}
+    refusing = before.union(str(event.get("project")) for event in batch) - taking
+    if refusing != before:
+        note_status(refusing=sorted(refusing))
+    if before & taking:
+        backlog.retry()
+
+
+def _send_agents_notes(server: Server, events: list[SentEvent]) -> None:
+    turns = (e for e in events if e.get("kind") in ("session_start", "reply", "session_end"))
+    for session_id in dict.fromkeys(event.get("session_id", "") for event in turns):
+        with suppress(Exception):  # Its events are stored, and must leave the spool.
+            send_notes(server, load_session(session_id))
+
+
+def _exchange_notices(server: Server, events: list[SentEvent]) -> None:
+    places = {event.get("session_id", ""): event.get("project", "") for event in events}
+    for session_id, project in list(places.items())[-_SESSIONS_NOTICED:]:
+        with suppress(ServerError):  # The events are stored, and the next batch will try again.
+            fetch_notices(server, load_session(session_id), project)
