@@ -14,3 +14,7 @@ with running(EMBEDDINGS="true") as server:
     time.sleep(60)
     share = (cpu_seconds(server.process) - before) / 60
     print(f"Idle: {resident_mib(server.process):.0f} MiB, {share:.1%} of a core")
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    reviewer.send("POST", "/mcp", json=call, headers={"Accept": "*/*"}).raise_for_status()
+    time.sleep(6)
+    print(f"Once MCP has been used: {resident_mib(server.process):.0f} MiB")

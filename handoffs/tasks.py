@@ -9,7 +9,8 @@ from mori.core import lanes
 
 @shared_task(name="handoffs.refresh")
 def refresh() -> None:
-    refreshing.catch_up(Session.objects.all())
+    if not refreshing.is_flooded():
+        refreshing.catch_up(Session.objects.all())
 
 
 @shared_task(name="handoffs.sweep")

@@ -10,13 +10,13 @@ from memories.models import Project
 from mori.core.actors import Access, Actor
 from mori.core.errors import Invalid, NotFound
 from mori_client.common.identity import normalise_project, respelled, spelled_plainly
-from mori_client.common.redaction import redact
+from mori_client.common.redaction import redact_name
 from mori_client.common.text import clean
 
 
 def _identity(reference: str) -> str:
     identity = normalise_project(clean(reference))
-    if not identity or len(identity) > 300 or "\n" in identity or redact(identity) != identity:
+    if not identity or len(identity) > 300 or "\n" in identity or redact_name(identity) != identity:
         raise Invalid("A project is a name or identity of 1 to 300 characters, with no secret.")
     return identity
 

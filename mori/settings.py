@@ -154,9 +154,11 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
+                # A cached statement keeps its last values: 128 batches of text for each thread.
+                "cached_statements": 0,
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA"
-                    " journal_size_limit=33554432"
+                    " journal_size_limit=33554432; PRAGMA wal_autocheckpoint=5000"
                 ),
             },
         }

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.core.cache import cache
-from redis.exceptions import RedisError
 
 from governance.access.keys import sha256
 from mori.core.actors import Actor
+from mori.core.caching import cache_errors
 from mori.core.errors import TooMany
 
 LOGIN_WINDOW_SECONDS = 900
@@ -37,7 +37,7 @@ def limit_key(actor: Actor, *, writing: bool) -> None:
         try:
             message = f"This key may make {limit} requests in {seconds} seconds."
             _spend(f"key {actor.key_id}", limit, seconds, message)
-        except RedisError:  # Capture must outlast Redis.
+        except cache_errors():  # Capture must outlast Redis.
             logger.warning("Redis is down, so keys are not rate-limited.")
 
 
@@ -48,7 +48,7 @@ def limit_login(account: str, address: str) -> None:
         _spend(
             f"account {account.casefold()}", LOGIN_TRIES_PER_ACCOUNT, LOGIN_WINDOW_SECONDS, message
         )
-    except RedisError as error:
+    except cache_errors() as error:
         raise TooMany("Signing in needs Redis, which is down.", retry_after=30) from error
 
 
@@ -62,5 +62,5 @@ def forgive_login(account: str, address: str) -> None:
 def lift_lock_out(account: str, address: str) -> None:
     """For someone who has just chosen a new password."""
     names = (f"account {account.casefold()}", f"address {address}")
-    with suppress(RedisError):  # Then there is no count to clear.
+    with suppress(*cache_errors()):  # Then there is no count to clear.
         cache.delete_many([_bucket(name, LOGIN_WINDOW_SECONDS) for name in names])

@@ -6,7 +6,6 @@ from typing import Any
 from django.core.cache import cache
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from redis.exceptions import RedisError
 
 from governance.models import Proposal
 from governance.review import decisions, grouping
@@ -21,6 +20,7 @@ from memories.lookups import linked_from
 from memories.models import Memory
 from memories.scopes import get_scope
 from mori.core.actors import Actor
+from mori.core.caching import cache_errors
 from mori.core.errors import Invalid
 from mori.core.views import parameter, whole_number
 
@@ -139,7 +139,7 @@ def _pending(
 def _presence(request: HttpRequest, actor: Actor, item: Proposal) -> str:
     """Another reviewer who has this card open. A hint, never a lock."""
     other = ""
-    with suppress(RedisError):
+    with suppress(*cache_errors()):
         other = cache.get(f"viewing:{item.pk}", "")
         if "X-Prefetch" not in request.headers:
             cache.add(f"viewing:{item.pk}", actor.name, _PRESENCE_SECONDS)

@@ -22,7 +22,7 @@ from memories.projects import default_project, find_project
 from mori.core.api import Route, documented
 from mori.core.serializers import InProject, shape
 from mori.core.times import parse_since
-from mori_client.common.redaction import redact
+from mori_client.common.redaction import redact_name
 from mori_client.common.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_client.common.shapes import Candidate, CanonEntry, Json, ProjectPolicy
 from mori_client.common.text import cap
@@ -74,7 +74,7 @@ class StartSession(Route):
         brief = briefs.start_session(
             actor=self.actor,
             origin=given,
-            session_id=redact(given["session_id"])[:200],
+            session_id=redact_name(given["session_id"])[:200],
             compacted=given["reason"] == "compact",
             folder=given["path"],
             findings=given["anchors"],
@@ -107,7 +107,7 @@ class HandOver(Route):
         brief = handing.hand_over(
             actor=self.actor,
             origin=given,
-            session_id=redact(given["session_id"])[:200],
+            session_id=redact_name(given["session_id"])[:200],
             situation=situation_in(given),
             missed=given["missed"],
             told=given["told"],

@@ -1,5 +1,7 @@
 """Brings handoffs up to date with events. A task does it early; any reader does it first."""
 
+from datetime import timedelta
+
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -8,10 +10,17 @@ from handoffs.handoff import fit, recording, states
 from handoffs.handoff.folding import Work, is_real_work
 from handoffs.handoff.threads import Threads
 from handoffs.models import Digest, Handoff
+from ingest.capture.storing import FLOOD
 from ingest.models import UNHANDED, Event, Session
 
 _FIRST_EVENTS, _LAST_EVENTS = 50, 1_000  # Of a backlog: the goal, and the recent past.
 State = Handoff.State
+
+
+def is_flooded() -> bool:
+    """While a backlog pours in, each fold would be out of date at once. The sweep does them."""
+    recent = Event.objects.filter(received_at__gt=timezone.now() - timedelta(seconds=1))
+    return recent[FLOOD:].exists()
 
 
 def catch_up(sessions: QuerySet[Session]) -> None:

@@ -5,15 +5,21 @@ from ingest.models import Session
 from memories.models import Project
 from memories.search import index
 from mori.core.actors import Actor
+from mori.core.rows import find_row, save_row
 
 # Where a session runs. Events carry these, and the session keeps the latest.
 PLACE_FIELDS = ("harness", "client", "machine", "cwd", "worktree", "branch")
 
 
 def locked_session(actor: Actor, project: Project, external_id: str) -> Session:
-    sessions = Session.objects.select_for_update(no_key=True)
-    owner = actor.user_id
-    return sessions.get_or_create(project=project, owner_id=owner, external_id=external_id)[0]
+    identity = {"project_id": project.pk, "owner_id": actor.user_id, "external_id": external_id}
+    while not (session := find_row(Session, lock=True, **identity)):
+        # A new row is ours until we commit. If another request has just made it, wait for that.
+        save_row(session := Session(**identity), "ON CONFLICT DO NOTHING")
+        if session.pk:
+            break
+    session.project = project
+    return session
 
 
 def move_sessions(source: Project, target: Project) -> None:

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypedDict, cast
+from functools import cache, lru_cache
+from typing import Any, NamedTuple, TypedDict
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from ingest.capture.event_rows import insert_events, unstored
 from ingest.capture.session_source import index_events
 from ingest.capture.sessions import PLACE_FIELDS, locked_session
 from ingest.models import Event, Session
@@ -18,14 +20,16 @@ from mori.core.actors import Actor
 from mori.core.background import enqueue
 from mori.core.errors import Invalid, Refusal
 from mori.core.live import live
+from mori.core.rows import save_row
 from mori.core.times import parse_moment
 from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
 from mori_client.common.identity import normalise_path, path_matches
-from mori_client.common.redaction import redact
-from mori_client.common.shapes import EventData
+from mori_client.common.redaction import redact_name
 from mori_client.common.text import clean, one_line
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
+FLOOD = 50  # More events than this at once are a backlog being sent, not an agent at work.
+_new_event: Callable[..., Event] = Event
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LARGEST_STEP_BACK = timedelta(hours=2)
 _TIME_IN_TRANSIT = timedelta(seconds=30)
@@ -53,12 +57,20 @@ class Receipt:
     rejected: list[Rejection] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Arrival:
+class _Arrival(NamedTuple):
     project: Project
     session_id: str
     place: dict[str, str]
     event: Event
+
+
+class _Rules(NamedTuple):
+    """A project's, worked out once for a batch."""
+
+    project: Project
+    patterns: list[str]
+    ignored: list[str]
+    uses_model: bool
 
 
 def rest_before_model() -> timedelta:
@@ -78,11 +90,16 @@ def store_events(
         raise Invalid(f"A batch holds {MAX_BATCH} events at most; this has {len(events):,}.")
     receipt, now = Receipt(), timezone.now()
     skew = now - sent_at if sent_at and abs(now - sent_at) > _TIME_IN_TRANSIT else timedelta(0)
-    projects: dict[str, Project] = {}
+
+    @cache
+    def rules_of(reference: str) -> _Rules:
+        project = ensure_project(actor, reference)
+        return _Rules(project, project.extra_patterns, project.ignore_patterns, project.uses_model)
+
     arrivals: dict[str, _Arrival] = {}
     for raw in events:
         try:
-            arrival = _read(actor, raw, projects, now, skew)
+            arrival = _read(actor, raw, rules_of, now, skew)
         except Refusal as refusal:
             sent_id = raw.get("id") if isinstance(raw, dict) else None
             receipt.rejected.append({"id": clean(str(sent_id or ""))[:200], "error": str(refusal)})
@@ -101,13 +118,17 @@ def store_events(
 
 def _name(raw: dict[str, Any], key: str, limit: int = 200) -> str:
     value = raw.get(key)
-    if not isinstance(value, str) or not 0 < len(value) <= limit or not clean(value).strip():
+    if (
+        not isinstance(value, str)
+        or not 0 < len(value) <= limit
+        or not (name := clean(value)).strip()
+    ):
         raise Invalid(f"{key} must be a string of 1 to {limit} characters.")
-    return clean(value)
+    return name
 
 
 def _read(
-    actor: Actor, raw: Any, projects: dict[str, Project], now: datetime, skew: timedelta
+    actor: Actor, raw: Any, rules_of: Callable[[str], _Rules], now: datetime, skew: timedelta
 ) -> _Arrival | None:
     if not isinstance(raw, dict):
         raise Invalid("An event must be a JSON object.")
@@ -119,41 +140,34 @@ def _read(
     at = parse_moment(clean(raw["at"])) if raw.get("at") else now - skew
     if at.year < 1970:
         raise Invalid("at must be in 1970 or later.")
-    at = now - min(max(now - at - skew, timedelta(0)), now - _EPOCH)
-    if (reference := _name(raw, "project", 2_000)) not in projects:
-        projects[reference] = ensure_project(actor, reference)
-    project = projects[reference]
+    at = max(min(at + skew, now), _EPOCH) if at.year < 9_000 else now
+    project, patterns, ignored, uses_model = rules_of(_name(raw, "project", 2_000))
 
-    content = scrub_event(raw, project.extra_patterns)
-    ignored = project.ignore_patterns
-    if not project.capture or any(
-        path_matches(f, p) for f in content.get("files", []) for p in ignored
+    data: dict[str, Any] = dict(scrub_event(raw, patterns))
+    if not project.capture or (
+        ignored and any(path_matches(f, p) for f in data.get("files", []) for p in ignored)
     ):
         return None
-    text, left_out = content["text"], {"text", *PLACE_FIELDS} - {"branch"}
+    text = data.pop("text")
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
-    if not project.uses_model:
-        left_out.add("instructions")  # Only a model reads them.
-    place = {name: str(value) for name, value in content.items() if name in PLACE_FIELDS}
-    data = {name: value for name, value in content.items() if name not in left_out}
-    event = Event(
-        uid=f"{actor.user_id}:{sent_id}",
-        kind=raw["kind"],
-        text=text,
-        data=cast(EventData, data),
-        at=at,
-        received_at=now,
-        may_leave=project.uses_model,
-    )
-    return _Arrival(project, redact(session_id)[:200], place, event)
+    if not uses_model:
+        data.pop("instructions", None)  # Only a model reads them.
+    place = {name: data.pop(name) for name in data.keys() & PLACE_FIELDS}
+    if "branch" in place:
+        data["branch"] = place["branch"]
+    # By position, which Django takes in a quarter of the time.
+    uid = f"{actor.user_id}:{sent_id}"
+    event = _new_event(None, None, None, uid, raw["kind"], text, data, at, now, uses_model)
+    return _Arrival(project, _session_name(session_id), place, event)
+
+
+@lru_cache(256)
+def _session_name(sent: str) -> str:
+    return redact_name(sent)[:200]
 
 
 def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[Event]:
-    def unstored(uids: Sequence[str]) -> list[str]:
-        known = set(Event.objects.filter(uid__in=uids).values_list("uid", flat=True))
-        return [uid for uid in uids if uid not in known]
-
     groups: dict[tuple[int, str], list[_Arrival]] = defaultdict(list)
     fresh = unstored(list(arrivals))
     for arrival in map(arrivals.__getitem__, fresh):
@@ -170,10 +184,11 @@ def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[E
         for key, session in sessions.items():
             if group := [arrival for arrival in groups[key] if arrival.event.uid in still_fresh]:
                 stored += _append(session, group, now)
-        Event.objects.bulk_create(stored)
+        insert_events(stored)
         for listener in LISTENERS:
             listener(actor, stored)
-        enqueue("handoffs.refresh")
+        if len(stored) <= FLOOD:
+            enqueue("handoffs.refresh")
     return stored
 
 
@@ -184,7 +199,7 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
         if not session.event_count:
             session.started_at = session.last_at = event.at
         session.event_count += 1
-        event.pk, event.session, event.number = None, session, session.event_count
+        event.session, event.number = session, session.event_count
         if event.kind == "prompt" and not session.title:
             session.title = one_line(event.request, 200)
         if not _is_a_straggler(event, session):
@@ -198,7 +213,8 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
     already_due = session.dream_due_at <= now and session.dreamed_through < events[0].number - 1
     session.dream_due_at = now if urgent or already_due else now + rest
     session.received_at = now
-    session.save()
+    session.worktree = normalise_path(session.worktree)
+    save_row(session)
     index_events(session, events, previous_day)
     if urgent:
         enqueue("dreaming.dream_session", session.pk)
@@ -216,7 +232,7 @@ def _is_a_straggler(event: Event, session: Session) -> bool:
 def _follow(session: Session, arrival: _Arrival) -> None:
     for name, value in arrival.place.items():
         setattr(session, name, value)
-    session.worktree = normalise_path(session.worktree or session.cwd)
+    session.worktree = session.worktree or session.cwd
     event = arrival.event
     if event.kind == "session_start" and session.activity == Session.Activity.ENDED:
         session.activity = Session.Activity.IDLE

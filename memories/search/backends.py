@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 from django.db import connection, connections
 
+from mori.core.rows import insert_rows
+
 MAX_FREQUENCY = 12  # BM25 has all but saturated by then.
 MAX_POSTINGS = 3_000  # For each term: its newest. This bounds a search in a project of any size.
 
 MAX_CONJUNCTIONS = 20_000  # Passages that hold every term of a query: how many are compared.
 _CLOSEST = 100
-_ROWS_AN_INSERT = 200
 
 _SQLITE_TRIGGERS = {
     "passage_added": """AFTER INSERT ON memories_passage BEGIN
@@ -78,21 +79,17 @@ def partition(kind: str, scope: int) -> str:
 
 def encode(terms: Iterable[str], on_shelf: str) -> str:
     once, counts = f"_{on_shelf}. ", Counter(terms)
-    repeated = [(term, n) for term, n in counts.items() if n > 1]
-    singles = once.join([*(term for term, n in counts.items() if n == 1), ""])
-    others = "".join([f"{term}_{on_shelf}{'.' * min(n, MAX_FREQUENCY)} " for term, n in repeated])
-    return f" {singles}{others}".rstrip()
+    repeated = [pair for pair in counts.items() if pair[1] > 1]
+    for term, _ in repeated:
+        counts.pop(term)
+    others = [f"{term}_{on_shelf}{'.' * min(n, MAX_FREQUENCY)} " for term, n in repeated]
+    return f" {once.join([*counts, ''])}{''.join(others)}".rstrip()
 
 
 def insert_passages(item_id: int, passages: Sequence[tuple[int, int, str]]) -> None:
-    """Each is a position, a window's length and terms. The ORM would double the cost."""
-    columns = "memories_passage (item_id, position, window_length, terms)"
-    with connection.cursor() as cursor:
-        for start in range(0, len(passages), _ROWS_AN_INSERT):
-            rows = passages[start : start + _ROWS_AN_INSERT]
-            marks = ", ".join(["(%s, %s, %s, %s)"] * len(rows))
-            values = [value for row in rows for value in (item_id, *row)]
-            cursor.execute(f"INSERT INTO {columns} VALUES {marks}", values)
+    """Each is a position, a window's length and terms."""
+    columns = ("item_id", "position", "window_length", "terms")
+    insert_rows("memories_passage", columns, [(item_id, *passage) for passage in passages])
 
 
 def postings(

@@ -4,8 +4,8 @@ import logging
 import os
 import threading
 import time
-import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
+_MOST_TOKENS = 512
 _RETRY_SECONDS = 600
 Vectors = NDArray[np.float32]
 
@@ -50,36 +51,50 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: a quantized model's output would otherwise depend on its batch.
-        vectors = list(self._model.embed([text[:1_500] for text in texts], batch_size=1))
+        vectors = [self._model.embed(text[:1_500]) for text in texts]
         return np.array(vectors, dtype=np.float32).reshape(-1, DIMENSIONS)
 
     def _load(self) -> None:
         try:
-            self._model, self._error = _load_model(), ""
+            self._model, self._error = _Model(), ""
         except Exception as error:  # A download can fail in many ways; search goes on without it.
             self._error = f"the embedding model could not be loaded ({type(error).__name__})"
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             logger.warning("Search uses full text only: %s", self._error)
 
 
-def _load_model() -> Any:
+class _Model:
+    def __init__(self) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        weights = _model_file("onnx/model_quantized.onnx")
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+
+    def embed(self, text: str) -> Vectors:
+        """The mean of its tokens' vectors, at unit length."""
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = self._session.run(None, {"input_ids": ids, **given})[0][0].mean(0, np.float64)
+        return np.float32(mean / np.linalg.norm(mean))  # type: ignore[return-value]
+
+
+def _model_file(name: str) -> str:
+    """The hub's client is imported only for a download, since it would stay in memory."""
+    cache = Path(settings.MORI_MODEL_CACHE)
+    if found := next(cache.glob(f"models--{MODEL.replace('/', '--')}/snapshots/*/{name}"), None):
+        return str(found)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    warnings.filterwarnings("ignore", "Cannot enable progress bars")
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
+    from huggingface_hub import hf_hub_download
 
-    if all(known["model"] != MODEL for known in TextEmbedding.list_supported_models()):
-        TextEmbedding.add_custom_model(
-            MODEL,
-            PoolingType.MEAN,
-            normalization=True,
-            sources=ModelSource(hf=MODEL),
-            dim=DIMENSIONS,
-            model_file="onnx/model_quantized.onnx",
-        )
-    folder = str(settings.MORI_MODEL_CACHE)
-    return TextEmbedding(MODEL, cache_dir=folder, threads=1, enable_cpu_mem_arena=False)
+    return hf_hub_download(MODEL, name, cache_dir=cache)
 
 
 embedder = Embedder()

@@ -1,5 +1,6 @@
 """Writes to the search index, always inside the transaction that stores the text."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from django.conf import settings
@@ -9,9 +10,11 @@ from memories.models.search import GLOBAL_SCOPE
 from memories.search import backends
 from memories.search.tokens import terms_of
 from mori.core.background import enqueue
+from mori.core.rows import find_row, save_row
 
 WINDOW = 3  # Passages. An answer often spans a prompt, a reply and the next prompt.
 HEADING = -1
+_CHARACTERS_IN_HAND = 500_000  # Terms can be ten times the size of their text.
 
 
 def replace(
@@ -42,7 +45,7 @@ def append(
     audience: str = "",
 ) -> None:
     """Add passages, each with its position. The caller holds a lock on the object."""
-    item = IndexedItem.objects.filter(kind=kind, object_id=object_id).first()
+    item = find_row(IndexedItem, kind=kind, object_id=object_id)
     new = IndexedItem(kind=kind, object_id=object_id, scope=project_id, audience=audience)
     _add(item or new, texts)
 
@@ -52,16 +55,23 @@ def remove(kind: str, object_ids: Iterable[int]) -> None:
 
 
 def _add(item: IndexedItem, texts: Iterable[tuple[int, str]]) -> None:
-    partition, passages = backends.partition(item.kind, item.scope), []
+    partition, passages, size = backends.partition(item.kind, item.scope), [], 0
     mark = f" {backends.audience_token(item.audience, partition)}." if item.audience else ""
+    recent = deque(item.recent_lengths, WINDOW)
     for position, text in texts:
         terms = terms_of(text)
         if position != HEADING:
-            item.recent_lengths = [*item.recent_lengths, len(terms)][-WINDOW:]
+            recent.append(len(terms))
             item.passage_count += 1
         item.length += len(terms)
         if terms:
             encoded = backends.encode(terms, partition) + mark
-            passages.append((position, sum(item.recent_lengths), encoded))
-    item.save()
+            passages.append((position, sum(recent), encoded))
+            size += len(encoded)
+        if size > _CHARACTERS_IN_HAND:
+            save_row(item)
+            backends.insert_passages(item.pk, passages)
+            passages, size = [], 0
+    item.recent_lengths = list(recent)
+    save_row(item)
     backends.insert_passages(item.pk, passages)

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, pairwise
 
 import Stemmer
@@ -11,6 +11,7 @@ import Stemmer
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _LETTER = rf"(?:[^\W_{_CJK}]|[\u0900-\u0e7f])"  # Indic and Thai vowel signs are not \w.
 _WORD = re.compile(rf"[{_CJK}]+|{_LETTER}+(?:(?:_+|-|\.|::){_LETTER}+)*(?:\+\+|#(?!\w))?")
+_ASCII_WORD = re.compile(r"[^\W_]+(?:(?:_+|-|\.|::)[^\W_]+)*(?:\+\+|#(?!\w))?", re.ASCII)
 _PART = re.compile(r"[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]?[a-z0-9]+|[A-Z]+[a-z0-9]*")
 _IS_CJK = re.compile(f"[{_CJK}]")
 _CONTRACTION = re.compile(r"(?:n['’]t|['’](?:s|re|ve|ll|d|m))\b", re.IGNORECASE)
@@ -46,39 +47,59 @@ def query_terms(text: str) -> list[str]:
     return list(dict.fromkeys(t for t in terms if not (_IS_CJK.match(t) and t in paired)))
 
 
-class _KnownChunks(dict[str, tuple[str, ...]]):
+class _Known(dict[str, tuple[str, ...]]):
     """A cache whose hits run no Python code: this is the inner loop of capture."""
 
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        terms = _analyse(chunk)
-        if len(self) >= 50_000:
+    def __init__(self, analyse: Callable[[str], tuple[str, ...]], size: int) -> None:
+        self._analyse, self._size = analyse, size
+
+    def __missing__(self, text: str) -> tuple[str, ...]:
+        terms = self._analyse(text)
+        if len(self) >= self._size:
             self.clear()
-        if len(chunk) < 60:
-            self[chunk] = terms
+        if len(text) < 100 and (len(text) < 12 or text.isascii()):
+            self[text] = terms
         return terms
-
-
-_known_chunks = _KnownChunks()
 
 
 def _analyse(chunk: str) -> tuple[str, ...]:
     if not chunk.isascii():
         chunk = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", chunk)))
-    return tuple(
-        chain.from_iterable(map(_terms_of_word, _WORD.findall(_CONTRACTION.sub("", chunk))))
-    )
+    if "'" in chunk or "’" in chunk:
+        chunk = _CONTRACTION.sub("", chunk)
+    words = (_ASCII_WORD if chunk.isascii() else _WORD).findall(chunk)
+    if len(words) == 1:
+        return _known_words[words[0]]
+    return tuple(chain.from_iterable(map(_known_words.__getitem__, words)))
 
 
-def _terms_of_word(word: str) -> list[str]:
-    if _IS_CJK.match(word):
-        return [*word, *map("".join, pairwise(word))]
-    if word.endswith(("++", "#")):
-        return [re.sub(r"[-_.:]", "", word).casefold()[-_LONGEST_TERM:]]
-    pieces = re.split(r"_+|-|\.|::", word)
-    parts = [p for piece in pieces for p in (_PART.findall(piece) if piece.isascii() else [piece])]
+def _terms_of_word(word: str) -> tuple[str, ...]:
+    if word.isascii() and word.isalnum() and word[1:].lower() == word[1:]:  # As most are.
+        forms = [word.lower()[:_LONGEST_TERM]]
+    elif _IS_CJK.match(word):
+        return (*word, *map("".join, pairwise(word)))
+    elif word.endswith(("++", "#")):
+        return (re.sub(r"[-_.:]", "", word).casefold()[-_LONGEST_TERM:],)
+    else:
+        forms = _forms_of(word)
+    with _stemmer_lock:
+        return tuple(_stemmer.stemWords([form for form in forms if form not in STOP_WORDS]))
+
+
+def _forms_of(word: str) -> list[str]:
+    if word.isascii():
+        parts = list(map(str.lower, _PART.findall(word)))
+    else:
+        pieces = re.split(r"_+|-|\.|::", word)
+        split = (
+            p for piece in pieces for p in (_PART.findall(piece) if piece.isascii() else [piece])
+        )
+        parts = [part.casefold().translate(_PLAIN_LETTERS) for part in split]
     # The parts again as one term: `PAY-204` then ranks above "pay" and "204" far apart, and
     # `get_user` finds `getUser`.
-    forms = [*parts, "".join(parts)] if len(parts) > 1 else parts
-    folded = (form.casefold().translate(_PLAIN_LETTERS)[:_LONGEST_TERM] for form in forms)
-    with _stemmer_lock:
-        return [_stemmer.stemWord(form) for form in folded if form not in STOP_WORDS]
+    return [
+        form[:_LONGEST_TERM] for form in ([*parts, "".join(parts)] if len(parts) > 1 else parts)
+    ]
+
+
+_known_chunks, _known_words = _Known(_analyse, 30_000), _Known(_terms_of_word, 20_000)

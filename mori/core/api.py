@@ -1,6 +1,7 @@
 """What every route shares: a key, a rate limit, tolerant JSON, and one shape for errors."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import IO, Any, TypeVar, cast
@@ -21,6 +22,8 @@ from mori.core.serializers import complaints, shape
 from mori_client.common.text import decode
 
 MAX_DEPTH = 64
+MAX_VALUES = 250_000
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 
 
@@ -28,15 +31,26 @@ class TolerantJsonParser(JSONParser):
     """Takes a BOM, UTF-16 and raw control characters, as shell scripts and PowerShell send them."""
 
     def parse(self, stream: IO[Any], *args: Any, **kwargs: Any) -> Any:
-        data = stream.read()
         try:
-            parsed = json.loads(decode(data).strip() or "{}", strict=False)
+            text = decode(_within_limits(stream.read())).strip()
+            parsed = json.loads(text or "{}", strict=False)
         except (ValueError, RecursionError) as error:
             raise Invalid(f"The body is not JSON: {error}") from error
         if not isinstance(parsed, dict):
             raise Invalid("The body must be a JSON object.")
         _check_depth(parsed)
         return parsed
+
+
+def _within_limits(data: bytes) -> bytes:
+    """Before parsing, when `[[],[],…]` would grow thirtyfold."""
+    if _values_in(data) > MAX_VALUES and _values_in(_STRING.sub(b"", data)) > MAX_VALUES:
+        raise Invalid(f"JSON may hold {MAX_VALUES:,} values at most.")
+    return data
+
+
+def _values_in(data: bytes) -> int:
+    return sum(map(data.count, (b",", b"[", b"{")))
 
 
 def _check_depth(document: object) -> None:

@@ -15,7 +15,8 @@ def parse_moment(text: str) -> datetime:
     """An ISO 8601 date or time; UTC unless it says otherwise."""
     try:
         # A "+" in a query string arrives as a space.
-        moment = datetime.fromisoformat(re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:\d\d)$", r"\1+\2", text))
+        mended = re.sub(r"(:\d\d(?:\.\d+)?) (\d\d:\d\d)$", r"\1+\2", text) if " " in text else text
+        moment = datetime.fromisoformat(mended)
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (ValueError, OverflowError) as error:
         raise Invalid(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z.") from error

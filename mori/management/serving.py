@@ -7,8 +7,10 @@ import socket
 import sys
 from argparse import ArgumentParser
 from contextlib import ExitStack
+from importlib import import_module
 from typing import NoReturn
 
+from mori import footprint
 from mori.config import read_settings
 from mori_client.commands.common import Options
 from mori_client.common.errors import ClientError
@@ -37,6 +39,7 @@ def listen(options: Options) -> tuple[socket.socket, str]:
     if options.host:
         os.environ["MORI_HOST"] = options.host
     values = read_settings()
+    footprint.prepare(uses_postgres=bool(values["MORI_DATABASE_URL"]))
     host, port = values["MORI_HOST"], values["MORI_PORT"] if options.port is None else options.port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -94,6 +97,8 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
         if embedded:
             stack.enter_context(background_work())
         embedder.is_ready()
+        import_module(settings.ROOT_URLCONF)  # Or the first request would wait for it.
+        footprint.keep_trimming()
         print("\n  ".join([*lines, *advice, "Ctrl-C stops it."]), flush=True)
         server.run([listener])
     print("Mori has stopped.", flush=True)

@@ -6,21 +6,27 @@ from typing import IO
 from urllib.parse import parse_qs
 
 from django.conf import settings
+from django.db import OperationalError
 from django.http.request import split_domain_port, validate_host
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mori import footprint
+from mori.web.callers import Callers
+
 MAX_IN_FLIGHT = 64
 MAX_UPLOAD_BYTES = 200 * 1024 * 1024
 UPLOAD_PATHS = ("/api/ingest/upload", "/ingest")
 _CHUNK = 1024 * 1024
-_SILENCE_SECONDS = 30
+_NEED_A_KEY = ("/api/", "/mcp", "/intake/")
+_PATIENCE_SECONDS, _SLOWEST_BYTES_A_SECOND = 20, 8_192
+_STRANGERS_SECONDS, _STRANGERS_BYTES = 10, _CHUNK // 4
 
 
 class Refused(Exception):
     def __init__(self, status: int, error: str, detail: str) -> None:
-        headers = {"Retry-After": "1"} if status == 429 else None
+        headers = {"Retry-After": "1"} if status in (429, 503) else None
         self.response = JSONResponse({"error": error, "detail": detail}, status, headers)
 
 
@@ -28,6 +34,7 @@ class Edge:
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
         self.in_flight = 0
+        self._callers = Callers()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -36,28 +43,44 @@ class Edge:
         if scope["path"] == "/health":  # Alive, however busy, and under whatever name.
             await JSONResponse({"status": "ok", "service": "mori"})(scope, receive, send)
             return
-        self.in_flight += 1
         try:
             headers = Headers(scope=scope)
             _check(scope, headers)
-            if self.in_flight > MAX_IN_FLIGHT:
-                raise Refused(
-                    429, "Too many requests", "The server is busy. Try again in a second."
-                )
             with tempfile.SpooledTemporaryFile(_CHUNK * 2) as body:
-                size = await _read_body(scope, headers, receive, body)
-                # Django reads a body by its length, so a chunked one would otherwise seem empty.
-                kept = [
-                    h
-                    for h in scope["headers"]
-                    if h[0] not in (b"content-length", b"transfer-encoding")
-                ]
-                sized = {**scope, "headers": [*kept, (b"content-length", b"%d" % size)]}
-                await self.app(sized, _replay(body, size, receive), send)
+                await self._serve(scope, headers, receive, send, body)
         except Refused as refused:
             await refused.response(scope, receive, send)
+
+    async def _serve(
+        self, scope: Scope, headers: Headers, receive: Receive, send: Send, body: IO[bytes]
+    ) -> None:
+        """A stranger holds no slot while their body arrives, and may send only a form."""
+        limit = _limit_for(scope["path"])
+        if (declared := int(headers.get("content-length", 0))) > limit:
+            raise _too_large(limit)
+        has_body = bool(declared) or "transfer-encoding" in headers
+        try:
+            is_known = has_body and await self._callers.is_known(headers)
+        except OperationalError as error:
+            raise Refused(503, "Unavailable", "The database is down, busy or full.") from error
+        # On the routes that need a key, Django refuses a stranger with no body to read.
+        if has_body and not is_known and not scope["path"].startswith(_NEED_A_KEY):
+            await _read_strangers_form(declared, receive, body)
+        if self.in_flight >= MAX_IN_FLIGHT:
+            raise Refused(429, "Too many requests", "The server is busy. Try again in a second.")
+        self.in_flight += 1
+        try:
+            if is_known or not has_body:
+                await _read_body(receive, body, limit, _PATIENCE_SECONDS)
+            # Django reads a body by its length, so a chunked one would otherwise seem empty.
+            size, framing = body.tell(), (b"content-length", b"transfer-encoding")
+            kept = [header for header in scope["headers"] if header[0] not in framing]
+            sized = {**scope, "headers": [*kept, (b"content-length", b"%d" % size)]}
+            await self.app(sized, _replay(body, size, receive), send)
         finally:
             self.in_flight -= 1
+            if declared > _CHUNK * 2:  # Before the next one comes on top of it.
+                footprint.give_back()
 
 
 def _check(scope: Scope, headers: Headers) -> None:
@@ -83,24 +106,39 @@ def _check(scope: Scope, headers: Headers) -> None:
         )
 
 
-async def _read_body(scope: Scope, headers: Headers, receive: Receive, body: IO[bytes]) -> int:
-    limit = (
-        MAX_UPLOAD_BYTES if scope["path"] in UPLOAD_PATHS else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    )
-    declared, more = int(headers.get("content-length", 0)), True
-    while max(declared, body.tell()) <= limit:
-        if not more:
-            return body.tell()
+def _limit_for(path: str) -> int:
+    return MAX_UPLOAD_BYTES if path in UPLOAD_PATHS else int(settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+
+
+def _too_large(limit: int) -> Refused:
+    return Refused(413, "Too large", f"A request here may hold {limit / _CHUNK:g} MiB at most.")
+
+
+async def _read_strangers_form(declared: int, receive: Receive, body: IO[bytes]) -> None:
+    if declared > _STRANGERS_BYTES:
+        raise Refused(401, "Unauthorized", "Sign in first, then send this again.")
+    await _read_body(receive, body, _STRANGERS_BYTES, _STRANGERS_SECONDS)
+
+
+async def _read_body(receive: Receive, body: IO[bytes], limit: int, patience: float) -> None:
+    """What arrives earns more time, but never more than `patience` ahead."""
+    loop, more = asyncio.get_running_loop(), True
+    deadline = loop.time() + patience
+    while more:
         try:
-            async with asyncio.timeout(_SILENCE_SECONDS):
+            async with asyncio.timeout_at(deadline):
                 message = await receive()
         except TimeoutError as error:
-            raise Refused(408, "Timeout", "The request's body stopped arriving.") from error
+            raise Refused(408, "Timeout", "The request's body arrived too slowly.") from error
         if message["type"] == "http.disconnect":
             raise Refused(400, "Invalid request", "The request was cut short.")
-        body.write(message.get("body", b""))
-        more = message.get("more_body", False)
-    raise Refused(413, "Too large", f"A request here may hold {limit // _CHUNK} MiB at most.")
+        earned = body.write(message.get("body", b"")) / _SLOWEST_BYTES_A_SECOND
+        deadline, more = (
+            min(deadline + earned, loop.time() + patience),
+            message.get("more_body", False),
+        )
+        if body.tell() > limit:
+            raise _too_large(limit)
 
 
 def _replay(body: IO[bytes], size: int, receive: Receive) -> Receive:

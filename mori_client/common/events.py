@@ -45,25 +45,36 @@ _STRINGS = {
 }
 _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
 _LISTS = ("files", "plan", "uncommitted", "unmerged", "recalled", "called_for")
+_harmless: set[str] = set()
 
 
 def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) -> EventContent:
     """The content fields of an event, cleaned, redacted and capped. Unknown fields are dropped."""
     text = strip_injected(event.get("text") or "")
     safe: Json = {"text": scrub(text, TEXT_LIMITS[event["kind"]], extra_patterns)}
-    for name, limit in _STRINGS.items():
-        if (value := event.get(name)) and isinstance(value, str):
-            safe[name] = scrub(strip_injected(value), limit, extra_patterns)
-    for name in _FLAGS:
-        if isinstance(event.get(name), bool):
-            safe[name] = event[name]
-    if isinstance(size := event.get("recalled_bytes"), int) and 0 < size < 100_000:
-        safe["recalled_bytes"] = int(size)
-    for name in _LISTS:
-        if isinstance(items := event.get(name), list):
-            lines = [item for item in items[:LIST_LIMIT] if isinstance(item, str)]
-            safe[name] = [scrub(line, _LINE_LIMIT, extra_patterns) for line in lines]
+    for name, value in event.items():
+        if name in _STRINGS and value and isinstance(value, str):
+            safe[name] = _scrub_field(strip_injected(value), _STRINGS[name], extra_patterns)
+        elif name in _FLAGS and isinstance(value, bool):
+            safe[name] = value
+        elif name in _LISTS and isinstance(value, list):
+            lines = [item for item in value[:LIST_LIMIT] if isinstance(item, str)]
+            safe[name] = [_scrub_field(line, _LINE_LIMIT, extra_patterns) for line in lines]
+        elif name == "recalled_bytes" and isinstance(value, int) and 0 < value < 100_000:
+            safe[name] = value
     return safe  # type: ignore[return-value]  # `cast` would import `typing`.
+
+
+def _scrub_field(value: str, limit: int, extra_patterns: Sequence[str]) -> str:
+    """A session repeats its folder, branch, tools and files in event after event."""
+    if value in _harmless and len(value) <= limit and not extra_patterns:
+        return value
+    safe = scrub(value, limit, extra_patterns)
+    if safe == value and len(value) < 200:
+        if len(_harmless) > 2_000:
+            _harmless.clear()
+        _harmless.add(value)
+    return safe
 
 
 def event_id(session_id: str, call: str) -> str:

@@ -33,6 +33,8 @@ def decode(data: bytes) -> str:
 
 def clean(text: str) -> str:
     """Drop NULs, other controls and terminal escapes; mend lone surrogates and line ends."""
+    if text.isprintable():
+        return text
     if "\x1b" in text:
         text = re.sub(_TERMINAL_ESCAPE, "", text)
     if "\r" in text:

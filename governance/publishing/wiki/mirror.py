@@ -12,12 +12,12 @@ from django.conf import settings
 from django.core.cache import cache
 from django.db.models import Max
 from filelock import FileLock, Timeout
-from redis.exceptions import RedisError
 
 from governance.publishing.wiki import edits
 from governance.publishing.wiki.changes import changes_between, scopes_changed
 from governance.publishing.wiki.repository import Repository
 from memories.models import AuditEntry, AuditHead, Memory, Project
+from mori.core.caching import cache_errors
 from mori.core.errors import Unavailable
 from mori_client.common.home import write_atomically
 
@@ -94,7 +94,7 @@ def synchronise_unattended(*, collect_edits: bool) -> None:
 
 
 def last_failure() -> str:
-    with suppress(RedisError):
+    with suppress(*cache_errors()):
         return str(cache.get(_FAILURE, ""))
     return ""
 
