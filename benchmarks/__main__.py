@@ -8,7 +8,7 @@ import sys
 from itertools import takewhile
 
 NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth", "distiller")
-NAMES += ("dreams", "calls", "recall", "prompt", "crowding", "handoffs")
+NAMES += ("dreams", "calls", "recall", "prompt", "crowding", "handoffs", "redaction", "footprint")
 
 names = list(takewhile(lambda word: not word.startswith("-"), sys.argv[1:]))
 for name in names or NAMES:

@@ -1,9 +1,11 @@
 """Removes a session, and what was made from it."""
 
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
@@ -14,23 +16,36 @@ from ingest.documents.sections import discard_documents
 from ingest.models import Document, Event, Ingestion, Section, Session
 from memories import lifecycle
 from memories.models import AuditEntry, Memory, MemoryType
-from memories.purging import SHORTEST, Purge, purging
+from memories.purging import Purge, purging
+from memories.traces import SHORTEST
 from mori.core.actors import Actor
+from mori.core.errors import Conflict
 from mori_client.common.files import media_type
 
 # Later layers add a function that removes what they made from a session.
 PURGERS: list[Callable[[Purge, Session], None]] = []
 
 
-def purge_session(*, actor: Actor, session_id: str) -> dict[str, int]:
-    """A memory approved from it stays, since a person chose its words, but loses the quotes."""
+def purge_session(*, actor: Actor, session_id: str, owner: User | None = None) -> dict[str, int]:
+    """A memory approved from it stays, since a person chose its words, but loses the quotes.
+
+    Agents choose their own ids, so `owner` is needed where two people have used this one.
+    """
     with purging(actor, "a session") as purge:
-        for transcript in Document.objects.filter(session_id=session_id).exclude(session_id=""):
+        # A merge of projects gives the second of two namesakes a suffix.
+        sessions = Session.objects.filter(
+            external_id__regex=rf"^{re.escape(session_id)}(@[0-9]+)*$"
+        )
+        transcripts = Document.objects.filter(session_id=session_id).exclude(session_id="")
+        if owner:
+            sessions, transcripts = sessions.filter(owner=owner), transcripts.filter(owner=owner)
+        _require_one_owner(sessions, transcripts)
+        for transcript in transcripts:
             _remove_evidence(purge, f"{transcript.get_absolute_url()}?")
             purge.note(Section, transcript.section_count)
             discard_documents(Document.objects.filter(pk=transcript.pk))
             Ingestion.objects.filter(pk=transcript.ingestion_id).update(proposals=[])
-        for session in Session.objects.filter(external_id=session_id):
+        for session in sessions:
             for remove in PURGERS:
                 remove(purge, session)
             summaries = session.project.memories.filter(
@@ -45,6 +60,14 @@ def purge_session(*, actor: Actor, session_id: str) -> dict[str, int]:
             purge.note(Session, 1)
             remove_session(session)
     return dict(purge.counts)
+
+
+def _require_one_owner(*found: QuerySet[Any]) -> None:
+    names = {name for rows in found for name in rows.values_list("owner__username", flat=True)}
+    if len(owners := sorted(names - {None})) > 1:
+        raise Conflict(
+            f"{' and '.join(owners)} each have a session with that id. Say whose, with --user."
+        )
 
 
 def scrub_unparsed(purge: Purge, text: str) -> None:

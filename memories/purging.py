@@ -4,7 +4,6 @@ It walks every model of Mori's apps, so a table added later cannot be forgotten.
 """
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,17 +12,15 @@ from typing import Any
 
 from django.apps import apps
 from django.db import connection, models
-from django.db.models import F, Q
-from django.db.models.functions import Cast
-from django.utils.text import slugify
+from django.db.models import F
 
 from memories import audit
 from memories.models import AuditEntry, AuditHead, Passage
 from memories.search import backends, sources
+from memories.traces import SHORTEST, Traces
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, NotFound, Unavailable
 
-SHORTEST = 6
 REPLACEMENT = "[PURGED]"
 _LIBRARY_APPS = ("auth", "sessions", "contenttypes", "account", "mfa")
 _NOT_CONTENT = (
@@ -68,9 +65,10 @@ class Purge:
 
     def scrub(self, text: str, only: Sequence[type[models.Model]] = ()) -> None:
         self.texts.append(text)
+        traces = Traces(text)
         stale: set[tuple[str, int]] = set()
         for model in only or apps.get_models():
-            for row, changes in _scrubbed_rows(model, text):
+            for row, changes in _scrubbed_rows(model, traces):
                 self.rewrite(row, changes)
                 stale |= {
                     (k, pk)
@@ -118,7 +116,7 @@ def purge_text(*, actor: Actor, text: str) -> dict[str, int]:
 
 
 def _scrubbed_rows(
-    model: type[models.Model], text: str
+    model: type[models.Model], traces: Traces
 ) -> Iterator[tuple[models.Model, dict[str, Any]]]:
     names = [
         f.name
@@ -128,44 +126,40 @@ def _scrubbed_rows(
     ]
     if not names or model._meta.app_label in _LIBRARY_APPS:
         return
-    # As JSON spells it, once or twice over; and as a title's words appear in a name.
-    slug = slugify(text).replace("_", "-")
-    inner = {
-        text,
-        json.dumps(text, ensure_ascii=False)[1:-1],
-        *([slug] if len(slug) >= SHORTEST else []),
-    }
-    stored = inner | {
-        json.dumps(form, ensure_ascii=escape)[1:-1] for form in inner for escape in (True, False)
-    }
-    pattern = re.compile(
-        "|".join(map(re.escape, sorted(inner, key=len, reverse=True))), re.IGNORECASE
-    )
-    rows = model._base_manager.alias(
-        **{f"{name}_text": Cast(name, models.TextField()) for name in names}
-    )
-    holding = Q(
-        *[(f"{name}_text__icontains", form) for name in names for form in stored], _connector=Q.OR
-    )
-    for pk in list(rows.filter(holding).values_list("pk", flat=True)):
+    stored = model._base_manager.values_list("pk", *names).iterator()
+    for pk in [pk for pk, *values in stored if traces.may_be_in("\n".join(_strings_in(values)))]:
         row = model._base_manager.get(pk=pk)
-        values = {name: _without(getattr(row, name), pattern, name, row) for name in names}
+        values = {name: _without(getattr(row, name), traces, name, row) for name in names}
         changes = {name: value for name, value in values.items() if value != getattr(row, name)}
         if changes and not (isinstance(row, AuditEntry) and row.op == "store.purge"):
             yield row, changes
 
 
-def _without(value: Any, pattern: re.Pattern[str], name: str, row: models.Model) -> Any:
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from _strings_in(item)
+
+
+def _without(value: Any, traces: Traces, name: str, row: models.Model) -> Any:
     if isinstance(value, dict):
-        return {key: _without(item, pattern, key, row) for key, item in value.items()}
+        return {
+            # A key that is a word names a field; others are data, such as paths.
+            key if key.isidentifier() else _without(key, traces, "", row): _without(
+                item, traces, key, row
+            )
+            for key, item in value.items()
+        }
     if isinstance(value, list):
-        return [_without(item, pattern, "", row) for item in value]
-    if not isinstance(value, str) or not pattern.search(value):
+        return [_without(item, traces, "", row) for item in value]
+    if not isinstance(value, str) or (rest := traces.replace(value, REPLACEMENT)) == value:
         return value
     if name == "name":  # It must stay a valid name, and its own.
         return f"purged-{getattr(row, 'id', row.pk)}"
     limits = {f.name: f.max_length for f in row._meta.concrete_fields}
-    return pattern.sub(REPLACEMENT, value)[: limits.get(name)]
+    return rest[: limits.get(name)]
 
 
 def _erase_free_pages(tables: set[str]) -> None:
@@ -175,6 +169,7 @@ def _erase_free_pages(tables: set[str]) -> None:
                 "VACUUM (FULL, ANALYZE)"
                 f" {', '.join(map(connection.ops.quote_name, sorted(tables)))}"
             )
+            cursor.execute("VACUUM FULL pg_statistic")  # The planner's samples of the old rows.
             return
         cursor.execute("VACUUM")
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -35,7 +35,7 @@ class ProjectList(Route):
 
     @documented(shape("Projects", projects=[row]))
     def get(self, request: Request) -> Response:
-        """The projects that you may see. An alias is the name of one that was merged in."""
+        """The projects that you may see. An alias is an old name, or that of one merged in."""
         groups = Prefetch("groups", Project.objects.readable_by(self.actor))
         rows = [
             {

@@ -13,10 +13,11 @@ from memories import audit, retention
 from memories.models import Memory, Project
 from memories.purging import purge_text
 from mori.core.actors import Actor
-from mori.core.errors import NotFound
+from mori.core.errors import Conflict, NotFound
 from tests.ingest.test_ingestion import TRANSCRIPT, ingest, upload
 from tests.support.people import Person
-from tests.support.server import event
+from tests.support.server import Mori, event
+from tests.support.services import Postgres, eventually
 
 LEAK = "zanzibar7431x"
 
@@ -61,6 +62,73 @@ def test_a_purged_session_takes_what_was_made_from_it(leaked):
     purge_session(actor=Actor.console(), session_id="s1")
     assert tables_holding(LEAK) == []
     assert audit.verify().problems == []
+
+
+def pieces_left(secret, size=10):
+    stored = str([list(model._base_manager.values_list()) for model in apps.get_models()]).lower()
+    pieces = (secret[at : at + size].lower() for at in range(len(secret) - size + 1))
+    return [piece for piece in pieces if piece in stored]
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "zanzibar7431" + "".join(f"q{n}x" for n in range(40)),
+        "Wombat-Quiver-Jungle-Fjord-" * 3 + "Zinc",
+    ],
+)
+def test_no_long_piece_outlasts_a_purge_wherever_a_cut_fell(transactional_db, secret):
+    alice, reviewer = Person("alice"), Person("rita", "dreamer")
+    for lead in (1, 4, 9, 14, 19, 27, 31):
+        session, padding = f"s{lead}", "really " * lead
+        output = f"{'x ' * (1_300 + lead)}{secret}{' y' * 2_000}{secret}{' z' * (640 + lead)}"
+        alice.capture(event(output, "tool", session, input="env", shell=True, failed=True))
+        alice.say(f"We decided to {padding}use {secret} because it is nearest.", session)
+    alice.save("", title=f"The {secret}", body="A host.")
+    reviewer.approve_all()
+    alice.start("next")
+    purge_text(actor=Actor.console(), text=secret)
+    assert pieces_left(secret) == []
+    assert audit.verify().problems == []
+
+
+def test_text_that_shares_only_ordinary_words_with_the_string_stays(transactional_db):
+    alice, innocent = Person("alice"), "See https://hooks.example.com/services/ for the others."
+    alice.save("hooks", innocent)
+    alice.save("leak", f"Post to https://hooks.example.com/services/{LEAK} now.")
+    purge_text(actor=Actor.console(), text=f"https://hooks.example.com/services/{LEAK}")
+    assert [alice.read(name)["body"] for name in ("hooks", "leak")] == [
+        innocent,
+        "Post to [PURGED] now.",
+    ]
+
+
+@pytest.mark.no_database
+def test_a_purge_leaves_nothing_in_the_files_of_postgres(tmp_path, cleanup):
+    postgres = cleanup.enter_context(Postgres())
+    with Mori(tmp_path, DATABASE_URL=postgres.new_database()) as server:
+        server.client("alice").capture(*(event(f"Use {LEAK}, take {n % 3}") for n in range(40)))
+        eventually(lambda: server.sql("SELECT 1 FROM handoffs_digest"))
+
+    def files_holding():
+        server.sql("CHECKPOINT")
+        files = postgres.folder.glob("data/base/*/*")
+        return [path for path in files if LEAK.encode() in path.read_bytes()]
+
+    server.sql("ANALYZE")
+    assert files_holding()
+    server.run("purge", LEAK)
+    assert files_holding() == []
+
+
+def test_a_session_id_that_two_people_used_needs_its_owner(transactional_db):
+    alice, bob = Person("alice"), Person("bob")
+    alice.capture(event("Hers."))
+    bob.capture(event("His."))
+    with pytest.raises(Conflict, match="alice and bob each"):
+        purge_session(actor=Actor.console(), session_id="s1")
+    purge_session(actor=Actor.console(), session_id="s1", owner=alice.user)
+    assert [each.text for each in Event.objects.all()] == ["His."]
 
 
 @pytest.fixture

@@ -1,12 +1,14 @@
 import json
 import logging
 import re
+import select
 import shutil
 import signal
 import socket
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 import requests
@@ -70,22 +72,47 @@ def test_the_edge_refuses_quickly_and_reads_a_chunked_body(server):
     }.items():
         assert agent.send("GET", "/api/whoami", **options).status_code == status
 
-    def begin_upload(size):
-        connection = socket.create_connection(("127.0.0.1", server.port))
-        head = f"POST /api/events/batch HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}"
-        connection.sendall(f"{head}\r\n\r\n".encode())
-        return connection
-
-    with begin_upload(10**9) as huge:
+    with begin_upload(server, size=10**9) as huge:
         assert b" 413 " in huge.recv(100)
     stalled = []
     while agent.send("GET", "/api/whoami").headers.get("Retry-After") is None:
-        stalled += [begin_upload(9) for _ in range(20)]
+        stalled += [begin_upload(server, key=agent.key) for _ in range(20)]
         assert len(stalled) < 200
     assert agent.send("GET", "/health").ok
     for connection in stalled:
         connection.close()
     eventually(lambda: agent.send("GET", "/ready").ok)
+    assert "values at most" in agent.send("POST", "/api/events", json={"a": [[]] * 200_000}).text
+    assert agent.capture(event("[{," * 200_000))["accepted"] == 1
+
+
+def begin_upload(server, path="/api/events/batch", key="", size=9_000):
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=60)
+    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nX-Api-Key: {key}\r\nContent-Length: {size}"
+    connection.sendall(f"{head}\r\n\r\n".encode())
+    return connection
+
+
+@pytest.mark.no_database
+def test_strangers_who_send_slowly_hold_no_slot_and_no_body_may_take_for_ever(server, cleanup):
+    agent = server.client("alice")
+    for path, key in (("/api/events/batch", ""), ("/mcp", "mori_x"), ("/api/ingest/upload", "")):
+        with begin_upload(server, path, key) as refused:
+            assert b" 401 " in refused.recv(100)
+    with begin_upload(server, "/ingest", size=10**8) as refused:
+        assert b" 401 " in refused.recv(100)
+    dripping = [begin_upload(server, "/login") for _ in range(100)]
+    dripping = list(map(cleanup.enter_context, [*dripping, begin_upload(server, key=agent.key)]))
+    assert agent.capture(event())["accepted"] == 1
+    for _ in range(60):
+        answered = select.select(dripping, [], [], 1)[0]
+        assert all(b" 408 " in connection.recv(100) for connection in answered)
+        if not (dripping := [each for each in dripping if each not in answered]):
+            break
+        time.sleep(0.5)
+        for connection in dripping:
+            connection.send(b" ")
+    assert dripping == []
 
 
 @pytest.mark.no_database

@@ -11,12 +11,16 @@ from mori_client.common.errors import ClientError
 def purge(options: Options) -> None:
     """Remove a leaked string, or a whole session, from everything that holds it. This cannot be
     undone, and does not reach backups."""
+    from governance.access.people import find_user
     from ingest.purging import purge_session
     from memories.purging import purge_text
     from mori.core.actors import Actor
 
     if options.session and options.text:
         raise ClientError("Give a string or --session, not both.")
+    owner = find_user(name) if (name := getattr(options, "user", None)) else None
+    if name and not (owner and options.session):
+        raise ClientError("--user goes with --session, and names someone under People.")
     text = options.text
     if not options.session and not text:
         text = (
@@ -28,7 +32,7 @@ def purge(options: Options) -> None:
         raise ClientError("Nothing was purged.")
     actor = Actor.console()
     counts = (
-        purge_session(actor=actor, session_id=options.session)
+        purge_session(actor=actor, session_id=options.session, owner=owner)
         if options.session
         else purge_text(actor=actor, text=text)
     )
@@ -46,4 +50,5 @@ class Command(MoriCommand):
             "text", nargs="?", metavar="TEXT", help="the leaked string; asked for if left out"
         )
         parser.add_argument("--session", metavar="ID", help="purge this session instead")
+        parser.add_argument("--user", metavar="NAME", help="whose, if two people have used the id")
         parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")

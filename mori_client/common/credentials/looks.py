@@ -103,6 +103,8 @@ def is_like_a_password(word: str) -> bool:
             word,
         )
         return not is_code or bool(re.fullmatch(r"[A-Za-z_.]{3,}\d+[!*?+]", word))
+    if re.fullmatch(r"(?:[A-Z][a-z]{2,}-){2,}\d{2,}", word):
+        return True
     found = re.fullmatch(
         r"([A-Za-z]{3,})(?:[_.-][A-Za-z]{2,}){0,3}(\d{2,})|(?:[A-Z][a-z]+\d*){2,}", word
     )

@@ -130,6 +130,8 @@ def _is_credential(value: str, name: str, kind: str, is_literal: bool, is_settin
     if len(value) < 4 or value.lower() in _NOT_VALUES or is_reference(value):
         return False
     is_code = re.match(_CODE, value)
+    if is_code and re.fullmatch(r"[\w.]+", value) and (is_setting or name.startswith("-")):
+        is_code = None if re.search(r"\d[a-z]", value) else is_code  # No attribute is spelled so.
     if is_code and not is_literal and not (is_random(value, 12) and is_setting):
         return False
     if is_random(value):

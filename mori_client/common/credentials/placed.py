@@ -98,6 +98,7 @@ _WHOLE = (
 _SIGNING_IN = (
     ("login logon signin", r"(?i)(?:log[io]n|signin)(?![\w\"']*[:=])"),
     ("rabbitmqctl createuser useradd adduser", r"(?i)(?:add_?user|createuser|useradd) "),
+    ("log sign", r"(?i)\b(?:log|sign) in (?:as|with|using) "),
     ("creds credential", r"(?i)\bcred(?:s|entials)\b"),
     ("signtool authenticate(", r"signtool|[Aa]uthenticate\("),
     ("auth", r"AUTH\b"),
