@@ -16,6 +16,7 @@ from dreaming.distillers.model import ModelDistiller
 from dreaming.jobs import MAX_FAILURES, back_off, internal_failure
 from dreaming.llm import gateway
 from dreaming.llm.budget import OverBudget
+from dreaming.llm.failures import CutOff
 from dreaming.material import next_material
 from dreaming.models import DreamRun, DreamState
 from dreaming.proposing import Draft, file_drafts, prepare
@@ -128,7 +129,8 @@ def dream_session(session_id: int, report: Report, *, through: int | None = None
 
 def _dream_chunk(session: Session, report: Report) -> Refusal | None:
     material, distiller, last = _next_chunk(session)
-    drafts, failure = _distil(session, material, distiller)
+    drafts, failure, note = _distil(session, material, distiller)
+    report.errors += [note] if note else []
     actor = Actor.pipeline("dream", session.project_id, session.owner_id)
     with audit.governed_write():
         unmoved = Session.objects.filter(pk=session.pk, dreamed_through=session.dreamed_through)
@@ -147,7 +149,7 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
                 distiller=distiller.name,
                 events=last - session.dreamed_through,
                 proposals=len(filed),
-                error=str(failure or ""),
+                error=str(failure or note),
             )
     report.proposals += [
         {"id": p.pk, "title": p.title, "project": session.project.name} for p in filed
@@ -158,7 +160,8 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
 def _preview(session: Session, report: Report) -> None:
     while session.dreamed_through < session.event_count:
         material, distiller, session.dreamed_through = _next_chunk(session)
-        drafts, failure = _distil(session, material, distiller)
+        drafts, failure, note = _distil(session, material, distiller)
+        report.errors += [note] if note else []
         for ask in (draft.ask for draft in drafts if draft.is_proposal):
             would_be = {**ask.content, "project": session.project.name, "evidence": ask.evidence}
             report.proposals.append(cast(Proposed, would_be))
@@ -169,9 +172,9 @@ def _preview(session: Session, report: Report) -> None:
 
 def _distil(
     session: Session, material: Material, distiller: Distiller
-) -> tuple[list[Draft], Refusal | None]:
+) -> tuple[list[Draft], Refusal | None, str]:
     if not material.segments:
-        return [], None
+        return [], None, ""
     result = distiller.distil(material)
     provenance: Provenance = {
         **provenance_of(session),
@@ -180,7 +183,7 @@ def _distil(
         "branch": session.branch,
     }
     findings = without_suggested(session, result.findings)
-    return prepare(material, findings, provenance, "dream"), result.failure
+    return prepare(material, findings, provenance, "dream"), result.failure, result.note
 
 
 def _next_chunk(session: Session) -> tuple[Material, Distiller, int]:
@@ -198,5 +201,5 @@ def _note_failure(session: Session, failure: Refusal) -> None:
         return
     state.failures, state.retry_at = back_off(failure, state.failures)
     state.set_aside, state.error = state.failures >= MAX_FAILURES, str(failure)
-    state.was_cut_off = isinstance(failure, gateway.CutOff)
+    state.was_cut_off = isinstance(failure, CutOff)
     state.save(update_fields=["failures", "retry_at", "set_aside", "error", "was_cut_off"])

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from dreaming.llm.budget import OverBudget
+from dreaming.llm.failures import FinalFailure
 from ingest.models import Job
 from ingest.models.jobs import JobQuerySet
 from mori.core.errors import Refusal, Unavailable
@@ -32,6 +33,8 @@ def back_off(failure: Refusal, failures: int) -> tuple[int, datetime]:
     """The new count of failures, and when to try again. A spent budget is nobody's fault."""
     if isinstance(failure, OverBudget):
         return failures, timezone.now() + timedelta(minutes=10)
+    if isinstance(failure, FinalFailure):
+        return MAX_FAILURES, timezone.now()
     asked = min(getattr(failure, "retry_after", 0), 86_400)
     wait = max(15 * 4 ** min(failures, MAX_FAILURES), asked)
     return failures + 1, timezone.now() + timedelta(seconds=wait)

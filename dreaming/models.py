@@ -99,6 +99,19 @@ class ModelCall(models.Model):
         return f"Model call {self.pk}"
 
 
+class ModelTraits(models.Model):
+    """What one model at one endpoint has shown of itself. Setting it up learns it afresh."""
+
+    key = models.CharField(max_length=64, primary_key=True)  # A digest: a URL may hold a password.
+    window = models.PositiveIntegerField(null=True)  # In tokens, of question and answer together.
+    longest_answer = models.PositiveIntegerField(null=True)
+    thinking_room = models.PositiveIntegerField(default=0)  # Tokens added to each answer's limit.
+    refused_options = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Consult(Job):
     question = models.TextField()
     context = models.TextField(blank=True)

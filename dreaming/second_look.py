@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from dreaming.distillers.base import Segment, verify_quotes
 from dreaming.distillers.model import strict_object, strings
 from dreaming.distillers.record import as_json
-from dreaming.llm import gateway
+from dreaming.llm import gateway, traits
+from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_object
 from dreaming.material import segments_of
 from governance.models import Proposal
@@ -39,6 +41,7 @@ SCHEMA = strict_object(
 )
 _PENDING, _LEADS, _LATER = 30, 15, 15
 _PROMPTS = 1_000
+_ANSWER_TOKENS = 2_000
 
 
 @dataclass(frozen=True)
@@ -74,13 +77,17 @@ def ask_model(
         return [], []
     lines = [(said_at(c), as_json(id=c.pk, text=one_line(c.content["body"], 200))) for c in shown]
     lines += [(at, as_json(later=one_line(said.text, 300))) for at, said in later]
-    question = gateway.Question(
+    if room := traits.question_room(gateway.traits_for("dream"), _ANSWER_TOKENS):
+        sizes = accumulate(len(line.encode()) + 1 for _, line in lines)
+        lines = lines[: sum(size <= room - len(INSTRUCTIONS) for size in sizes)]
+    question = Question(
         purpose="consolidation",
         subject=f"{len(shown)} cards and leads, and {len(later)} later prompts",
         project=project,
         owner_id=None,
         instructions=INSTRUCTIONS,
         material="\n".join(line for _, line in sorted(lines)),
+        max_tokens=_ANSWER_TOKENS,
         schema=SCHEMA,
     )
     reply = gateway.ask(question)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from mori.providers import PROVIDERS
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, write_atomically
 from mori_client.common.text import decode
@@ -80,6 +81,18 @@ def url(text: str) -> str:
         raise ValueError("use a URL that starts with http:// or https://")
     urlsplit(text)  # It refuses a host that is malformed.
     return text.rstrip("/")
+
+
+def endpoint(text: str) -> str:
+    if text and "/" not in text and text.lower() not in PROVIDERS:
+        raise ValueError(
+            f"use a URL that starts with http:// or https://, or {', '.join(PROVIDERS)}"
+        )
+    return url(PROVIDERS.get(text.lower(), text))
+
+
+def window(text: str) -> int | None:
+    return whole(text) if text else None
 
 
 def rate(text: str) -> tuple[int, int]:
@@ -259,11 +272,17 @@ GROUPS: dict[str, list[Setting]] = {
         Setting(
             "BASE_URL",
             "",
-            url,
-            "An OpenAI-compatible endpoint, such as `http://localhost:11434/v1`.",
+            endpoint,
+            f"An OpenAI-compatible endpoint's URL, or a provider: {', '.join(PROVIDERS)}.",
         ),
         Setting("API_KEY", "", str, "The provider's key. A local endpoint needs none."),
         Setting("MODEL", "", str, "The model. With none, nothing leaves the server."),
+        Setting(
+            "MODEL_WINDOW",
+            "",
+            window,
+            "The most tokens that a call may hold, answer included. Unset: what the endpoint says.",
+        ),
         Setting(
             "AGENT",
             "",

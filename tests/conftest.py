@@ -13,7 +13,7 @@ from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
 from tests.support.people import Person
 from tests.support.server import Mori
-from tests.support.services import NoOutsideData, program
+from tests.support.services import NoKey, NoOutsideData, program
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -22,7 +22,7 @@ hypothesis_settings.load_profile("seeded")
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):
     report = yield
-    is_excused = call.excinfo and call.excinfo.errisinstance(NoOutsideData)
+    is_excused = call.excinfo and call.excinfo.errisinstance((NoKey, NoOutsideData))
     if report.skipped and not is_excused and os.environ.get("MORI_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[2]}"
     return report

@@ -9,6 +9,7 @@ from django.db.models import Q
 
 from dreaming.jobs import run_job
 from dreaming.llm import gateway
+from dreaming.llm.questions import Question
 from dreaming.llm.replies import without_reasoning
 from dreaming.models import Consult
 from governance.access.rights import actor_for
@@ -113,7 +114,7 @@ def _answer(consult: Consult) -> None:
     ]
     material = {"question": consult.question, "context": consult.context, "files": consult.files}
     reply = gateway.ask(
-        gateway.Question(
+        Question(
             purpose="consult",
             subject=f"{one_line(consult.question, 200)} (files: {len(consult.files)})",
             project=consult.project,

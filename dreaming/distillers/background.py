@@ -31,7 +31,8 @@ class Background:
     named: dict[str, Memory | Proposal]  # Only these may be the subject of a verdict.
 
 
-def background_for(material: Material) -> Background:
+def background_for(material: Material, most_bytes: int = MAX_BYTES) -> Background:
+    share = min(most_bytes / MAX_BYTES, 1)
     lines, named, probes = [], dict[str, Memory | Proposal](), _probes(material)
     rows = {kind: list[tuple[str, Memory | Proposal, str]]() for kind in _BUDGETS}
     for memory in _nearest_canon(material.project, probes):
@@ -44,16 +45,16 @@ def background_for(material: Material) -> Background:
         text = as_json(known=proposal.status, name=name, text=body, why=one_line(proposal.note, 80))
         rows[proposal.status].append((name, proposal, text))
     for kind, candidates in rows.items():
-        kept = list(_within(_BUDGETS[kind], (text for *_, text in candidates)))
+        kept = list(_within(_BUDGETS[kind] * share, (text for *_, text in candidates)))
         named |= {name: row for name, row, text in candidates if text in kept}
         lines += kept
-    rules = _within(_INSTRUCTIONS, _instructions(material, probes))
+    rules = _within(_INSTRUCTIONS * share, _instructions(material, probes))
     lines += [as_json(known="instruction files", text=text)] if (text := "\n".join(rules)) else []
     lines += [as_json(branch=material.branch)] if material.branch else []
-    return Background([*lines, *_so_far(material)], named)
+    return Background([*lines, *_so_far(material, _SO_FAR * share)], named)
 
 
-def _within(budget: int, lines: Iterable[str]) -> Iterator[str]:
+def _within(budget: float, lines: Iterable[str]) -> Iterator[str]:
     for line in lines:
         if len(line.encode()) <= budget:
             budget -= len(line.encode())
@@ -113,7 +114,7 @@ def _instructions(material: Material, probes: list[str]) -> list[str]:
     return sorted(lines, key=lambda line: -sum(1 / spread[term] for term in terms[line] & topic))
 
 
-def _so_far(material: Material) -> list[str]:
+def _so_far(material: Material, budget: float) -> list[str]:
     """The session's first request, and as much of its latest talk as fits."""
     asked = [s for s in material.earlier if s.voice == Voice.USER]
     answered = [s for s in material.earlier if s.voice == Voice.AGENT][-1:]
@@ -121,5 +122,5 @@ def _so_far(material: Material) -> list[str]:
         id(s): as_json(earlier="user" if s in asked else "assistant", text=one_line(s.text, 240))
         for s in (*asked[:1], *answered, *reversed(asked))
     }
-    kept = set(_within(_SO_FAR, lines.values()))
+    kept = set(_within(budget, lines.values()))
     return [lines[id(s)] for s in material.earlier if lines.get(id(s)) in kept]

@@ -103,6 +103,7 @@ class Finding:
 class Distillate:
     findings: list[Finding]
     failure: Refusal | None = None  # The findings stand, but the material must be tried again.
+    note: str = ""  # Why a model was done without, for some of the material.
 
 
 class Distiller(Protocol):

@@ -3,18 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from dreaming.distillers import background
 from dreaming.distillers.base import Segment
-from dreaming.distillers.model import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
+from dreaming.distillers.fitting import size_of
+from dreaming.distillers.model import (
+    INSTRUCTIONS,
+    MAX_REPLY_TOKENS,
+    SCHEMA,
+    background_room,
+    call_room,
+    parts_of,
+)
 from dreaming.distillers.record import as_line
-from dreaming.llm import budget
+from dreaming.llm import budget, gateway, traits
 from dreaming.material import CHUNK_CHARACTERS
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion, Section
 from mori_client.common.text import count
 
 NEEDS_MODEL = "reading an image needs a model"
-_OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA)) + background.MAX_BYTES
+_OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA))
 # An image is read in one call, and what was read is distilled in another.
 _IMAGE_INPUT_TOKENS = 8_000
 
@@ -25,10 +32,11 @@ class Estimate:
     input_tokens: int = 0
 
     def add(self, segments: Sequence[Segment]) -> "Estimate":
-        if segments:
-            size = sum(len(as_line(segment).encode()) + 1 for segment in segments)
+        room = call_room() if segments else 0
+        for part in parts_of([as_line(segment) for segment in segments], room):
             self.calls += 1
-            self.input_tokens += budget.estimate_tokens(size + _OVERHEAD_BYTES)
+            size = size_of(part) + background_room(room) + _OVERHEAD_BYTES
+            self.input_tokens += budget.estimate_tokens(size)
         return self
 
     def add_image(self) -> "Estimate":
@@ -37,11 +45,15 @@ class Estimate:
         return self
 
     @property
+    def output_tokens(self) -> int:
+        return self.calls * traits.answer_room(gateway.traits_for("dream"), MAX_REPLY_TOKENS)
+
+    @property
     def dollars(self) -> float | None:
-        return budget.price(self.input_tokens, self.calls * MAX_REPLY_TOKENS)
+        return budget.price(self.input_tokens, self.output_tokens)
 
     def __str__(self) -> str:
-        tokens = count(self.input_tokens + self.calls * MAX_REPLY_TOKENS, "token")
+        tokens = count(self.input_tokens + self.output_tokens, "token")
         cost = "no price is set" if self.dollars is None else f"${self.dollars:.2f}"
         return f"{count(self.calls, 'model call')} and at most {tokens}: {cost}"
 

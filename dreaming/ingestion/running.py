@@ -15,6 +15,8 @@ from dreaming.ingestion.estimating import NEEDS_MODEL, Estimate, uses_model
 from dreaming.ingestion.filing import file_documents
 from dreaming.jobs import Postponed, run_job
 from dreaming.llm import gateway
+from dreaming.llm.failures import Declined, ModelFailure, OutOfQuota, TooLong
+from dreaming.llm.questions import IMAGE_TOKENS, Question
 from dreaming.llm.replies import without_reasoning
 from ingest.documents import uploads
 from ingest.documents.parsers import prose
@@ -132,7 +134,8 @@ def _ask_model(job: Ingestion, document: Document) -> None:
         found = [as_stored(finding, distiller.name, last) for finding in result.findings]
         document.findings += cast(list[Json], redact_values(found, job.project.extra_patterns))
         document.distilled_through = document.distilled_through if result.failure else last
-        document.save(update_fields=["findings", "distilled_through"])
+        document.note = result.note[:300] or document.note
+        document.save(update_fields=["findings", "distilled_through", "note"])
         if result.failure:
             raise result.failure
         job.failures, job.error = 0, ""
@@ -161,8 +164,8 @@ def _read_image(job: Ingestion, path: str, content: bytes) -> Parsed:
         raise Skipped(NEEDS_MODEL)
     if len(content) > MAX_IMAGE_BYTES:
         raise Skipped(f"too large: the limit for an image is {MAX_IMAGE_BYTES // 2**20} MiB")
-    _reserve(job, Estimate(calls=1, input_tokens=gateway.IMAGE_TOKENS + 200))
-    question = gateway.Question(
+    _reserve(job, Estimate(calls=1, input_tokens=IMAGE_TOKENS + 200))
+    question = Question(
         purpose="image",
         subject=path,
         project=job.project,
@@ -175,8 +178,11 @@ def _read_image(job: Ingestion, path: str, content: bytes) -> Parsed:
     )
     try:
         parts = prose.parse(without_reasoning(gateway.ask(question).text)).parts
-    except gateway.ModelFailure as failure:
-        if failure.provider_status not in (400, 415, 422):
+    except ModelFailure as failure:
+        is_the_image = failure.provider_status in (400, 415, 422) or isinstance(
+            failure, Declined | TooLong
+        )
+        if isinstance(failure, OutOfQuota) or not is_the_image:
             raise
         raise Skipped(f"the model does not take this image. {failure}") from failure
     if not parts:

@@ -8,13 +8,15 @@ from dreaming.models import DailySpend, ModelCall
 from mori.core.errors import TooMany
 from mori.core.live import live
 
+BYTES_PER_TOKEN = 3  # On the low side for English and code; close for CJK.
+
 
 class OverBudget(TooMany):
     pass
 
 
 def estimate_tokens(size_in_bytes: int) -> int:
-    return size_in_bytes // 3 + 50  # On the high side for English and code; close for CJK.
+    return size_in_bytes // BYTES_PER_TOKEN + 50
 
 
 def price(input_tokens: int, output_tokens: int) -> float | None:
@@ -56,6 +58,11 @@ def settle(call: ModelCall, input_tokens: int, output_tokens: int, outcome: str)
         call.input_tokens, call.output_tokens, call.dollars = input_tokens, output_tokens, dollars
         call.outcome = outcome[:300]
         call.save()
+
+
+def settle_unanswered(call: ModelCall, cause: str, *, may_be_billed: bool) -> None:
+    """A refused call costs nothing. One that was lost on its way back may have cost it all."""
+    settle(call, call.input_tokens * may_be_billed, call.output_tokens * may_be_billed, cause)
 
 
 def spent_today() -> DailySpend:

@@ -2,62 +2,25 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.utils.html import strip_tags
 
-from dreaming.llm import agents, budget
-from dreaming.models import ModelCall
+from dreaming.llm import agents, budget, endpoint, traits, windows
+from dreaming.llm.completions import Completion, read_completion
+from dreaming.llm.failures import ModelFailure, TooLong, complaint, excerpt, failure_of
+from dreaming.llm.questions import IMAGE_TOKENS, REPLY_CHARACTERS, Lane, Question, Reply
+from dreaming.models import ModelCall, ModelTraits
 from memories.models import Project
 from mori.core.errors import Forbidden, Unavailable
 from mori.core.live import live
-from mori_client.common.redaction import scrub
-from mori_client.common.text import one_line
 
-Lane = Literal["advisor", "dream", "fast"]
 NO_MODEL = (
     "No model is configured. An admin can set one under Settings, run `mori setup` on the server,"
     " or set MORI_BASE_URL and MORI_MODEL."
 )
-IMAGE_TOKENS = 2_000
-_REPLY_CHARACTERS = 200_000
-
-# What each endpoint and model has refused, so that this process asks only once.
-_unsupported: set[tuple[str, str, str]] = set()
-
-
-class ModelFailure(Unavailable):
-    def __init__(self, detail: str, retry_after: float = 0, provider_status: int = 0) -> None:
-        super().__init__(detail)
-        self.retry_after, self.provider_status = retry_after, provider_status
-
-
-class CutOff(ModelFailure):
-    """The reply ran out of room."""
-
-
-@dataclass(frozen=True)
-class Question:
-    purpose: str
-    subject: str  # For the ledger: what is being sent.
-    project: Project | None
-    owner_id: int | None
-    instructions: str
-    material: str
-    lane: Lane = "dream"
-    max_tokens: int = 2_000
-    schema: dict[str, Any] | None = None
-    image_url: str = ""  # A data: URL.
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    cut_off: bool
-    call: ModelCall
+_GAVE_UP_WAITING = (408, 504, 524)  # A proxy did, while the model went on working.
 
 
 def is_configured() -> bool:
@@ -68,6 +31,10 @@ def model_for(lane: Lane) -> str:
     return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or live.MORI_MODEL)
 
 
+def traits_for(lane: Lane) -> ModelTraits:
+    return traits.traits_of(model_for(lane))
+
+
 def check_allowed(project: Project | None) -> None:
     if not is_configured():
         raise Unavailable(NO_MODEL)
@@ -76,48 +43,114 @@ def check_allowed(project: Project | None) -> None:
 
 
 def ask(question: Question) -> Reply:
-    """One answer. Callers retry later; only a refused option is retried here, and it is counted."""
-    import openai
-
+    """One answer. It asks again only in a way that the model has just shown it needs."""
     check_allowed(question.project)
     model = model_for(question.lane)
     if live.MORI_AGENT:
         return _ask_agent(question, model)
-    while True:
-        request, call = _request(question, model), _ledger_entry(question, model)
-        budget.reserve(call)
-        try:
-            with _client(question.lane) as client:
-                response = client.chat.completions.with_raw_response.create(**request)
-                return _read(response.http_response.text, call)
-        except openai.APIStatusError as error:
-            complaint = _excerpt(_complaint(error.response.text))
-            cause = f"The model answered {error.status_code}: {complaint}"
-            budget.settle(call, call.input_tokens, 0, cause)
-            if not _drop_refused_option(request, error.status_code, error.response.text):
-                wait = error.response.headers.get("Retry-After", "")
-                seconds = int(wait) if wait.isdecimal() else 0
-                raise ModelFailure(cause, seconds, error.status_code) from error
-        except openai.OpenAIError as error:
-            timed_out = isinstance(error, openai.APITimeoutError)
-            cause = (
-                f"The model at {call.endpoint} {'timed out' if timed_out else 'cannot be reached'}."
-            )
-            # After a timeout the provider may have done, and billed, all of the work.
-            budget.settle(call, call.input_tokens, call.output_tokens if timed_out else 0, cause)
-            raise ModelFailure(cause) from error
+    known, tried = traits.traits_of(model), []
+    outcome: Reply | ModelFailure
+    while (fitted := traits.request_for(question, model, known)) not in tried:
+        tried.append(fitted)
+        request, room = fitted
+        call = _ledger_entry(question, model, room)
+        response = _send(request, question.lane, call)
+        if completion := read_completion(response.body) if response.status < 300 else None:
+            outcome = _accept(completion, question, call, known)
+            is_worth_another = traits.learn_from_thinking(known, completion)
+            # Only now: an option is known to have been at fault once a call passes without it.
+            known.save()
+        else:
+            outcome = _refusal(response, call)
+            if isinstance(outcome, TooLong) and (window := windows.window_stated_in(response.body)):
+                _learn_window(known, window)
+                space = traits.question_room(known, question.max_tokens) or 0
+                is_worth_another = len(question.text.encode()) <= space
+            else:
+                is_worth_another = traits.learn_from_refusal(known, request, response)
+        if not is_worth_another:
+            break
+    if isinstance(outcome, ModelFailure):
+        raise outcome
+    return outcome
 
 
-def try_out(settings_to_try: Mapping[str, Any]) -> None:
-    """One small call. Raises if it is not answered."""
+def try_out(settings_to_try: Mapping[str, Any]) -> str:
+    """One small call, from which the model is learned afresh. Says what was learned, or raises."""
     with live.trying(settings_to_try):
-        ask(Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=20))
+        model = model_for("dream")
+        traits.forget(model)
+        reply = ask(Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=200))
+        if reply.cut_off and not reply.text.strip():
+            raise reject(reply, "ran out of room before it said anything")
+        known = traits.traits_of(model)
+        if not live.MORI_AGENT:
+            _learn_window(known, windows.ask_for_window(model, "dream"))
+        window = traits.window_of(known)
+    if window and window < windows.SMALLEST:
+        raise TooLong(
+            f"{model} has a context window of {window:,} tokens, and a dream needs"
+            f" {windows.SMALLEST:,}. Start its server with a larger one."
+        )
+    facts = [f"{model} answered."]
+    facts += [f"Calls will be fitted to its window of {window:,} tokens."] if window else []
+    facts += ["It thinks first, and is given room for that."] if known.thinking_room else []
+    return " ".join(facts)
+
+
+def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) -> ModelFailure:
+    """For a caller that finds a reply unusable: the ledger says so too."""
+    cause = f"The model's reply {problem}: {excerpt(reply.text) or '(empty)'}"
+    ModelCall.objects.filter(pk=reply.call.pk).update(outcome=cause[:300])
+    return kind(cause)
+
+
+def _send(request: dict[str, Any], lane: Lane, call: ModelCall) -> endpoint.Response:
+    budget.reserve(call)
+    try:
+        return endpoint.complete(request, lane)
+    except endpoint.NoResponse as silence:
+        cause = f"The model at {call.endpoint} {silence}."
+        budget.settle_unanswered(call, cause, may_be_billed=silence.was_sent)
+        raise ModelFailure(cause) from silence
+
+
+def _refusal(response: endpoint.Response, call: ModelCall) -> ModelFailure:
+    failure = failure_of(response.status, response.body, response.retry_after)
+    if response.status < 300 and type(failure) is ModelFailure:
+        said = excerpt(complaint(response.body))
+        failure = ModelFailure(f"The model's endpoint sent no completion: {said}")
+        budget.settle(call, call.input_tokens, 0, str(failure))
+    else:
+        may_be_billed = response.status in _GAVE_UP_WAITING
+        budget.settle_unanswered(call, str(failure), may_be_billed=may_be_billed)
+    return failure
+
+
+def _accept(
+    completion: Completion, question: Question, call: ModelCall, known: ModelTraits
+) -> Reply | ModelFailure:
+    failure: ModelFailure | None = completion.declined
+    if window := windows.window_that_cut(question, call.model, completion.input_tokens):
+        known.window = window
+        failure = TooLong(
+            f"The model's server cut the call to fit its window of {window:,} tokens."
+        )
+    read = completion.input_tokens or call.input_tokens
+    budget.settle(call, read, completion.output_tokens, str(failure or "ok"))
+    return failure or Reply(completion.text[:REPLY_CHARACTERS], completion.cut_off, call)
+
+
+def _learn_window(known: ModelTraits, window: int | None) -> None:
+    if window:
+        known.window = window
+        ModelTraits.objects.update_or_create(key=known.key, defaults={"window": window})
 
 
 def _ask_agent(question: Question, model: str) -> Reply:
     if question.image_url:
         raise ModelFailure(f"{live.MORI_AGENT} is given text only.", provider_status=415)
-    call = _ledger_entry(question, model)
+    call = _ledger_entry(question, model, question.max_tokens)
     call.endpoint = f"the {live.MORI_AGENT} CLI"
     call.input_tokens += agents.OVERHEAD_TOKENS
     budget.reserve(call)
@@ -127,72 +160,15 @@ def _ask_agent(question: Question, model: str) -> Reply:
             chosen, question.instructions, question.material, question.max_tokens
         )
     except agents.AgentFailure as failure:
-        cause = _excerpt(str(failure))
-        budget.settle(call, call.input_tokens, call.output_tokens * failure.may_have_spent, cause)
+        cause = excerpt(str(failure))
+        budget.settle_unanswered(call, cause, may_be_billed=failure.may_have_spent)
         raise ModelFailure(cause) from failure
     budget.settle(call, done.input_tokens or call.input_tokens, done.output_tokens, "ok")
-    return Reply(done.text[:_REPLY_CHARACTERS], done.cut_off, call)
+    return Reply(done.text[:REPLY_CHARACTERS], done.cut_off, call)
 
 
-def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) -> ModelFailure:
-    """For a caller that finds a reply unusable: the ledger says so too."""
-    cause = f"The model's reply {problem}: {_excerpt(reply.text) or '(empty)'}"
-    ModelCall.objects.filter(pk=reply.call.pk).update(outcome=cause[:300])
-    return kind(cause)
-
-
-def _client(lane: Lane) -> Any:
-    import openai
-
-    key = live.MORI_API_KEY
-    if settings.MORI_PROVIDER_MODE == "bifrost":
-        key = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
-    # Always explicit, so that the library never falls back on someone's OPENAI_API_KEY.
-    return openai.OpenAI(
-        base_url=live.MORI_BASE_URL,
-        api_key=key or "none",
-        max_retries=0,
-        timeout=live.MORI_LLM_CALL_TIMEOUT,
-        default_headers={"x-bf-vk": key} if settings.MORI_PROVIDER_MODE == "bifrost" else None,
-    )
-
-
-def _request(question: Question, model: str) -> dict[str, Any]:
-    content: Any = question.material
-    if question.image_url:
-        image = {"type": "image_url", "image_url": {"url": question.image_url}}
-        content = [{"type": "text", "text": question.material}, image]
-    messages = [
-        {"role": "system", "content": question.instructions},
-        {"role": "user", "content": content},
-    ]
-    refused = {
-        option for url, name, option in _unsupported if (url, name) == (live.MORI_BASE_URL, model)
-    }
-    limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
-    request = {"model": model, "messages": messages, limit: question.max_tokens}
-    if question.schema and "response_format" not in refused:
-        schema = {"name": question.purpose, "schema": question.schema, "strict": True}
-        request["response_format"] = {"type": "json_schema", "json_schema": schema}
-    return request
-
-
-def _drop_refused_option(request: dict[str, Any], status: int, complaint: str) -> bool:
-    if status not in (400, 422, 501):
-        return False
-    about_format = any(word in complaint.lower() for word in ("format", "schema", "structured"))
-    if "max_tokens" in request and "max_completion_tokens" in complaint:
-        option = "max_tokens"
-    elif "response_format" in request and about_format:
-        option = "response_format"
-    else:
-        return False
-    _unsupported.add((live.MORI_BASE_URL, request["model"], option))
-    return True
-
-
-def _ledger_entry(question: Question, model: str) -> ModelCall:
-    size = len((question.instructions + question.material + json.dumps(question.schema)).encode())
+def _ledger_entry(question: Question, model: str, output_tokens: int) -> ModelCall:
+    size = len((question.text + json.dumps(question.schema)).encode())
     return ModelCall(
         project=question.project,
         owner_id=question.owner_id,
@@ -202,44 +178,5 @@ def _ledger_entry(question: Question, model: str) -> ModelCall:
         model=model[:200],
         bytes_sent=size + len(question.image_url),
         input_tokens=budget.estimate_tokens(size) + (IMAGE_TOKENS if question.image_url else 0),
-        output_tokens=question.max_tokens,
+        output_tokens=output_tokens,
     )
-
-
-def _read(body: str, call: ModelCall) -> Reply:
-    try:
-        answer = json.loads(body)
-        choice, usage = answer["choices"][0], answer.get("usage") or {}
-        text = choice["message"].get("content") or ""
-        text = text if isinstance(text, str) else "".join(part.get("text", "") for part in text)
-        input_tokens = int(usage.get("prompt_tokens") or call.input_tokens)
-        output_tokens = int(
-            usage.get("completion_tokens") or budget.estimate_tokens(len(text.encode()))
-        )
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        cause = f"The model's endpoint sent no completion: {_excerpt(_complaint(body))}"
-        budget.settle(call, call.input_tokens, 0, cause)
-        raise ModelFailure(cause) from error
-    budget.settle(call, abs(input_tokens), abs(output_tokens), "ok")
-    return Reply(text[:_REPLY_CHARACTERS], choice.get("finish_reason") == "length", call)
-
-
-def _complaint(body: Any) -> str:
-    """The words in a provider's error, without the JSON or the page around them."""
-    if isinstance(body, str):
-        try:
-            parsed = json.loads(body)
-        except (ValueError, RecursionError):
-            return strip_tags(body[:4_000]) if body.lstrip().startswith("<") else body
-        return _complaint(parsed) if isinstance(parsed, dict | list) else body
-    if isinstance(body, list) and body:
-        return _complaint(body[0])
-    names = ("error", "errors", "message", "detail", "msg", "code", "type")
-    found = [body[name] for name in names if body.get(name)] if isinstance(body, dict) else []
-    return _complaint(found[0]) if found else "it gave no reason"
-
-
-def _excerpt(text: str) -> str:
-    if live.MORI_API_KEY:  # Providers quote the key that they refuse.
-        text = text.replace(live.MORI_API_KEY, "[REDACTED:api_key]")
-    return one_line(scrub(text, 2_000), 200)

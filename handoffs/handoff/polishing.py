@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from dreaming.distillers.model import strict_object, strings
 from dreaming.llm import gateway
+from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_object
 from handoffs.handoff.wording import describe_work
 from handoffs.models import Handoff
@@ -37,7 +38,7 @@ def polish_waiting() -> None:
 
 
 def _polish(handoff: Handoff) -> None:
-    question = gateway.Question(
+    question = Question(
         purpose="handoff",
         subject=f"handoff {handoff.code}",
         project=handoff.project,

@@ -23,13 +23,11 @@ def model_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     form, error = ModelForm(None if "test" in request.POST else request.POST or None), ""
     try:
         if "test" in request.POST:
-            gateway.try_out(_TEST)
-            messages.success(request, f"{gateway.model_for('dream')} answered.")
+            messages.success(request, gateway.try_out(_TEST))
             return redirect("settings")
         if form.is_valid():
-            if is_tested := form.needs_a_test:
-                gateway.try_out({**form.changes, **_TEST})
-            messages.success(request, "The model answered. " * is_tested + form.save(actor))
+            learned = gateway.try_out({**form.changes, **_TEST}) if form.needs_a_test else ""
+            messages.success(request, f"{learned} {form.save(actor)}".strip())
             return redirect("settings")
     except Refusal as refusal:
         error = str(refusal) + " Nothing was stored." * form.is_bound

@@ -80,7 +80,14 @@ def handles():
         for model in apps.get_models()
         if model._meta.app_label in ("memories", "governance", "ingest", "dreaming", "handoffs")
         and model._meta.model_name
-        not in ("auditentry", "passage", "indexeditem", "historicalmemory", "dailyspend")
+        not in (
+            "auditentry",
+            "passage",
+            "indexeditem",
+            "historicalmemory",
+            "dailyspend",
+            "modeltraits",
+        )
         for pk in model.objects.order_by("pk").values_list("pk", flat=True)[:2]
     }
     codes = [

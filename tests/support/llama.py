@@ -1,6 +1,7 @@
-"""A real llama.cpp server, with SmolLM2-135M converted to its file format on first use."""
+"""Real llama.cpp and Ollama servers, with SmolLM2-135M converted for them on first use."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import gguf
@@ -22,6 +23,24 @@ class Llama(Service):
 
     def is_ready(self):
         return super().is_ready() and requests.get(f"http://127.0.0.1:{self.port}/health").ok
+
+
+class Ollama(Service):
+    def command(self):
+        home, address = self.folder, f"127.0.0.1:{self.port}"
+        settings = f"OLLAMA_HOST={address} OLLAMA_CONTEXT_LENGTH=2048 OLLAMA_NO_CLOUD=1"
+        self.ollama = ["env", f"HOME={home}", *settings.split()]
+        self.ollama.append(program("ollama", TOOLS / "ollama" / "bin"))
+        return [*self.ollama, "serve"]
+
+    def add_model(self, name):
+        recipe = Path(self.folder, "Modelfile")
+        recipe.write_text(
+            f"FROM {_model_file()}\nPARAMETER num_thread 1\nPARAMETER temperature 0\n"
+        )
+        subprocess.run(
+            [*self.ollama, "create", name, "-f", recipe], check=True, capture_output=True
+        )
 
 
 def _model_file():

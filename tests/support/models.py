@@ -59,21 +59,24 @@ class Scripted(ThreadingHTTPServer):
 
 
 class Provider(Scripted):
-    """What Mori's gateway talks to. A reply is text, HANG, or (status, body, headers).
-
-    The last reply repeats.
+    """What Mori's gateway talks to. A reply is text, HANG, (status, body, headers), or a
+    function from the request to one of those. The last reply repeats.
     """
 
     def __init__(self):
         super().__init__()
         self.replies, self.requests, self.headers = ['{"memories": []}'], [], []
+        self.pages = {}  # What a GET of each path gives.
 
     def answer(self, path, body, request):
+        if request.command == "GET":
+            return (200, self.pages[path], {}) if path in self.pages else (404, {}, {})
         self.requests.append(body)
         self.headers.append(request.headers)
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
         if reply is HANG:
             return self.hang()
+        reply = reply(body) if callable(reply) else reply
         return reply if isinstance(reply, tuple) else completion(reply)
 
 

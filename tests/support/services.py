@@ -29,7 +29,11 @@ def program(name, *folders):
 
 
 class NoOutsideData(pytest.skip.Exception):
-    """The one skip that CI allows."""
+    """CI allows this skip."""
+
+
+class NoKey(pytest.skip.Exception):
+    """And this one, of a test that spends someone's money."""
 
 
 def outside_data(*parts):

@@ -6,8 +6,10 @@ import shutil
 import sys
 from argparse import ArgumentParser
 
-from mori.config import AGENTS, store_settings
+from mori.config import AGENTS, endpoint, store_settings
 from mori.core.commands import MoriCommand, explained, start_django
+from mori.core.errors import Refusal
+from mori.providers import PROVIDERS
 from mori_client.commands.common import Options
 from mori_client.common.errors import ClientError
 from mori_client.harnesses import get_harness
@@ -21,8 +23,8 @@ def _ask(question: str, *, hidden: bool = False) -> str:
 
 @explained
 def set_up(options: Options) -> None:
-    """Give the server a language model. Asks for an OpenAI-compatible endpoint, a key and a model,
-    tests them with one small call, and stores them."""
+    """Give the server a language model. Asks for a provider or an OpenAI-compatible endpoint, a key
+    and a model, tests them with one small call, and stores them."""
     names = ("BASE_URL", "API_KEY", "MODEL", "AGENT", "AGENT_PATH")
     values = {f"MORI_{name}": "" for name in names}
     overridden = [name for name in values if os.environ.get(name)]
@@ -33,12 +35,16 @@ def set_up(options: Options) -> None:
         values["MORI_AGENT_PATH"] = _folders_of(get_harness(agent).program)
         _try_out(values)
     elif not options.off:
-        endpoint = options.endpoint or _ask("Endpoint, such as http://localhost:11434/v1")
+        named = options.endpoint or _ask(f"An endpoint's URL, or one of {', '.join(PROVIDERS)}")
+        try:
+            address = endpoint(named)
+        except ValueError as error:
+            raise ClientError(f"{named!r} is not an endpoint: {error}.") from error
         key = _ask("Key (none for a local endpoint)", hidden=True)
         model = options.model or _ask("Model")
-        if not endpoint or not model:
+        if not address or not model:
             raise ClientError("An endpoint and a model are both needed. Nothing was stored.")
-        values |= {"MORI_BASE_URL": endpoint, "MORI_API_KEY": key, "MORI_MODEL": model}
+        values |= {"MORI_BASE_URL": address, "MORI_API_KEY": key, "MORI_MODEL": model}
         _try_out(values)
     store_settings(values)
     _drop_what_the_browser_set(values)
@@ -70,10 +76,9 @@ def _try_out(values: dict[str, str]) -> None:
     from dreaming.llm import gateway
 
     try:  # Even the empty ones: an older key must not be sent.
-        gateway.try_out({**values, "MORI_BASE_URL": values["MORI_BASE_URL"].rstrip("/")})
-    except gateway.ModelFailure as failure:
+        print(gateway.try_out(values))
+    except Refusal as failure:
         raise ClientError(f"{failure} Nothing was stored.") from failure
-    print(f"{values['MORI_MODEL']} answered.")
 
 
 class Command(MoriCommand):
@@ -82,6 +87,13 @@ class Command(MoriCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--endpoint", metavar="URL", help="asked for if left out")
+        parser.add_argument(
+            "--provider",
+            dest="endpoint",
+            choices=PROVIDERS,
+            metavar="NAME",
+            help=f"in place of a URL: {', '.join(PROVIDERS)}",
+        )
         parser.add_argument("--model", help="asked for if left out; an agent has its own default")
         parser.add_argument(
             "--agent", choices=AGENTS, help="use this CLI, and its sign-in, in place of an endpoint"

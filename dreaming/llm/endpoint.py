@@ -1,0 +1,92 @@
+"""HTTP to an OpenAI-compatible endpoint, with nothing of the server's environment in it."""
+
+import json
+import ssl
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+
+from dreaming.llm.questions import Lane
+from mori.core.live import live
+from mori_client.common.hosts import is_this_machine
+
+_PLAIN_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-length",
+    "content-type",
+    "user-agent",
+}
+_LOOKUP_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    body: str
+    retry_after: str = ""
+
+
+class NoResponse(Exception):
+    def __init__(self, what_happened: str, *, was_sent: bool) -> None:
+        super().__init__(what_happened)
+        self.was_sent = was_sent
+
+
+def complete(request: dict[str, Any], lane: Lane) -> Response:
+    import openai
+
+    try:
+        with _client(lane, live.MORI_LLM_CALL_TIMEOUT) as client:
+            response = client.chat.completions.with_raw_response.create(**request).http_response
+    except openai.APIStatusError as error:
+        response = error.response
+    except openai.OpenAIError as error:
+        was_sent = not type(error.__cause__).__name__.startswith(("Connect", "Proxy"))
+        timed_out = was_sent and isinstance(error, openai.APITimeoutError)
+        what = "timed out" if timed_out else "hung up" if was_sent else "cannot be reached"
+        raise NoResponse(what, was_sent=was_sent) from error
+    return Response(response.status_code, response.text, response.headers.get("Retry-After", ""))
+
+
+def look_up(url: str, lane: Lane) -> Any:
+    """The JSON at one of the endpoint's own URLs, or None: few have all of them."""
+    import openai
+
+    try:
+        with _client(lane, _LOOKUP_SECONDS) as client:
+            return json.loads(client.get(url, cast_to=bytes))
+    except (openai.OpenAIError, ValueError, RecursionError):
+        return None
+
+
+def _client(lane: Lane, timeout: float) -> Any:
+    import openai
+
+    key, headers = live.MORI_API_KEY, {}
+    if settings.MORI_PROVIDER_MODE == "bifrost":
+        key = headers["x-bf-vk"] = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
+    headers["authorization"] = f"Bearer {key or 'none'}"
+    host = urlsplit(live.MORI_BASE_URL).hostname or ""
+
+    def drop_foreign_headers(request: Any) -> None:
+        # The library adds headers from OPENAI_* variables, which are meant for OpenAI alone.
+        for name in set(request.headers) - _PLAIN_HEADERS - headers.keys():
+            if not name.startswith("x-stainless-"):  # It reads some of its own back.
+                del request.headers[name]
+
+    return openai.OpenAI(
+        base_url=live.MORI_BASE_URL,
+        api_key=key or "none",
+        max_retries=0,
+        timeout=timeout,
+        default_headers={name.title(): value for name, value in headers.items()},
+        http_client=openai.DefaultHttpxClient(
+            trust_env=not is_this_machine(host),
+            verify=ssl.create_default_context() if is_this_machine(host) else True,
+            event_hooks={"request": [] if host == "api.openai.com" else [drop_foreign_headers]},
+        ),
+    )

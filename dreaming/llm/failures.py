@@ -1,0 +1,94 @@
+"""The ways in which a call fails, told apart by what providers answer."""
+
+import json
+import re
+from typing import Any
+
+from django.utils.html import strip_tags
+
+from mori.core.errors import Unavailable
+from mori.core.live import live
+from mori_client.common.redaction import scrub
+from mori_client.common.text import one_line
+
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](?:quota|balance|credits|funds)|credit balance is too low|billing_hard_limit"
+    r"|(?:available|any) credits|spending limit|specified (?:\w+ )?API usage limits",
+    re.IGNORECASE,
+)
+_DAILY_QUOTA = re.compile(r"RequestsPerDay|TokensPerDay|per[- ]day", re.IGNORECASE)
+_FILTERED = re.compile(
+    r"content[_ ](?:filter|policy|management policy|exists risk)|was flagged|violates usage",
+    re.IGNORECASE,
+)
+_TOO_LONG = re.compile(
+    r"context[_ ](?:length|size|window|limit)|prompt is too long|maximum prompt length"
+    r"|input token count|reduce (?:the length of the messages|your message size)",
+    re.IGNORECASE,
+)
+_A_DAY_S_QUOTA_IS_CHECKED_EVERY = 4 * 3_600
+
+
+class ModelFailure(Unavailable):
+    def __init__(self, detail: str, retry_after: float = 0, provider_status: int = 0) -> None:
+        super().__init__(detail)
+        self.retry_after, self.provider_status = retry_after, provider_status
+
+
+class CutOff(ModelFailure):
+    """The reply ran out of room."""
+
+
+class FinalFailure(ModelFailure):
+    """Asking again would change nothing."""
+
+
+class OutOfQuota(FinalFailure):
+    """Nothing will be answered until someone pays."""
+
+
+class Declined(FinalFailure):
+    """This material will not be answered, though other material will."""
+
+
+class TooLong(FinalFailure):
+    """The question does not fit the model's window."""
+
+
+def failure_of(status: int, body: str, retry_after: str = "") -> ModelFailure:
+    said = f"answered {status}: {excerpt(complaint(body))}"
+    body = body[:8_000]
+    if status == 402 or (status < 500 and _NO_CREDIT.search(body)):
+        return OutOfQuota(f"The provider's quota or credit is used up. It {said}", 0, status)
+    if status in (400, 403) and _FILTERED.search(body):
+        return Declined(f"The provider's content filter stopped the call. It {said}", 0, status)
+    if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(body)):
+        return TooLong(f"The call does not fit the model's context window. It {said}", 0, status)
+    seconds = int(retry_after) if retry_after.isdecimal() else 0
+    if status == 429 and _DAILY_QUOTA.search(body):
+        seconds = max(seconds, _A_DAY_S_QUOTA_IS_CHECKED_EVERY)
+        return ModelFailure(
+            f"The provider's quota for today is used up. It {said}", seconds, status
+        )
+    return ModelFailure(f"The model {said}", seconds, status)
+
+
+def complaint(body: Any) -> str:
+    """The words in a provider's error, without the JSON or the page around them."""
+    if isinstance(body, str):
+        try:
+            parsed = json.loads(body)
+        except (ValueError, RecursionError):
+            return strip_tags(body[:4_000]) if body.lstrip().startswith("<") else body
+        return complaint(parsed) if isinstance(parsed, dict | list) else body
+    if isinstance(body, list) and body:
+        return complaint(body[0])
+    names = ("error", "errors", "message", "detail", "msg", "code", "type")
+    found = [body[name] for name in names if body.get(name)] if isinstance(body, dict) else []
+    return complaint(found[0]) if found else "it gave no reason"
+
+
+def excerpt(text: str) -> str:
+    if live.MORI_API_KEY:  # Providers quote the key that they refuse.
+        text = text.replace(live.MORI_API_KEY, "[REDACTED:api_key]")
+    return one_line(scrub(text, 2_000), 200)

@@ -1,0 +1,110 @@
+"""Fits a request to what its model has shown of itself, and learns from each answer."""
+
+import hashlib
+import re
+from typing import Any
+
+from dreaming.llm.budget import BYTES_PER_TOKEN, estimate_tokens
+from dreaming.llm.completions import Completion
+from dreaming.llm.endpoint import Response
+from dreaming.llm.questions import IMAGE_TOKENS, Question
+from dreaming.models import ModelTraits
+from mori.core.live import live
+
+FIRST_THINKING_ROOM, MOST_THINKING_ROOM = 8_000, 32_000
+_SHORTEST_ANSWER = 256
+_REFUSALS = {
+    "max_tokens": re.compile(r"(?:use|did you mean)\W+max_completion_tokens", re.IGNORECASE),
+    "reasoning_effort": re.compile(r"reasoning[_ .]?effort|\bthink(?:ing)?\b", re.IGNORECASE),
+    "response_format": re.compile(
+        r"response[_ .]?format|json[_ ]?(?:schema|mode)|structured[_ ]output"
+        r"|\b(?:schema|grammar)\b",
+        re.IGNORECASE,
+    ),
+}
+_LONGEST_ANSWER = re.compile(
+    r"max_(?:completion_)?tokens\b.{0,120}?(?:at most|equal to|\[1,|>|<=) ?`?(\d{3,7})\b"
+)
+
+
+def traits_of(model: str) -> ModelTraits:
+    return ModelTraits.objects.filter(key=_key(model)).first() or ModelTraits(key=_key(model))
+
+
+def forget(model: str) -> None:
+    ModelTraits.objects.filter(key=_key(model)).delete()
+
+
+def _key(model: str) -> str:
+    return hashlib.sha256(f"{live.MORI_AGENT or live.MORI_BASE_URL}\n{model}".encode()).hexdigest()
+
+
+def window_of(traits: ModelTraits) -> int | None:
+    return min(filter(None, (live.MORI_MODEL_WINDOW, traits.window)), default=None)
+
+
+def answer_room(traits: ModelTraits, max_tokens: int) -> int:
+    """The most tokens that one call may write, thinking included."""
+    limits = (max_tokens + traits.thinking_room, traits.longest_answer, window_of(traits))
+    return min(filter(None, limits))
+
+
+def question_room(traits: ModelTraits, max_tokens: int) -> int | None:
+    """How many bytes of question leave the answer its share of the window. None: any number."""
+    if (window := window_of(traits)) is None:
+        return None
+    share = window // 2 if traits.thinking_room else window // 4
+    tokens = window - min(answer_room(traits, max_tokens), share) - estimate_tokens(0)
+    return tokens * BYTES_PER_TOKEN
+
+
+def request_for(question: Question, model: str, traits: ModelTraits) -> tuple[dict[str, Any], int]:
+    """The request, and the most tokens that it lets the model write."""
+    content: Any = question.material
+    if question.image_url:
+        image = {"type": "image_url", "image_url": {"url": question.image_url}}
+        content = [{"type": "text", "text": question.material}, image]
+    messages = [
+        {"role": "system", "content": question.instructions},
+        {"role": "user", "content": content},
+    ]
+    room = answer_room(traits, question.max_tokens)
+    if window := window_of(traits):
+        asked = estimate_tokens(len(question.text.encode())) + IMAGE_TOKENS * bool(
+            question.image_url
+        )
+        room = min(room, max(window - asked, _SHORTEST_ANSWER))
+    request: dict[str, Any] = {"model": model, "messages": messages}
+    request["max_completion_tokens" if "max_tokens" in traits.refused_options else "max_tokens"] = (
+        room
+    )
+    # Not for every model: it would start some thinking, and others refuse it.
+    if traits.thinking_room and "reasoning_effort" not in traits.refused_options:
+        request["reasoning_effort"] = "low"
+    if question.schema and "response_format" not in traits.refused_options:
+        schema = {"name": question.purpose, "schema": question.schema, "strict": True}
+        request["response_format"] = {"type": "json_schema", "json_schema": schema}
+    return request, room
+
+
+def learn_from_refusal(traits: ModelTraits, request: dict[str, Any], response: Response) -> bool:
+    """Whether it names a part of the request that can be put another way."""
+    if response.status not in (400, 422, 501):
+        return False
+    said = response.body[:8_000]
+    for option, refusal in _REFUSALS.items():
+        if option in request and refusal.search(said):
+            traits.refused_options = [*traits.refused_options, option]
+            return True
+    if stated := _LONGEST_ANSWER.search(said):
+        traits.longest_answer = int(stated[1])
+    return bool(stated)
+
+
+def learn_from_thinking(traits: ModelTraits, completion: Completion) -> bool:
+    """Whether it ran out of room while it had thought, and may now have more."""
+    before = traits.thinking_room
+    if completion.has_thought:
+        wanted = 2 * before if completion.cut_off else before
+        traits.thinking_room = min(max(wanted, FIRST_THINKING_ROOM), MOST_THINKING_ROOM)
+    return completion.cut_off and traits.thinking_room > before

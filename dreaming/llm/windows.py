@@ -1,0 +1,74 @@
+"""A model's context window: how a server tells of it, and how a silent cut shows."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from dreaming.llm.endpoint import look_up
+from dreaming.llm.questions import Lane, Question
+from mori.core.live import live
+from mori.providers import PROVIDERS
+
+SMALLEST = 2_048  # Below this, a dream's instructions leave no room for its material.
+_LARGEST = 10**8
+# vLLM, LM Studio, Ollama and OpenRouter, Groq, Mistral.
+_FIELDS = ("max_model_len", "loaded_context_length", "context_length", "context_window")
+_STATED = re.compile(
+    r"""maximum\ (?:context|prompt)\ length\ (?:is|of)\ (\d+)
+    | (\d+)\ maximum
+    | tokens\ allowed\ \(?(\d+)
+    | context\ (?:length|size)\ (?:is\ only|of\ only|of|\()\ ?(\d+)
+    | "n_ctx":\ ?(\d+)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d_]+|\d+")
+
+
+def ask_for_window(model: str, lane: Lane) -> int | None:
+    """What the server says. Ollama and LM Studio know only once the model is loaded."""
+    sizes = (size for size in _advertised(model, lane) if isinstance(size, int))
+    return next((size for size in sizes if 0 < size < _LARGEST), None)
+
+
+def _advertised(model: str, lane: Lane) -> Iterator[object]:
+    base = live.MORI_BASE_URL
+    listed = _entry(look_up(f"{base}/models", lane), "data", model)
+    yield from map(listed.get, (*_FIELDS, "max_context_length"))
+    if base.startswith("https://") and base in PROVIDERS.values():
+        return
+    root = base.removesuffix("/v1")
+    yield _member(look_up(f"{root}/props", lane), "default_generation_settings", {}).get("n_ctx")
+    yield from map(_entry(look_up(f"{root}/api/ps", lane), "models", model).get, _FIELDS)
+    yield from map(_entry(look_up(f"{root}/api/v0/models", lane), "data", model).get, _FIELDS)
+
+
+def _member(answer: Any, name: str, default: Any) -> Any:
+    found = answer.get(name) if isinstance(answer, dict) else None
+    return found if isinstance(found, type(default)) else default
+
+
+def _entry(answer: Any, name: str, model: str) -> dict[str, Any]:
+    for entry in _member(answer, name, []):
+        if _member(entry, "id", _member(entry, "name", "")) in (model, f"{model}:latest"):
+            return dict(entry)
+    return {}
+
+
+def window_stated_in(error: str) -> int | None:
+    stated = (int(match[match.lastindex or 0][:12]) for match in _STATED.finditer(error[:8_000]))
+    return next((size for size in stated if 0 < size < _LARGEST), None)
+
+
+def window_that_cut(question: Question, model: str, tokens_read: int) -> int | None:
+    """The window, if a server that says it read so many tokens must have dropped some."""
+    if tokens_read < SMALLEST // 2 or question.image_url:
+        return None
+    is_too_few = tokens_read < len(_WORD.findall(question.text)) * 0.9  # A word is a token or more.
+    is_round = any((tokens_read + 8) % step <= 16 for step in (1_024, 2_000))
+    if not is_too_few and not is_round:
+        return None
+    if window := ask_for_window(model, question.lane):
+        # Some versions of Ollama keep half of the window.
+        is_full = tokens_read >= window - 8 or (is_round and abs(2 * tokens_read - window) <= 16)
+        return window if is_full else None
+    return tokens_read if is_too_few and is_round else None
