@@ -25,8 +25,8 @@ class Traces:
         forms |= {" ".join(text.split()), slugify(text).replace("_", "-")}
         self._forms = {_folded(form) for form in forms if len(form) >= SHORTEST}
         self._probes = {probe for form in self._forms for probe in _probes_of(form)}
-        words = (word for form in forms for word in re.findall(r"[^\W_]{6,}", form))
-        self._keys = {_folded(word) for word in words if not _is_ordinary(word)}
+        keys = (word for word in re.findall(r"[^\W_]{6,}", text) if not _is_ordinary(word))
+        self._bits_of_keys = {bit for key in keys for bit in _telling_bits(_folded(key))}
 
     def may_be_in(self, value: str) -> bool:
         return any(map(_folded(value).__contains__, self._probes))
@@ -50,12 +50,7 @@ class Traces:
         begins, ends = form.startswith(piece), form.endswith(piece)
         begins_or_cut = begins or _CUT_BEFORE.search(value, max(start - 6, 0), start)
         was_cut = bool(begins_or_cut and (ends or _CUT_AFTER.match(value, end)))
-        words = re.findall(r"[^\W_]{6,}", piece)
-        has_a_key = any(
-            not word.isalpha() or len(word) >= _PROBE
-            for word in words
-            if any(word in key for key in self._keys)
-        )
+        has_a_key = not self._bits_of_keys.isdisjoint(_telling_bits(piece))
         is_long = len(piece) >= _LONG_PIECE
         return (begins and ends) or was_cut + has_a_key + is_long >= 2
 
@@ -67,6 +62,15 @@ def _folded(text: str) -> str:
 
 def _is_ordinary(word: str) -> bool:
     return word.isalpha() and len(word) < 16 and (word[1:].islower() or word.isupper())
+
+
+def _telling_bits(text: str) -> Iterator[str]:
+    """Each stretch that is too long, or has too odd a character, to be shared by chance."""
+    for at in range(len(text) - SHORTEST + 1):
+        if not text[at : at + SHORTEST].isalpha():
+            yield text[at : at + SHORTEST]
+        elif at + _PROBE <= len(text):
+            yield text[at : at + _PROBE]
 
 
 def _probes_of(form: str) -> set[str]:

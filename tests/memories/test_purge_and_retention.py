@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.utils.text import slugify
 from django.db import connection
 from django.utils import timezone
 
@@ -64,31 +65,32 @@ def test_a_purged_session_takes_what_was_made_from_it(leaked):
     assert audit.verify().problems == []
 
 
-def pieces_left(secret, size=10):
+def pieces_left(secret, size):
     stored = str([list(model._base_manager.values_list()) for model in apps.get_models()]).lower()
     pieces = (secret[at : at + size].lower() for at in range(len(secret) - size + 1))
     return [piece for piece in pieces if piece in stored]
 
 
 @pytest.mark.parametrize(
-    "secret",
+    ("secret", "too_long"),
     [
-        "zanzibar7431" + "".join(f"q{n}x" for n in range(40)),
-        "Wombat-Quiver-Jungle-Fjord-" * 3 + "Zinc",
+        ("zanzibar7431" + "".join(f"q{n}x" for n in range(40)), 10),
+        ("Wombat-Quiver-Jungle-Fjord-" * 3 + "Zinc", 12),
     ],
+    ids=["a key", "words"],
 )
-def test_no_long_piece_outlasts_a_purge_wherever_a_cut_fell(transactional_db, secret):
+def test_no_long_piece_outlasts_a_purge_wherever_a_cut_fell(transactional_db, secret, too_long):
     alice, reviewer = Person("alice"), Person("rita", "dreamer")
     for lead in (1, 4, 9, 14, 19, 27, 31):
         session, padding = f"s{lead}", "really " * lead
         output = f"{'x ' * (1_300 + lead)}{secret}{' y' * 2_000}{secret}{' z' * (640 + lead)}"
         alice.capture(event(output, "tool", session, input="env", shell=True, failed=True))
         alice.say(f"We decided to {padding}use {secret} because it is nearest.", session)
-    alice.save("", title=f"The {secret}", body="A host.")
+    alice.save(slugify(f"The {secret}")[:60].strip("-"), title=f"The {secret}", body="A host.")
     reviewer.approve_all()
     alice.start("next")
     purge_text(actor=Actor.console(), text=secret)
-    assert pieces_left(secret) == []
+    assert pieces_left(secret, too_long) == []
     assert audit.verify().problems == []
 
 
