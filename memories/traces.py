@@ -1,9 +1,11 @@
 """Finds what is left of a leaked string: whole copies, and the pieces that a cut has left."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
 from os.path import commonprefix
+from urllib.parse import quote, quote_plus
 
 from django.utils.text import slugify
 
@@ -11,7 +13,8 @@ SHORTEST = 6
 _PROBE = 8  # The shortest piece that is looked for.
 _LONG_PIECE = 12
 _MOST_PROBES = 40
-_CUT_AFTER = re.compile(r"\s*(?:…|\.\.\.|\[…|\Z)")
+# Or a name was cut, and then numbered.
+_CUT_AFTER = re.compile(r"\s*(?:…|\.\.\.|\[…|\Z)|(?:(?<=-)|-)(?:from-)?\d[\d-]*(?![\w-])")
 _CUT_BEFORE = re.compile(r"(?:…|\.\.\.|…\]|\A)\s*\Z")
 
 
@@ -23,6 +26,7 @@ class Traces:
         # As JSON spells it, as a title has it on one line, and as a title's words appear in a name.
         forms = {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
         forms |= {" ".join(text.split()), slugify(text).replace("_", "-")}
+        forms |= {quote(text, safe=""), quote_plus(text), html.escape(text)}  # In a URL or a page.
         self._forms = {_folded(form) for form in forms if len(form) >= SHORTEST}
         self._probes = {probe for form in self._forms for probe in _probes_of(form)}
         keys = (word for word in re.findall(r"[^\W_]{6,}", text) if not _is_ordinary(word))

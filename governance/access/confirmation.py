@@ -17,7 +17,7 @@ from django.urls import reverse
 from mori.core.sealing import seal, unseal
 
 CONFIRMATION_SECONDS = 900
-_HELD = "held_form"
+_HELD, _MOST_HELD = "held_forms", 10  # One for each tab that is waiting.
 _RESUME = re.compile(r"(?:^|&)resume=\w+$")
 
 
@@ -35,12 +35,13 @@ def to_confirmation(request: HttpRequest) -> HttpResponse:
     if request.method == "POST" and request.user.is_authenticated:
         after += f"{'&' if '?' in after else '?'}resume={secrets.token_hex(16)}"
         form = seal(json.dumps(list(request.POST.lists())))  # It may hold a provider's key.
-        request.session[_HELD] = {"path": after, "form": form}
+        held = [*request.session.get(_HELD, {}).items(), (after, form)]
+        request.session[_HELD] = dict(held[-_MOST_HELD:])
     return redirect(f"{reverse('confirm')}?{urlencode({'next': after})}")
 
 
 def holds_form_for(request: HttpRequest, path: str) -> bool:
-    return bool(request.session.get(_HELD, {}).get("path") == path)
+    return path in request.session.get(_HELD, {})
 
 
 class HeldFormMiddleware:
@@ -60,10 +61,13 @@ class HeldFormMiddleware:
         query = request.META.get("QUERY_STRING", "")
         if not _RESUME.search(query):
             return
-        is_held = request.method == "GET" and holds_form_for(request, request.get_full_path())
+        sealed = ""
+        if request.method == "GET" and holds_form_for(request, request.get_full_path()):
+            sealed = request.session[_HELD].pop(request.get_full_path())
+            request.session.modified = True
         request.META["QUERY_STRING"] = query = _RESUME.sub("", query)
         request.GET = QueryDict(query)
-        if is_held and (fields := unseal(request.session.pop(_HELD)["form"])):
+        if sealed and (fields := unseal(sealed)):
             form = QueryDict(mutable=True)
             for name, values in json.loads(fields):
                 form.setlist(name, values)

@@ -207,7 +207,7 @@ def find_key(secret: str) -> ApiKey:
         raise Unauthorized("This key is not known here.")
     if key.status != "active":
         raise Unauthorized(f"This key is {key.status}.")
-    if not current and (key.previous_until or now) <= now:
+    if not current and not key.is_overlapping:
         raise Unauthorized("This key was rotated. Connect again with its new secret.")
     if not key.last_used_at or now - key.last_used_at > _LAST_USE_PRECISION:
         # Only if no rotation has come between.

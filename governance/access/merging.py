@@ -1,7 +1,7 @@
 """Merging one project into another. Wherever their policies differ, the stricter holds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -68,6 +68,8 @@ class Merge:
                 rights = actor_for(user)
                 if not rights.can_see(project.pk, project.access):
                     yield f"{user} will see what is in {project}."
+                elif not actor_for(user, read_only=True).can_see(project.pk, project.access):
+                    yield f"{user}'s agents will see what is in {project}."
                 if trusted and not rights.can_review(project.pk):
                     yield f"{user} will review what is in {project}."
         for user in _members_of(self.source, self.target):
@@ -77,7 +79,10 @@ class Merge:
     def _for_keys_and_chats(self) -> Iterator[str]:
         for project, other in ((self.source, self.target), (self.target, self.source)):
             for key in _keys_of(project).exclude(projects=other):
-                yield f"The key {key}, confined to {project}, will reach what is in {other} too."
+                rights = replace(actor_for(key.owner, key), confined_to=None, member_of=frozenset())
+                reaches = key.owner in self.members or rights.can_see(0, str(self.policy["access"]))
+                outcome = f"reach what is in {other} too" if reaches else "no longer reach it"
+                yield f"The key {key}, confined to {project}, will {outcome}."
         if chats := Channel.objects.filter(project=self.source).count():
             yield f"Notifications about {self.source} end, for {count(chats, 'chat')}."
 

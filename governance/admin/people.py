@@ -36,7 +36,10 @@ class PersonForm(MergesByField, forms.ModelForm[User]):
         help_text="Manages people, keys and projects, and sees and reviews all.",
     )
     is_active = forms.BooleanField(
-        label="Active", required=False, initial=True, help_text="If off, their keys stop too."
+        label="Active",
+        required=False,
+        initial=True,
+        help_text="If off, their keys stop too. They work again when it is back on.",
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -42,6 +42,11 @@ class ApiKey(models.Model):
         return self.name
 
     @property
+    def is_overlapping(self) -> bool:
+        """Whether the secret from before its last rotation still works."""
+        return bool(self.previous_until and self.previous_until > timezone.now())
+
+    @property
     def status(self) -> str:
         if self.revoked_at:
             return "revoked"

@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from governance.access.confirmation import needs_confirmation, to_confirmation
 from governance.notifications import channels
 from governance.notifications.sending import send_test
 from governance.notifications.topics import TOPICS
@@ -16,6 +17,8 @@ from mori.core.views import page, posted, public_url, whole_number
 @page
 def notifications_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     theirs, error, status = channels.channels_of(actor).select_related("project"), "", 200
+    if request.POST.get("action") in ("subscribe", "add") and needs_confirmation(request):
+        return to_confirmation(request)
     if request.method == "POST":
         try:
             messages.success(request, _change(request, actor))

@@ -100,14 +100,13 @@ def _last_reply(tail: str) -> str:
 
 
 def _id_for(actor: Actor, session_id: str, event: HookEvent) -> str:
-    """A harness may give a later call the same id. Then only their content tells them apart."""
+    """A harness may give a later call the same id. Then its turn and content tell them apart."""
     first = event_id(session_id, call := event.get("call", ""))
     stored = Event.objects.filter(uid=f"{actor.user_id}:{first}") if call else Event.objects.none()
     for earlier in stored.select_related("session__project"):
         now = scrub_event(event, earlier.session.project.extra_patterns)
-        if (content := (now.get("input"), now["text"])) != (
-            earlier.data.get("input"),
-            earlier.text,
-        ):
-            return event_id(session_id, f"{call}#{content}")
+        content = now.get("input"), now["text"]
+        turns = earlier.session.events.filter(kind=Event.Kind.PROMPT, number__gt=earlier.number)
+        if (later := turns.count()) or content != (earlier.data.get("input"), earlier.text):
+            return event_id(session_id, f"{call}#{later}#{content}")
     return first

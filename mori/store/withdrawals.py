@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from governance.access import keys, people
-from governance.models import ApiKey
+from governance.models import ApiKey, Invitation
 from memories import audit
 from mori.core.actors import Actor
 from mori.core.errors import Conflict
@@ -20,6 +20,7 @@ class Withdrawals:
     digests: dict[Row, str] = field(default_factory=dict)
     revoked: set[Row] = field(default_factory=set)
     suspended: set[Row] = field(default_factory=set)
+    open_links: set[str] = field(default_factory=set)
 
     @classmethod
     def in_the_store(cls) -> "Withdrawals":
@@ -31,6 +32,7 @@ class Withdrawals:
             {(pk, made): digest for pk, made, digest, _ in rows},
             {(pk, made) for pk, made, _, revoked_at in rows if revoked_at},
             set(User.objects.filter(is_active=False).values_list("pk", "date_joined")),
+            set(Invitation.objects.values_list("digest", flat=True)),
         )
 
     def apply(self) -> list[str]:
@@ -53,6 +55,8 @@ class Withdrawals:
         for user in User.objects.filter(is_active=True):
             if (user.pk, user.date_joined) in self.suspended:
                 lines.append(_suspend(actor, user))
+        if Invitation.objects.exclude(digest__in=self.open_links).delete()[0]:
+            lines.append("Sign-in links in the backup may have been used since, so none works.")
         if unknown:
             lines.append(
                 "Nothing here says whether these keys were revoked after the backup, so they work:"

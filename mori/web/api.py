@@ -1,5 +1,6 @@
 """Routes about the server as a whole."""
 
+import hashlib
 from datetime import datetime
 
 from django.db.models import Max, Prefetch
@@ -11,7 +12,7 @@ from handoffs.handoff.actions import list_handoffs
 from handoffs.handoff.offering import undelivered
 from ingest.models import Session
 from memories import audit
-from memories.models import AuditHead, Project
+from memories.models import AuditEntry, AuditHead, Project
 from memories.search.embeddings import embedder
 from mori.core.api import Route, documented
 from mori.core.serializers import shape
@@ -19,13 +20,13 @@ from mori_client import VERSION
 
 
 class WhoAmI(Route):
-    @documented(shape("Caller", key=str, role=str, user=str, version=str))
+    @documented(shape("Caller", key=str, role=str, user=str, version=str, store=str))
     def get(self, request: Request) -> Response:
-        """The key that you are using."""
-        actor = self.actor
-        return Response(
-            {"key": actor.name, "role": actor.role, "user": actor.user_name, "version": VERSION}
-        )
+        """The key that you are using. `store` stays the same wherever this store is moved."""
+        actor, first_entry = self.actor, AuditEntry.objects.order_by("pk").values_list("hash")
+        caller = {"key": actor.name, "role": actor.role, "user": actor.user_name}
+        store = hashlib.sha256(repr(first_entry.first()).encode()).hexdigest()[:16]
+        return Response({**caller, "version": VERSION, "store": store})
 
 
 class ProjectList(Route):

@@ -9,7 +9,7 @@ from contextlib import suppress
 from mori_client.commands.common import Commands, Options, add_command, own_command
 from mori_client.commands.mcp_bridge import Bridge
 from mori_client.common.errors import ClientError
-from mori_client.common.home import read_state
+from mori_client.common.home import fingerprint, read_state
 from mori_client.common.text import count
 from mori_client.config import load_config, update_config
 from mori_client.hooks import backlog, spool
@@ -55,11 +55,18 @@ def connect(options: Options) -> None:
     old = spool.destination(
         before.get("server", "").strip().rstrip("/"), before.get("key", "").strip()
     )
+    store, old_store = fingerprint(str(caller.get("store"))), before.get("store")
     if not spool.is_same_server(old, new):
         backlog.leave_server(old)
         forget_copies()
-    update_config(server=url, key=key)
-    backlog.unpark(new)
+    elif "store" in caller and old_store not in (
+        None,
+        store,
+    ):  # Another server, at the same address.
+        backlog.leave_server(str(old_store), whatever_they_say=True)
+        forget_copies()
+    update_config(server=url, key=key, store=store if "store" in caller else None)
+    backlog.unpark(f"{new}-{store}")
     if getattr(options, "bring_spool", False):
         backlog.redirect_parked()
     print(f"Connected to {url} as {caller['user']}, with the {caller['role']} key {caller['key']}.")

@@ -69,11 +69,11 @@ def redirect_parked() -> None:
             write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
 
 
-def leave_server(old: str) -> None:
+def leave_server(old: str, *, whatever_they_say: bool = False) -> None:
     """All that waits was meant for it, though an older client's events do not say so."""
     retry()
     for name in spool.waiting():
-        event = spool.read(name)
+        event = None if whatever_they_say else spool.read(name)
         park(name, (event and event.get("local", {}).get("server")) or old)
 
 

@@ -75,7 +75,8 @@ def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) 
     found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
     position = events.index(ending)
     for event in reversed(found):
-        identity = {"id": event_id(ending["session_id"], event["call"]), "kind": event["kind"]}
+        call = f"{event['call']}@{event['at']}"  # An earlier call may have had its id.
+        identity = {"id": event_id(ending["session_id"], call), "kind": event["kind"]}
         whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
         events.insert(position, cast(SentEvent, whole))
 

@@ -1,5 +1,6 @@
 """Sends the spool in batches. An event that cannot be sent holds up no other."""
 
+import socket
 import time
 from contextlib import suppress
 
@@ -19,13 +20,14 @@ BATCH_EVENTS = 200
 BATCH_CHARACTERS = 600_000
 _SESSIONS_NOTICED = 5
 # These speak of the key, the address or the load, and never of what was sent.
-_NOT_ABOUT_CONTENT = (401, 404, 407, 408, 421, 429)
+_NOT_ABOUT_CONTENT = (401, 404, 407, 408, 421, 429, 503, 504)
+_NOT_REACHED = (socket.timeout, socket.gaierror, ConnectionRefusedError)
 
 unsent: list[SentEvent] = []  # What this process could neither spool nor send.
 
 
 def send_spool(server: Server, *, deadline: float, git_timeout: float) -> int:
-    sent, size = 0, BATCH_EVENTS
+    sent, size, suspect = 0, BATCH_EVENTS, ""
     while (names := spool.waiting()[:size]) and time.monotonic() < deadline:
         try:
             sent += _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
@@ -33,6 +35,9 @@ def send_spool(server: Server, *, deadline: float, git_timeout: float) -> int:
             if not _is_about_content(server, error):
                 note_status(error=str(error))
                 raise
+            if len(names) == 1 and not 400 <= error.status <= 500 and suspect != names[0]:
+                suspect = names[0]  # A broken connection can be chance, once.
+                continue
             if len(names) == 1:  # Narrowed down to the one event that cannot be sent.
                 spool.set_aside(names[0])
                 note_status(rejection=str(error), error="")
@@ -73,10 +78,10 @@ def _post(server: Server, events: list[SentEvent]) -> Json:
 
 
 def _is_about_content(server: Server, error: ServerError) -> bool:
-    """A firewall refuses one event with the status that a read key gets for all of them."""
+    """A firewall refuses with any status, a page of its own, or by hanging up."""
     if error.status == 413:
         return True
-    if not 400 <= error.status <= 500 or error.status in _NOT_ABOUT_CONTENT:
+    if error.status in _NOT_ABOUT_CONTENT or isinstance(error.__cause__, _NOT_REACHED):
         return False
     try:
         _post(server, [])

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import shutil
+import socket
 
 import pytest
 import requests
@@ -25,6 +26,8 @@ class Firewall(Scripted):
 
     def answer(self, path, body, request):
         if self.banned in json.dumps(body):
+            if not self.status:
+                request.connection.shutdown(socket.SHUT_RDWR)
             return self.status, "<html>Blocked</html>", {}
         with requests.Session() as session:
             session.trust_env, key = False, {"X-Api-Key": request.headers["X-Api-Key"]}
@@ -217,3 +220,39 @@ def test_the_spool_can_be_brought_to_a_server_with_a_new_address_and_key(server,
     laptop.mori("connect", server.url, "--bring-spool", input=server.key("alice"))
     laptop.mori("flush")
     assert stored(server) == ["brought"]
+
+
+@pytest.mark.parametrize("status", [0, 200, 302, 502], ids=["hangs up", "page", "redirect", "502"])
+def test_however_a_firewall_refuses_one_event_the_others_go(server, new_laptop, cleanup, status):
+    firewall = cleanup.enter_context(Firewall(server.url, "DROP TABLE"))
+    firewall.status = status
+    laptop = new_laptop("laptop", firewall.url, server.key("alice"))
+    leave_in_spool(laptop, *map(event, ["one", "DROP TABLE users", "three"]))
+    assert "Set aside, to try again later: 1 event" in laptop.mori("flush").stdout
+    assert stored(server) == ["one", "three"]
+
+
+def test_another_server_at_the_same_address_gets_none_of_the_firsts_events(
+    server, new_laptop, tmp_path, cleanup
+):
+    other = cleanup.enter_context(Mori(tmp_path / "other"))
+    tunnel, laptop = cleanup.enter_context(Firewall(server.url, "\0")), new_laptop("laptop")
+    laptop.mori("connect", tunnel.url, "--key", server.key("alice"))
+    leave_in_spool(laptop, event("for the first"))
+    tunnel.behind, key = other.url, other.key("carol")
+    assert "Kept for an earlier" in laptop.mori("connect", tunnel.url, "--key", key).stdout
+    laptop.mori("flush")
+    tunnel.behind = server.url
+    laptop.mori("connect", tunnel.url, "--key", server.key("alice"))
+    laptop.mori("flush")
+    assert (stored(server), stored(other)) == (["for the first"], [])
+
+
+def test_a_raw_call_repeated_in_a_later_turn_is_kept(server):
+    alice, outputs = server.client("alice"), ["1 failed", "passed", "1 failed"]
+    call = {"hook_event_name": "PostToolUse", "tool_use_id": "call_0", "tool_name": "Bash"}
+    for output in outputs:
+        prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "go"}
+        for payload in (prompt, *[{**call, "tool_response": output}] * 2):
+            alice.post("/api/events/raw", {"session_id": "raw", **payload}, project=SHOP)
+    assert [text for text in stored(server) if text != "go"] == outputs

@@ -44,6 +44,8 @@ def test_a_secret_goes_and_a_second_pass_changes_nothing(text):
         ('{{"name": "API_TOKEN", "value": "{}"}}', "wombat1234"),
         ("<password>{}</password>", "wombat"),
         ('<add key="ClearTextPassword" value="{}" />', "wombat"),
+        ("echo '{}' | docker login -u ci --password-stdin", "Dk39sLq0Zp"),
+        ("gh secret set STRIPE --body '{}'", "Zq81LmXw0Pk4Rt"),
         ("docker login -u ci -p {} registry.example.com", "wombat"),
         ("DB_PASSWORD_PROD={}", "wombat"),
         ("postgres://app:{}@db.example.com/app", "wom/bat+7"),

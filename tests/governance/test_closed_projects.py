@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db.migrations.state import ProjectState
 
 from governance.access import people, projects
-from governance.access.merging import merge_projects
+from governance.access.merging import merge_projects, plan_merge
 from governance.models import Proposal
 from governance.review import decisions
 from memories.models import AuditEntry, Memory, Project
@@ -139,3 +139,11 @@ def test_an_upgrade_takes_back_the_quotes_that_were_published(admin, alice, bob)
     migration.take_back_quotes(ProjectState.from_apps(apps).apps, None)
     assert "zanzibar" not in seen_by(bob)
     assert "zanzibar deal" in seen_by(alice)
+
+
+def test_a_merges_preview_says_what_becomes_of_keys(alice, reviewer):
+    old, new = make("old", [alice], access="private"), make("new", [reviewer])
+    Person("ci", projects=["new"])
+    said = plan_merge(old, new).consequences()
+    assert "The key ci, confined to new, will no longer reach it." in said
+    assert "rita's agents will see what is in old." in said

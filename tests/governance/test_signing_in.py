@@ -80,7 +80,7 @@ def test_a_held_form_runs_only_from_its_own_confirmation_and_once(admin, bob):
 def test_a_held_form_is_stored_sealed(admin):
     long_ago(with_password(admin)).post("/settings/email", {"MORI_SMTP_PASSWORD": "zanzibar"})
     (stored,) = (each.get_decoded() for each in Session.objects.all())
-    assert "held_form" in stored
+    assert "held_forms" in stored
     assert "zanzibar" not in str(stored)
 
 
@@ -189,3 +189,13 @@ def test_a_passkey_signs_in_alone_and_as_a_second_factor(server, chromium):
     press("Use a security key")
     page.wait_for_url("**/admin/")
     assert page.errors == []
+
+
+def test_each_of_two_waiting_tabs_has_its_form_carried_out(admin, alice, bob):
+    browser, forms = long_ago(with_password(admin)), []
+    for person in (alice, bob):
+        asked = browser.post(KEYS, {"action": "revoke", "_selected_action": [person.key.pk]})
+        forms.append(Page(browser.get(asked.url)).form_with("password") | {"password": PASSWORD})
+    for person, form in zip((alice, bob), forms, strict=True):
+        browser.post("/confirm", form, follow=True)
+        assert person.http.get("/api/whoami").status_code == 401

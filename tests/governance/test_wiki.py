@@ -219,3 +219,20 @@ def test_a_push_becomes_a_proposal(wiki, reviewer, tmp_path):
     git(clone, "push", "--quiet")
     wiki()
     assert [item["body"] for item in reviewer.pending()] == ["Pushed words."]
+
+
+def test_a_file_that_is_no_page_outlasts_a_purge_but_the_string_does_not(wiki, transactional_db):
+    Person("rita", "dreamer").canon("cents", "Never zanzibar7431.")
+    (wiki() / "runbooks").mkdir()
+    (wiki() / "runbooks" / "deploy.md").write_text("Run make ship with zanzibar7431.")
+    purge_text(actor=Actor.console(), text="zanzibar7431")
+    kept = wiki().parent / "not-pages" / wiki().name / "runbooks" / "deploy.md"
+    assert kept.read_text() == "Run make ship with [PURGED]."
+
+
+def test_a_position_that_cannot_be_read_stops_nothing(wiki, reviewer, tmp_path):
+    reviewer.canon("cents")
+    wiki()
+    (tmp_path / "position.json").write_text("")
+    reviewer.canon("tax")
+    assert {"cents.md", "tax.md"} <= {page.name for page in wiki().iterdir()}

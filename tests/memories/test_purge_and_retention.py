@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 from django.apps import apps
-from django.utils.text import slugify
 from django.db import connection
 from django.utils import timezone
+from django.utils.text import slugify
 
 from governance.curation.flags import flag_orphans
 from ingest.models import Document, Event
@@ -13,6 +13,7 @@ from ingest.purging import purge_session
 from memories import audit, retention
 from memories.models import Memory, Project
 from memories.purging import purge_text
+from memories.traces import Traces
 from mori.core.actors import Actor
 from mori.core.errors import Conflict, NotFound
 from tests.ingest.test_ingestion import TRANSCRIPT, ingest, upload
@@ -180,3 +181,15 @@ def test_a_purge_reaches_a_waiting_upload_and_an_ingested_transcript(transaction
     assert "Proposal" in tables_holding(LEAK)
     purge_session(actor=Actor.console(), session_id="t1")
     assert tables_holding(LEAK) == []
+
+
+@pytest.mark.parametrize(
+    ("secret", "copy", "left"),
+    [
+        ("purple monkey dishwasher", "unlock-with-purple-monkey-2", "unlock-with-[PURGED]2"),
+        ("purple monkey dishwasher", "use-purple-monkey-from-3", "use-[PURGED]from-3"),
+        ("Kx7#mQ2$vL9!", "db://u:Kx7%23mQ2%24vL9%21@host", "db://u:[PURGED]@host"),
+    ],
+)
+def test_a_numbered_name_and_a_url_hide_no_copy(secret, copy, left):
+    assert Traces(secret).replace(copy, "[PURGED]") == left

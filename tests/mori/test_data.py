@@ -75,11 +75,14 @@ def test_an_upgrade_backs_up_first_and_that_older_backup_restores(tmp_path):
 def test_a_restore_revives_no_key_and_no_person(server, tmp_path):
     agent, reviewer, other = (server.client(name) for name in ("alice", "rita2", "bob"))
     server.stop()
+    server.run("invite", "maria", "--admin")
     server.run("backup", backup := tmp_path / "backup.gz")
+    server.sql("DELETE FROM governance_invitation")  # As using the link does.
     server.run("key", "revoke", "alice")
     rotated = server.run("key", "rotate", "bob", "--overlap", "0").stdout.strip()
     server.sql("UPDATE auth_user SET is_active = FALSE WHERE username = 'rita2'")
     assert "alice was revoked after this backup" in server.run("restore", backup).stdout
+    assert not server.sql("SELECT 1 FROM governance_invitation")
     with server:
         clients = (agent, reviewer, other, Http(server.url, rotated))
         assert [each.send("GET", "/api/whoami").status_code for each in clients] == [401] * 3 + [

@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from tests.support import dialects
 
 HANG = object()
-_SHELLS = ("Bash", "bash", "exec_command", "shell_command", "run_shell_command", "run_commands")
+_SHELLS = (
+    *("Bash", "bash", "exec_command", "shell_command", "run_shell_command", "run_commands"),
+    *("Execute", "terminal"),
+)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -118,6 +121,8 @@ class AgentModel(Scripted):
     def _call(self, step, shell, tools):
         if isinstance(step, str):
             given = {"command": step, "cmd": step, "commands": [step], "description": "A step"}
+            given |= {"riskLevelReason": "A test", "riskLevel": "low", "security_risk": "LOW"}
+            given["summary"] = "A step"
             return shell, {key: value for key, value in given.items() if key in tools[shell]}
         if step and "." in step[0]:  # A deferred tool, by its namespace and name.
             return step

@@ -7,13 +7,14 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.cache import cache
 from django.db.models import Max
 from filelock import FileLock, Timeout
 
-from governance.publishing.wiki import edits
+from governance.publishing.wiki import edits, strays
 from governance.publishing.wiki.changes import changes_between, scopes_changed
 from governance.publishing.wiki.repository import Repository
 from memories.models import AuditEntry, AuditHead, Memory, Project
@@ -48,7 +49,7 @@ def synchronise(*, collect_edits: bool = False, patience: float = -1) -> int:
     root.mkdir(parents=True, exist_ok=True, mode=0o700)
     with FileLock(root / "lock", timeout=patience, mode=0o600):
         marker = root / "position.json"
-        position = json.loads(marker.read_text()) if marker.exists() else {}
+        position = _read_position(marker)
         head = AuditHead.objects.first() or AuditHead()
         latest = Memory.history.aggregate(last=Max("history_id"))["last"] or 0
         written = position.get("version", 0)
@@ -70,13 +71,21 @@ def synchronise(*, collect_edits: bool = False, patience: float = -1) -> int:
                 failures.append(f"{_folder_of(scope)}: {_cause(error)}")
         now = {"purges": head.purges, "version": latest, "behind": behind}
         if now != position:
-            write_atomically(str(marker), json.dumps(now).encode())
+            write_atomically(str(marker), json.dumps(now).encode(), durable=True)
     if failures:
         raise Unavailable(
             f"The wiki cannot be written. {'; '.join(failures)}. If that folder is damaged, move"
-            " it away, and it is written anew."
+            " it out of the wiki's folder, and it is written anew."
         )
     return found
+
+
+def _read_position(marker: Path) -> dict[str, Any]:
+    """With none that can be read, every repository is written anew."""
+    try:
+        return dict(json.loads(marker.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
 
 
 def synchronise_unattended(*, collect_edits: bool) -> None:
@@ -112,7 +121,9 @@ def after_purge(texts: Sequence[str]) -> None:
             synchronise()
         else:
             for folder in _repositories().values():
+                strays.keep(folder)
                 shutil.rmtree(folder)
+        strays.purge(texts)
 
 
 def _folder_of(scope: int) -> Path:
@@ -131,6 +142,7 @@ def _bring_up_to_date(scope: int, since: int, latest: int) -> int:
         _write_anew(scope, folder, latest)
         return 0
     repository, changes = Repository(folder), changes_between(scope, since, latest)
+    strays.keep(folder)  # Taking back an edit would take them with it.
     edited = edits.collect(scope, repository, changes)  # So that none rides along in a commit.
     if changes:
         repository.append(changes)
@@ -151,6 +163,7 @@ def _write_anew(scope: int, folder: Path, latest: int) -> None:
             refused = edits.rescue(scope, Repository(folder), changes)
         for page in filter(Path.exists, refused):
             shutil.copyfile(page, new.folder / page.name, follow_symlinks=False)
+        strays.keep(folder)
         folder.rename(scratch / "old")
     if changes or refused:
         new.folder.rename(folder)

@@ -59,6 +59,8 @@ _BEFORE_A_VALUE = (
     ),
     ("secret", "hmac", r"(?:createHmac\([\"']\w+[\"'], *|hmac\.new\(b?)(?=['\"])"),
     ("password", "sudo", r"echo (?=\S{4,64} \| sudo -S)"),
+    ("password", "password-stdin", r"(?:echo|printf) (?:-n )?(?=\S{4,200} ?\|[^\n|]{0,200}-stdin)"),
+    ("secret", "secret", rf"gh secret set {_LINE}(?<= )(?:--body|-b)[ =]"),
     ("api_key", "nuget", rf"nuget push {_LINE}(?<= )-k "),
     ("password", "chpasswd", r"echo [\"']?[\w.-]+:(?=[^\n]{0,80}chpasswd)"),
     ("password", "htpasswd", r"htpasswd -\w*b\w* (?:[\w./-]*[./][\w./-]* )?[\w.@-]+ "),
