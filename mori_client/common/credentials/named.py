@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     Span = tuple[int, int, str]
 
 _NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+_JUDGED = 200  # Characters of a value. A line of nothing but names would be slow with more.
 _QUOTES = "\"'`"
 # From the end of a name to the start of its value.
 _ASSIGNS = (
@@ -85,7 +86,7 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
         is_setting &= sign[0] in ("=", ": ", ":-") or (
             name.isupper() and not {*sign[0]} & {*"]\"'"}
         )
-        if _is_credential(text[first:last], name, kind, is_literal, is_setting):
+        if _is_credential(text[first:last][:_JUDGED], name, kind, is_literal, is_setting):
             return first, last
         if is_quoted or MASK in text[first:last]:
             return None
@@ -93,7 +94,7 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
     elif name.startswith("-") and text[end : end + 1] == " " and kind not in (MAYBE, ""):
         first, last, is_quoted = value_at(text, end + 1)
         is_in_a_command = " -" in text[max(start - 80, 0) : start - 1].rpartition("\n")[2]
-        value, is_setting = text[first:last], is_in_a_command and kind == PASSWORD
+        value, is_setting = text[first:last][:_JUDGED], is_in_a_command and kind == PASSWORD
         if not value.startswith("-") and _is_credential(value, name, kind, is_quoted, is_setting):
             return first, last
     if not kind or re.search(
@@ -189,7 +190,7 @@ def _credential_in(line: str, word: re.Match[str], any_password: bool) -> tuple[
         start, end, is_quoted = value_at(line, start - 1)
     value = line[start:end] if is_quoted else word[0].rstrip(".:")
     start, end = (start, end) if is_quoted else (word.start(), word.start() + len(value))
-    lead = line[max(start - 20, 0) : start]
+    lead, value = line[max(start - 20, 0) : start], value[:_JUDGED]
     if re.search(r"(?i)(?:id|commit|sha\d*|hash|digest|print is|request|trace)\W{1,4}$", lead):
         return None
     if re.match(r"[\w.-]{2,}=[^=]", value) and not is_random(value.partition("=")[0], 8):
