@@ -6,6 +6,8 @@ import os
 
 from mori_client.common.text import decode
 
+NO_WINDOW = 0x08000000 if os.name == "nt" else 0  # CREATE_NO_WINDOW, for a child process.
+
 
 class Checkout:
     def __init__(self, root: str, git_dir: str) -> None:
@@ -86,7 +88,12 @@ def run_git(root: str, *arguments: str, timeout: float) -> str | None:
     command = ["git", "-C", root, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(
-            command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout, check=False
+            command,
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            timeout=timeout,
+            check=False,
+            creationflags=NO_WINDOW,
         )
     except (OSError, subprocess.TimeoutExpired):
         return None

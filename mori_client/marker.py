@@ -31,7 +31,7 @@ def find_markers(folder: str, stop: str) -> list[Json]:
 
 
 def _parse_cached(path: str, text: str) -> Json:
-    # Importing tomllib would double a hook's time, so each version of the file is parsed once.
+    # Importing a parser would double a hook's time, so each version of the file is parsed once.
     name = f"marker-{fingerprint(path)}.json"
     cached = read_state("cache", name)
     if cached.get("text") != text:
@@ -41,11 +41,11 @@ def _parse_cached(path: str, text: str) -> Json:
 
 
 def _parse(path: str, text: str) -> Json:
-    import tomllib
+    from mori_client.common.older_python import parse_toml
 
     try:
-        document = {key.lower(): value for key, value in tomllib.loads(text).items()}
-    except tomllib.TOMLDecodeError as error:
+        document = {key.lower(): value for key, value in parse_toml(text).items()}
+    except ValueError as error:
         raise ClientError(f"{path} is not valid TOML: {error}") from error
     project, capture = document.pop("project", ""), document.pop("capture", {})
     if document or not isinstance(project, str) or not isinstance(capture, dict):

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import sys
 
-from mori_client.checkout import read_text
+from mori_client.checkout import NO_WINDOW, read_text
 from mori_client.common.home import home_path, make_private_folder
 
 _WRAPPERS = {"sh", "bash", "dash", "zsh", "fish", "ash", "ksh", "env", "timeout"}
+_WRAPPERS |= {"cmd", "powershell", "pwsh", "py"}
 
 
 def try_lock(name: str) -> int | None:
@@ -42,9 +43,12 @@ def spawn_detached(command: list[str]) -> None:
     if sys.platform == "win32":
         import subprocess
 
-        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
-        null = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+        # With a hidden console, since each git that a process with none starts would open one.
+        flags = NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        null, home = subprocess.DEVNULL, home_path()  # A folder in use cannot be deleted there.
+        subprocess.Popen(
+            command, stdin=null, stdout=null, stderr=null, cwd=home, creationflags=flags
+        )
     elif os.fork() == 0:
         try:
             os.setsid()
@@ -77,18 +81,28 @@ def has_gone(pid: int, started: str) -> bool:
 
 def _describe(pid: int) -> tuple[str, int, str] | None:
     """A live process's name, parent and start time."""
-    if pid <= 0 or sys.platform == "win32":
+    if pid <= 0:
         return None
+    if sys.platform == "win32":
+        from mori_client.windows import describe_process
+
+        return describe_process(pid)
     if os.path.isdir("/proc/self"):
         head, _, tail = read_text(f"/proc/{pid}/stat").rpartition(") ")
         fields = tail.split()
         alive = fields and fields[0] != "Z"
         return (head.partition("(")[2], int(fields[1]), fields[19]) if alive else None
+    return _ask_ps(pid)
 
+
+def _ask_ps(pid: int) -> tuple[str, int, str] | None:
     import subprocess
 
-    command = ["ps", "-o", "ppid=,lstart=,comm=", "-p", str(pid)]
-    fields = subprocess.run(command, capture_output=True, text=True, check=False).stdout.split()
-    if len(fields) < 7:
+    command = ["ps", "-o", "ppid=", "-o", "stat=", "-o", "lstart=", "-o", "comm=", "-p", str(pid)]
+    # Or the same start would read differently after a flight, or in another agent's locale.
+    fixed = {"PATH": os.defpath, "TZ": "UTC0", "LC_ALL": "C"}
+    printed = subprocess.run(command, capture_output=True, env=fixed, check=False).stdout
+    fields = printed.decode("utf-8", "replace").split(maxsplit=7)
+    if len(fields) < 8 or fields[1].startswith("Z"):
         return None
-    return os.path.basename(fields[-1]).lstrip("-"), int(fields[0]), " ".join(fields[1:6])
+    return os.path.basename(fields[7].strip()).lstrip("-"), int(fields[0]), " ".join(fields[2:7])

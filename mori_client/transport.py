@@ -1,5 +1,7 @@
 """HTTP to the Mori server. Redirects are not followed, so the key goes nowhere else."""
 
+from __future__ import annotations
+
 import http.client
 import json
 from typing import Any
@@ -10,6 +12,7 @@ from mori_client.common.errors import ClientError
 from mori_client.common.private import without_private, without_private_values
 from mori_client.common.shapes import Json
 from mori_client.config import credentials
+from mori_client.proxies import Proxy, proxy_for
 
 
 class ServerError(ClientError):
@@ -43,7 +46,7 @@ class Server:
         self.url, self.key, self.timeout = url, key, timeout
 
     @classmethod
-    def configured(cls, timeout: float = 30) -> "Server":
+    def configured(cls, timeout: float = 30) -> Server:
         url, key = credentials()
         if not url or not key:
             raise ServerError("This machine is not connected. Run `mori up` or `mori connect URL`.")
@@ -69,27 +72,42 @@ class Server:
     def send(
         self, method: str, target: str, body: bytes | None, headers: dict[str, str] | None = None
     ) -> bytes:
-        secure = self._address.scheme == "https"
-        connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
-        connection = connect(self._host, self._port, timeout=self.timeout)
+        connection, base, proxy = self._connection()
         headers = {
             "X-Api-Key": self.key,
             "Content-Type": "application/json",
             "User-Agent": f"mori/{VERSION}",
+            **(proxy.headers if proxy and self._address.scheme == "http" else {}),
             **(headers or {}),
         }
         try:
-            connection.request(method, self._address.path.rstrip("/") + target, body, headers)
+            connection.request(method, base + target, body, headers)
             response = connection.getresponse()
             data = response.read()
         except (OSError, http.client.HTTPException) as error:
             cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+            cause += f"; through the proxy {proxy.host}, which NO_PROXY can avoid" if proxy else ""
             raise ServerError(f"The server at {self.url} cannot be reached ({cause}).") from error
         finally:
             connection.close()
         if response.status >= 300:
             raise self._refusal(response.status, response.getheader("Retry-After", ""), data)
         return data
+
+    def _connection(self) -> tuple[http.client.HTTPConnection, str, Proxy | None]:
+        """With what goes before each path."""
+        secure, base = self._address.scheme == "https", self._address.path.rstrip("/")
+        connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
+        try:
+            proxy = proxy_for(self._address)
+        except ClientError as error:
+            raise ServerError(str(error)) from error
+        if proxy is None:
+            return connect(self._host, self._port, timeout=self.timeout), base, None
+        connection = connect(proxy.host, proxy.port, timeout=self.timeout)
+        if secure:
+            connection.set_tunnel(self._host, self._port or 443, proxy.headers)
+        return connection, base if secure else f"http://{self._address.netloc}{base}", proxy
 
     def _refusal(self, status: int, retry_after: str, data: bytes) -> ServerError:
         try:

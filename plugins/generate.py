@@ -6,8 +6,8 @@ from pathlib import Path
 from mori_client import VERSION
 from mori_client.harnesses import get_harness
 from mori_client.install.bundle import asset
+from mori_client.install.layouts import antigravity_entry
 from mori_client.install.skills import built_in_skills, skill_document
-from mori_client.install.wiring import antigravity_entry
 
 ABOUT = {"name": "mori", "description": "Governed, shared memory for coding agents."}
 _OPTIONS = {

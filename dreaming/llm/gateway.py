@@ -59,7 +59,7 @@ def ask(question: Question) -> Reply:
             outcome = _accept(completion, question, call, known)
             is_worth_another = traits.learn_from_thinking(known, completion)
             # Only now: an option is known to have been at fault once a call passes without it.
-            known.save()
+            traits.remember(known)
         else:
             outcome = _refusal(response, call)
             if isinstance(outcome, TooLong) and (window := windows.window_stated_in(response.body)):

@@ -31,6 +31,14 @@ def traits_of(model: str) -> ModelTraits:
     return ModelTraits.objects.filter(key=_key(model)).first() or ModelTraits(key=_key(model))
 
 
+def remember(traits: ModelTraits) -> None:
+    """In one statement, since two workers may meet a new model at once."""
+    facts = ["window", "longest_answer", "thinking_room", "refused_options"]
+    ModelTraits.objects.bulk_create(
+        [traits], update_conflicts=True, update_fields=facts, unique_fields=["key"]
+    )
+
+
 def forget(model: str) -> None:
     ModelTraits.objects.filter(key=_key(model)).delete()
 

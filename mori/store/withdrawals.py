@@ -20,7 +20,7 @@ class Withdrawals:
     digests: dict[Row, str] = field(default_factory=dict)
     revoked: set[Row] = field(default_factory=set)
     suspended: set[Row] = field(default_factory=set)
-    open_links: set[str] = field(default_factory=set)
+    links: dict[Row, str] = field(default_factory=dict)  # Each person's open sign-in link, or "".
 
     @classmethod
     def in_the_store(cls) -> "Withdrawals":
@@ -28,11 +28,13 @@ class Withdrawals:
         if ApiKey._meta.db_table not in connection.introspection.table_names():
             return cls()
         rows = ApiKey.objects.values_list("pk", "created_at", "digest", "revoked_at")
+        links = dict(Invitation.objects.values_list("user", "digest"))
+        people_made = User.objects.values_list("pk", "date_joined")
         return cls(
             {(pk, made): digest for pk, made, digest, _ in rows},
             {(pk, made) for pk, made, _, revoked_at in rows if revoked_at},
             set(User.objects.filter(is_active=False).values_list("pk", "date_joined")),
-            set(Invitation.objects.values_list("digest", flat=True)),
+            {(pk, made): links.get(pk, "") for pk, made in people_made},
         )
 
     def apply(self) -> list[str]:
@@ -55,8 +57,12 @@ class Withdrawals:
         for user in User.objects.filter(is_active=True):
             if (user.pk, user.date_joined) in self.suspended:
                 lines.append(_suspend(actor, user))
-        if Invitation.objects.exclude(digest__in=self.open_links).delete()[0]:
-            lines.append("Sign-in links in the backup may have been used since, so none works.")
+        for link in Invitation.objects.select_related("user"):
+            if self.links.get((link.user.pk, link.user.date_joined), link.digest) != link.digest:
+                link.delete()
+                lines.append(
+                    f"The sign-in link of {link.user} has been used or ended, and stays so."
+                )
         if unknown:
             lines.append(
                 "Nothing here says whether these keys were revoked after the backup, so they work:"

@@ -16,7 +16,7 @@ function mori(event, payload) {
     };
     try {
       const env = { ...process.env, MORI_HOST_PID: String(process.pid) };
-      const options = { env, stdio: ["pipe", "pipe", "ignore"], timeout: 5000 };
+      const options = { env, stdio: ["pipe", "pipe", "ignore"], timeout: 5000, windowsHide: true };
       const child = spawn(PROGRAM, [...ARGUMENTS, event], options);
       child.on("error", finish).on("close", finish);
       child.stdout.setEncoding("utf8").on("data", (chunk) => (printed += chunk));

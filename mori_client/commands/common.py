@@ -1,5 +1,7 @@
 """What commands share: declaring themselves, finding the project, printing."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import os
@@ -7,17 +9,20 @@ import shutil
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
-from typing import TypeAlias
+from typing import TYPE_CHECKING
 
 from mori_client.common import text
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path
 from mori_client.common.identity import normalise_project
+from mori_client.common.older_python import parse_iso
 from mori_client.hooks.drainer import flush
 from mori_client.hooks.whereabouts import workspace_of_the_shell
 from mori_client.install.bundle import shell_line
 from mori_client.transport import Server
+
+if TYPE_CHECKING:
+    from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 Options = argparse.Namespace
@@ -98,7 +103,7 @@ def confirm(question: str) -> bool:
 
 def ago(moment: str | float | None) -> str:
     if moment and isinstance(moment, str):
-        moment = datetime.fromisoformat(moment).timestamp()
+        moment = parse_iso(moment).timestamp()
     return text.ago(float(moment)) if moment else "never"
 
 

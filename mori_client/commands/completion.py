@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 
 from mori_client.commands.common import Commands, Options, add_command
+from mori_client.common.errors import ClientError
 
 
 def register(commands: Commands) -> None:
@@ -14,6 +16,8 @@ def register(commands: Commands) -> None:
 
 def completion(options: Options) -> None:
     """Print a script for tab completion. In ~/.bashrc: eval "$(mori completion bash)"."""
+    if sys.version_info < (3, 10):
+        raise ClientError("Tab completion needs Python 3.10 or later.")
     from argcomplete.shell_integration import shellcode
 
     print(shellcode(["mori"], shell=options.shell))

@@ -1,5 +1,7 @@
 """`mori gate`."""
 
+from __future__ import annotations
+
 import os
 import sys
 from contextlib import suppress
@@ -42,7 +44,7 @@ def gate(options: Options) -> int:
         try:
             _decide(options, verdict, base, commit)
         except Exception as error:  # Even a bug must not look like a pass, or like a refusal.
-            expected = isinstance(error, ClientError | OSError)
+            expected = isinstance(error, (ClientError, OSError))
             verdict.error = explain(error) if expected else f"An internal error: {error!r}"
         is_complaint = verdict.error and options.format == "text"
         print(FORMATS[options.format](verdict), file=sys.stderr if is_complaint else sys.stdout)

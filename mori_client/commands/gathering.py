@@ -1,5 +1,7 @@
 """Finds what to ingest on this machine: files, commits and past sessions."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -126,7 +128,7 @@ def commits_in(workspace: Workspace, since: str) -> Found:
         raise ClientError(f"{workspace.root} is not a git repository with commits.")
     values, width = log.split("\0")[:-1], len(_COMMIT_FIELDS)
     rows = (values[start : start + width] for start in range(0, len(values), width))
-    text = "\n".join(json.dumps(dict(zip(_COMMIT_FIELDS, row, strict=False))) for row in rows)
+    text = "\n".join(json.dumps(dict(zip(_COMMIT_FIELDS, row))) for row in rows)
     name = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl"
     if not text:
         return Found(name, skipped="no commits in that time")

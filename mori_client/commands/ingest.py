@@ -1,5 +1,7 @@
 """`mori ingest`."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections import defaultdict

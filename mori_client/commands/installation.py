@@ -111,6 +111,8 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
         print(f"  {path}" + (f" (backup: {backup.name})" if backup.exists() else ""))
     for path in kept:
         print(f"  kept your own {path}")
+    if harness.next_step:
+        print(f"  {harness.next_step}")
     if untrusted:
         print(f"  Not active yet. Use /hooks in Codex, or: {own_command()} install codex --yes")
 

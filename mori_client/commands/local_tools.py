@@ -1,5 +1,7 @@
 """The part of an MCP tool that reads files. It runs here, and only inside the repository."""
 
+from __future__ import annotations
+
 import os
 from itertools import chain
 from pathlib import Path

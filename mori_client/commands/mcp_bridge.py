@@ -9,9 +9,11 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from mori_client.commands.local_tools import run_locally
+from mori_client.commands.mcp_roots import Roots
 from mori_client.common.errors import ClientError
 from mori_client.common.redaction import redact_values
 from mori_client.common.shapes import Json
+from mori_client.harnesses.base import RESERVED_VARIABLE
 from mori_client.hooks.drainer import flush
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
@@ -23,23 +25,23 @@ class Bridge:
     def __init__(self) -> None:
         self._protocol = ""
         self._output = threading.Lock()
+        self._reserved = os.environ.get(RESERVED_VARIABLE, "")  # Offered with a `_` after it.
+        self._roots = Roots(self._answer)
 
     def run(self) -> None:
         """Until the host closes standard input, so this process never outlives it."""
         with ThreadPoolExecutor(4) as pool:
-            for line in sys.stdin.buffer:
-                if line.strip():
-                    pool.submit(self._relay, line)
+            for line in filter(bytes.strip, sys.stdin.buffer):
+                try:
+                    message = dict(json.loads(line))
+                except (ValueError, TypeError):
+                    self._answer(_error(None, -32700, "That line is not a JSON-RPC message."))
+                    continue
+                self._roots.hear(message)  # Here, since every thread may be waiting for it.
+                if "method" in message and "id" in message:  # The server has no use for the rest.
+                    pool.submit(self._relay, message)
 
-    def _relay(self, line: bytes) -> None:
-        try:
-            message = json.loads(line)
-            wants_answer = "method" in message and "id" in message
-        except (ValueError, TypeError):
-            self._answer(_error(None, -32700, "That line is not a JSON-RPC message."))
-            return
-        if not wants_answer:
-            return  # The server keeps no session, so it has no use for notifications.
+    def _relay(self, message: Json) -> None:
         try:
             answer = json.loads(self._send(message))
         except ServerError as error:
@@ -48,6 +50,8 @@ class Bridge:
             answer = _failure(message, error)
         if message["method"] == "initialize":
             self._protocol = answer.get("result", {}).get("protocolVersion", "")
+        for tool in answer.get("result", {}).get("tools", []) if self._reserved else ():
+            _rename(tool["inputSchema"]["properties"], self._reserved, f"{self._reserved}_")
         self._answer({**answer, "id": message["id"]})
 
     def _send(self, message: Json) -> bytes:
@@ -55,6 +59,7 @@ class Bridge:
         headers = {"Accept": "application/json, text/event-stream", "Mcp-Method": message["method"]}
         if protocol := params.get("_meta", {}).get(_VERSION_KEY) or self._protocol:
             headers["Mcp-Protocol-Version"] = protocol
+        self._roots.wait()
         workspace = Workspace(os.getcwd())
         policy = workspace.policy()
         # A desktop host starts us in `/` or the home folder, which is no project.
@@ -63,6 +68,7 @@ class Bridge:
         if message["method"] == "tools/call":
             headers["Mcp-Name"] = quote(str(params.get("name")))
             arguments = params.get("arguments") or {}
+            _rename(arguments, f"{self._reserved}_", self._reserved)
             if text := run_locally(params.get("name", ""), arguments, server, workspace):
                 result = {"content": [{"type": "text", "text": text}], "resultType": "complete"}
                 return json.dumps({"jsonrpc": "2.0", "result": result}).encode()
@@ -74,6 +80,11 @@ class Bridge:
     def _answer(self, answer: Json) -> None:
         with self._output:
             print(json.dumps(answer), flush=True)
+
+
+def _rename(names: Json, old: str, new: str) -> None:
+    if old in names:
+        names[new] = names.pop(old)
 
 
 def _failure(message: Json, error: Exception) -> Json:

@@ -2,10 +2,11 @@
 
 import json
 import time
-from datetime import datetime, timedelta
+from datetime import timedelta
 from urllib.parse import quote
 
 from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
+from mori_client.common.older_python import parse_iso
 from mori_client.common.shapes import Json
 from mori_client.transport import Server, ServerError
 
@@ -91,11 +92,11 @@ def watch(options: Options) -> None:
     seen: set[int] = set()
     while True:
         for update in (update for update in answer["updates"] if update["id"] not in seen):
-            when = datetime.fromisoformat(update["ts"]).astimezone()
+            when = parse_iso(update["ts"]).astimezone()
             line = f"{when:%H:%M:%S} {update['project'] or 'global'}: {update['text']}"
             print(json.dumps(update) if options.json else line, flush=True)
         seen = {update["id"] for update in answer["updates"]}
-        since = (datetime.fromisoformat(answer["now"]) - _OVERLAP).isoformat()
+        since = (parse_iso(answer["now"]) - _OVERLAP).isoformat()
         time.sleep(1)
         try:
             answer = server.get("/api/updates", since=since, project=options.project)

@@ -1,5 +1,7 @@
 """`mori review`: the desk, in a terminal."""
 
+from __future__ import annotations
+
 import sys
 
 from mori_client.commands.common import Commands, Options, add_command, ago, project_of, show
@@ -51,18 +53,17 @@ def review(options: Options) -> None:
             continue
         print(spell_out(f"\n--- {place + 1} of {len(cards)} ---\n{_in_words(card, cards[place])}"))
         try:
-            match key := input(_PROMPT).strip():
-                case "q":
-                    break
-                case "n":
-                    place += 1
-                case "z" if decided:
-                    _decide(server, {"id": cards[decided[-1]]["id"]}, {"action": "undo"})
-                    place = decided.pop()
-                case _:
-                    print(_act(server, card, key))
-                    decided.append(place)
-                    place += 1
+            if (key := input(_PROMPT).strip()) == "q":
+                break
+            if key == "n":
+                place += 1
+            elif key == "z" and decided:
+                _decide(server, {"id": cards[decided[-1]]["id"]}, {"action": "undo"})
+                place = decided.pop()
+            else:
+                print(_act(server, card, key))
+                decided.append(place)
+                place += 1
         except ClientError as error:
             print(f"Not done. {error}")
     return print(f"Decided: {count(len(decided), 'proposal')}.")

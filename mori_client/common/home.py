@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from mori_client.common.shapes import Json
 
 
@@ -91,7 +94,7 @@ def write_atomically(path: str, data: bytes, *, mode: int = 0o600, durable: bool
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        _when_not_in_use(os.replace, temporary, path)
     except OSError:
         remove(temporary)
         raise
@@ -100,9 +103,19 @@ def write_atomically(path: str, data: bytes, *, mode: int = 0o600, durable: bool
 def remove(path: str) -> None:
     """Remove a file that another process may have removed first."""
     try:  # noqa: SIM105 (contextlib is slow to import)
-        os.unlink(path)
+        _when_not_in_use(os.unlink, path)
     except FileNotFoundError:
         pass
+
+
+def _when_not_in_use(change: Callable[..., None], *paths: str) -> None:
+    """Windows refuses to replace or remove a file while another hook, or a scanner, reads it."""
+    for _ in range(20 if os.name == "nt" else 0):
+        try:
+            return change(*paths)
+        except PermissionError:
+            time.sleep(0.02)
+    return change(*paths)
 
 
 def list_folder(path: str) -> list[str]:

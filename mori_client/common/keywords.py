@@ -92,7 +92,7 @@ def _humps(piece: str) -> list[str]:
         for i in range(1, len(piece))
         if piece[i].isupper() and (piece[i - 1].islower() or piece[i + 1 : i + 3].islower())
     ]
-    return [piece[a:b].lower() for a, b in zip([0, *starts], [*starts, None], strict=True)]
+    return [piece[a:b].lower() for a, b in zip([0, *starts], [*starts, None])]
 
 
 def _stem(word: str) -> str:

@@ -83,7 +83,7 @@ def _blocks(text: str) -> list[str]:
 
 def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
     in_paste = False  # A review runs on for paragraphs, until the person speaks again.
-    for previous, block, following in zip(["", *blocks], blocks, [*blocks[1:], ""], strict=False):
+    for previous, block, following in zip(["", *blocks], blocks, [*blocks[1:], ""]):
         asked = _TO_REMEMBER.match(previous)
         is_under_a_mark = len(previous) < 150 and not asked and _is_review(previous)
         is_introduced = previous.rstrip().endswith(":")

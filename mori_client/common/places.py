@@ -39,7 +39,7 @@ def _reaches(pattern: str, folder: str) -> bool:
 def _starts_like(pattern: str, names: list[str]) -> bool:
     if "/" not in pattern and "*" in pattern:
         return True
-    for wanted, name in zip(pattern.strip("/").split("/"), names, strict=False):
+    for wanted, name in zip(pattern.strip("/").split("/"), names):
         if "**" in wanted:
             return True
         if not path_matches(name, wanted):

@@ -39,7 +39,7 @@ def without_private_values(value: object) -> object:
     """A JSON value, with each of its strings treated so."""
     if isinstance(value, dict):
         return {key: without_private_values(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return list(map(without_private_values, _without_private_blocks(value)))
     return without_private(value) if isinstance(value, str) else value
 

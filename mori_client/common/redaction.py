@@ -103,6 +103,6 @@ def redact_values(value: object, extra_patterns: Sequence[str] = ()) -> object:
     """A JSON value with each of its strings cleaned and redacted."""
     if isinstance(value, dict):
         return {key: redact_values(item, extra_patterns) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [redact_values(item, extra_patterns) for item in value]
     return redact(clean(value), extra_patterns) if isinstance(value, str) else value

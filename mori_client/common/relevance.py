@@ -39,7 +39,7 @@ def build_index(entries: Iterable[CanonEntry]) -> dict[str, str]:
     for entry in entries:
         headline = keywords(f"{entry['name'].replace('-', ' ')} {entry['title']}")
         counts = Counter(headline + keywords(" ".join([entry["text"], *entry["anchors"]])))
-        rows.append((counts, set(headline), counts.total()))
+        rows.append((counts, set(headline), sum(counts.values())))
         holding.update(counts.keys())
     rarities = {word: rarity(number, len(rows)) for word, number in holding.items()}
     postings: dict[str, list[str]] = {word: [] for word in holding}
@@ -91,7 +91,7 @@ class WordMatch:
             if rare < _COMMONEST or (effort := effort - len(postings) // 3) < 0:
                 continue
             numbers = map(ord, postings)
-            for mark, strength, share in zip(numbers, numbers, numbers, strict=True):
+            for mark, strength, share in zip(numbers, numbers, numbers):
                 row = mark - _SHIFT
                 scores[row] = scores.get(row, 0) + weight * rare * (strength - _SHIFT) / _STEPS
                 if share > _SHIFT:

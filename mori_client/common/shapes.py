@@ -1,8 +1,8 @@
 """Type names, kept apart so that the hook path need not import `typing`."""
 
-from typing import Any, NotRequired, Required, TypeAlias, TypedDict
+from typing import Any, TypedDict
 
-Json: TypeAlias = dict[str, Any]  # Someone else's document, such as a harness's payload.
+Json = dict[str, Any]  # Someone else's document, such as a harness's payload.
 
 
 class EventData(TypedDict, total=False):
@@ -37,10 +37,13 @@ class EventData(TypedDict, total=False):
     called_for: list[str]  # Ids that bore on it too, but had been told already.
 
 
-class HookEvent(EventData, total=False):
+class _OfAKind(EventData):
+    kind: str
+
+
+class HookEvent(_OfAKind, total=False):
     """As a harness's adapter reads it from a payload, not yet redacted."""
 
-    kind: Required[str]
     text: str
     call: str  # The harness's id of a tool call.
     late: str  # Where to look for a reply that the hook was not given.
@@ -73,15 +76,18 @@ class EventContent(EventData):
     text: str
 
 
-class SentEvent(EventContent):
+class _Spooled(EventContent, total=False):
+    at: str
+    local: Json  # For the drainer; never sent.
+
+
+class SentEvent(_Spooled):
     """As it is in the spool, and in a batch."""
 
     id: str
     session_id: str
     project: str
     kind: str
-    at: NotRequired[str]
-    local: NotRequired[Json]  # For the drainer; never sent.
 
 
 class ProjectPolicy(TypedDict, total=False):

@@ -4,12 +4,14 @@ A harness puts much into the user's turn that the user never typed, and reports 
 did type as a tool's output. `passages` is the one place that tells these apart.
 """
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 
+from mori_client.common.older_python import StrEnum
 from mori_client.common.pastes import split_pasted
 from mori_client.common.private import PLACEHOLDER
 

@@ -1,5 +1,7 @@
 """Holds lockfiles to playbooks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,9 +1,10 @@
 """The packages in a lockfile, by their real names: aliases, workspaces and nested copies too."""
 
+from __future__ import annotations
+
 import json
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from mori_client.common.errors import ClientError
+from mori_client.common.older_python import parse_toml
 from mori_client.common.text import decode
 from mori_client.gate.ecosystems import ECOSYSTEMS
 
@@ -108,14 +110,14 @@ def _pnpm(text: str) -> Packages:
 
 
 def _uv(text: str) -> Packages:
-    lock = tomllib.loads(text)
+    lock = parse_toml(text)
     if lock["version"] != 1:
         raise ValueError(f"its format, {lock['version']!r}, is unknown")
     return ((package["name"], package.get("version", "")) for package in lock.get("package", []))
 
 
 def _poetry(text: str) -> Packages:
-    lock = tomllib.loads(text)
+    lock = parse_toml(text)
     if not (generation := lock["metadata"].get("lock-version", "1.0")).startswith(("1.", "2.")):
         raise ValueError(f"its format, {generation!r}, is unknown")
     return ((package["name"], package["version"]) for package in lock.get("package", []))

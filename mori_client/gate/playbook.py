@@ -1,12 +1,12 @@
 """A playbook's TOML. An unknown key is an error, since a misspelt rule would bind nobody."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mori_client.common.errors import ClientError
+from mori_client.common.older_python import parse_toml
 from mori_client.common.text import clean, decode
 from mori_client.gate.ecosystems import ECOSYSTEMS
 
@@ -62,7 +62,7 @@ def parse_playbook(text: str, approver: str = "") -> Playbook:
     try:
         if len(text) > MAX_CHARACTERS:
             raise ValueError(f"it is over {MAX_CHARACTERS:,} characters")
-        return _playbook(tomllib.loads(clean(text)), approver)
+        return _playbook(parse_toml(clean(text)), approver)
     except (ValueError, RecursionError) as error:
         raise ClientError(f"The playbook is not valid: {error}.") from error
 

@@ -1,12 +1,14 @@
 """Versions and ranges by npm's rules. A test holds this to npm's own `semver` package."""
 
+from __future__ import annotations
+
 import operator
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Union
 
 # Major, minor, patch; 1 for a release and 0 for a prerelease; then the prerelease's parts.
-Version = tuple[int, int, int, int, tuple[tuple[int, int | str], ...]]
+Version = tuple[int, int, int, int, tuple[tuple[int, Union[int, str]], ...]]
 Bound = tuple[Callable[[Any, Any], bool], Version]
 
 _LONGEST = 256
@@ -78,7 +80,7 @@ def _alternative(text: str) -> list[Bound]:
     if len(words) == 3 and words[1] == "-":
         words = [f">={words[0]}", f"<={words[2]}"]
     signs = [sign[0] if (sign := re.match(_OPERATOR, word)) else "" for word in words]
-    pairs = zip(signs, words, strict=True)
+    pairs = zip(signs, words)
     bounds = [bound for sign, word in pairs for bound in _bounds(sign, word.removeprefix(sign))]
     return [bound for bound in bounds if bound != (operator.ge, _version([0]))]
 

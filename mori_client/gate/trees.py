@@ -1,5 +1,7 @@
 """Finds the lockfiles in a folder, or in a commit."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 from collections.abc import Collection

@@ -16,16 +16,22 @@ _MODULES = {
     "copilot": "copilot",
     "opencode": "opencode",
     "cline": "cline",
+    "droid": "droid",
+    "kimi-code": "kimi_code",
+    "pi": "pi",
+    "kilo": "opencode",
+    "hermes": "hermes",
+    "openhands": "openhands",
+    "mistral-vibe": "mistral_vibe",
     "cursor": "cursor",
     "antigravity": "antigravity",
-    "kimi-code": "kimi_code",
-    "droid": "claude_style",
-    "qoder": "claude_style",
-    "devin": "claude_style",
-    "claude-desktop": "mcp_only",
-    "vscode": "mcp_only",
-    "zed": "mcp_only",
-    "goose": "mcp_only",
+    "goose": "goose",
+    "grok": "grok",
+    "oh-my-pi": "pi",
+    **dict.fromkeys(
+        ("qoder", "devin", "codebuddy", "command-code", "zcode", "kiro"), "claude_style"
+    ),
+    **dict.fromkeys(("claude-desktop", "vscode", "zed", "warp"), "mcp_only"),
 }
 NAMES = tuple(_MODULES)
 

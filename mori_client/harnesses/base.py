@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from mori_client.harnesses.tools import as_object, text_of, tool_event
+from mori_client.harnesses.tools import as_a_path, as_object, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 ADAPTERS: dict[str, type[Harness]] = {}
 MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
+FOLDER_VARIABLE = "MORI_FOLDER"  # Tells the MCP bridge where the work is.
+RESERVED_VARIABLE = "MORI_RESERVED_ARGUMENT"  # And a name that its host cannot take.
 
 CLAUDE_EVENTS = {
     "SessionStart": "session_start",
@@ -27,15 +29,21 @@ CLAUDE_EVENTS = {
 }
 
 
+def claude_events_without(*names: str) -> dict[str, str]:
+    return {name: kind for name, kind in CLAUDE_EVENTS.items() if name not in names}
+
+
 class Harness:
     name = ""
     title = ""
     tested_version = ""  # Empty: written from its documentation, and not run.
     note = ""
+    next_step = ""  # What its user must still do after `mori install`.
 
     # Capture: the harness's event names, each with the kind of event that it becomes.
     events: Mapping[str, str] = CLAUDE_EVENTS
     session_key = "session_id"
+    prompt_key = "prompt"
     reply_key = "last_assistant_message"
 
     # Delivery: the events whose output reaches the model.
@@ -48,6 +56,7 @@ class Harness:
     prompts_subagents = False  # Or its prompt event fires for a subagent too, and says so.
     overlaps_hooks = False  # It reports the first prompt while its start hook still runs.
     output_key = ""  # A top-level key to print the text under; empty for the nested shape.
+    prints_plainly = False  # Or it takes the text as it is.
     injection_record = ""  # Marks the transcript lines that hold delivered text, if any do.
 
     # What it loads by itself: the first of these sets of which a file exists.
@@ -61,10 +70,12 @@ class Harness:
     folder_path = ""
     folder_variable = ""
     hooks_file = "settings.json"
-    hooks_style = "groups"  # See `install.wiring`.
+    hooks_style = "groups"  # See `install.layouts`.
+    plugin = ""  # For that style: the asset, if it is not named after the harness.
     hook_timeout = 10
     mcp_file = "settings.json"
     mcp_table = "mcpServers"
+    lists_mcp_servers = False  # Or that is a list, in which each has its name.
     skills_folder = "~/.agents/skills"
     commands_format = ""  # For a harness whose slash commands are not its skills.
 
@@ -81,7 +92,8 @@ class Harness:
 
     def folder(self, payload: Json) -> str:
         roots = payload.get("workspace_roots") or payload.get("workspacePaths")
-        return text_of(payload.get("cwd") or roots).partition("\n")[0]
+        named = payload.get("cwd") or payload.get("working_dir") or roots
+        return as_a_path(text_of(named).partition("\n")[0])
 
     def transcript(self, payload: Json) -> str:
         return text_of(payload.get("transcript_path") or payload.get("transcriptPath"))
@@ -128,7 +140,7 @@ class Harness:
         return [{"kind": kind, "source": text_of(source)}]
 
     def read_prompt(self, payload: Json) -> str:
-        return text_of(payload.get("prompt"))
+        return text_of(payload.get(self.prompt_key))
 
     def read_reply(self, payload: Json) -> str:
         return text_of(payload.get(self.reply_key))
@@ -143,8 +155,15 @@ class Harness:
             payload.get("tool_input"),
             result,
             failed=failed if failed or reports_failures else None,
-            call=payload.get("tool_use_id"),
+            call=payload.get("tool_use_id") or payload.get("tool_call_id"),
         )
+
+    def catch_up(self, name: str, session: Json) -> list[HookEvent]:
+        """What has happened since the last hook and fired none, from the harness's own record.
+
+        `name` is empty once the agent has gone. It may keep its place in `session`.
+        """
+        return []
 
     def command_failed(self, local: Json) -> bool | None:
         """Asked later, off the hook's path, about a command whose hook gave no sign."""
@@ -160,6 +179,8 @@ class Harness:
 
     def render(self, name: str, text: str, warning: str) -> str:
         """Exactly what this harness expects on standard output."""
+        if self.prints_plainly:
+            return text
         if self.output_key:
             return json.dumps({self.output_key: text})
         output: Json = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}

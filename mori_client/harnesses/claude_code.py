@@ -36,6 +36,8 @@ class ClaudeCode(Harness):
     def foreign_host(self, payload: Json) -> str:
         if "cursor_version" in payload or "conversation_id" in payload:
             return "cursor"
+        if "GROK_HOOK_EVENT" in os.environ:
+            return "grok"
         if "DEVIN_PROJECT_DIR" in os.environ:
             return "devin"
         return "copilot" if "timestamp" in payload and "permission_mode" not in payload else ""
@@ -57,15 +59,14 @@ class ClaudeCode(Harness):
 
     def unreported(self, local: Json) -> list[HookEvent]:
         """A tool call that the user refuses fires no hook, though they may type an instruction."""
-        from datetime import datetime
-
+        from mori_client.common.older_python import parse_iso
         from mori_client.common.voices import passages, users_words
         from mori_client.harnesses.transcripts import records_backwards
 
         refusals: list[HookEvent] = []
         for record in records_backwards(local["transcript"], '"is_error"'):
             at = text_of(record.get("timestamp"))
-            if not at or datetime.fromisoformat(at).timestamp() < local["turn_began"]:
+            if not at or parse_iso(at).timestamp() < local["turn_began"]:
                 break
             for block in objects(as_object(record.get("message")).get("content")):
                 text, call = text_of(block.get("content")), text_of(block.get("tool_use_id"))

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from mori_client.harnesses.base import CLAUDE_EVENTS, Harness
+from mori_client.harnesses.base import Harness, claude_events_without
 from mori_client.harnesses.tools import as_object
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ class Codex(Harness):
     title = "Codex"
     tested_version = "0.177.3"
     note = "Runs a hook only once it is trusted. Exit codes come from the transcript."
-    events = {name: kind for name, kind in CLAUDE_EVENTS.items() if name != "PostToolUseFailure"}
+    events = claude_events_without("PostToolUseFailure")
     prompts_subagents = True
     injection_record = '"developer"'
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
@@ -39,4 +39,6 @@ class Codex(Harness):
 
     def mcp_entry(self, command: list[str]) -> Json:
         # Codex gives a server only the variables that it names.
-        return {**super().mcp_entry(command), "env_vars": ["MORI_SERVER_URL", "MORI_CLIENT_KEY"]}
+        proxies = [case(f"{n}_proxy") for n in ("https", "http", "no") for case in (str.upper, str)]
+        names = ["MORI_SERVER_URL", "MORI_CLIENT_KEY", *proxies]
+        return {**super().mcp_entry(command), "env_vars": names}

@@ -1,4 +1,11 @@
-from mori_client.harnesses.base import Harness
+from __future__ import annotations
+
+from mori_client.harnesses.base import FOLDER_VARIABLE, Harness
+from mori_client.harnesses.tools import as_object
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class Cursor(Harness):
@@ -28,3 +35,16 @@ class Cursor(Harness):
     hooks_style = "cursor"
     mcp_file = "mcp.json"
     skills_folder = "skills"
+
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
+        given = payload.get("tool_output")
+        is_json = isinstance(given, str) and given.startswith("{")
+        output = as_object(given) if is_json else {}
+        is_read = bool(output) and output != {"input": given}
+        event = super().read_tool(name, {**payload, "tool_output": output if is_read else given})
+        event["failed"] = event.get("failed", False) or bool(output.get("exitCode"))
+        return event
+
+    def mcp_entry(self, command: list[str]) -> Json:
+        # It starts a user's server in the home folder.
+        return {**super().mcp_entry(command), "env": {FOLDER_VARIABLE: "${workspaceFolder}"}}

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import os
+
 from mori_client.harnesses.base import Harness
 
 TYPE_CHECKING = False
@@ -35,6 +37,12 @@ class GeminiCli(Harness):
     hook_timeout = 10_000  # Milliseconds.
     commands_format = "gemini"
     transcripts = "tmp/*/chats/session-*.json*"
+
+    def home(self) -> str:
+        moved = os.environ.get(
+            "GEMINI_CLI_HOME"
+        )  # It stands for the user's home, not for `.gemini`.
+        return os.path.join(moved, ".gemini") if moved else super().home()
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         event = super().read_tool(name, payload)

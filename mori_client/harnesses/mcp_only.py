@@ -1,14 +1,21 @@
 """Hosts with no hooks. They get Mori's tools, and nothing is captured from them."""
 
+from __future__ import annotations
+
 import os
 import sys
 
-from mori_client.common.shapes import Json
 from mori_client.harnesses.base import Harness
 
-_XDG = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-_ROAMING = os.environ.get("APPDATA", "~/AppData/Roaming")
-_APP_DATA = {"darwin": "~/Library/Application Support", "win32": _ROAMING}.get(sys.platform, _XDG)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_client.common.shapes import Json
+
+CONFIG_HOME = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+ROAMING = os.environ.get("APPDATA", "~/AppData/Roaming")
+_APP_DATA = {"darwin": "~/Library/Application Support", "win32": ROAMING}.get(
+    sys.platform, CONFIG_HOME
+)
 
 
 class McpOnly(Harness):
@@ -39,17 +46,12 @@ class VsCode(McpOnly):
 class Zed(McpOnly):
     name = "zed"
     title = "Zed"
-    folder_path = f"{_ROAMING}/Zed" if sys.platform == "win32" else f"{_XDG}/zed"
+    folder_path = f"{ROAMING}/Zed" if sys.platform == "win32" else f"{CONFIG_HOME}/zed"
     mcp_table = "context_servers"
 
 
-class Goose(McpOnly):
-    name = "goose"
-    title = "Goose"
-    folder_path = f"{_ROAMING}/Block/goose/config" if sys.platform == "win32" else f"{_XDG}/goose"
-    mcp_file = "config.yaml"
-    mcp_table = "extensions"
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        program, *arguments = command
-        return {"name": "mori", "type": "stdio", "enabled": True, "cmd": program, "args": arguments}
+class Warp(McpOnly):
+    name = "warp"
+    title = "Warp"
+    folder_path = "~/.warp"
+    mcp_file = ".mcp.json"

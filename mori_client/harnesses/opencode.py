@@ -34,12 +34,13 @@ class OpenCode(Harness):
     program = "opencode"
     hooks_file = "plugins/mori.js"
     hooks_style = "plugin"
+    plugin = "opencode"
     mcp_file = "opencode.json"
     mcp_table = "mcp"
     commands_format = "opencode"
 
     def __init__(self) -> None:
-        self.folder_path = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/opencode"
+        self.folder_path = f"{os.environ.get('XDG_CONFIG_HOME') or '~/.config'}/{self.program}"
 
     def session_id(self, payload: Json) -> str:
         source = as_object(payload.get("input") or payload.get("properties"))
@@ -64,6 +65,16 @@ class OpenCode(Harness):
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"type": "local", "command": command}
+
+
+class Kilo(OpenCode):
+    name = "kilo"
+    title = "Kilo Code"
+    tested_version = "7.7.7"
+    note = "Its CLI is built on OpenCode, and takes the same plugin."
+
+    program = "kilo"
+    mcp_file = "kilo.json"
 
 
 def typed_in(parts: list[Json]) -> str:

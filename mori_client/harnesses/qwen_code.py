@@ -11,6 +11,7 @@ class QwenCode(Harness):
 
     program = "qwen"
     folder_path = "~/.qwen"
+    folder_variable = "QWEN_HOME"
     hook_timeout = 10_000  # Milliseconds.
     commands_format = "qwen"
     transcripts = "projects/*/chats/*.jsonl"

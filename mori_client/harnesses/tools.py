@@ -57,7 +57,7 @@ def tool_event(
     }
     command = text_of(given.get("command") or given.get("commands") or given.get("CommandLine"))
     patch = command or text_of(given.get("patchText") or given.get("input"))
-    files = [given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)]
+    files = [as_a_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)]
     files += [text_of(item.get("path")) for item in objects(given.get("files"))]
     if "*** Begin Patch" in patch:
         headers = (line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS))
@@ -78,6 +78,11 @@ def tool_event(
     if failed is not None:
         event["failed"] = failed
     return event
+
+
+def as_a_path(path: str) -> str:
+    """Editors built on VS Code give a Windows path as in its URI: `/c:/work`."""
+    return path[1:] if path[:1] == "/" and path[1:2].isalpha() and path[2:4] == ":/" else path
 
 
 def looks_failed(output: str) -> bool:

@@ -32,6 +32,24 @@ def records_backwards(path: str, containing: str) -> Iterator[Json]:
             yield record
 
 
+def new_records(path: str, session: Json) -> Iterator[Json]:
+    """The whole JSON lines that this session has not read yet, oldest first."""
+    places = session["read_to"] = dict(session.get("read_to", {}))
+    if not os.path.isfile(path):
+        return
+    with open(path, "rb") as file:
+        start = file.seek(max(places.get(path, 0), os.path.getsize(path) - _TAIL_BYTES))
+        lines = file.read().rpartition(b"\n")[0]
+    places[path] = start + len(lines)
+    for line in lines.split(b"\n"):
+        try:
+            record = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(record, dict):
+            yield record
+
+
 def transcript_holds(path: str, record: str, text: str) -> bool | None:
     """Whether a line marked as `record` holds `text`; None if the transcript cannot say."""
     if not record or not os.path.isfile(path):

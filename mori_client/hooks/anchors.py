@@ -5,6 +5,8 @@ Much that is picked out of a text only looks like a path, so such an anchor is g
 remembers that it was once there.
 """
 
+from __future__ import annotations
+
 import os
 import re
 from contextlib import suppress

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-from itertools import pairwise
 
 from mori_client.common.events import event_id, scrub_event, timestamp
 from mori_client.common.home import failed_writes
@@ -88,7 +87,7 @@ def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: Captur
     text = event.get("input", "")[:20_000]
     words = text.translate(_WORD_BREAKS).split()[:200] + _paths_with_spaces(text)[:100]
     paths = [*words, *map(_as_a_path, words)]
-    entered = [after for word, after in pairwise(words) if word == "cd"][:3]
+    entered = [after for word, after in zip(words, words[1:]) if word == "cd"][:3]
     paths += [os.path.join(folder, path) for folder in entered for path in paths if "/" in path]
     named = map(workspace.relative, dict.fromkeys(paths))
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])

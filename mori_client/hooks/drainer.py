@@ -1,5 +1,7 @@
 """Sends the spool to the server. At most one drainer runs, and it exits when idle."""
 
+from __future__ import annotations
+
 import os
 import time
 from contextlib import suppress

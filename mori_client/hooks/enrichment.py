@@ -3,6 +3,8 @@
 They are local facts: an event's `local` field names the files to read, and is never sent.
 """
 
+from __future__ import annotations
+
 import time
 from contextlib import suppress
 from typing import cast

@@ -100,7 +100,7 @@ class History:
             between = (f"{commit}^", commit) if commit else ("HEAD",)
             options = ("-M", "--diff-filter=R", "--name-status", "--no-ext-diff", "-z")
             fields = self.git("diff", *options, *between, "--").split("\0")
-            self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
+            self._renames[commit] = dict(zip(fields[1::3], fields[2::3]))
         return self._renames[commit]
 
     def new_path(self, path: str, removed: dict[str, str]) -> str:

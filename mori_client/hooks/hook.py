@@ -20,7 +20,7 @@ from mori_client.common.text import decode, wrap_injected
 from mori_client.config import load_config
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
-from mori_client.hooks.capture import admit, record_admitted, record_vanishing, wake_drainer
+from mori_client.hooks.capture import admit, record, record_admitted, record_vanishing, wake_drainer
 from mori_client.hooks.ledger import Ledger
 from mori_client.hooks.news import News
 from mori_client.hooks.sessions import (
@@ -72,6 +72,13 @@ def _arm_watchdog() -> None:
     if hasattr(signal, "alarm"):
         signal.signal(signal.SIGALRM, give_up)
         signal.alarm(_WATCHDOG_SECONDS)
+    else:
+        sys.modules["_thread"].start_new_thread(_exit_when_overdue, ())
+
+
+def _exit_when_overdue() -> None:
+    time.sleep(_WATCHDOG_SECONDS * 2)  # Windows has no alarm, and starts processes slowly.
+    os._exit(0)
 
 
 def handle(harness: Harness, name: str, payload: Json) -> str:
@@ -97,11 +104,13 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     session.setdefault("started", time.time())
     if transcript := harness.transcript(payload):
         session["transcript"] = transcript
+    is_subagent = harness.is_subagent(payload) or name in harness.task_at
+    # Even where nothing may be kept, so that it is not picked up later.
+    events = events if is_subagent else [*harness.catch_up(name, session), *events]
     if not policy.allowed_here:
         save_session(session)  # Only where it is, so that its later hooks are refused too.
         return ""
 
-    is_subagent = harness.is_subagent(payload) or name in harness.task_at
     if not is_subagent:
         _follow_life_cycle(session, events, workspace)
     brief, warning = "", ""
@@ -173,6 +182,7 @@ def _brief(
 
     for vanished in vanished_sessions():
         if vanished["id"] != session["id"]:
+            _catch_up_with(vanished)
             record_vanishing(vanished)
             save_session({**vanished, "process": None})
     reason = session["brief_due"]
@@ -192,3 +202,14 @@ def _brief(
         session["handoff"] = briefing.handoff
         expect_handoff(session, missed=briefing.outcome != "fresh", others=briefing.other_handoffs)
     return briefing.text, briefing.warning
+
+
+def _catch_up_with(gone: Json) -> None:
+    try:
+        events = get_harness(gone["harness"]).catch_up("", gone)
+    except (ClientError, OSError, TypeError):  # No adapter, or a record that cannot be read.
+        return
+    if events:
+        workspace, policy = locate(gone, gone["cwd"])
+        for event in events if policy.enabled else ():
+            record(event, gone, workspace, policy)

@@ -67,7 +67,7 @@ class Teller:
         self, candidates: Iterable[CanonEntry], limit: int
     ) -> tuple[list[CanonEntry], list[CanonEntry]]:
         """Those to tell, and those that the reader has already."""
-        entries = {entry["id"]: entry for _, entry in zip(range(limit), candidates, strict=False)}
+        entries = {entry["id"]: entry for _, entry in zip(range(limit), candidates)}
         told = self._ledger.told() if entries else {}
         fresh: list[CanonEntry] = []
         known = []
@@ -115,7 +115,7 @@ class Teller:
             return ""
         seen, root = self._files_seen.told(), self._workspace.root
         about = (entry for path in (*files, *former) for entry in canon.about_file(path, root))
-        nearest = (entry for _, entry in zip(range(5 * _FILES), about, strict=False))
+        nearest = (entry for _, entry in zip(range(5 * _FILES), about))
         return self.tell(event, "file", (e for e in nearest if seen.get(e["id"], 0) < e["version"]))
 
 

@@ -1,5 +1,7 @@
 """What a dream needs to know of a checkout, beyond what its session shows."""
 
+from __future__ import annotations
+
 import os
 
 from mori_client.checkout import find_checkout, read_text, run_git

@@ -1,5 +1,7 @@
 """What git knows that bears on the choice of a handoff: changed files, and merged branches."""
 
+from __future__ import annotations
+
 import os
 import re
 import time

@@ -1,27 +1,33 @@
 """The client as a unit: one zipapp for teammates, and the private copy that hooks run."""
 
+from __future__ import annotations
+
 import compileall
 import io
 import os
+import re
 import shlex
 import shutil
-import subprocess
 import sys
 import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, make_private_folder
 from mori_client.config import load_config, update_config
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
 
 _PACKAGES = ("mori_client", "packaging", "argcomplete", "tomlkit", "ruamel.yaml")
 _SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
 _ZIPAPP_MAIN = b"""import sys
-if sys.version_info < (3, 11):
-    sys.exit("Mori's client needs Python 3.11 or later.")
+if sys.version_info < (3, 9):
+    sys.exit("Mori's client needs Python 3.9 or later.")
 from mori_client.main import main
 sys.exit(main())
 """
@@ -103,6 +109,23 @@ def launcher(*arguments: str) -> list[str]:
 
 
 def shell_line(command: list[str]) -> str:
-    if sys.platform == "win32":  # Forward slashes suit cmd, PowerShell and Git Bash alike.
-        return subprocess.list2cmdline([word.replace("\\", "/") for word in command])
-    return shlex.join(command)
+    return windows_line(command) if sys.platform == "win32" else shlex.join(command)
+
+
+def windows_line(command: list[str]) -> str:
+    """One line that cmd, PowerShell and Git Bash all read alike, since an agent may use any.
+
+    PowerShell takes a line that starts with a quote for a string, so the program's path is quoted
+    a folder at a time: `C:/"Program Files"/Python/python.exe`.
+    """
+    program, *arguments = words = [word.replace("\\", "/") for word in command]
+    if expanded := next((word for word in words if re.search(r"[$`%“”]", word)), ""):
+        raise ClientError(
+            f"No quoting of {expanded} suits every shell on Windows. Keep Python and MORI_HOME in"
+            " folders with no $, ` or % in their names."
+        )
+    return " ".join(["/".join(map(_quoted, program.split("/"))), *map(_quoted, arguments)])
+
+
+def _quoted(word: str) -> str:
+    return word if re.fullmatch(r"[\w.:/-]*", word) else f'"{word}"'

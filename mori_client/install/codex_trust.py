@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 
-from mori_client.install.wiring import Wiring, remove_and_prune
+from mori_client.install.layouts import remove_and_prune
+from mori_client.install.wiring import Wiring
 
 EXPLANATION = (
     "Codex skips a hook, without a warning, until you have reviewed it. You can do that in Codex "

@@ -1,5 +1,7 @@
 """Someone else's configuration file, edited without losing its comments, encoding or mode."""
 
+from __future__ import annotations
+
 import io
 import json
 import os
@@ -7,7 +9,7 @@ import stat
 from collections.abc import MutableMapping, Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, Union
 
 import tomlkit
 from ruamel.yaml import YAML
@@ -82,7 +84,7 @@ class YamlDocument(TreeDocument):
         return self._comments + output.getvalue()
 
 
-Document = JsoncDocument | TreeDocument
+Document = Union[JsoncDocument, TreeDocument]
 
 
 class ConfigFile:

@@ -1,5 +1,7 @@
 """Edits JSON with comments in place: every byte outside the change stays as it was."""
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Sequence
@@ -7,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _GAP = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[-+.\w]+')
+_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*"|[-+.\w]+')
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Node:
     key: str | None = None
     value: Any = None
     comma: int | None = None  # Where the comma after it stands, if it has one.
-    children: list["Node"] = field(default_factory=list)
+    children: list[Node] = field(default_factory=list)
 
 
 class JsoncDocument:
@@ -142,7 +144,7 @@ def _parse(text: str, position: int) -> Node:
             raise _error(text, position, f"',' or '{closing}'")
     values = [child.value for child in node.children]
     keys = [child.key for child in node.children]
-    node.value = dict(zip(keys, values, strict=True)) if closing == "}" else values
+    node.value = dict(zip(keys, values)) if closing == "}" else values
     node.end = position + 1
     return node
 

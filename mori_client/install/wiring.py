@@ -1,7 +1,7 @@
 """Turns an adapter's declarations into changes to its harness's files."""
 
-import json
-import re
+from __future__ import annotations
+
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +10,10 @@ from mori_client.common.errors import ClientError
 from mori_client.common.home import write_atomically
 from mori_client.common.shapes import Json
 from mori_client.harnesses.base import Harness
-from mori_client.install.bundle import asset, launcher, shell_line
+from mori_client.harnesses.tools import as_object
+from mori_client.install import layouts
+from mori_client.install.bundle import launcher
 from mori_client.install.documents import ConfigFile, Document
-
-Location = tuple[str | int, ...]
-_OUR_COMMAND = re.compile(r"""client[/\\]mori\.py['"]? hook """)
 
 
 class Wiring:
@@ -50,14 +49,7 @@ class Wiring:
             if self.harness.hooks_file:
                 self._plan_hooks(wired)
             if self.harness.mcp_file:
-                document, table = self.document(self.harness.mcp_file), self.harness.mcp_table
-                if wired:
-                    entry = self.harness.mcp_entry(launcher("mcp"))
-                    document.set(
-                        (table, "mori"), {**(document.get((table, "mori")) or {}), **entry}
-                    )
-                elif "mori.py" in str(document.get((table, "mori"))):
-                    remove_and_prune(document, (table, "mori"))
+                self._plan_mcp(wired)
         except (ValueError, TypeError) as error:
             files = " or ".join(map(str, self._files))
             raise ClientError(f"{files} has an odd shape: {error}. Nothing changed.") from error
@@ -75,77 +67,45 @@ class Wiring:
             else:
                 write_atomically(str(path), text.encode(), mode=0o644)
 
-    def our_hooks(self) -> Iterator[tuple[Location, Json]]:
+    def our_hooks(self) -> Iterator[tuple[layouts.Location, Json]]:
         """Where each of Mori's handlers stands in the hooks file, last first."""
-        table = "mori" if self.harness.hooks_style == "antigravity" else "hooks"
-        yield from _handlers(self.document(self.harness.hooks_file).get((table,)), (table,))
+        yield from layouts.our_handlers(self.document(self.harness.hooks_file).get(()))
 
     def _plan_hooks(self, wired: bool) -> None:
-        harness, style = self.harness, self.harness.hooks_style
-        if style in ("plugin", "copilot"):
-            self._owned[self.path(harness.hooks_file)] = self._own_file() if wired else None
+        harness = self.harness
+        if owned := layouts.own_files(harness):
+            self._owned |= {
+                self.path(name): text if wired else None for name, text in owned.items()
+            }
             return
         document = self.document(harness.hooks_file)
-        wanted = {event: self._handler(event) for event in harness.events} if wired else {}
+        wanted = {e: layouts.handler_for(harness, e) for e in harness.events} if wired else {}
         for location, handler in list(self.our_hooks()):
             event = str(handler["command"]).rpartition(" ")[2]
             if event in wanted:
                 document.set(location, wanted.pop(event))  # In place: Codex trusts by position.
             else:
-                _remove_handler(document, location)
+                layouts.remove_handler(document, location)
         for event, handler in wanted.items():
-            if style == "kimi":
-                document.append(("hooks",), handler)
-            elif style == "antigravity":
-                document.append(("mori", event), antigravity_entry(event, handler))
-            elif style == "cursor":
-                document.set(("version",), document.get(("version",)) or 1)
-                document.append(("hooks", event), handler)
-            else:
-                document.append(("hooks", event), harness.hook_group(event, handler))
+            layouts.add_handler(harness, document, event, handler)
 
-    def _handler(self, event: str) -> Json:
-        command = shell_line(launcher("hook", self.harness.name, event))
-        handler = {"command": command, "timeout": self.harness.hook_timeout}
-        extra = {"kimi": {"event": event}, "groups": {"type": "command"}}
-        return {**extra.get(self.harness.hooks_style, {}), **handler}
-
-    def _own_file(self) -> str:
-        if self.harness.hooks_style == "copilot":
-            commands = {event: self._handler(event)["command"] for event in self.harness.events}
-            hooks = {event: [{"type": "command", "command": c}] for event, c in commands.items()}
-            return json.dumps({"version": 1, "hooks": hooks}, indent=2) + "\n"
-        parts = ("plugin-prelude.js", f"{self.harness.name}-plugin.js")
-        source = "".join(asset(part).read_text("utf-8") for part in parts)
-        return source.replace("MORI_HOOK_COMMAND", json.dumps(launcher("hook", self.harness.name)))
-
-
-def antigravity_entry(event: str, handler: Json) -> Json:
-    """Its tool events take groups, and the others bare handlers."""
-    return {"matcher": "*", "hooks": [handler]} if "Tool" in event else handler
+    def _plan_mcp(self, wired: bool) -> None:
+        document, table = self.document(self.harness.mcp_file), self.harness.mcp_table
+        entry, place = self.harness.mcp_entry(launcher("mcp")), layouts.Location((table, "mori"))
+        if self.harness.lists_mcp_servers:
+            names = [as_object(server).get("name") for server in document.get((table,)) or []]
+            if "mori" not in names:
+                return document.append((table,), entry) if wired else None
+            place = table, names.index("mori")
+        present = as_object(document.get(place))
+        if wired:
+            if "env" in entry:
+                entry["env"] = {**as_object(present.get("env")), **entry["env"]}
+            document.set(place, {**present, **entry})
+        elif "mori.py" in str(present):
+            layouts.remove_and_prune(document, place)
+        return None
 
 
 def _content(path: Path) -> str | None:
     return path.read_text("utf-8", "replace") if path.exists() else None
-
-
-def _handlers(node: object, location: Location) -> Iterator[tuple[Location, Json]]:
-    if isinstance(node, dict) and _OUR_COMMAND.search(str(node.get("command"))):
-        yield location, node
-    elif isinstance(node, dict | list):
-        children = node.items() if isinstance(node, dict) else enumerate(node)
-        for step, child in reversed(list(children)):
-            yield from _handlers(child, (*location, step))
-
-
-def _remove_handler(document: Document, location: Location) -> None:
-    in_group = len(location) == 5
-    alone = in_group and len(document.get(location[:-1])) == 1
-    remove_and_prune(document, location[:-2] if alone else location)
-
-
-def remove_and_prune(document: Document, location: Location) -> None:
-    """Remove an entry, and each container that this leaves empty."""
-    document.remove(location)
-    if len(location) > 1 and not document.get(location[:-1]):
-        remove_and_prune(document, location[:-1])

@@ -1,5 +1,7 @@
 """Loads a module that the table of old names mentions."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -37,7 +39,8 @@ class _Loader:
             sys.modules[name] = successor  # The very same object, so that patching it works too.
             return
         if self._real:
-            self._real.exec_module(module)
+            # Not `exec_module`, which the loader of a zipapp lacks on Python 3.9.
+            exec(self._real.get_code(name), vars(module))  # noqa: S102
         _forward_names(module, successor)
         for class_name, renamed in ATTRIBUTES.get(name, {}).items():
             for old, new in _pairs(renamed):

@@ -248,6 +248,11 @@ NAMES = {
     "handoffs.models.handoffs": {"handoffs.models.receipts": "BriefReceipt BriefReceiptQuerySet"},
     "handoffs.selection": {"mori_client.common.places": "applies_in"},
     "handoffs.wording": {"mori.core.fence": "fence"},
+    "mori_client.harnesses.claude_style": {"mori_client.harnesses.droid": "Droid"},
+    "mori_client.harnesses.mcp_only": {"mori_client.harnesses.goose": "Goose"},
+    "mori_client.install.wiring": {
+        "mori_client.install.layouts": "Location antigravity_entry remove_and_prune"
+    },
     "ingest.api": {
         "ingest.capture.serializers": (
             "BatchInput EventInput EventQuery HookInput RawAnswer RawQuery describe_event"

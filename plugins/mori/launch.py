@@ -27,9 +27,12 @@ def fetch_client(url):
     import shutil
     import tempfile
     import zipfile
-    from urllib.request import ProxyHandler, build_opener
+    from urllib.parse import urlsplit
+    from urllib.request import ProxyHandler, build_opener, getproxies_environment
 
-    with build_opener(ProxyHandler({})).open(f"{url.rstrip('/')}/mori.pyz", timeout=1.5) as answer:
+    is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    opener = build_opener(ProxyHandler({} if is_local else getproxies_environment()))
+    with opener.open(f"{url.rstrip('/')}/mori.pyz", timeout=1.5) as answer:
         archive = zipfile.ZipFile(io.BytesIO(answer.read()))
     os.makedirs(HOME, mode=0o700, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=HOME) as scratch:

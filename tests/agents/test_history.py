@@ -10,7 +10,7 @@ pytestmark = pytest.mark.no_database
 
 def test_every_harnesss_past_sessions_are_read_into_their_project(server, laptop, agents_on):
     agents, shop, alice = agents_on(laptop), laptop.checkout(), server.client("alice")
-    for name in PROGRAMS:
+    for name in list(PROGRAMS)[:7]:  # Those whose records it can read.
         agents.run(
             name, shop, f"Look at {name} please", "ls no-ledger", reply="The ledger is gone."
         )

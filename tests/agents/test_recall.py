@@ -1,5 +1,7 @@
 """Recall reaches the model, at each moment that `docs/harnesses.md` claims, in the real CLIs."""
 
+from itertools import accumulate
+
 import pytest
 
 from mori_client.harnesses import get_harness
@@ -22,6 +24,13 @@ SUBAGENTS = {
     "gemini-cli": ("invoke_agent", {"agent_name": "generalist", "prompt": TASK["prompt"]}),
     "copilot": ("task", TASK | {"agent_type": "general-purpose", "name": "look", "mode": "sync"}),
     "opencode": ("task", TASK | {"subagent_type": "general"}),
+    "kilo": ("task", TASK | {"subagent_type": "general"}),
+}
+# What each of its first three requests adds, where that is not all, at once.
+LIMITED = {
+    "droid": [[], [], ["prompt", "failure", "file"]],
+    "mistral-vibe": [[], ["prompt"], ["file"]],
+    **{name: [["prompt"], [], []] for name in ("kimi-code", "hermes", "openhands")},
 }
 
 
@@ -47,15 +56,13 @@ def test_each_moment(name, server, laptop, agents_on):
         {m: n for m, body in MEMORIES.items() if (n := turn.count(body))}
         for turn in agents.model.turns
     ]
-    assert told[:3] == [
-        {"loaded": 1, "prompt": 1},
-        {"loaded": 1, "prompt": 1, "failure": 1},
-        {"loaded": 1, "prompt": 1, "failure": 1, "file": 1},
-    ]
+    added = LIMITED.get(name, [["prompt"], ["failure"], ["file"]])
+    so_far = list(accumulate(added, initial=["loaded"]))[1:]
+    assert told[:3] == [dict.fromkeys(moments, 1) for moments in so_far]
     assert any("subagent" in turn for turn in told[3:]) == (name in SUBAGENTS)
     laptop.mori("flush")
     events = reviewer.get("/api/events")["events"]
     assert not [body for body in MEMORIES.values() if body in str(events)]
     assert len({event["session_id"] for event in events}) == 1
     uses = {use["use"] for use in reviewer.get("/api/usage", project=SHOP)["uses"]}
-    assert uses >= {"prompt", "failure", "file", *(["subagent"] if name in SUBAGENTS else [])}
+    assert uses >= {*so_far[-1][1:], *(["subagent"] if name in SUBAGENTS else [])}

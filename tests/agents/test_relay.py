@@ -1,6 +1,7 @@
 """One task, passed through every agent that Mori has been run with."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -15,8 +16,10 @@ GOAL = "Migrate the cart totals to integer cents"
 
 
 def test_the_versions_in_the_docs_are_the_pinned_ones():
-    lines = (ROOT / ".ci" / "npm-packages.txt").read_text().splitlines()
-    pinned = {line.split()[0]: line.rpartition("@")[2] for line in lines}
+    lines = [
+        line for path in ROOT.glob(".ci/*-packages.txt") for line in path.read_text().splitlines()
+    ]
+    pinned = {line.split()[0]: re.split("@|==", line)[-1] for line in lines}
     claimed = {name: get_harness(name).tested_version for name in NAMES}
     assert {n: v for n, v in claimed.items() if v} == {name: pinned[name] for name in PROGRAMS}
 
@@ -30,6 +33,7 @@ def test_each_agent_finds_its_predecessors_handoff_in_its_first_request(laptop, 
         steps = f"ls missing-in-{name}", f"echo done > {name}.txt"
         prompt = "Carry on with the work" if previous else GOAL
         request = agents.run(name, shop, prompt, *steps, reply=f"Stopped at the {name} leg.")
+        request = agents.model.turns[1] if name == "mistral-vibe" else request  # See its note.
         if previous:
             for expected in (GOAL, f"Stopped at the {previous} leg.", f"ls missing-in-{previous}"):
                 assert expected in request, f"{name}, after {previous}"
@@ -38,7 +42,7 @@ def test_each_agent_finds_its_predecessors_handoff_in_its_first_request(laptop, 
 
     laptop.mori("flush")
     handoffs = laptop.json("handoff", "list", folder=shop)["handoffs"]
-    assert [handoff["state"] for handoff in handoffs] == ["open"] + ["accepted"] * 7
+    assert [handoff["state"] for handoff in handoffs] == ["open"] + ["accepted"] * len(PROGRAMS)
     takers = [*PROGRAMS, "claude-code"][:0:-1]
     confirmed = [name for name, h in zip(takers, handoffs[1:], strict=True) if h["confirmed"]]
     assert confirmed == [name for name in takers if get_harness(name).injection_record]
@@ -60,7 +64,9 @@ def test_an_agent_killed_in_mid_turn_still_hands_over(killed, laptop, agents_on)
     assert "The turn was not finished" in request
 
 
-@pytest.mark.parametrize("name", ["gemini-cli", "copilot", "opencode"])
+@pytest.mark.parametrize(
+    "name", ["gemini-cli", "copilot", "opencode", "kimi-code", "pi", "kilo", "hermes", "openhands"]
+)
 def test_an_agent_calls_a_tool_in_its_folders_project(name, server, laptop, agents_on):
     agents, reviewer = agents_on(laptop), server.client("rita", "dreamer")
     for project, body in (("acme/shop", "Refunds take 9 days."), ("acme/site", "Refunds: never.")):

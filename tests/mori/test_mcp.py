@@ -3,7 +3,7 @@ import json
 
 import httpx2
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
@@ -85,3 +85,26 @@ def test_the_bridge_reads_files_for_ingestion_but_only_in_the_repository(laptop)
     assert "1 proposal in" in ingest("AGENTS.md")["result"]["content"][0]["text"]
     assert "outside this repository" in ingest("../.gitconfig")["error"]["message"]
     assert "Name files" in ingest()["error"]["message"]
+
+
+@pytest.mark.no_database
+@pytest.mark.parametrize("told_by", ["roots", "variable"])
+def test_a_bridge_started_in_the_home_folder_finds_the_hosts_project(laptop, told_by):
+    shop = laptop.checkout("my shöp")
+
+    async def roots(_):
+        uris = [(laptop.home / "tmp").as_uri(), shop.as_uri()]
+        return types.ListRootsResult(roots=[types.Root(uri=uri) for uri in uris])
+
+    async def write():
+        named = {"MORI_FOLDER": str(shop) if told_by == "variable" else "${workspaceFolder}"}
+        bridge = StdioServerParameters(
+            command=MORI, args=["mcp"], env=laptop.environment | named, cwd=laptop.home
+        )
+        callback = roots if told_by == "roots" else None
+        async with Client(
+            stdio_client(bridge), list_roots_callback=callback, mode="legacy"
+        ) as host:
+            return (await host.call_tool("memory_write", {"name": "n"})).content[0].text
+
+    assert asyncio.run(write()).startswith(f"Project: {SHOP}\n")

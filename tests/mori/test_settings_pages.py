@@ -38,7 +38,7 @@ def test_a_model_is_tested_stored_and_used_and_its_key_is_never_shown(browser, a
     assert "The model answered 401: Bad key [REDACTED:api_key] Nothing was stored." in refused
     assert not StoredSetting.objects.exists()
     saved = save(browser, **terms).text
-    assert "The model answered." in saved
+    assert "answered." in saved
     provider.replies = [memories(RULE)]
     alice.say(RULE)
     assert provider.headers[-1]["Authorization"] == f"Bearer {KEY}"

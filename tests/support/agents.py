@@ -10,6 +10,7 @@ import tempfile
 import pytest
 
 from tests.support import relay
+from tests.support.agent_settings import configure
 from tests.support.services import TOOLS, program
 
 PROGRAMS = {
@@ -20,6 +21,13 @@ PROGRAMS = {
     "copilot": "copilot",
     "opencode": "opencode",
     "cline": "cline",
+    "droid": "droid",
+    "kimi-code": "kimi",
+    "pi": "pi",
+    "kilo": "kilo",
+    "hermes": "hermes",
+    "openhands": "openhands",
+    "mistral-vibe": "vibe",
 }
 _ARGUMENTS = {
     "claude-code": "--model sonnet --allowedTools Bash,Write,Read,mcp__mori -p",
@@ -29,26 +37,21 @@ _ARGUMENTS = {
     "copilot": "--allow-all-tools -p",
     "opencode": "run",
     "cline": "",
+    "droid": "exec --auto high -m custom:scripted-0",
+    "kimi-code": "-p",
+    "pi": "--model local/scripted -p",
+    "kilo": "run --auto",
+    "hermes": "chat --yolo --accept-hooks -Q -q",
+    "openhands": "--headless --override-with-envs -t",
+    "mistral-vibe": "--auto-approve --trust -p",
 }
-_CODEX_CONFIG = """model = "gpt-5.5"
-model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-features.plugins = false
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "{url}/v1"
-env_key = "OPENAI_API_KEY"
-wire_api = "responses"
-"""
 
 
 def executable(name):
     """Only the pinned copy: a developer's own agent is never run."""
-    path = TOOLS / "npm" / name / "node_modules" / ".bin" / PROGRAMS[name]
-    return str(path) if path.exists() else pytest.skip(f"{name} is absent; .ci/install adds it")
+    folders = (TOOLS / "npm" / name / "node_modules" / ".bin", TOOLS / "pypi" / name / "bin")
+    found = [str(path) for folder in folders if (path := folder / PROGRAMS[name]).exists()]
+    return found[0] if found else pytest.skip(f"{name} is absent; .ci/install adds it")
 
 
 class Agents:
@@ -76,7 +79,7 @@ class Agents:
         )
         if not self._namespace.stdout.readline():
             pytest.skip("unshare cannot make a network namespace here")
-        self._configure(model.url)
+        self.environment = configure(laptop, model.url)
 
     def close(self):
         self._namespace.communicate()  # Its first process ends, and takes the others with it.
@@ -130,50 +133,3 @@ class Agents:
         output = self.finish(self.start(name, folder, prompt, *steps, reply=reply))
         assert self.model.turns, output
         return self.model.turns[0]
-
-    def _configure(self, url):
-        laptop = self.laptop
-        switched_on = """CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC DISABLE_TELEMETRY
-            DISABLE_AUTOUPDATER OPENCODE_DISABLE_AUTOUPDATE OPENCODE_DISABLE_MODELS_FETCH
-            OPENCODE_DISABLE_DEFAULT_PLUGINS OPENCODE_DISABLE_LSP_DOWNLOAD CLINE_NO_AUTO_UPDATE
-            CLINE_TELEMETRY_DISABLED"""
-        keys = ("ANTHROPIC", "OPENAI", "GEMINI", "COPILOT_PROVIDER")
-        self.environment = {
-            **laptop.environment,
-            **dict.fromkeys(switched_on.split(), "1"),
-            **{f"{vendor}_API_KEY": "dummy" for vendor in keys},
-            "PATH": f"{TOOLS}/node/bin:{laptop.environment['PATH']}",
-            "ANTHROPIC_BASE_URL": url,
-            "CLAUDE_CODE_TMPDIR": laptop.environment["TMPDIR"],
-            "GOOGLE_GEMINI_BASE_URL": url,
-            "GEMINI_CLI_TRUST_WORKSPACE": "true",
-            "OPENAI_BASE_URL": f"{url}/v1",
-            "OPENAI_MODEL": "scripted",
-            "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
-            "COPILOT_MODEL": "scripted",
-            "COPILOT_OFFLINE": "true",
-            "COPILOT_AUTO_UPDATE": "false",
-            "npm_config_offline": "true",
-        }
-        laptop.write(".codex/config.toml", _CODEX_CONFIG.format(url=url))
-        quiet = {
-            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-            "privacy": {"usageStatisticsEnabled": False},
-            "telemetry": {"enabled": False},
-        }
-        for folder, login in ((".gemini", "gemini-api-key"), (".qwen", "openai")):
-            security = {"auth": {"selectedType": login}}
-            laptop.write(f"{folder}/settings.json", {**quiet, "security": security})
-        provider = {
-            "npm": "@ai-sdk/openai-compatible",
-            "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
-            "models": {"scripted": {"limit": {"context": 128_000, "output": 4_096}}},
-        }
-        laptop.write(
-            ".config/opencode/opencode.json",
-            {"model": "local/scripted", "share": "disabled", "provider": {"local": provider}},
-        )
-        laptop.write(
-            ".cline/data/settings/global-settings.json",
-            {"telemetryOptOut": True, "autoUpdateEnabled": False},
-        )

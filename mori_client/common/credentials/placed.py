@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     Span = tuple[int, int, str]
 
 _LINE = r"(?:[^\n|;&]|\\\n){0,200}?"
-_USER = r"[\w.@\\+-]{0,64}+"
+_USER = r"[\w.@\\+-]{0,64}"
 _A_STRING = r"""[bf]?(?:"[^"\n]*"|'[^'\n]*'|[\w.]+)\s*,\s*"""
 # (label, the lower-case words that the text must hold one of, what comes just before the value)
 _BEFORE_A_VALUE = (

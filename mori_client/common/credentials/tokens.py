@@ -44,11 +44,11 @@ _SHAPES = (
         "private_key",
         "PRIVATE KEY",
         r"(-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-        r"(?:(?:(?!-----)[\s\S]){0,16384}+-----END [A-Z0-9 ]{0,40}-----"
-        r"|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,}+)+))",
+        r"(?:(?:(?!-----)[\s\S]){0,16384}-----END [A-Z0-9 ]{0,40}-----"
+        r"|(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+))",
     ),
-    ("private_key", "Private-Lines", r"Private-Lines: \d+\s+((?:[A-Za-z0-9+/=]{16,}+\s?)+)"),
-    ("jwt", "eyJ", r"(eyJ(?:[\w-]{8,4096}+\.[\w-]{8,}+\.[\w-]*|[\w+/=-]{40,}))"),
+    ("private_key", "Private-Lines", r"Private-Lines: \d+\s+((?:[A-Za-z0-9+/=]{16,}\s?)+)"),
+    ("jwt", "eyJ", r"(eyJ(?:[\w-]{8,4096}\.[\w-]{8,}\.[\w-]*|[\w+/=-]{40,}))"),
     ("api_key", "SG.", r"(?<![A-Z])(SG\.[\w-]{16,64}\.[\w-]{16,})"),
     ("google_key", "ya29.", r"(ya29\.[\w.-]{28,})"),
     ("google_key", "AQ.Ab", r"(AQ\.Ab[\w-]{28,})"),
@@ -130,7 +130,7 @@ def _unknown_token(text: str, start: int) -> Span | None:
 
     before = text[max(start - 200, 0) : start]
     start -= len(before) - len(before.rstrip(_BASE64))
-    whole = re.compile(r"[\w+/-]*(?:\.[\w-]{6,}+)*=?=?").match(text, start, start + 4_000)
+    whole = re.compile(r"[\w+/-]*(?:\.[\w-]{6,})*=?=?").match(text, start, start + 4_000)
     if not whole or not 32 <= len(whole[0]) <= 200 or not is_random(whole[0]):
         return None
     if whole[0].startswith("0x") or re.search(r"\d{4}-\d\d-\d\d", whole[0]):
@@ -162,7 +162,7 @@ def _is_base64_line(text: str, start: int, end: int) -> bool:
 def _in_addresses(text: str) -> Iterator[Span]:
     if "://" in text:
         # The password may hold a slash or an @, so it ends at the last @ that a host follows.
-        address = r"://[^\s/:@\[]{0,128}+(?:@[\w.-]{1,64}+)?:([^\s\"'`]{1,256})@(?=[\w\[$/{])"
+        address = r"://[^\s/:@\[]{0,128}(?:@[\w.-]{1,64})?:([^\s\"'`]{1,256})@(?=[\w\[$/{])"
         for found in re.finditer(address, text):
             password = re.split(r"@[\w.{}-]+(?::\d+)?[/,;]", found[1])[0]
             is_port = re.match(r"\d{1,5}(?:[/?#]|$)", password) and "/" in found[1]
@@ -171,9 +171,9 @@ def _in_addresses(text: str) -> Iterator[Span]:
             )
             if not (is_port or is_hole):
                 yield found.start() + 3, found.start(1) + len(password), "url_credentials"
-        for found in re.finditer(r"https?://([\w-]{20,256}+)@", text):
+        for found in re.finditer(r"https?://([\w-]{20,256})@", text):
             yield (*found.span(1), "url_credentials")
-    for found in re.finditer(r"@[a-z][\w.-]{2,60}\.[a-z]{2,}:([^\s/:\"'`]{7,64}+)(?!\S)", text):
+    for found in re.finditer(r"@[a-z][\w.-]{2,60}\.[a-z]{2,}:([^\s/:\"'`]{7,64})(?!\S)", text):
         from mori_client.common.credentials.looks import is_like_a_password
 
         if is_like_a_password(found[1]) and text[found.start() - 3 : found.start()] != "git":

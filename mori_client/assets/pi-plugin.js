@@ -1,0 +1,40 @@
+
+const textOf = (content) =>
+  typeof content === "string" ? content : (content ?? []).map((part) => part.text ?? "").join("");
+
+export default function (pi) {
+  function on(event, describe, answer = () => undefined) {
+    pi.on(event, async (happened, { cwd, sessionManager }) => {
+      const payload = describe(happened);
+      if (!payload) return undefined;
+      const told = await mori(event, { ...payload, cwd, session_id: sessionManager.getSessionId() });
+      return told && answer(told.context, happened);
+    });
+  }
+
+  on(
+    "before_agent_start",
+    ({ prompt }) => prompt && { prompt },
+    (content) => ({ message: { customType: "mori", content, display: false } }),
+  );
+  on(
+    "tool_result",
+    ({ toolName, toolCallId, input, content, isError }) => ({
+      tool_name: toolName,
+      tool_use_id: toolCallId,
+      tool_input: input,
+      tool_response: textOf(content),
+      is_error: isError,
+    }),
+    (text, { content, structuredContent }) => ({
+      content: [...content, { type: "text", text }],
+      structuredContent,
+    }),
+  );
+  on("agent_end", ({ messages }) => {
+    const last = messages.findLast(({ role }) => role === "assistant");
+    return last?.stopReason !== "error" && { last_assistant_message: textOf(last?.content) };
+  });
+  on("session_compact", () => ({}));
+  on("session_shutdown", ({ reason }) => reason !== "reload" && { reason });
+}

@@ -1,0 +1,111 @@
+"""The shapes in which harnesses keep their hooks. An adapter names one as its `hooks_style`."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Union
+
+from mori_client import VERSION
+from mori_client.common.shapes import Json
+from mori_client.harnesses.base import Harness
+from mori_client.install.bundle import asset, launcher, shell_line
+from mori_client.install.documents import Document
+
+Location = tuple[Union[str, int], ...]
+_OUR_COMMAND = re.compile(r"""client[/\\]mori\.py['"]? hook """)
+
+
+def own_files(harness: Harness) -> dict[str, str]:
+    """By name, for a harness whose hooks go in files that hold nobody else's. Else empty."""
+    style, name, files = harness.hooks_style, harness.hooks_file, {}
+    if style == "plugin":
+        parts = ("plugin-prelude.js", f"{harness.plugin or harness.name}-plugin.js")
+        source = "".join(asset(part).read_text("utf-8") for part in parts)
+        command = json.dumps(launcher("hook", harness.name))
+        return {name: source.replace("MORI_HOOK_COMMAND", command)}
+    runs = {
+        event: {"type": "command", "command": handler_for(harness, event)["command"]}
+        for event in harness.events
+    }
+    if style == "copilot":
+        files = {name: {"version": 1, "hooks": {event: [run] for event, run in runs.items()}}}
+    elif style == "kiro":
+        hooks = [{"name": f"mori-{e}", "trigger": e, "action": run} for e, run in runs.items()]
+        files = {name: {"version": "v1", "hooks": hooks}}
+    elif style == "open-plugin":
+        files = {
+            name: {"hooks": {event: [{"hooks": [run]}] for event, run in runs.items()}},
+            name.replace("hooks/hooks", "plugin"): {"name": "mori", "version": VERSION},
+        }
+    return {path: json.dumps(content, indent=2) + "\n" for path, content in files.items()}
+
+
+def handler_for(harness: Harness, event: str) -> Json:
+    command = shell_line(launcher("hook", harness.name, event))
+    extra: dict[str, Json] = {
+        "kimi": {"event": event},
+        "vibe": {"name": f"mori-{event}", "type": event},
+        **dict.fromkeys(("groups", "bare", "zcode"), {"type": "command"}),  # noqa: RUF024
+    }
+    return {
+        **extra.get(harness.hooks_style, {}),
+        "command": command,
+        "timeout": harness.hook_timeout,
+    }
+
+
+def add_handler(harness: Harness, document: Document, event: str, handler: Json) -> None:
+    style = harness.hooks_style
+    if style in ("kimi", "vibe"):
+        document.append(("hooks",), handler)
+    elif style == "antigravity":
+        document.append(("mori", event), antigravity_entry(event, handler))
+    elif style in ("cursor", "flat"):
+        if style == "cursor":
+            document.set(("version",), document.get(("version",)) or 1)
+        document.append(("hooks", event), handler)
+    elif style == "zcode":
+        if document.get(("hooks", "enabled")) is None:
+            document.set(("hooks", "enabled"), True)
+        document.append(("hooks", "events", event), harness.hook_group(event, handler))
+    else:
+        document.append(_groups_of(event, style, document), harness.hook_group(event, handler))
+
+
+def _groups_of(event: str, style: str, document: Document) -> Location:
+    if style != "bare":
+        return "hooks", event
+    # Such a file may have a wrapper or none, and either spelling; to mix them would break it.
+    table = () if document.get(("hooks",)) is None else ("hooks",)
+    in_snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+    return (*table, event if document.get((*table, in_snake_case)) is None else in_snake_case)
+
+
+def antigravity_entry(event: str, handler: Json) -> Json:
+    """Its tool events take groups, and the others bare handlers."""
+    return {"matcher": "*", "hooks": [handler]} if "Tool" in event else handler
+
+
+def our_handlers(node: object, location: Location = ()) -> Iterator[tuple[Location, Json]]:
+    """Last first, so that each can be removed in turn."""
+    if isinstance(node, dict) and _OUR_COMMAND.search(str(node.get("command"))):
+        yield location, node
+    elif isinstance(node, (dict, list)):
+        children = node.items() if isinstance(node, dict) else enumerate(node)
+        for step, child in reversed(list(children)):
+            yield from our_handlers(child, (*location, step))
+
+
+def remove_handler(document: Document, location: Location) -> None:
+    in_group = len(location) > 3 and location[-2] == "hooks"
+    alone = in_group and len(document.get(location[:-1])) == 1
+    remove_and_prune(document, location[:-2] if alone else location)
+    if location[:2] == ("hooks", "events") and document.get(("hooks",)) == {"enabled": True}:
+        document.remove(("hooks",))
+
+
+def remove_and_prune(document: Document, location: Location) -> None:
+    """Remove an entry, and each container that this leaves empty."""
+    document.remove(location)
+    if len(location) > 1 and not document.get(location[:-1]):
+        remove_and_prune(document, location[:-1])

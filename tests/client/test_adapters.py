@@ -1,0 +1,64 @@
+"""Adapters that CI cannot run, on the payloads and files that their makers document."""
+
+import json
+
+import pytest
+
+from mori_client.harnesses import get_harness
+
+pytestmark = pytest.mark.no_database
+FAILED = {"kind": "tool", "input": "make", "failed": True}
+MAKE = {"tool_name": "Shell", "tool_input": {"command": "make"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "event", "payload", "expected"),
+    [
+        (
+            "cursor",
+            "postToolUse",
+            {**MAKE, "tool_output": '{"exitCode":2,"stdout":"No rule"}'},
+            FAILED | {"text": "No rule"},
+        ),
+        ("cursor", "postToolUse", {**MAKE, "tool_output": "{not json"}, {"text": "{not json"}),
+        (
+            "cursor",
+            "postToolUse",
+            {"tool_name": "Write", "tool_input": {"file_path": "/c:/shop/a.py"}},
+            {"files": ["c:/shop/a.py"]},
+        ),
+        ("goose", "UserPromptSubmit", {"message": "Go"}, {"text": "Go"}),
+        ("goose", "PostToolUseFailure", {**MAKE, "tool_call_id": "c"}, FAILED | {"call": "c"}),
+        ("grok", "Stop", {"lastAssistantMessage": "Done."}, {"text": "Done."}),
+        (
+            "grok",
+            "PostToolUseFailure",
+            {"toolName": "run_terminal_command", "toolInput": {"command": "make"}, "error": "No"},
+            FAILED | {"text": "No"},
+        ),
+        ("kiro", "Stop", {"assistant_response": "Done."}, {"text": "Done."}),
+        ("kimi-code", "Stop", {"response_text": "Done."}, {"text": "Done."}),
+    ],
+)
+def test_a_payload_is_read(name, event, payload, expected):
+    [read] = get_harness(name).read(event, payload)
+    assert {key: read[key] for key in expected} == expected
+
+
+def test_cursors_windows_root_is_a_path():
+    assert get_harness("cursor").folder({"workspace_roots": ["/c:/work/shop"]}) == "c:/work/shop"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "keys"),
+    [
+        ({"post_tool_use": [{"hooks": []}]}, {"post_tool_use", "UserPromptSubmit", "Stop"}),
+        ({"hooks": {"Stop": [{"hooks": []}]}}, {"hooks"}),
+    ],
+)
+def test_openhands_hooks_are_added_in_the_form_that_their_file_has(offline, theirs, keys):
+    path = offline.write(".openhands/hooks.json", theirs)
+    offline.mori("install", "openhands")
+    assert json.loads(path.read_text()).keys() == keys
+    offline.mori("uninstall")
+    assert json.loads(path.read_text()) == theirs
