@@ -12,7 +12,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends git \
     && useradd --uid 10001 --no-create-home --home-dir /data mori \
     && install -d -o mori -m 700 /data
 COPY --from=build /opt/mori /opt/mori
-ENV PATH=/opt/mori/bin:$PATH MORI_HOME=/data MORI_HOST=0.0.0.0 MORI_LOG_FORMAT=json
-USER 10001
+COPY deploy/mori.sh /usr/local/bin/mori
+RUN chmod 755 /usr/local/bin/mori
+ENV MORI_HOME=/data MORI_HOST=0.0.0.0 MORI_LOG_FORMAT=json
 EXPOSE 8968
 CMD ["mori", "up"]

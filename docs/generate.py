@@ -82,6 +82,20 @@ def settings() -> str:
     return "\n\n".join([*parts, "## Client", _table(("Name", "Meaning"), client)])
 
 
+_SYSTEMS = """## Systems
+
+The client has not been run on a real Mac or a real Windows machine. This is what CI runs in their place.
+
+| For | What is run | Under |
+| --- | --- | --- |
+| macOS | Install, hooks, the plugin, the MCP bridge and the gate | Python 3.9, which macOS comes with, on Linux |
+| macOS | Telling by `ps` that an agent has gone | Linux's `ps` |
+| Windows | Install, hooks through `cmd`, the drainer, the MCP bridge and noticing an exit | Windows' Python 3.11 under Wine, in paths with spaces and accents |
+| Windows | The quoting of a hook's command | PowerShell 7 and bash, on Linux |
+
+Tab completion needs Python 3.10. On Windows, the paths of Python and `MORI_HOME` may not hold `$`, `%` or a backtick."""  # noqa: E501
+
+
 def _recall_moments(harness: Harness) -> str:
     kinds = {harness.events.get(name) for name in (*harness.brief_at, *harness.recall_at)}
     moments = {
@@ -107,10 +121,10 @@ def harnesses() -> str:
         for harness in map(get_harness, NAMES)
     ]
     about = (
-        "CI drives each one that is marked as run, on Linux, against a scripted model. The others "
-        "are written from their documentation. The client is written for Windows and macOS too, "
-        "but has not been run there. A receipt means that the client looks for the handoff in the "
-        "agent's own transcript. For anything else, see [`mori run`](agents.md#other-ways-in)."
+        "A harness is the program that an agent runs in. CI drives each one that is marked as run,"
+        " on Linux, against a scripted model. The others are written from what has been published"
+        " about them. A receipt means that the client looks for the handoff in the agent's own"
+        " transcript. For anything else, see [`mori run`](agents.md#other-ways-in)."
     )
     head = (
         "Harness",
@@ -121,7 +135,7 @@ def harnesses() -> str:
         "Receipt",
         "Notes",
     )
-    return "\n\n".join(["# Harnesses", about, _table(head, rows)])
+    return "\n\n".join(["# Harnesses", about, _table(head, rows), _SYSTEMS])
 
 
 def files() -> dict[str, str]:

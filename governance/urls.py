@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from governance.access import (
     accounts,
+    consent,
     schema,  # noqa: F401 (it registers itself)
     sso,
 )
@@ -65,6 +66,10 @@ urlpatterns = [
     path("login", accounts.sign_in, name="login"),
     path("login/sso", sso.begin, name="sso"),
     path("login/sso/done", sso.finish, name="sso-done"),
+    path("connect/app", consent.consent, name="consent"),
+    path(".well-known/oauth-protected-resource", consent.protected_resource),
+    path(".well-known/oauth-protected-resource/mcp", consent.protected_resource),
+    path(".well-known/oauth-authorization-server", consent.authorization_server),
     path("logout", accounts.sign_out, name="logout"),
     path("confirm", accounts.confirm, name="confirm"),
     path("account", accounts.account, name="account"),

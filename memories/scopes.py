@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from memories.models import Project
-from memories.projects import find_project, get_project
-from mori.core.actors import Actor
+from memories.projects import find_project, get_project, project_to_be
+from mori.core.actors import Access, Actor
 from mori.core.errors import Invalid
 from mori_client.common.identity import normalise_project
 
@@ -41,6 +41,20 @@ class Routing:
         if len({find_project(actor, r) or normalise_project(r) for r in references}) > 1:
             raise Invalid("A memory belongs to one project, but this and its tags name several.")
         return next(iter(references), "")
+
+    def homes(self, actor: Actor, named: str) -> list[str]:
+        """The projects that get a copy. If one is closed it alone does, so nobody else reads it."""
+        meant = {find_project(actor, r) or normalise_project(r): r for r in self.projects}
+        if len(meant) < 2:
+            return [self.project(actor, named)]
+        if named and (find_project(actor, named) or normalise_project(named)) not in meant:
+            raise Invalid("This and its tags name several projects, but not the same ones.")
+        access = {r: project_to_be(actor, r).access for r in meant.values()}
+        closed = sorted(
+            (r for r in access if access[r] != Access.OPEN),
+            key=lambda r: access[r] != Access.RESTRICTED,
+        )
+        return closed[:1] or list(access)
 
     def scope(self, actor: Actor, chosen: str) -> str:
         """A value for `get_scope`, from one that was chosen and from the tags."""

@@ -1,4 +1,4 @@
-"""One port: `/mcp` goes to the MCP SDK, and the rest to Django."""
+"""One port: `/mcp` and its `/oauth/` go to the MCP SDK, and the rest to Django."""
 
 import asyncio
 import logging
@@ -69,7 +69,8 @@ def build_application() -> ASGIApp:
     mcp = _OnFirstUse()
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
-        is_mcp = scope["type"] == "lifespan" or scope["path"].rstrip("/") == "/mcp"
+        path = scope.get("path", "/mcp")  # The lifespan has none.
+        is_mcp = path.rstrip("/") == "/mcp" or path.startswith("/oauth/")
         await (mcp if is_mcp else django)(scope, receive, send)
 
     if not settings.MORI_CORS_ORIGINS:

@@ -91,6 +91,13 @@ def endpoint(text: str) -> str:
     return url(PROVIDERS.get(text.lower(), text))
 
 
+def redis_url(text: str) -> str:
+    """Left to itself, Celery would take any certificate."""
+    if not text.startswith("rediss://") or "ssl_cert_reqs=" in text:
+        return text
+    return f"{text}{'&' if '?' in text else '?'}ssl_cert_reqs=required"
+
+
 def window(text: str) -> int | None:
     return whole(text) if text else None
 
@@ -171,7 +178,7 @@ GROUPS: dict[str, list[Setting]] = {
         ),
         Setting("REQUIRE_POSTGRES", "false", flag, "Refuse to start on SQLite."),
         Setting("NATS_URL", "", str, "A `nats://` URL, to publish live updates to JetStream."),
-        Setting("REDIS_URL", "", str, "A `redis://` URL, for team mode."),
+        Setting("REDIS_URL", "", redis_url, "A `redis://` or `rediss://` URL, for team mode."),
         Setting(
             "EVENT_DAYS",
             "90",

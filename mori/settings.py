@@ -133,10 +133,10 @@ if MORI["MORI_DATABASE_URL"]:
         raise ClientError("MORI_DATABASE_URL must start with postgres://. Unset it to use SQLite.")
     DATABASES = {
         "default": dj_database_url.parse(MORI["MORI_DATABASE_URL"], conn_health_checks=True)
+        | {"ENGINE": "mori.store.postgres"}
     }
     DATABASES["default"]["OPTIONS"] = {
         "connect_timeout": 5,
-        "options": "-c jit=off",
         "pool": {"min_size": 1, "max_size": 24, "timeout": 10},
         **DATABASES["default"].get("OPTIONS", {}),
         # `mori restore` looks for these names. Postgres keeps 63 bytes of one.

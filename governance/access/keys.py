@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.access.rights import actor_for
-from governance.models import ApiKey
+from governance.models import ApiKey, Grant
 from memories import audit
 from memories.models import Project
 from mori.core.actors import Actor, Role
@@ -59,7 +59,7 @@ def check_reach(owner: User, projects: Sequence[Project]) -> None:
         raise Invalid(f"{owner} may see none of those projects, so this key could reach nothing.")
 
 
-def _new_secret() -> str:
+def new_secret() -> str:
     return f"mori_{secrets.token_hex(24)}"
 
 
@@ -83,7 +83,7 @@ def create_key(
     if not actor.can_administer and not f"{name}-".startswith(f"{owner.username}-"):
         raise Invalid(f"Begin its name with your own, as in {owner.username}-laptop.")
     check_expiry(expires_at)
-    secret = "" if hashed_secret else _new_secret()
+    secret = "" if hashed_secret else new_secret()
     with audit.governed_write():
         check_key_name(name)
         key = ApiKey.objects.create(
@@ -131,13 +131,17 @@ def rotate_key(*, actor: Actor, key: ApiKey, overlap: timedelta = USUAL_OVERLAP)
     _require_owner_or_admin(actor, key)
     if not timedelta() <= overlap <= LONGEST_OVERLAP:
         raise Invalid(f"The overlap may be {LONGEST_OVERLAP.days} days at most.")
-    secret = _new_secret()
+    secret = new_secret()
     with audit.governed_write():
         key.refresh_from_db()
         if key.status != "active":
             raise Conflict(f"{key} is {key.status}, so a new secret would not work.")
         if key.from_environment:
             raise Conflict(f"{key} comes from MORI_API_KEYS. Change its secret there.")
+        if Grant.objects.filter(key=key).exists():
+            raise Conflict(
+                f"{key} is an app's, which renews its own tokens. To stop it, revoke it."
+            )
         key.previous_digest, key.previous_until = key.digest, timezone.now() + overlap
         key.digest = digests(sha256(secret))[0]
         key.save(update_fields=["digest", "previous_digest", "previous_until"])
@@ -200,7 +204,7 @@ def find_key(secret: str) -> ApiKey:
     if not secret:
         raise Unauthorized("Send a key as X-Api-Key or Authorization: Bearer.")
     candidates = digests(sha256(secret))
-    rows, now = ApiKey.objects.select_related("owner").order_by(), timezone.now()
+    rows = ApiKey.objects.select_related("owner").order_by()
     current = next(iter(rows.filter(digest__in=candidates)), None)
     key = current or rows.filter(previous_digest__in=candidates).first()
     if key is None:
@@ -209,11 +213,16 @@ def find_key(secret: str) -> ApiKey:
         raise Unauthorized(f"This key is {key.status}.")
     if not current and not key.is_overlapping:
         raise Unauthorized("This key was rotated. Connect again with its new secret.")
+    note_use(key, candidates[0] if current else "")
+    return key
+
+
+def note_use(key: ApiKey, newest_digest: str = "") -> None:
+    now = timezone.now()
     if not key.last_used_at or now - key.last_used_at > _LAST_USE_PRECISION:
         # Only if no rotation has come between.
         unchanged = ApiKey.objects.filter(pk=key.pk, digest=key.digest)
-        unchanged.update(last_used_at=now, digest=candidates[0] if current else key.digest)
-    return key
+        unchanged.update(last_used_at=now, digest=newest_digest or key.digest)
 
 
 def authenticate(secret: str) -> Actor:

@@ -1,4 +1,4 @@
-from governance.models.access import ApiKey, ExternalIdentity, Invitation, Membership, Replay
+from governance.models.access import ApiKey, ExternalIdentity, Grant, Invitation, Membership, Replay
 from governance.models.gate import GateRun, InstalledPack, Publisher, Waiver
 from governance.models.notifications import Channel
 from governance.models.review import Flag, Proposal
@@ -12,6 +12,7 @@ __all__ = [
     "ExternalIdentity",
     "Flag",
     "GateRun",
+    "Grant",
     "InstalledPack",
     "Invitation",
     "Membership",

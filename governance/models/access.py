@@ -55,6 +55,21 @@ class ApiKey(models.Model):
         return "active" if self.owner.is_active else "suspended"
 
 
+class Grant(models.Model):
+    """The OAuth tokens, as digests, with which a hosted MCP client acts as one key."""
+
+    key = models.OneToOneField(ApiKey, models.CASCADE, related_name="+")
+    client = models.CharField(max_length=64)
+    code = models.CharField(max_length=64, unique=True)  # So that each is exchanged once.
+    access = models.CharField(max_length=64, db_index=True)
+    refresh = models.CharField(max_length=64, db_index=True)
+    previous_refresh = models.CharField(max_length=64, db_index=True)
+    issued_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Grant {self.pk}"
+
+
 class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")

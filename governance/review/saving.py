@@ -1,5 +1,6 @@
 """Saving a memory by name, as REST and MCP callers do."""
 
+from dataclasses import replace
 from typing import cast
 
 from django.db.models import Q
@@ -17,6 +18,8 @@ from mori.core.actors import Actor
 from mori.core.errors import Invalid, NotFound
 from mori_client.common.home import fingerprint
 from mori_client.common.redaction import scrub
+
+_MOST_PROJECTS = 10
 
 
 def save_memory(
@@ -42,32 +45,50 @@ def save_memory(
     if "tags" in content:
         content["tags"] = routing.tags
 
+    origin = provenance or {}
+    clients = [scrub(name, 100) for name in [actor.name, *origin.get("clients", [])[:20]]]
+    ask = Ask(
+        project=None,
+        content=content,
+        makes_global=is_global,
+        evidence=evidence or [],
+        provenance={
+            "session_id": scrub(origin.get("session_id", ""), 200),
+            "clients": list(dict.fromkeys(clients)),
+        },
+        source=source,
+    )
     with audit.governed_write():
-        reference = default_project(actor, routing.project(actor, project))
-        home = ensure_project(actor, reference) if reference else None
-        content["name"] = content.get("name") or name_for(actor, content["title"], home)
-        target = _existing(actor, content["name"], home, is_global=is_global)
-        if target and expected_version is not None:
-            target.version = expected_version
-        if target and target.tier == Tier.CANONICAL:
-            content.pop("tier", None)  # Saving never demotes canon.
-        origin = provenance or {}
-        clients = dict.fromkeys(
-            scrub(name, 100) for name in [actor.name, *origin.get("clients", [])[:20]]
-        )
-        ask = Ask(
-            project=target.project if target else home,
-            content=content,
-            target=target,
-            makes_global=is_global and not (target and target.project_id is None),
-            evidence=evidence or [],
-            provenance={
-                "session_id": scrub(origin.get("session_id", ""), 200),
-                "clients": list(clients),
-            },
-            source=source,
-        )
-        return submit(actor=actor, ask=ask)
+        homes = routing.homes(actor, project)[: 1 if is_global else _MOST_PROJECTS + 1]
+        if len(homes) > _MOST_PROJECTS:
+            raise Invalid(f"Tags may name {_MOST_PROJECTS} projects at most. Use a group.")
+        first = _save_in(actor, homes[0], ask, expected_version)
+        for home in homes[1:]:
+            _save_in(actor, home, ask, None)
+    if len(routing.projects) < 2 or is_global:
+        return first
+    return replace(
+        first, detail=f"{first.detail} Of the projects named, it went to {', '.join(homes)}."
+    )
+
+
+def _save_in(actor: Actor, project: str, ask: Ask, expected_version: int | None) -> Outcome:
+    reference, content = default_project(actor, project), ask.content.copy()
+    home = ensure_project(actor, reference) if reference else None
+    content["name"] = content.get("name") or name_for(actor, content["title"], home)
+    target = _existing(actor, content["name"], home, is_global=ask.makes_global)
+    if target and expected_version is not None:
+        target.version = expected_version
+    if target and target.tier == Tier.CANONICAL:
+        content.pop("tier", None)  # Saving never demotes canon.
+    placed = replace(
+        ask,
+        project=target.project if target else home,
+        content=content,
+        target=target,
+        makes_global=ask.makes_global and not (target and target.project_id is None),
+    )
+    return submit(actor=actor, ask=placed)
 
 
 def _with_known_words(content: Content) -> Content:

@@ -1,7 +1,7 @@
 """Other memory stores, read into proposals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from ingest.importers.entries import Entry
 from memories import audit
 from memories.models.provenance import Provenance
 from memories.projects import ensure_project
+from memories.scopes import Routing
 from mori.core.actors import Actor
 from mori.core.errors import Invalid, Refusal
 from mori_client.common.home import fingerprint
@@ -41,13 +42,28 @@ def _entries(path: Path) -> Iterator[Entry]:
     return original.read_database(path) if is_database else original.read_dump(path)
 
 
+def _one_for_each_project(actor: Actor, entries: Iterator[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        if entry.is_global or len(entry.tagged_with) < 2:
+            yield entry
+            continue
+        try:
+            homes = Routing([], entry.tagged_with, is_global=False).homes(actor, "")
+        except Refusal as refusal:
+            yield replace(entry, skipped=str(refusal))
+        else:
+            yield from (
+                replace(entry, project=home, content=entry.content.copy()) for home in homes
+            )
+
+
 def import_memories(*, actor: Actor, path: Path, project: str, dry_run: bool) -> Report:
     actor.require_admin()
     report = Report()
     latest = Proposal.objects.aggregate(last=Max("pk"))["last"] or 0
     titles: dict[tuple[str, str], str] = {}
     with audit.batch():
-        for entry in _entries(path):
+        for entry in _one_for_each_project(actor, _entries(path)):
             try:
                 if entry.skipped:
                     raise Invalid(entry.skipped)

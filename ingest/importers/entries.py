@@ -14,3 +14,4 @@ class Entry:
     protected: bool = False
     evidence: list[Evidence] = field(default_factory=list)
     skipped: str = ""
+    tagged_with: list[str] = field(default_factory=list)  # Every project that its tags name.

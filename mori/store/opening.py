@@ -15,10 +15,10 @@ from filelock import FileLock
 from governance.models import Proposal
 from memories.models import Memory, Project
 from mori.store.archive import discard_draft, write_archive
+from mori.store.postgres import sessions
 from mori_client.common.errors import ClientError
 from mori_client.common.home import make_private_folder
 
-_ADVISORY_LOCK = 0x6D6F7269
 _MARKER = "store-created"
 _UNFINISHED = "restore-unfinished"
 
@@ -87,30 +87,13 @@ def restoring() -> Iterator[None]:
 
 
 def require_no_other_process() -> None:
-    """On whatever machine: each process keeps a connection to Postgres, under its own name."""
-    if connection.vendor != "postgresql":
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT DISTINCT application_name FROM pg_stat_activity"
-            " WHERE datname = current_database() AND starts_with(application_name, 'mori ')"
-            " AND application_name <> current_setting('application_name') ORDER BY 1"
-        )
-        if others := [name for (name,) in cursor.fetchall()]:
-            raise ClientError(f"Stop the server first. This store is open in: {'; '.join(others)}.")
+    if connection.vendor == "postgresql" and (others := sessions.other_processes()):
+        raise ClientError(f"Stop the server first. This store is open in: {'; '.join(others)}.")
 
 
 def connect() -> None:
-    """Directly, since the pool would hide the cause behind a timeout."""
     if connection.vendor == "postgresql":
-        import psycopg
-
-        try:
-            psycopg.connect(settings.MORI_DATABASE_URL, connect_timeout=5).close()
-        except psycopg.Error as error:
-            raise ClientError(
-                f"Postgres cannot be reached: {str(error).splitlines()[0]}"
-            ) from error
+        sessions.prepare()
 
 
 @contextmanager
@@ -119,12 +102,8 @@ def _only_one_migrator() -> Iterator[None]:
         with FileLock(settings.MORI_HOME / "migrate.lock", mode=0o600):
             yield
         return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock(%s)", [_ADVISORY_LOCK])
+    with sessions.migration_lock():
+        yield
 
 
 def backup_path(label: str) -> Path:

@@ -8,12 +8,12 @@ from ingest.models import Ingestion
 from mori.core.actors import Role
 from mori.core.errors import Invalid
 from mori.core.fence import fence
-from mori.tools.registry import Call, at_most, tool
+from mori.tools.registry import Call, Effect, at_most, tool
 
 _NO_PATHS = "The server reads no paths. Connect through `mori mcp`, which reads them for you, or "
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def consult_advisor(
     call: Call,
     question: str,
@@ -49,7 +49,7 @@ def consult_status(call: Call, job_id: str) -> str:
     return json.dumps({**consulting.describe_consult(consult), "project": consult.project.identity})
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def mori_ingest(
     call: Call,
     source: list[str] | None = None,
@@ -68,7 +68,7 @@ def mori_ingest(
     raise Invalid(_NO_PATHS + "run `mori ingest`.")
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.READS)
 def mori_ingest_preview(
     call: Call, source: list[str] | None = None, type: str = "", since: str = ""
 ) -> str:
@@ -88,7 +88,7 @@ def mori_ingest_status(call: Call, limit: int = 20) -> str:
     return fence("\n".join(lines)) if lines else "Nothing has been ingested."
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.ADDS)
 def standards_reload(call: Call) -> str:
     """Propose what has changed in the server's MORI_STANDARDS_DIR."""
     call.scope = "global"

@@ -20,7 +20,7 @@ from memories.search.sources import Filters
 from mori.core.actors import Role
 from mori.core.fence import fence
 from mori.core.times import parse_since
-from mori.tools.registry import Call, Id, at_most, tool
+from mori.tools.registry import Call, Effect, Id, at_most, tool
 from mori_client.common.identity import relative_path
 
 
@@ -219,7 +219,7 @@ def memory_session_summary(call: Call, session_id: str) -> str:
     return trusted_first(lines, "Nothing that you may read came from that session.")
 
 
-@tool(Role.READ)
+@tool(Role.READ, effect=Effect.SETS)
 def memory_review(
     call: Call, orphan_days: Id = flags.ORPHAN_DAYS, dry_run: bool = True, project: str = ""
 ) -> str:

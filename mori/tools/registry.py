@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Annotated, Any
 
 from django.conf import settings
@@ -53,6 +54,15 @@ class Call:
         self.scope = project.identity if project else "global"
 
 
+class Effect(Enum):
+    """What a tool does to the store. Hosts decide by it whether to ask their user first."""
+
+    READS = {"readOnlyHint": True}
+    ADDS = {"destructiveHint": False}
+    SETS = {"destructiveHint": False, "idempotentHint": True}  # A state that can be set back.
+    REPLACES = {"destructiveHint": True}
+
+
 @dataclass(frozen=True)
 class Tool:
     function: ToolFunction
@@ -62,6 +72,7 @@ class Tool:
     needs: str = (
         ""  # A setting. Without it the tool is not listed, and a call says what is missing.
     )
+    effect: Effect = Effect.REPLACES
 
     @property
     def description(self) -> str:
@@ -99,7 +110,7 @@ TOOLS: dict[str, Tool] = {}
 
 
 def tool(
-    role: str, *, always_loaded: bool = False, needs: str = ""
+    role: str, *, always_loaded: bool = False, needs: str = "", effect: Effect | None = None
 ) -> Callable[[ToolFunction], ToolFunction]:
     def register(function: ToolFunction) -> ToolFunction:
         _, *parameters = inspect.signature(function).parameters.values()
@@ -108,7 +119,10 @@ def tool(
         }
         config = ConfigDict(extra="forbid", str_max_length=600_000)
         arguments = create_model(function.__name__, __config__=config, **fields)
-        TOOLS[function.__name__] = Tool(function, role, arguments, always_loaded, needs)
+        usual = Effect.READS if role == Role.READ else Effect.REPLACES
+        TOOLS[function.__name__] = Tool(
+            function, role, arguments, always_loaded, needs, effect or usual
+        )
         return function
 
     return register

@@ -20,7 +20,7 @@ from mori.core.errors import Invalid
 from mori.core.fence import fence
 from mori.core.serializers import complaints
 from mori.tools.reading import memory_named, trusted_first
-from mori.tools.registry import Call, Id, tool
+from mori.tools.registry import Call, Effect, Id, tool
 
 
 def _decide(call: Call, verdict: Verdict, write_id: int) -> str:
@@ -29,7 +29,7 @@ def _decide(call: Call, verdict: Verdict, write_id: int) -> str:
     return f"Proposal {proposal.pk} ({proposal.name}) is {proposal.status}."
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.READS)
 def memory_pending_list(call: Call, status: str = "pending", project: str = "") -> str:
     """Proposals with their evidence and diffs, oldest first."""
     proposals = (
@@ -111,7 +111,7 @@ def memory_decide(
     return "\n".join(f"- {result.id}: {result.error or 'done'}" for result in results)
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.SETS)
 def memory_protect(
     call: Call,
     name: str,
@@ -127,14 +127,14 @@ def memory_protect(
     return f"{name} is {'protected' if protected else 'not protected'}."
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.SETS)
 def memory_pin(call: Call, name: str, pinned: bool = True, project: str = "") -> str:
     """Put a memory in every brief, whole, or lift that."""
     lifecycle.pin(actor=call.actor, memory=memory_named(call, name, project), pinned=pinned)
     return f"{name} is {'pinned' if pinned else 'not pinned'}."
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.SETS)
 def memory_unsupersede(call: Call, name: str, note: str = "", project: str = "") -> str:
     """Make a superseded memory current again."""
     lifecycle.unsupersede(actor=call.actor, memory=memory_named(call, name, project), note=note)
@@ -149,14 +149,14 @@ def memory_supersession_decide(call: Call, queue_id: Id, decision: str, note: st
     return f"{flag.memory.name} is {'kept' if flag.dismissed else 'retired'}."
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.READS)
 def memory_export_all(call: Call, project: str = "") -> str:
     """A project's latest 200 memories as Markdown. For everything, run `mori export`."""
     memories = browse(call.actor, "", call.project(project), Filters())
     return trusted_first(((m.tier, to_markdown(m)) for m in memories[:200]), "No memories.")
 
 
-@tool(Role.DREAMER)
+@tool(Role.DREAMER, effect=Effect.READS)
 def memory_import(call: Call) -> str:
     """Says how to import: no tool reads files on the server."""
     raise Invalid("No tool reads files on the server. Run `mori import PATH` there.")

@@ -17,10 +17,11 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from governance.access import keys
+from governance.access import grants, keys
 from handoffs.handoff.serializers import Origin
 from mori.core.errors import Refusal
 from mori.core.live import live
+from mori.tools.oauth import build_oauth_application
 from mori.tools.registry import TOOLS, Call, call_tool
 from mori_client import VERSION
 
@@ -56,6 +57,7 @@ def build_mcp_application() -> ASGIApp:
                     name=name,
                     description=tool.description,
                     input_schema=tool.schema(),
+                    annotations=types.ToolAnnotations.model_validate(tool.effect.value),
                     _meta={"anthropic/alwaysLoad": True} if tool.always_loaded else None,
                 )
                 for name, tool in TOOLS.items()
@@ -90,7 +92,12 @@ def build_mcp_application() -> ASGIApp:
         stateless_http=True, json_response=True, transport_security=unchecked
     )
 
+    oauth = build_oauth_application(with_database)
+
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path", "").startswith("/oauth/"):
+            await oauth(scope, receive, send)
+            return
         if scope["type"] != "lifespan":
             try:
                 scope = {
@@ -99,7 +106,7 @@ def build_mcp_application() -> ASGIApp:
                     "mori.call": await with_database(_caller, Headers(scope=scope)),
                 }
             except (Refusal, OperationalError) as error:
-                await _refusal(error)(scope, receive, send)
+                await _refusal(error, scope)(scope, receive, send)
                 return
         await sdk(scope, receive, send)
 
@@ -107,7 +114,7 @@ def build_mcp_application() -> ASGIApp:
 
 
 def _caller(headers: Headers) -> Call:
-    actor = keys.authenticate(
+    actor = grants.authenticate(
         keys.secret_in(headers.get("x-api-key", ""), headers.get("authorization", ""))
     )
     try:
@@ -117,10 +124,12 @@ def _caller(headers: Headers) -> Call:
         raise Refusal("X-Mori-Origin must be URL-encoded JSON with a `project`.") from error
 
 
-def _refusal(error: Exception) -> JSONResponse:
+def _refusal(error: Exception, scope: Scope) -> JSONResponse:
     if not isinstance(error, Refusal):
         return JSONResponse(
             {"error": "Unavailable", "detail": "The database is down or busy."}, 503
         )
-    headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+    url = settings.MORI_INSTANCE_URL or f"{scope['scheme']}://{Headers(scope=scope)['host']}"
+    challenge = f'Bearer resource_metadata="{url}/.well-known/oauth-protected-resource/mcp"'
+    headers = {"WWW-Authenticate": challenge} if error.status == 401 else None
     return JSONResponse({"error": error.title, "detail": str(error)}, error.status, headers)

@@ -6,11 +6,11 @@ from handoffs.handoff import actions
 from handoffs.handoff.wording import goal_of, handoff_text
 from mori.core.actors import Role
 from mori.core.fence import fence
-from mori.tools.registry import Call, at_most, tool
+from mori.tools.registry import Call, Effect, at_most, tool
 from mori_client.common.text import ago, count, one_line
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def dream_run(call: Call, dry_run: bool = False) -> str:
     """Distil captured sessions into proposals now."""
     report = dreams.dream_now(call.actor, dry_run=dry_run)
@@ -33,7 +33,7 @@ def dream_status(call: Call) -> str:
     return f"{summary}\n{fence(status.last_error)}" if status.last_error else summary
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def handoff_write(
     call: Call,
     goal: str,
@@ -75,7 +75,7 @@ def handoff_list(call: Call, limit: int = 10, project: str = "") -> str:
     return fence("\n".join(lines)) if lines else "No handoffs."
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.SETS)
 def handoff_accept(call: Call, id: str) -> str:
     """Take a handoff and read it."""
     handoff = actions.accept_handoff(actor=call.actor, code=id, origin=call.origin)
@@ -83,7 +83,7 @@ def handoff_accept(call: Call, id: str) -> str:
     return handoff_text(handoff)
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.SETS)
 def handoff_cancel(call: Call, id: str) -> str:
     """Withdraw a handoff."""
     handoff = actions.cancel_handoff(actor=call.actor, code=id)
@@ -91,7 +91,7 @@ def handoff_cancel(call: Call, id: str) -> str:
     return f"Cancelled {handoff.code}."
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.SETS)
 def handoff_send(call: Call, id: str, to: str) -> str:
     """Send your handoff to a teammate."""
     handoff = actions.send_handoff(actor=call.actor, code=id, to=to)
@@ -99,7 +99,7 @@ def handoff_send(call: Call, id: str, to: str) -> str:
     return f"Sent {handoff.code} to {handoff.recipient or handoff.owner}."
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.SETS)
 def handoff_close(call: Call, id: str) -> str:
     """Mark a handoff done."""
     handoff = actions.close_handoff(actor=call.actor, code=id)
@@ -107,7 +107,7 @@ def handoff_close(call: Call, id: str) -> str:
     return f"Closed {handoff.code}."
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.SETS)
 def handoff_reopen(call: Call, id: str) -> str:
     """Offer a handoff again."""
     handoff = actions.reopen_handoff(actor=call.actor, code=id)

@@ -9,10 +9,10 @@ from memories.projects import get_project
 from mori.core.actors import Role
 from mori.core.errors import Invalid
 from mori.core.fence import fence
-from mori.tools.registry import Call, at_most, tool
+from mori.tools.registry import Call, Effect, at_most, tool
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def msg_send(
     call: Call, type: str, to: str = "", body: str = "", reply_to: str = "", project: str = ""
 ) -> str:
@@ -78,7 +78,7 @@ def memory_req(
     return f"{fence(chr(10).join(lines))}\n{len(lines)} of {found.count()}." if lines else "None."
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def req_write(
     call: Call,
     title: str = "",
@@ -113,7 +113,7 @@ def update(call: Call, device: str = "", content: str = "", skill: str = "") -> 
     return "\n".join([*lines, advice])
 
 
-@tool(Role.WRITE, needs="MORI_NATS_URL")
+@tool(Role.WRITE, needs="MORI_NATS_URL", effect=Effect.ADDS)
 def nats_pub(call: Call, message: str, subject: str = "") -> str:
     """Publish a note that every key can read."""
     project = call.origin.get("project", "")

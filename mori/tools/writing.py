@@ -11,7 +11,7 @@ from memories.projects import ensure_project
 from memories.scopes import Routing
 from mori.core.actors import Role
 from mori.tools.reading import memory_named
-from mori.tools.registry import Call, Id, tool
+from mori.tools.registry import Call, Effect, Id, tool
 
 
 def _told(call: Call, outcome: Outcome) -> str:
@@ -66,7 +66,7 @@ def memory_write(
     return _told(call, outcome)
 
 
-@tool(Role.WRITE, always_loaded=True)
+@tool(Role.WRITE, always_loaded=True, effect=Effect.ADDS)
 def memory_propose(
     call: Call,
     body: str,
@@ -100,7 +100,7 @@ def memory_rollback(call: Call, name: str, version_id: Id, project: str = "") ->
     return _told(call, editing.roll_back(actor=call.actor, memory=memory, version=version_id))
 
 
-@tool(Role.WRITE)
+@tool(Role.WRITE, effect=Effect.ADDS)
 def memory_feedback(call: Call, name: str, signal: str, reason: str = "", project: str = "") -> str:
     """Report a memory as helpful, stale or wrong. The last two send it to review."""
     flags.give_feedback(

@@ -13,7 +13,7 @@ from django.db import close_old_connections
 from starlette.datastructures import Headers
 from starlette.requests import cookie_parser
 
-from governance.access import keys
+from governance.access import grants, keys
 from mori.core.errors import Unauthorized
 
 _REMEMBERED_SECONDS = 60
@@ -43,7 +43,7 @@ class Callers:
 
 def _look_up(secret: str, cookie: str) -> bool:
     try:
-        return bool((cookie and SESSION_KEY in SessionStore(cookie)) or keys.find_key(secret))
+        return bool((cookie and SESSION_KEY in SessionStore(cookie)) or grants.authenticate(secret))
     except Unauthorized:
         return False
     finally:

@@ -10,6 +10,7 @@ from mori_client.common.text import clean, count, one_line
 from mori_client.gate.judging import Breach
 
 EXIT_STATUS = {"pass": 0, "refused": 1, "error": 2}
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 @dataclass
@@ -57,28 +58,35 @@ def as_json(verdict: Verdict) -> str:
 
 
 def as_sarif(verdict: Verdict) -> str:
-    invocation: Json = {"executionSuccessful": not verdict.error}
-    if verdict.error:
-        problem = {"level": "error", "message": {"text": verdict.error}}
-        invocation["toolExecutionNotifications"] = [problem]
-    rules = [{"id": name} for name in dict.fromkeys(verdict.playbooks)]
+    # A waived breach is no result: GitHub ignores `suppressions`, and would open an alert for it.
+    notices = [("note", sentence(breach)) for breach in verdict.breaches if breach.waiver]
+    notices += [("error", verdict.error)] if verdict.error else []
+    invocation = {
+        "executionSuccessful": not verdict.error,
+        "toolExecutionNotifications": [
+            {"level": level, "message": {"text": text}} for level, text in notices
+        ],
+    }
+    rules = [
+        {"id": name, "shortDescription": {"text": f"The playbook {name}"}}
+        for name in dict.fromkeys(verdict.playbooks)
+    ]
     run = {
         "tool": {"driver": {"name": "mori gate", "version": VERSION, "rules": rules}},
         "invocations": [invocation],
-        "results": list(map(_sarif_result, verdict.breaches)),
+        "results": [_sarif_result(breach) for breach in verdict.breaches if not breach.waiver],
     }
-    return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)
+    return json.dumps({"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 
 def _sarif_result(breach: Breach) -> Json:
     place = {"artifactLocation": {"uri": quote(breach.lockfile)}, "region": {"startLine": 1}}
-    waivers = [{"kind": "external", "justification": breach.waiver}] if breach.waiver else []
     return {
         "ruleId": breach.playbook,
-        "level": "note" if breach.waiver else "error",
+        "level": "error",
         "message": {"text": sentence(breach)},
         "locations": [{"physicalLocation": place}],
-        "suppressions": waivers,
+        "suppressions": [],
     }
 
 

@@ -11,8 +11,11 @@ import shutil
 import sys
 import zipfile
 from collections.abc import Iterator
+from functools import reduce
 from importlib import metadata
 from importlib.resources import files
+from importlib.util import find_spec, module_from_spec
+from operator import truediv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,14 +37,21 @@ sys.exit(main())
 
 
 def asset(*parts: str) -> Traversable:
-    return files("mori_client").joinpath("assets", *parts)
+    return reduce(truediv, ("assets", *parts), files("mori_client"))
 
 
 def client_files() -> dict[str, bytes]:
     found = {"ruamel/__init__.py": b""}  # A namespace package, which a zip cannot imply.
     for package in _PACKAGES:
-        found.update(_walk(files(package), package.replace(".", "/")))
+        found.update(_walk(_folder_of(package), package.replace(".", "/")))
     return dict(sorted(found.items()))
+
+
+def _folder_of(package: str) -> Traversable:
+    """Without running it: argcomplete cannot be imported on Python 3.9."""
+    if (spec := find_spec(package)) is None:
+        raise ClientError(f"This copy of Mori lacks {package}. Install or download it again.")
+    return files(module_from_spec(spec))
 
 
 def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
@@ -91,7 +101,7 @@ def install_copy() -> None:
     for name, data in _copy_contents().items():
         make_private_folder(str((draft / name).parent))
         (draft / name).write_bytes(data)
-    compileall.compile_dir(draft / "mori_client", ddir=str(folder / "mori_client"), quiet=2)
+    compileall.compile_dir(str(draft / "mori_client"), ddir=str(folder / "mori_client"), quiet=2)
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
 

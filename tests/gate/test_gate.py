@@ -1,13 +1,18 @@
 import json
 import shlex
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 from governance.gate.policy import policy_of
 from governance.models import Waiver
-from tests.support.server import SHOP
-from tests.support.services import free_port
+from mori_client.gate.judging import Breach
+from mori_client.gate.reports import Verdict, as_sarif
+from tests.support.server import SHOP, run
+from tests.support.services import ROOT, free_port, program
 
 PLAYBOOK = """name = "react-19"
 memory = "why-react"
@@ -167,3 +172,35 @@ def test_deleting_one_lockfile_or_linking_it_elsewhere_is_no_way_past(gate, offl
     lockfile.symlink_to(lock().replace("/", ""))
     offline.commit(shop)
     assert "not a plain file" in gate("--commit", "HEAD", status=2)
+
+
+@pytest.mark.no_database
+def test_the_github_recipe_judges_the_commit_that_gets_the_check(server, laptop):
+    program("curl")
+    shop = laptop.checkout(files={"package-lock.json": lock(react="18.2.0")})
+    pushed = laptop.json("playbook", "push", laptop.write("book.toml", PLAYBOOK), folder=shop)
+    approval = {"write_id": pushed["pending_id"]}
+    server.client("rita", "dreamer").post("/api/memories/react-19/approve", approval)
+    laptop.git(laptop.home, "clone", "-q", shop, "runner")
+    commits = [laptop.git(shop, "rev-parse", "HEAD").stdout.strip()]
+    for versions in ({"react": "18.3.0"}, {"react": "19.0.0"}):
+        laptop.write(shop / "package-lock.json", lock(**versions))
+        laptop.commit(shop)
+        commits.append(laptop.git(shop, "rev-parse", "HEAD").stdout.strip())
+    laptop.git(shop, "update-ref", "refs/pull/1/merge", commits[1])  # GitHub's lags behind.
+    workflow = (ROOT / "docs" / "gate.md").read_text().split("```yaml")[1].partition("```")[0]
+    script = YAML().load(workflow)["jobs"]["gate"]["steps"][-1]["run"]
+    given = {"MORI_SERVER_URL": server.url, "MORI_CLIENT_KEY": server.key("ci", "read")}
+    given |= {"GITHUB_REPOSITORY": "acme/shop", "RUNNER_TEMP": str(laptop.home), "BASE": commits[0]}
+    given["PATH"] = f"{Path(sys.executable).parent}:{laptop.environment['PATH']}"
+    for commit, status in ((commits[1], 0), (commits[2], 1)):
+        environment = laptop.environment | given | {"COMMIT": commit}
+        run(["bash", "-ec", script], environment, laptop.home / "runner", status)
+
+
+def test_sarif_opens_no_alert_for_what_is_waived():
+    breach = Breach("react", "19.0.0", "package-lock.json", "react-19", "a rule", "", "", "")
+    verdict = Verdict([replace(breach, waiver="by rita"), breach], playbooks=["react-19"])
+    [report] = json.loads(as_sarif(verdict))["runs"]
+    [notice] = report["invocations"][0]["toolExecutionNotifications"]
+    assert (len(report["results"]), "by rita" in notice["message"]["text"]) == (1, True)

@@ -22,7 +22,9 @@ def test_the_official_client_is_listed_only_what_its_key_can_use(server):
             tools = (await client.list_tools()).tools
             note = {"name": role, "body": "Hello", "project": SHOP}
             failed = (await client.call_tool("memory_write", note)).is_error
-        listing = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
+        # What a session pays for in context. Annotations are for the host alone.
+        shown = {"by_alias": True, "exclude_none": True, "exclude": {"annotations"}}
+        listing = [tool.model_dump(**shown) for tool in tools]
         return {tool.name for tool in tools}, len(json.dumps(listing)), failed
 
     read, write, dreamer = (asyncio.run(use(role)) for role in ("read", "write", "dreamer"))
@@ -108,3 +110,20 @@ def test_a_bridge_started_in_the_home_folder_finds_the_hosts_project(laptop, tol
             return (await host.call_tool("memory_write", {"name": "n"})).content[0].text
 
     assert asyncio.run(write()).startswith(f"Project: {SHOP}\n")
+
+
+def test_tools_say_whether_they_change_anything(server):
+    async def hints():
+        async with over_http(server, server.key("rita", "dreamer")) as client:
+            return {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+
+    of = asyncio.run(hints())
+    assert all(
+        of[name].read_only_hint for name in ("memory_search", "brief", "memory_pending_list")
+    )
+    assert not any(of[name].read_only_hint for name in ("memory_review", "memory_propose"))
+    assert [of[name].destructive_hint for name in ("memory_propose", "memory_delete")] == [
+        False,
+        True,
+    ]
+    assert (of["handoff_close"].idempotent_hint, of["msg_send"].idempotent_hint) == (True, None)

@@ -121,6 +121,37 @@ def test_a_tag_that_names_another_project_is_refused(reviewer, way):
         write(reviewer, way, "Other", tags=["project:site"])
 
 
+def homes_of(name):
+    return sorted(Memory.objects.filter(name=name).values_list("project__name", flat=True))
+
+
+def test_several_project_tags_give_each_open_project_a_copy(alice):
+    for body in ("One.", "Two."):
+        alice.tool("memory_write", name="n", body=body, tags=["project:shop", "project:site", "x"])
+    assert homes_of("n") == ["shop", "site"]
+    assert list(Memory.objects.values_list("body", "tags")) == [("Two.", ["x"])] * 2
+
+
+def test_an_import_obeys_several_project_tags_too(admin, tmp_path):
+    page = tmp_path / "n.md"
+    page.write_text("---\nname: n\ntags: [project:shop, project:site]\n---\nUse cents.")
+    import_memories(actor=Actor.console(), path=page, project="", dry_run=False)
+    assert sorted(Proposal.objects.values_list("project__name", flat=True)) == ["shop", "site"]
+
+
+def test_several_project_tags_widen_nobodys_access(alice, bob):
+    for project in ("site", "vault"):
+        alice.save("seed", project=project)
+    vault, tags = Project.objects.get(name="vault"), ["project:site", "project:vault"]
+    confined = Person("ci", projects=["site"])
+    confined.post("/api/memories", {"name": "n", "body": "No.", "tags": tags}, status=404)
+    Project.objects.filter(pk=vault.pk).update(access="restricted")
+    vault.memberships.create(user=alice.user)
+    bob.post("/api/memories", {"name": "n", "body": "No.", "tags": tags}, status=404)
+    told = alice.post("/api/memories", {"name": "n", "body": "Ours.", "tags": tags})
+    assert (homes_of("n"), "it went to vault" in str(told)) == (["vault"], True)
+
+
 def test_a_confined_key_reads_the_memory_that_it_would_write(reviewer):
     reviewer.canon("cents", "Everywhere.", scope="global")
     reviewer.canon("cents", "Here.")

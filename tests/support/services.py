@@ -174,3 +174,27 @@ def shared_postgres():
     postgres = Postgres().start()
     atexit.register(postgres.__exit__)
     return postgres
+
+
+class Bouncer(Service):
+    """PgBouncer in transaction mode, with Debian's defaults, handing connections round in turn."""
+
+    user = Postgres.user
+
+    def __init__(self, postgres):
+        super().__init__()
+        self.postgres = postgres
+        self.folder.chmod(0o755)
+
+    def command(self):
+        (self.folder / "users").write_text('"mori" ""\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\npool_mode = transaction\n"
+            "server_round_robin = 1\nserver_reset_query_always = 1\n"
+        )
+        return [program("pgbouncer", "/usr/sbin"), "pgbouncer.ini"]
+
+    def new_database(self):
+        return self.postgres.new_database().replace(str(self.postgres.port), str(self.port), 1)
