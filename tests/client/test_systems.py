@@ -71,7 +71,10 @@ def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, ser
     assert "ls ledger" in laptop.hook("SessionStart", shop, "s2", source="startup")
     assert not (laptop.state / "hook-failure.json").exists()
     assert "memory_search" in laptop.mori("mcp", folder=shop, input=LIST_TOOLS).stdout
-    book = laptop.write("book.toml", 'name = "b"\n[[rule]]\npackage = "serde"\nversions = "<2"\n')
+    book = laptop.write(
+        "book.toml",
+        'name = "b"\necosystem = "cargo"\n[[rule]]\npackage = "serde"\nversions = "<2"\n',
+    )
     assert "serde" in laptop.mori("gate", shop, "--playbook", book, status=1).stdout
     assert "Claude Code" in laptop.mori("doctor", folder=shop, status=None).stdout
     assert "3.10" in laptop.mori("completion", "bash", status=1).stderr
