@@ -57,9 +57,9 @@ print(json.dumps([redact(text) for text in json.load(sys.stdin)]))"""
 def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, server, laptop):
     reviewer = with_canon(server)
     laptop.program = [old_python, "-I", laptop.write("mori.pyz", build_zipapp())]
-    cargo = 'version = 3\n[[package]]\nname = "serde"\nversion = "1.0.0"\n'
+    lock = 'version = 1\n[[package]]\nname = "flask"\nversion = "1.0.0"\n'
     marker = '[capture]\nignore_paths = ["vault/"]\n'
-    shop = laptop.checkout(files={".mori.toml": marker, "Cargo.lock": cargo})
+    shop = laptop.checkout(files={".mori.toml": marker, "uv.lock": lock})
     laptop.mori("install", "claude-code", "codex", "goose", "--yes")
     assert "céntimos" in laptop.hook("SessionStart", shop, source="startup")
     laptop.hook("UserPromptSubmit", shop, prompt=GOAL)
@@ -73,9 +73,9 @@ def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, ser
     assert "memory_search" in laptop.mori("mcp", folder=shop, input=LIST_TOOLS).stdout
     book = laptop.write(
         "book.toml",
-        'name = "b"\necosystem = "cargo"\n[[rule]]\npackage = "serde"\nversions = "<2"\n',
+        'name = "b"\necosystem = "pypi"\n[[rule]]\npackage = "flask"\nversions = "<2"\n',
     )
-    assert "serde" in laptop.mori("gate", shop, "--playbook", book, status=1).stdout
+    assert "flask" in laptop.mori("gate", shop, "--playbook", book, status=1).stdout
     assert "Claude Code" in laptop.mori("doctor", folder=shop, status=None).stdout
     assert "3.10" in laptop.mori("completion", "bash", status=1).stderr
 
