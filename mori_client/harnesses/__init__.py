@@ -29,9 +29,9 @@ _MODULES = {
     "grok": "grok",
     "oh-my-pi": "pi",
     **dict.fromkeys(
-        ("qoder", "devin", "codebuddy", "command-code", "zcode", "kiro"), "claude_style"
+        ("qoder", "devin", "codebuddy", "command-code", "zcode", "kiro", "bob"), "claude_style"
     ),
-    **dict.fromkeys(("claude-desktop", "vscode", "zed", "warp"), "mcp_only"),
+    **dict.fromkeys(("claude-desktop", "vscode", "zed", "warp", "crush", "openclaw"), "mcp_only"),
 }
 NAMES = tuple(_MODULES)
 

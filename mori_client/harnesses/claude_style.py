@@ -8,7 +8,7 @@ from mori_client.harnesses.base import Harness, claude_events_without
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_client.common.shapes import HookEvent, Json
 
 
 class Qoder(Harness):
@@ -89,3 +89,21 @@ class Kiro(Harness):
     hooks_style = "kiro"
     mcp_file = "settings/mcp.json"
     skills_folder = "skills"
+
+
+class Bob(Harness):
+    name = "bob"
+    title = "IBM Bob"
+    note = "Hooks only. Reports no end; Mori notices that its process has gone."
+    events = claude_events_without("PostToolUseFailure", "PreCompact", "SessionEnd")
+    recall_at = ()
+    prints_plainly = True
+    folder_path = "~/.bob"  # No `program`: another one is called bob too.
+    hooks_file = "settings/settings.json"
+    mcp_file = ""
+    skills_folder = "skills"
+
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
+        spellings = {"tool_name": "tool", "tool_input": "input", "tool_response": "output"}
+        as_usual = {usual: payload.get(own) for usual, own in spellings.items()}
+        return super().read_tool(name, as_usual | payload)

@@ -55,3 +55,22 @@ class Warp(McpOnly):
     title = "Warp"
     folder_path = "~/.warp"
     mcp_file = ".mcp.json"
+
+
+class Crush(McpOnly):
+    name = program = "crush"
+    title = "Crush"
+    folder_path = f"{CONFIG_HOME}/crush"
+    mcp_file = "crush.json"
+    mcp_table = "mcp"
+
+    def mcp_entry(self, command: list[str]) -> Json:
+        return {"type": "stdio", **super().mcp_entry(command)}
+
+
+class OpenClaw(McpOnly):
+    name = program = "openclaw"
+    title = "OpenClaw"
+    folder_path = "~/.openclaw"
+    mcp_file = "openclaw.json"
+    mcp_table = "mcp.servers"

@@ -90,13 +90,13 @@ class Wiring:
             layouts.add_handler(harness, document, event, handler)
 
     def _plan_mcp(self, wired: bool) -> None:
-        document, table = self.document(self.harness.mcp_file), self.harness.mcp_table
-        entry, place = self.harness.mcp_entry(launcher("mcp")), layouts.Location((table, "mori"))
+        document, table = self.document(self.harness.mcp_file), self.harness.mcp_table.split(".")
+        entry, place = self.harness.mcp_entry(launcher("mcp")), layouts.Location((*table, "mori"))
         if self.harness.lists_mcp_servers:
-            names = [as_object(server).get("name") for server in document.get((table,)) or []]
+            names = [as_object(server).get("name") for server in document.get(table) or []]
             if "mori" not in names:
-                return document.append((table,), entry) if wired else None
-            place = table, names.index("mori")
+                return document.append(table, entry) if wired else None
+            place = *table, names.index("mori")
         present = as_object(document.get(place))
         if wired:
             if "env" in entry:

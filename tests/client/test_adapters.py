@@ -36,6 +36,12 @@ MAKE = {"tool_name": "Shell", "tool_input": {"command": "make"}}
             {"toolName": "run_terminal_command", "toolInput": {"command": "make"}, "error": "No"},
             FAILED | {"text": "No"},
         ),
+        (
+            "bob",
+            "PostToolUse",
+            {"tool": "run", "input": {"command": "make"}, "output": "Ok"},
+            {"input": "make", "text": "Ok"},
+        ),
         ("kiro", "Stop", {"assistant_response": "Done."}, {"text": "Done."}),
         ("kimi-code", "Stop", {"response_text": "Done."}, {"text": "Done."}),
     ],

@@ -76,7 +76,7 @@ def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, ser
         'name = "b"\necosystem = "pypi"\n[[rule]]\npackage = "flask"\nversions = "<2"\n',
     )
     assert "flask" in laptop.mori("gate", shop, "--playbook", book, status=1).stdout
-    assert "Claude Code" in laptop.mori("doctor", folder=shop, status=None).stdout
+    assert "claude-code: wired" in laptop.mori("doctor", folder=shop).stdout
     assert "3.10" in laptop.mori("completion", "bash", status=1).stderr
 
 
