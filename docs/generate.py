@@ -113,7 +113,7 @@ def harnesses() -> str:
             harness.title,
             f"`{harness.name}`",
             f"Run, at {harness.tested_version}" if harness.tested_version else "Not run",
-            f"`{harness.brief_at[0]}`" if harness.brief_at else "MCP only",
+            f"`{harness.brief_at[0]}`" if harness.brief_at else "On request",
             _recall_moments(harness),
             "Yes" if harness.injection_record else "No",
             harness.note,

@@ -1,7 +1,7 @@
 """Dreams one session at a time. Its watermark moves in the transaction that files the proposals."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import cast
 
@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
-from dreaming.distillers.base import Distiller, Material
+from dreaming.distillers.base import Distillate, Distiller, Material
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.model import ModelDistiller
 from dreaming.jobs import MAX_FAILURES, back_off, internal_failure
@@ -129,7 +129,10 @@ def dream_session(session_id: int, report: Report, *, through: int | None = None
 
 def _dream_chunk(session: Session, report: Report) -> Refusal | None:
     material, distiller, last = _next_chunk(session)
-    drafts, failure, note = _distil(session, material, distiller)
+    state = DreamState.objects.filter(session=session)
+    material = replace(material, done=state.values_list("lines_done", flat=True).first() or ())
+    drafts, result = _distil(session, material, distiller)
+    failure, note = result.failure, result.note
     report.errors += [note] if note else []
     actor = Actor.pipeline("dream", session.project_id, session.owner_id)
     with audit.governed_write():
@@ -138,11 +141,14 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
             return None  # Our lease lapsed, and another worker has done this chunk.
         filed = [*verify_waiting(actor, session, material), *file_drafts(actor, drafts)]
         note_unmerged(filed)
+        state.update(lines_done=list(result.done))
+        if len(result.done) > len(material.done):  # It is getting somewhere.
+            state.update(failures=0)
         if not failure:
-            DreamState.objects.filter(session=session).update(failures=0, set_aside=False, error="")
+            state.update(failures=0, set_aside=False, error="")
             if last == session.event_count:
                 write_summary(actor, session)
-                DreamState.objects.filter(session=session).update(is_asked_for=False)
+                state.update(is_asked_for=False)
         if material.segments and not isinstance(failure, OverBudget):
             DreamRun.objects.create(
                 session=session,
@@ -160,21 +166,21 @@ def _dream_chunk(session: Session, report: Report) -> Refusal | None:
 def _preview(session: Session, report: Report) -> None:
     while session.dreamed_through < session.event_count:
         material, distiller, session.dreamed_through = _next_chunk(session)
-        drafts, failure, note = _distil(session, material, distiller)
-        report.errors += [note] if note else []
+        drafts, result = _distil(session, material, distiller)
+        report.errors += [result.note] if result.note else []
         for ask in (draft.ask for draft in drafts if draft.is_proposal):
             would_be = {**ask.content, "project": session.project.name, "evidence": ask.evidence}
             report.proposals.append(cast(Proposed, would_be))
-        if failure:
-            report.errors.append(str(failure))
+        if result.failure:
+            report.errors.append(str(result.failure))
             return
 
 
 def _distil(
     session: Session, material: Material, distiller: Distiller
-) -> tuple[list[Draft], Refusal | None, str]:
+) -> tuple[list[Draft], Distillate]:
     if not material.segments:
-        return [], None, ""
+        return [], Distillate([])
     result = distiller.distil(material)
     provenance: Provenance = {
         **provenance_of(session),
@@ -183,7 +189,7 @@ def _distil(
         "branch": session.branch,
     }
     findings = without_suggested(session, result.findings)
-    return prepare(material, findings, provenance, "dream"), result.failure, result.note
+    return prepare(material, findings, provenance, "dream"), result
 
 
 def _next_chunk(session: Session) -> tuple[Material, Distiller, int]:

@@ -18,6 +18,7 @@ class DreamState(models.Model):
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(default=timezone.now)
     set_aside = models.BooleanField(default=False)
+    lines_done = models.JSONField(default=list)  # Of a chunk that takes several calls.
     was_cut_off = models.BooleanField(default=False)  # The model's last reply.
     is_asked_for = models.BooleanField(default=False)  # So it is dreamed though dreams are paused.
     error = models.TextField(blank=True)

@@ -47,13 +47,14 @@ class Routing:
         meant = {find_project(actor, r) or normalise_project(r): r for r in self.projects}
         if len(meant) < 2:
             return [self.project(actor, named)]
-        if named and (find_project(actor, named) or normalise_project(named)) not in meant:
+        chosen = named and (find_project(actor, named) or normalise_project(named))
+        if chosen and chosen not in meant:
             raise Invalid("This and its tags name several projects, but not the same ones.")
-        access = {r: project_to_be(actor, r).access for r in meant.values()}
-        closed = sorted(
-            (r for r in access if access[r] != Access.OPEN),
-            key=lambda r: access[r] != Access.RESTRICTED,
-        )
+        chosen_first = sorted(meant.items(), key=lambda pair: pair[0] != chosen)
+        access = {r: project_to_be(actor, r).access for _, r in chosen_first}
+        closed = [
+            r for kind in (Access.RESTRICTED, Access.PRIVATE) for r in access if access[r] == kind
+        ]
         return closed[:1] or list(access)
 
     def scope(self, actor: Actor, chosen: str) -> str:

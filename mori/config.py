@@ -283,7 +283,7 @@ GROUPS: dict[str, list[Setting]] = {
             f"An OpenAI-compatible endpoint's URL, or a provider: {', '.join(PROVIDERS)}.",
         ),
         Setting("API_KEY", "", str, "The provider's key. A local endpoint needs none."),
-        Setting("MODEL", "", str, "The model. With none, nothing leaves the server."),
+        Setting("MODEL", "", str, "The model. With none, and no agent, nothing is sent to one."),
         Setting(
             "MODEL_WINDOW",
             "",

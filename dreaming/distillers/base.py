@@ -54,6 +54,7 @@ class Material:
     branch: str = ""
     instructions: str = ""  # The repository's AGENTS.md and its like, if the client sent them.
     may_leave: bool = False
+    done: Sequence[str] = ()  # Digests of the lines that a model has been paid for already.
 
 
 class Priority(Enum):
@@ -104,6 +105,7 @@ class Distillate:
     findings: list[Finding]
     failure: Refusal | None = None  # The findings stand, but the material must be tried again.
     note: str = ""  # Why a model was done without, for some of the material.
+    done: Sequence[str] = ()  # After a failure: what the next try may leave out, as its `done`.
 
 
 class Distiller(Protocol):

@@ -15,6 +15,7 @@ from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_items
 from governance.review.tuning import THRESHOLD
 from mori.core.errors import Refusal
+from mori_client.common.home import fingerprint
 from mori_client.common.voices import Voice
 
 TYPES = ("decision", "pattern", "project", "profile")
@@ -80,26 +81,30 @@ class ModelDistiller:
         record = list(record_lines(material.segments))
         if not _is_worth_a_call(material, record):
             return Distillate(_kept_regardless(material, []))
-        findings, note, room = list[Finding](), "", call_room()
+        findings, note, room, done = list[Finding](), "", call_room(), list(material.done)
         while record:
-            background = background_for(material, background_room(room))
             part, rest = first_part(record, room - background_room(room))
+            if not (part := [line for line in part if fingerprint(line) not in material.done]):
+                record = rest
+                continue
+            background = background_for(material, background_room(room))
             try:
                 result = _ask(material, background, part)
             except TooLong as failure:
                 # Either the window has just become known, or this text takes more tokens than most.
                 sent = size_of([*background.lines, *part])
                 room = call_room() if call_room() < min(room, sent) else min(room, sent) // 2
-                if room < _LEAST_ROOM:
-                    return Distillate(findings, failure)
-                continue
+                if room >= _LEAST_ROOM:
+                    continue
+                result = Distillate([], failure)
             except Declined as failure:
                 result, note = Distillate([]), f"{failure} That part was distilled without it."
             except Refusal as failure:
-                return Distillate(findings, failure)
+                result = Distillate([], failure)
             findings, record = findings + result.findings, rest
             if result.failure:
-                return Distillate(findings, result.failure)
+                return Distillate(findings, result.failure, done=done)
+            done += [] if note else map(fingerprint, part)
         return Distillate(_kept_regardless(material, findings, was_judged=not note), note=note)
 
 

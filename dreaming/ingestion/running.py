@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -130,16 +131,21 @@ def _ask_model(job: Ingestion, document: Document) -> None:
         if not uses_model(job):
             return
         _reserve(job, Estimate().add(material.segments))
-        result = distiller.distil(material)
+        result = distiller.distil(replace(material, done=document.lines_done))
+        has_advanced, document.lines_done = (
+            len(result.done) > len(document.lines_done),
+            [*result.done],
+        )
         found = [as_stored(finding, distiller.name, last) for finding in result.findings]
         document.findings += cast(list[Json], redact_values(found, job.project.extra_patterns))
         document.distilled_through = document.distilled_through if result.failure else last
         document.note = result.note[:300] or document.note
-        document.save(update_fields=["findings", "distilled_through", "note"])
+        document.save(update_fields=["findings", "distilled_through", "note", "lines_done"])
+        if has_advanced or not result.failure:
+            job.failures, job.error = 0, ""
+            job.save(update_fields=["failures", "error"])
         if result.failure:
             raise result.failure
-        job.failures, job.error = 0, ""
-        job.save(update_fields=["failures", "error"])
     if document.format == "transcript":  # At once, so that the model knows of it for the next.
         file_documents(job, [document])
 

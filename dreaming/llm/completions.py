@@ -1,13 +1,16 @@
 """Reads a chat completion, in the dialects that providers give it."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from dreaming.llm.budget import estimate_tokens
-from dreaming.llm.failures import Declined, excerpt
+from dreaming.llm.failures import Declined, excerpt, own_words
 from dreaming.llm.replies import without_reasoning
 
+# Some say so with a 400, though they have done the work.
+_RAN_OUT = re.compile(r"output limit was reached|max completion tokens reached")
 _OUT_OF_ROOM = ("length", "max_tokens", "model_length")
 
 
@@ -21,7 +24,10 @@ class Completion:
     declined: Declined | None
 
 
-def read_completion(body: str) -> Completion | None:
+def read_completion(status: int, body: str, room: int) -> Completion | None:
+    if status >= 300:
+        has_run_out = status == 400 and _RAN_OUT.search(own_words(body))
+        return Completion("", True, 0, room, True, None) if has_run_out else None
     try:
         answer = json.loads(body)
         choice = answer["choices"][0]

@@ -10,6 +10,7 @@ from django.conf import settings
 
 from dreaming.llm.questions import Lane
 from mori.core.live import live
+from mori_client import VERSION
 from mori_client.common.hosts import is_this_machine
 
 _PLAIN_HEADERS = {
@@ -18,7 +19,6 @@ _PLAIN_HEADERS = {
     "accept-encoding",
     "content-length",
     "content-type",
-    "user-agent",
 }
 _LOOKUP_SECONDS = 5
 
@@ -49,6 +49,12 @@ def complete(request: dict[str, Any], lane: Lane) -> Response:
         timed_out = was_sent and isinstance(error, openai.APITimeoutError)
         what = "timed out" if timed_out else "hung up" if was_sent else "cannot be reached"
         raise NoResponse(what, was_sent=was_sent) from error
+    except UnicodeError as error:
+        cause = "was not called: its key holds a character that no key has. Copy it again"
+        raise NoResponse(cause, was_sent=False) from error
+    except (ImportError, ValueError) as error:
+        cause = "was not called: its URL or the proxy cannot be used. SOCKS is not supported"
+        raise NoResponse(cause, was_sent=False) from error
     return Response(response.status_code, response.text, response.headers.get("Retry-After", ""))
 
 
@@ -66,7 +72,7 @@ def look_up(url: str, lane: Lane) -> Any:
 def _client(lane: Lane, timeout: float) -> Any:
     import openai
 
-    key, headers = live.MORI_API_KEY, {}
+    key, headers = live.MORI_API_KEY, {"user-agent": f"mori/{VERSION}"}
     if settings.MORI_PROVIDER_MODE == "bifrost":
         key = headers["x-bf-vk"] = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
     headers["authorization"] = f"Bearer {key or 'none'}"

@@ -26,7 +26,11 @@ _TOO_LONG = re.compile(
     r"|input token count|reduce (?:the length of the messages|your message size)",
     re.IGNORECASE,
 )
-_A_DAY_S_QUOTA_IS_CHECKED_EVERY = 4 * 3_600
+_OWN_FIELDS = (
+    *("error", "errors", "message", "detail", "msg", "code", "type", "param", "loc"),
+    *("metadata", "raw", "details", "violations", "quotaId"),
+)
+_DAILY_QUOTA_PAUSE = 4 * 3_600
 
 
 class ModelFailure(Unavailable):
@@ -57,7 +61,9 @@ class TooLong(FinalFailure):
 
 def failure_of(status: int, body: str, retry_after: str = "") -> ModelFailure:
     said = f"answered {status}: {excerpt(complaint(body))}"
-    body = body[:8_000]
+    is_a_page, body = body.lstrip().startswith("<"), own_words(body)
+    if is_a_page and status != 413:  # From a proxy, whatever it says.
+        body = ""
     if status == 402 or (status < 500 and _NO_CREDIT.search(body)):
         return OutOfQuota(f"The provider's quota or credit is used up. It {said}", 0, status)
     if status in (400, 403) and _FILTERED.search(body):
@@ -66,11 +72,36 @@ def failure_of(status: int, body: str, retry_after: str = "") -> ModelFailure:
         return TooLong(f"The call does not fit the model's context window. It {said}", 0, status)
     seconds = int(retry_after) if retry_after.isdecimal() else 0
     if status == 429 and _DAILY_QUOTA.search(body):
-        seconds = max(seconds, _A_DAY_S_QUOTA_IS_CHECKED_EVERY)
+        seconds = max(seconds, _DAILY_QUOTA_PAUSE)
         return ModelFailure(
             f"The provider's quota for today is used up. It {said}", seconds, status
         )
     return ModelFailure(f"The model {said}", seconds, status)
+
+
+def own_words(body: str) -> str:
+    """All that an error says, without what it quotes of the question or of a failed answer."""
+
+    def collect(node: Any, depth: int) -> list[str]:
+        if isinstance(node, dict):
+            node = [node[name] for name in _OWN_FIELDS if name in node]
+        if not isinstance(node, list):
+            return [str(node)]
+        return [words for item in node[:20] if depth < 8 for words in collect(item, depth + 1)]
+
+    try:
+        return " ".join(collect(json.loads(body), 0))[:8_000]
+    except (ValueError, RecursionError):
+        return body[:8_000]
+
+
+def status_within(body: str) -> int | None:
+    """A router answers 200, and then passes on its provider's error."""
+    try:
+        code = json.loads(body)["error"]["code"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
+    return code if isinstance(code, int) and 400 <= code < 600 else None
 
 
 def complaint(body: Any) -> str:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,11 +10,18 @@ from django.conf import settings
 
 from dreaming.llm import agents, budget, endpoint, traits, windows
 from dreaming.llm.completions import Completion, read_completion
-from dreaming.llm.failures import ModelFailure, TooLong, complaint, excerpt, failure_of
+from dreaming.llm.failures import (
+    ModelFailure,
+    TooLong,
+    complaint,
+    excerpt,
+    failure_of,
+    status_within,
+)
 from dreaming.llm.questions import IMAGE_TOKENS, REPLY_CHARACTERS, Lane, Question, Reply
 from dreaming.models import ModelCall, ModelTraits
 from memories.models import Project
-from mori.core.errors import Forbidden, Unavailable
+from mori.core.errors import Forbidden, Refusal, Unavailable
 from mori.core.live import live
 
 NO_MODEL = (
@@ -55,7 +63,9 @@ def ask(question: Question) -> Reply:
         request, room = fitted
         call = _ledger_entry(question, model, room)
         response = _send(request, question.lane, call)
-        if completion := read_completion(response.body) if response.status < 300 else None:
+        if response.status < 300 and (status := status_within(response.body)):
+            response = replace(response, status=status)
+        if completion := read_completion(response.status, response.body, room):
             outcome = _accept(completion, question, call, known)
             is_worth_another = traits.learn_from_thinking(known, completion)
             # Only now: an option is known to have been at fault once a call passes without it.
@@ -79,8 +89,15 @@ def try_out(settings_to_try: Mapping[str, Any]) -> str:
     """One small call, from which the model is learned afresh. Says what was learned, or raises."""
     with live.trying(settings_to_try):
         model = model_for("dream")
+        before = traits.traits_of(model)
         traits.forget(model)
-        reply = ask(Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=200))
+        try:
+            reply = ask(
+                Question("setup", "a test", None, None, "Answer OK.", "OK?", max_tokens=200)
+            )
+        except Refusal:
+            traits.remember(before)
+            raise
         if reply.cut_off and not reply.text.strip():
             raise reject(reply, "ran out of room before it said anything")
         known = traits.traits_of(model)

@@ -7,6 +7,7 @@ from typing import Any
 from dreaming.llm.budget import BYTES_PER_TOKEN, estimate_tokens
 from dreaming.llm.completions import Completion
 from dreaming.llm.endpoint import Response
+from dreaming.llm.failures import own_words
 from dreaming.llm.questions import IMAGE_TOKENS, Question
 from dreaming.models import ModelTraits
 from mori.core.live import live
@@ -22,6 +23,7 @@ _REFUSALS = {
         re.IGNORECASE,
     ),
 }
+_BAD_ANSWER = re.compile(r"json_validate_failed|generated JSON|failed_generation", re.IGNORECASE)
 _LONGEST_ANSWER = re.compile(
     r"max_(?:completion_)?tokens\b.{0,120}?(?:at most|equal to|\[1,|>|<=) ?`?(\d{3,7})\b"
 )
@@ -99,7 +101,8 @@ def learn_from_refusal(traits: ModelTraits, request: dict[str, Any], response: R
     """Whether it names a part of the request that can be put another way."""
     if response.status not in (400, 422, 501):
         return False
-    said = response.body[:8_000]
+    if _BAD_ANSWER.search(said := own_words(response.body)):
+        return False
     for option, refusal in _REFUSALS.items():
         if option in request and refusal.search(said):
             traits.refused_options = [*traits.refused_options, option]

@@ -18,6 +18,7 @@ _STATED = re.compile(
     | (\d+)\ maximum
     | tokens\ allowed\ \(?(\d+)
     | context\ (?:length|size)\ (?:is\ only|of\ only|of|\()\ ?(\d+)
+    | Limit\ (\d+),\ Requested  # Groq's for a minute, which no one call may pass.
     | "n_ctx":\ ?(\d+)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -64,11 +65,16 @@ def window_that_cut(question: Question, model: str, tokens_read: int) -> int | N
     if tokens_read < SMALLEST // 2 or question.image_url:
         return None
     is_too_few = tokens_read < len(_WORD.findall(question.text)) * 0.9  # A word is a token or more.
-    is_round = any((tokens_read + 8) % step <= 16 for step in (1_024, 2_000))
-    if not is_too_few and not is_round:
+    is_round = _is_near(tokens_read, 1_024) or _is_near(tokens_read, 2_000)
+    if not (is_too_few or is_round or _is_near(tokens_read, 100, 1)):
         return None
     if window := ask_for_window(model, question.lane):
         # Some versions of Ollama keep half of the window.
         is_full = tokens_read >= window - 8 or (is_round and abs(2 * tokens_read - window) <= 16)
         return window if is_full else None
     return tokens_read if is_too_few and is_round else None
+
+
+def _is_near(number: int, step: int, slack: int = 8) -> bool:
+    """To a multiple of `step`, as a window that someone chose is."""
+    return (number + slack) % step <= 2 * slack

@@ -48,7 +48,7 @@ def _one_for_each_project(actor: Actor, entries: Iterator[Entry]) -> Iterator[En
             yield entry
             continue
         try:
-            homes = Routing([], entry.tagged_with, is_global=False).homes(actor, "")
+            homes = Routing([], entry.tagged_with, is_global=False).homes(actor, entry.project)
         except Refusal as refusal:
             yield replace(entry, skipped=str(refusal))
         else:

@@ -55,7 +55,7 @@ def _entry(row: Json) -> Entry:
         name,
         content,
         project=str(row.get("project") or next(iter(routing.projects), "")),
-        tagged_with=[] if row.get("project") else routing.projects,
+        tagged_with=routing.projects,
         is_global=routing.is_global or row.get("scope") == "global",
         protected=row.get("protected") in (1, "true"),
         evidence=[

@@ -82,6 +82,7 @@ class Document(models.Model):
     note = models.CharField(max_length=500, blank=True)  # Why it was skipped, whole or in part.
     was_known = models.BooleanField(default=False)  # Skipped, since it is stored already.
     section_count = models.PositiveIntegerField(default=0)
+    lines_done = models.JSONField(default=list)  # Of a chunk that takes a model several calls.
     distilled_through = models.PositiveIntegerField(default=0)
     findings = models.JSONField(default=list)  # A model's, until they are ranked and filed.
     is_filed = models.BooleanField(default=False)  # What it proposes has been proposed.

@@ -50,6 +50,20 @@ def build_oauth_application(with_database: WithDatabase) -> Starlette:
     )
 
 
+class _KnownClient(Client):
+    def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
+        """An app on the user's machine listens on whichever port is free (RFC 8252)."""
+        if redirect_uri and is_this_machine(urlsplit(str(redirect_uri)).hostname or ""):
+            registered = map(_without_port, self.redirect_uris or [])
+            if _without_port(redirect_uri) in registered:
+                return redirect_uri
+        return super().validate_redirect_uri(redirect_uri)
+
+
+def _without_port(uri: AnyUrl) -> tuple[str | None, ...]:
+    return uri.scheme, uri.username, uri.host, uri.path, uri.query, uri.fragment
+
+
 class Provider(sdk.OAuthAuthorizationServerProvider[Any, Any, Any]):
     def __init__(self, with_database: WithDatabase) -> None:
         self._with_database = with_database
@@ -75,7 +89,7 @@ class Provider(sdk.OAuthAuthorizationServerProvider[Any, Any, Any]):
             facts = signing.loads(client_id.replace("~", ":"), salt="oauth-client")[1]
         except signing.BadSignature:
             return None
-        client = Client(client_id=client_id, **facts)
+        client = _KnownClient(client_id=client_id, **facts)
         client.client_secret = _secret_of(client)
         return client
 

@@ -28,7 +28,7 @@ from mori_client.transport import Server
 from mori_client.workspace import Workspace
 
 _SWITCHES = {
-    "history": "the past sessions of this machine's agents, each into its own project",
+    "history": "past sessions of the agents whose records it can read, each into its own project",
     "preview": "say what would be read and proposed, and the cost; free",
     "dry-run": "distil and show the proposals, but keep nothing; a model is still paid",
     "force": "read files again that were ingested before",

@@ -102,7 +102,8 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
     changed = wiring.changed_paths()
     wiring.save(back_up=harness.name not in installed)
     kept = write_skill_files(skill_files(harness, wiring.folder, all_skills()))
-    update_config(installed=sorted({*installed, harness.name}))
+    places = [place for place in load_config().get("places", []) if place != wiring.place]
+    update_config(installed=sorted({*installed, harness.name}), places=[*places, wiring.place])
 
     label = "" if harness.tested_version else " (from its documentation; not run)"
     print(f"{harness.title}: {'wired' if changed else 'already wired'}{label}")
@@ -111,6 +112,10 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
         print(f"  {path}" + (f" (backup: {backup.name})" if backup.exists() else ""))
     for path in kept:
         print(f"  kept your own {path}")
+    if wiring.has_own_mcp_entry:
+        print(
+            "  kept your own MCP entry named mori; to use the bridge, remove it and run this again"
+        )
     if harness.next_step:
         print(f"  {harness.next_step}")
     if untrusted:
@@ -123,7 +128,9 @@ def uninstall(options: Options) -> int:
     installed = load_config().get("installed", [])
     names = [name.lower() for name in options.harnesses] or installed
     failures = 0
-    for wiring in [Wiring(get_harness(name)) for name in names]:
+    wirings, places = [Wiring(get_harness(name)) for name in names], load_config().get("places", [])
+    earlier = [p for p in places if p["name"] in names and p not in [w.place for w in wirings]]
+    for wiring in [*map(Wiring.at, earlier), *wirings]:
         try:
             if wiring.harness.name == "codex":
                 codex_trust.forget_trust(wiring)
@@ -131,10 +138,11 @@ def uninstall(options: Options) -> int:
             print(f"{wiring.harness.title}: {'removed' if wiring.changed_paths() else 'not wired'}")
             wiring.save(back_up=False)
             installed = [name for name in installed if name != wiring.harness.name]
+            places = [place for place in places if place != wiring.place]
         except (ClientError, OSError) as error:
             print(f"mori: {wiring.harness.title}: {error}", file=sys.stderr)
             failures += 1
-    update_config(installed=installed)
+    update_config(installed=installed, places=places)
     remaining = [Wiring(get_harness(name)) for name in installed]
     skills = all_skills()
     remove_skill_files(

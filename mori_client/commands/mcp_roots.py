@@ -51,7 +51,8 @@ def _path_of(uri: str) -> str:
 
 
 def _move_to(paths: list[str]) -> None:
-    """The first that is a repository, unless it was started in one of them."""
+    """The first that is a repository, unless it is in one of those already."""
     folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
-    if folders and not any(is_inside(os.getcwd(), folder) for folder in folders):
-        os.chdir(next(filter(find_checkout, folders), folders[0]))
+    best = list(filter(find_checkout, folders)) or folders
+    if best and not any(is_inside(os.getcwd(), folder) for folder in best):
+        os.chdir(best[0])

@@ -29,7 +29,7 @@ class Droid(Harness):
 
     def __init__(self) -> None:
         if os.path.exists(os.path.join(self.home(), "hooks.json")):  # It then ignores the others.
-            self.hooks_file, self.hooks_style = "hooks.json", "bare"
+            self.hooks_file, self.hooks_style = "hooks.json", "top"
 
     def read_reply(self, payload: Json) -> str:
         for record in records_backwards(self.transcript(payload), '"assistant"'):
@@ -40,8 +40,8 @@ class Droid(Harness):
 
     def catch_up(self, name: str, session: Json) -> list[HookEvent]:
         records = list(new_records(path := session.get("transcript", ""), session))
-        if name == "UserPromptSubmit":
-            session["reports_prompts"] = True
+        if name in ("SessionStart", "UserPromptSubmit"):  # It may be resumed headless.
+            session["reports_prompts"] = name == "UserPromptSubmit"
         events: list[HookEvent] = []
         for record in records if name != "SessionStart" else ():  # Those are of an earlier run.
             message = as_object(record.get("message"))

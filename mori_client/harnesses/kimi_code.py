@@ -37,7 +37,8 @@ class KimiCode(Harness):
 
     def catch_up(self, name: str, session: Json) -> list[HookEvent]:
         if name:
-            session["harness_home"] = self.home()  # Another agent's hook will do the reading.
+            session["harness_home"] = self.home()  # Another agent's hook may do the reading.
+        if name not in ("", "SessionStart"):
             return []
         from glob import escape, glob
 

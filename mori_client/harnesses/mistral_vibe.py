@@ -47,10 +47,13 @@ class MistralVibe(Harness):
 
     def read_reply(self, payload: Json) -> str:
         for journal in reversed(_journals(self.transcript(payload))):
-            for record in records_backwards(journal, '"assistant"'):
-                for change in reversed(objects(as_object(record.get("payload")).get("delta"))):
-                    if (entry := as_object(change.get("entry"))).get("role") == "assistant":
-                        return text_of(entry.get("content"))
+            # The reply is in the record of this very hook's call. Others are written later.
+            for record in records_backwards(journal, '"candidate"'):
+                found = record
+                for key in ("payload", "request", "input", "candidate", "message"):
+                    found = as_object(found.get(key))
+                if found:
+                    return text_of([part.get("text") for part in objects(found.get("content"))])
         return ""
 
     def catch_up(self, name: str, session: Json) -> list[HookEvent]:

@@ -56,7 +56,7 @@ def tool_event(
         "call": text_of(call),
     }
     command = text_of(given.get("command") or given.get("commands") or given.get("CommandLine"))
-    patch = command or text_of(given.get("patchText") or given.get("input"))
+    patch = command or text_of(given.get("patchText") or given.get("patch") or given.get("input"))
     files = [as_a_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)]
     files += [text_of(item.get("path")) for item in objects(given.get("files"))]
     if "*** Begin Patch" in patch:

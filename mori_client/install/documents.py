@@ -61,7 +61,8 @@ class TreeDocument:
 
 class TomlDocument(TreeDocument):
     def __init__(self, text: str) -> None:
-        self.root = tomlkit.parse(text)
+        # Without a last newline, a new table would join the last line.
+        self.root = tomlkit.parse(text if text[-1:] in "\n" else f"{text}\n")
 
 
 class YamlDocument(TreeDocument):
@@ -105,6 +106,10 @@ class ConfigFile:
     @property
     def changed(self) -> bool:
         return self.document.text != self._unchanged
+
+    def check(self) -> None:
+        """Raises ValueError if what would be saved could not be read back."""
+        type(self.document)(self.document.text)  # type: ignore[call-arg]
 
     def save(self, *, back_up: bool) -> None:
         if not self.changed:

@@ -45,7 +45,7 @@ def handler_for(harness: Harness, event: str) -> Json:
     extra: dict[str, Json] = {
         "kimi": {"event": event},
         "vibe": {"name": f"mori-{event}", "type": event},
-        **dict.fromkeys(("groups", "bare", "zcode"), {"type": "command"}),  # noqa: RUF024
+        **dict.fromkeys(("groups", "top", "bare", "zcode"), {"type": "command"}),  # noqa: RUF024
     }
     return {
         **extra.get(harness.hooks_style, {}),
@@ -74,7 +74,7 @@ def add_handler(harness: Harness, document: Document, event: str, handler: Json)
 
 def _groups_of(event: str, style: str, document: Document) -> Location:
     if style != "bare":
-        return "hooks", event
+        return (event,) if style == "top" else ("hooks", event)
     # Such a file may have a wrapper or none, and either spelling; to mix them would break it.
     table = () if document.get(("hooks",)) is None else ("hooks",)
     in_snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()

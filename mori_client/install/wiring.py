@@ -9,11 +9,14 @@ from pathlib import Path
 from mori_client.common.errors import ClientError
 from mori_client.common.home import write_atomically
 from mori_client.common.shapes import Json
+from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import Harness
 from mori_client.harnesses.tools import as_object
 from mori_client.install import layouts
 from mori_client.install.bundle import launcher
 from mori_client.install.documents import ConfigFile, Document
+
+_CHOSEN_FILES = ("hooks_file", "mcp_file")
 
 
 class Wiring:
@@ -24,6 +27,20 @@ class Wiring:
         self.folder = Path(harness.home())
         self._files: dict[Path, ConfigFile] = {}
         self._owned: dict[Path, str | None] = {}
+        self.has_own_mcp_entry = False  # Its user's, which is left alone.
+
+    @property
+    def place(self) -> Json:
+        """What depends on the environment and on which files exist, and so may change."""
+        files = {name: getattr(self.harness, name) for name in _CHOSEN_FILES}
+        return {"name": self.harness.name, "folder": str(self.folder), **files}
+
+    @classmethod
+    def at(cls, place: Json) -> Wiring:
+        wiring = cls(get_harness(place["name"]))
+        wiring.folder = Path(place["folder"])
+        vars(wiring.harness).update({name: place[name] for name in _CHOSEN_FILES})
+        return wiring
 
     def is_present(self) -> bool:
         program = self.harness.program
@@ -50,6 +67,8 @@ class Wiring:
                 self._plan_hooks(wired)
             if self.harness.mcp_file:
                 self._plan_mcp(wired)
+            for file in self._files.values():
+                file.check()
         except (ValueError, TypeError) as error:
             files = " or ".join(map(str, self._files))
             raise ClientError(f"{files} has an odd shape: {error}. Nothing changed.") from error
@@ -98,11 +117,13 @@ class Wiring:
                 return document.append(table, entry) if wired else None
             place = *table, names.index("mori")
         present = as_object(document.get(place))
-        if wired:
+        if present and "mori.py" not in str(present):
+            self.has_own_mcp_entry = True
+        elif wired:
             if "env" in entry:
                 entry["env"] = {**as_object(present.get("env")), **entry["env"]}
             document.set(place, {**present, **entry})
-        elif "mori.py" in str(present):
+        elif present:
             layouts.remove_and_prune(document, place)
         return None
 

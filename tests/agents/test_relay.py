@@ -124,3 +124,18 @@ def test_copilot_records_each_event_once_beside_claude_codes_hooks(server, lapto
     reviewer = server.client("rita", "dreamer")
     kinds = eventually(lambda: sorted(e["kind"] for e in reviewer.get("/api/events")["events"]))
     assert kinds == ["prompt", "reply", "session_end", "session_start", "tool"]
+
+
+@pytest.mark.parametrize("name", ["kimi-code", "pi", "mistral-vibe"])
+def test_a_resumed_session_has_each_prompt_and_reply_once(name, server, laptop, agents_on):
+    agents, shop = agents_on(laptop), laptop.checkout()
+    laptop.mori("install", name)
+    agents.run(name, shop, "First", "true", reply="One.")
+    agents.model.script("true", reply="Two.")
+    program, *arguments = agents.command(name)
+    agents.finish(agents.spawn([program, "-c", *arguments, "Second"], shop))
+    laptop.hook("SessionStart", shop, "another")
+    laptop.mori("flush")
+    events = server.client("rita", "dreamer").get("/api/events")["events"]
+    said = [event["text"] for event in reversed(events) if event["kind"] in ("prompt", "reply")]
+    assert said == ["First", "One.", "Second", "Two."]

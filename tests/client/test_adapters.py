@@ -1,6 +1,7 @@
 """Adapters that CI cannot run, on the payloads and files that their makers document."""
 
 import json
+import tomllib
 
 import pytest
 
@@ -68,3 +69,29 @@ def test_openhands_hooks_are_added_in_the_form_that_their_file_has(offline, thei
     assert json.loads(path.read_text()).keys() == keys
     offline.mori("uninstall")
     assert json.loads(path.read_text()) == theirs
+
+
+def test_a_toml_file_with_no_last_newline_stays_valid(offline):
+    path = offline.write(".kimi-code/config.toml", '[[hooks]]\nevent = "Stop"\ncommand = "b"')
+    offline.mori("install", "kimi-code")
+    assert tomllib.loads(path.read_text())["hooks"][0] == {"event": "Stop", "command": "b"}
+
+
+def test_a_users_own_entry_named_mori_is_left_alone(offline):
+    theirs = {"mcpServers": {"mori": {"type": "http", "url": "https://mori.test/mcp"}}}
+    path = offline.write(".factory/mcp.json", theirs)
+    assert "kept your own MCP entry" in offline.mori("install", "droid").stdout
+    offline.mori("uninstall")
+    assert json.loads(path.read_text()) == theirs
+
+
+def test_uninstall_finds_hooks_where_they_were_put(offline):
+    offline.environment["QWEN_HOME"] = str(offline.home / "moved")
+    offline.mori("install", "qwen-code", "droid")
+    del offline.environment["QWEN_HOME"]
+    hooks = offline.write(".factory/hooks.json", {"Stop": []})
+    offline.mori("install", "droid")
+    assert "SessionStart" in json.loads(hooks.read_text())
+    offline.mori("uninstall")
+    files = [*offline.home.glob("moved/*.json"), *offline.home.glob(".factory/*.json")]
+    assert [path.name for path in files if "mori.py" in path.read_text()] == []

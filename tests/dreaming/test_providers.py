@@ -1,15 +1,20 @@
 """Each provider's replies and errors, in the shapes that it sends them."""
 
+from itertools import count
+
 import pytest
 from django.utils import timezone
 
 from dreaming import dreams
+from dreaming.ingestion.running import run_ingestion
 from dreaming.llm import budget, gateway
 from dreaming.models import DreamState, ModelCall
+from ingest.models import Ingestion
 from mori.config import endpoint
 from mori.providers import PROVIDERS
+from tests.ingest.support import ingest
 from tests.support.models import Provider, completion, memories
-from tests.support.server import Mori, event
+from tests.support.server import SHOP, Mori, event
 from tests.support.services import free_port
 
 SAID = "Refunds go out within nine days"
@@ -349,3 +354,78 @@ def test_setup_knows_providers_by_name(tmp_path):
     refused = server.run("setup", input="olama\n\nsmall\n", status=1).stderr
     assert all(name in refused for name in PROVIDERS)
     assert endpoint("Ollama") == "http://127.0.0.1:11434/v1"
+
+
+@pytest.mark.parametrize("material", ["session", "document"])
+def test_a_part_that_was_answered_is_not_paid_for_again(alice, provider, settings, material):
+    settings.MORI_MODEL_WINDOW, turns, read = 4_096, count(), []
+
+    def reply(request):
+        if next(turns) % 2:
+            return error(429, "Slow down")
+        read.append(request["messages"][1]["content"].splitlines()[-1])
+        return completion(memories())
+
+    provider.replies = [reply]
+    if material == "session":
+        a_long_session(alice)
+        assert any(alice.post("/api/dream/run", wait=1)["errors"] == [] for _ in range(20))
+    else:
+        text = "\n\n".join(f"Always check step {n} of the importer twice. " * 20 for n in range(40))
+        ingest(alice, {"notes.md": text}, project=SHOP)
+        for _ in range(20):
+            Ingestion.objects.update(retry_at=timezone.now())
+            run_ingestion(Ingestion.objects.get().pk)
+        assert Ingestion.objects.get().status == "complete"
+    assert len(read) == len(set(read)) > 5
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        (403, "<html>Blocked by your organisation's content filter</html>", {}),
+        error(400, "Failed", code="json_validate_failed", failed_generation="insufficient funds"),
+        error(400, "Generated JSON does not match the expected schema."),
+        error(200, "Rate limited upstream", code=429),
+    ],
+)
+def test_what_only_sounds_final_is_tried_again_as_it_was(alice, provider, refusal):
+    provider.replies = [refusal, GOOD]
+    assert alice.say(SAID)["errors"]
+    assert (DreamState.objects.get().failures, budget.spent_today().tokens) == (1, 0)
+    assert alice.post("/api/dream/run", wait=1)["memories"] == 1
+    assert provider.requests[0] == provider.requests[1]
+
+
+@pytest.mark.parametrize(
+    ("is_refused", "refusal"),
+    [
+        (lambda limit: limit > 7_500, error(413, "Too large (TPM): Limit 8000, Requested 11387")),
+        (lambda limit: limit < 5_000, error(400, "max_tokens or model output limit was reached")),
+    ],
+)
+def test_thinking_is_fitted_to_what_a_refusal_says(alice, provider, is_refused, refusal):
+    think = thinker(counted_in_details)
+    provider.replies = [lambda r: refusal if is_refused(limit_of(r)) else think(r)]
+    assert alice.say(SAID)["memories"] == 1
+
+
+def test_a_cut_is_noticed_at_a_window_that_someone_chose(alice, provider):
+    provider.pages = {"/api/ps": {"models": [{"name": "scripted", "context_length": 5_000}]}}
+    usage = {"completion_tokens": 9}
+    provider.replies = [
+        lambda r: answer({"content": memories()}, prompt_tokens=min(tokens_in(r), 5_000), **usage)
+    ]
+    a_long_session(alice)
+    alice.post("/api/dream/run", wait=1)
+    assert gateway.traits_for("dream").window == 5_000
+    provider.replies = [error(503, "Loading")]
+    with pytest.raises(gateway.ModelFailure):
+        gateway.try_out({})
+    assert gateway.traits_for("dream").window == 5_000
+
+
+def test_a_key_that_cannot_be_sent_is_said_and_costs_nothing(alice, provider, settings):
+    settings.MORI_API_KEY = "key\u200b"
+    assert "Copy it again" in alice.say(SAID)["errors"][0]
+    assert budget.spent_today().tokens == 0

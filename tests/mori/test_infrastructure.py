@@ -23,8 +23,13 @@ def test_a_team_runs_through_pgbouncer_in_transaction_mode(tmp_path, cleanup):
     web, other = Mori(tmp_path / "web", **team), Mori(tmp_path / "other", **team)
     cleanup.callback(web.stop)
     cleanup.callback(other.stop)
-    with ThreadPoolExecutor() as pool:  # Both want to migrate.
-        for started in [pool.submit(web.start, "web"), pool.submit(other.spawn, "worker")]:
+    with ThreadPoolExecutor() as pool:  # As many want to migrate as the pool has connections.
+        commands = [pool.submit(other.run, "key", "list") for _ in range(2)]
+        for started in [
+            pool.submit(web.start, "web"),
+            pool.submit(other.spawn, "worker"),
+            *commands,
+        ]:
             started.result()
     alice, reviewer = web.client("alice"), web.client("rita", "dreamer")
     alice.capture(event(SAID), event("", "session_end"))

@@ -95,7 +95,7 @@ def test_a_bridge_started_in_the_home_folder_finds_the_hosts_project(laptop, tol
     shop = laptop.checkout("my shöp")
 
     async def roots(_):
-        uris = [(laptop.home / "tmp").as_uri(), shop.as_uri()]
+        uris = [laptop.home.as_uri(), shop.as_uri()]
         return types.ListRootsResult(roots=[types.Root(uri=uri) for uri in uris])
 
     async def write():

@@ -164,6 +164,7 @@ def test_nothing_is_granted_without_consent_or_to_another_address(server, browse
     assert app.code("deny") == {"error": "access_denied", "state": "s"}
     assert app.token(code=query_of(app.ask().url)["request"])["error"] == "invalid_grant"
     assert app.ask(redirect_uri="https://elsewhere.test/").status_code == 400
+    assert app.ask(redirect_uri=BACK.replace(":1/", ":2/")).ok
     assert "another server" in app.ask(resource="https://elsewhere.test/mcp").text
     for uri in ("javascript:alert(1)", "http://elsewhere.test/", "https://a.test@b.test/"):
         refused = app.http.send("POST", "/oauth/register", json={"redirect_uris": [uri]})

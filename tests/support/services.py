@@ -192,7 +192,7 @@ class Bouncer(Service):
             f"[databases]\n* = host=127.0.0.1 port={self.postgres.port}\n[pgbouncer]\n"
             f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
             "auth_type = trust\nauth_file = users\npool_mode = transaction\n"
-            "server_round_robin = 1\nserver_reset_query_always = 1\n"
+            "server_round_robin = 1\nserver_reset_query_always = 1\ndefault_pool_size = 4\n"
         )
         return [program("pgbouncer", "/usr/sbin"), "pgbouncer.ini"]
 

@@ -40,13 +40,20 @@ def migration_lock() -> Iterator[None]:
 
     database = _connect()
     try:
-        database.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
-        database.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        while not _try_to_lock(database):
+            database.execute("ROLLBACK")  # Or those who wait would fill a pooler's pool.
+            time.sleep(0.2)
         yield
     finally:
         with suppress(psycopg.Error):
             database.execute("COMMIT")
         database.close()
+
+
+def _try_to_lock(database: "Connection[Any]") -> bool:
+    database.execute("BEGIN; SET LOCAL idle_in_transaction_session_timeout = 0")
+    taken = database.execute("SELECT pg_try_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+    return taken.fetchone() == (True,)
 
 
 def other_processes() -> list[str]:
