@@ -194,6 +194,8 @@ class Bouncer(Service):
             "auth_type = trust\nauth_file = users\npool_mode = transaction\n"
             "server_round_robin = 1\nserver_reset_query_always = 1\ndefault_pool_size = 4\n"
         )
+        for file in self.folder.iterdir():
+            file.chmod(0o644)  # Whatever umask a command, run in this process, has left.
         return [program("pgbouncer", "/usr/sbin"), "pgbouncer.ini"]
 
     def new_database(self):
