@@ -44,14 +44,14 @@ def fills_the_window():
 
 
 def test_llama_cpp_tells_its_window_and_refuses_what_is_longer(db, settings):
-    with Llama() as llama:
+    with Llama(2_048) as llama:
         settings.MORI_BASE_URL, settings.MORI_MODEL = f"http://127.0.0.1:{llama.port}/v1", "smol"
-        assert "window of 4,096 tokens" in gateway.try_out({})
+        assert "window of 2,048 tokens" in gateway.try_out({})
         ModelTraits.objects.all().delete()
         with pytest.raises(TooLong):
             gateway.ask(prose(9_000))
-        assert gateway.traits_for("dream").window == 4_096
-        assert 2_000 < gateway.ask(fills_the_window()).call.input_tokens < 4_096
+        assert gateway.traits_for("dream").window == 2_048
+        assert 1_000 < gateway.ask(fills_the_window()).call.input_tokens < 2_048
 
 
 def test_ollama_tells_its_window_and_its_silent_cut_is_noticed(db, settings):

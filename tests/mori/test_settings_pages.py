@@ -121,7 +121,7 @@ def test_a_teams_worker_and_beat_obey_the_browser_with_no_restart(tmp_path, clea
     for label, value in (("Endpoint", provider.url), ("Model", "small"), ("Key", KEY)):
         page.get_by_label(label, exact=True).fill(value)
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("status")).to_contain_text("The model answered")
+    expect(page.get_by_role("status")).to_contain_text("small answered")
 
     def set_schedule(*, paused):
         page.goto("/dreams")

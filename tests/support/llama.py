@@ -16,9 +16,13 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 class Llama(Service):
+    def __init__(self, window=4_096):
+        super().__init__()
+        self.window = window
+
     def command(self):
         server = program("llama-server", TOOLS / "llama" / "bin")
-        options = "--host 127.0.0.1 -c 4096 -np 1 -t 1 --temp 0 --repeat-penalty 1.3"
+        options = f"--host 127.0.0.1 -c {self.window} -np 1 -t 1 --temp 0 --repeat-penalty 1.3"
         return [server, "-m", _model_file(), "--port", str(self.port), *options.split()]
 
     def is_ready(self):

@@ -127,7 +127,8 @@ class AgentModel(Scripted):
         if step and "." in step[0]:  # A deferred tool, by its namespace and name.
             return step
         if step:
-            return min((name for name in tools if name.endswith(step[0])), key=len), step[1]
+            tool = min((name for name in tools if name.endswith(step[0])), key=len)
+            return tool, step[1] | dict.fromkeys({"security_risk"} & {*tools[tool]}, "LOW")
         if "submit_and_exit" in tools:  # The only way to end a turn of Cline's.
             return "submit_and_exit", {"summary": self.reply, "verified": True}
         return None
