@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from dreaming.distillers.base import Segment, verify_quotes
+from dreaming.distillers.fitting import size_of
 from dreaming.distillers.model import strict_object, strings
 from dreaming.distillers.record import as_json
 from dreaming.llm import gateway, traits
@@ -78,7 +79,7 @@ def ask_model(
     lines = [(said_at(c), as_json(id=c.pk, text=one_line(c.content["body"], 200))) for c in shown]
     lines += [(at, as_json(later=one_line(said.text, 300))) for at, said in later]
     if room := traits.question_room(gateway.traits_for("dream"), _ANSWER_TOKENS):
-        sizes = accumulate(len(line.encode()) + 1 for _, line in lines)
+        sizes = accumulate(size_of([line]) for _, line in lines)
         lines = lines[: sum(size <= room - len(INSTRUCTIONS) for size in sizes)]
     question = Question(
         purpose="consolidation",

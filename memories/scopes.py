@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from memories.models import Project
 from memories.projects import find_project, get_project, project_to_be
-from mori.core.actors import Access, Actor
+from mori.core.actors import OPENNESS, Access, Actor
 from mori.core.errors import Invalid
 from mori_client.common.identity import normalise_project
 
@@ -38,24 +38,22 @@ class Routing:
     def project(self, actor: Actor, named: str) -> str:
         """The one project that the request and its tags name, or ""."""
         references = [reference for reference in (named, *self.projects) if reference]
-        if len({find_project(actor, r) or normalise_project(r) for r in references}) > 1:
+        if len({_meant_by(actor, r) for r in references}) > 1:
             raise Invalid("A memory belongs to one project, but this and its tags name several.")
         return next(iter(references), "")
 
     def homes(self, actor: Actor, named: str) -> list[str]:
         """The projects that get a copy. If one is closed it alone does, so nobody else reads it."""
-        meant = {find_project(actor, r) or normalise_project(r): r for r in self.projects}
+        meant = {_meant_by(actor, r): r for r in self.projects}
         if len(meant) < 2:
             return [self.project(actor, named)]
-        chosen = named and (find_project(actor, named) or normalise_project(named))
+        chosen = named and _meant_by(actor, named)
         if chosen and chosen not in meant:
             raise Invalid("This and its tags name several projects, but not the same ones.")
         chosen_first = sorted(meant.items(), key=lambda pair: pair[0] != chosen)
         access = {r: project_to_be(actor, r).access for _, r in chosen_first}
-        closed = [
-            r for kind in (Access.RESTRICTED, Access.PRIVATE) for r in access if access[r] == kind
-        ]
-        return closed[:1] or list(access)
+        most_closed = min(access, key=lambda r: OPENNESS.index(access[r]))
+        return list(access) if access[most_closed] == Access.OPEN else [most_closed]
 
     def scope(self, actor: Actor, chosen: str) -> str:
         """A value for `get_scope`, from one that was chosen and from the tags."""
@@ -64,6 +62,10 @@ class Routing:
         if self.is_global or chosen in _GLOBAL_NAMES:
             return GLOBAL
         return project and scope_of(project)
+
+
+def _meant_by(actor: Actor, reference: str) -> Project | str:
+    return find_project(actor, reference) or normalise_project(reference)
 
 
 def scope_of(project: str) -> str:

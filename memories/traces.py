@@ -9,6 +9,8 @@ from urllib.parse import quote, quote_plus
 
 from django.utils.text import slugify
 
+from mori_client.common.redaction import replace_spans
+
 SHORTEST = 6
 _PROBE = 8  # The shortest piece that is looked for.
 _LONG_PIECE = 12
@@ -36,12 +38,7 @@ class Traces:
         return any(map(_folded(value).__contains__, self._probes))
 
     def replace(self, value: str, replacement: str) -> str:
-        pieces, copied = [], 0
-        for start, end in sorted(self._spans(_folded(value))):
-            if start >= copied:
-                pieces += [value[copied:start], replacement]
-            copied = max(copied, end)
-        return "".join([*pieces, value[copied:]])
+        return replace_spans(value, ((*span, replacement) for span in self._spans(_folded(value))))
 
     def _spans(self, value: str) -> Iterator[tuple[int, int]]:
         for form in self._forms:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from dreaming.distillers.background import MAX_BYTES, Background, background_for
@@ -82,18 +83,19 @@ class ModelDistiller:
         if not _is_worth_a_call(material, record):
             return Distillate(_kept_regardless(material, []))
         findings, note, room, done = list[Finding](), "", call_room(), list(material.done)
+        background_within = cache(partial(background_for, material))  # It searches, so once.
         while record:
             part, rest = first_part(record, room - background_room(room))
             if not (part := [line for line in part if fingerprint(line) not in material.done]):
                 record = rest
                 continue
-            background = background_for(material, background_room(room))
+            background = background_within(background_room(room))
             try:
                 result = _ask(material, background, part)
             except TooLong as failure:
                 # Either the window has just become known, or this text takes more tokens than most.
-                sent = size_of([*background.lines, *part])
-                room = call_room() if call_room() < min(room, sent) else min(room, sent) // 2
+                refused, known = min(room, size_of([*background.lines, *part])), call_room()
+                room = known if known < refused else refused // 2
                 if room >= _LEAST_ROOM:
                     continue
                 result = Distillate([], failure)

@@ -73,7 +73,7 @@ def ask(question: Question) -> Reply:
         else:
             outcome = _refusal(response, call)
             if isinstance(outcome, TooLong) and (window := windows.window_stated_in(response.body)):
-                _learn_window(known, window)
+                traits.remember_window(known, window)
                 space = traits.question_room(known, question.max_tokens) or 0
                 is_worth_another = len(question.text.encode()) <= space
             else:
@@ -102,7 +102,7 @@ def try_out(settings_to_try: Mapping[str, Any]) -> str:
             raise reject(reply, "ran out of room before it said anything")
         known = traits.traits_of(model)
         if not live.MORI_AGENT:
-            _learn_window(known, windows.ask_for_window(model, "dream"))
+            traits.remember_window(known, windows.ask_for_window(model, "dream"))
         window = traits.window_of(known)
     if window and window < windows.SMALLEST:
         raise TooLong(
@@ -156,12 +156,6 @@ def _accept(
     read = completion.input_tokens or call.input_tokens
     budget.settle(call, read, completion.output_tokens, str(failure or "ok"))
     return failure or Reply(completion.text[:REPLY_CHARACTERS], completion.cut_off, call)
-
-
-def _learn_window(known: ModelTraits, window: int | None) -> None:
-    if window:
-        known.window = window
-        ModelTraits.objects.update_or_create(key=known.key, defaults={"window": window})
 
 
 def _ask_agent(question: Question, model: str) -> Reply:

@@ -41,6 +41,13 @@ def remember(traits: ModelTraits) -> None:
     )
 
 
+def remember_window(traits: ModelTraits, window: int | None) -> None:
+    """That alone: a refused option is not kept until a call without it has worked."""
+    if window:
+        traits.window = window
+        ModelTraits.objects.update_or_create(key=traits.key, defaults={"window": window})
+
+
 def forget(model: str) -> None:
     ModelTraits.objects.filter(key=_key(model)).delete()
 

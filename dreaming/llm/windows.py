@@ -11,7 +11,7 @@ from mori.providers import PROVIDERS
 
 SMALLEST = 2_048  # Below this, a dream's instructions leave no room for its material.
 _LARGEST = 10**8
-# vLLM, LM Studio, Ollama and OpenRouter, Groq, Mistral.
+# vLLM, LM Studio, Ollama and OpenRouter, Groq.
 _FIELDS = ("max_model_len", "loaded_context_length", "context_length", "context_window")
 _STATED = re.compile(
     r"""maximum\ (?:context|prompt)\ length\ (?:is|of)\ (\d+)

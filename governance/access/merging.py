@@ -15,7 +15,7 @@ from governance.models import ApiKey, Channel, Membership
 from memories import audit, merging
 from memories.models import Project
 from memories.writes import write_memory
-from mori.core.actors import Access, Actor
+from mori.core.actors import OPENNESS, Actor
 from mori.core.errors import Conflict, Invalid
 from mori_client.common.text import count
 
@@ -24,7 +24,6 @@ _PERMISSIONS = (
     *("capture", "capture_replies"),
 )
 _LISTS = ("ignored_paths", "redaction_patterns")
-_OPENNESS = (Access.RESTRICTED, Access.PRIVATE, Access.OPEN)
 
 
 @dataclass(frozen=True)
@@ -140,7 +139,7 @@ def _stricter_policy(*projects: Project) -> dict[str, object]:
     # The longer period: a deletion cannot be taken back, and a period can be shortened later.
     periods = (each.retention_days for each in reversed(projects))
     return {
-        "access": min((each.access for each in projects), key=_OPENNESS.index),
+        "access": min((each.access for each in projects), key=OPENNESS.index),
         "retention_days": max(periods, key=lambda days: days or settings.MORI_EVENT_DAYS),
         **{name: all(getattr(each, name) for each in projects) for name in _PERMISSIONS},
         **{name: lines(name) for name in _LISTS},

@@ -19,6 +19,9 @@ class Access(TextChoices):
     RESTRICTED = "restricted", "Restricted: its members only"
 
 
+OPENNESS = (Access.RESTRICTED, Access.PRIVATE, Access.OPEN)  # The most closed first.
+
+
 @dataclass(frozen=True)
 class Actor:
     name: str

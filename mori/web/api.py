@@ -1,6 +1,5 @@
 """Routes about the server as a whole."""
 
-import hashlib
 from datetime import datetime
 
 from django.db.models import Max, Prefetch
@@ -8,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dreaming.status import dream_status
+from governance.access.keys import sha256
 from handoffs.handoff.actions import list_handoffs
 from handoffs.handoff.offering import undelivered
 from ingest.models import Session
@@ -25,7 +25,7 @@ class WhoAmI(Route):
         """The key that you are using. `store` stays the same wherever this store is moved."""
         actor, first_entry = self.actor, AuditEntry.objects.order_by("pk").values_list("hash")
         caller = {"key": actor.name, "role": actor.role, "user": actor.user_name}
-        store = hashlib.sha256(repr(first_entry.first()).encode()).hexdigest()[:16]
+        store = sha256(repr(first_entry.first()))[:16]
         return Response({**caller, "version": VERSION, "store": store})
 
 

@@ -59,10 +59,7 @@ def connect(options: Options) -> None:
     if not spool.is_same_server(old, new):
         backlog.leave_server(old)
         forget_copies()
-    elif "store" in caller and old_store not in (
-        None,
-        store,
-    ):  # Another server, at the same address.
+    elif "store" in caller and old_store not in (None, store):  # Another at the same address.
         backlog.leave_server(str(old_store), whatever_they_say=True)
         forget_copies()
     update_config(server=url, key=key, store=store if "store" in caller else None)

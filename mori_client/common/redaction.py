@@ -70,10 +70,15 @@ def _redact(text: str, extra_patterns: Sequence[str]) -> str:
 
 
 def _replace(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+    return replace_spans(text, ((start, end, f"[REDACTED:{label}]") for start, end, label in spans))
+
+
+def replace_spans(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
+    """Spans that overlap are replaced as one, by the first's replacement."""
     pieces, copied = [], 0
-    for start, end, label in sorted(spans, key=lambda span: span[0]):
+    for start, end, replacement in sorted(spans, key=lambda span: span[0]):
         if start >= copied:
-            pieces += [text[copied:start], f"[REDACTED:{label}]"]
+            pieces += [text[copied:start], replacement]
         copied = max(copied, end)
     return "".join([*pieces, text[copied:]]) if pieces else text
 

@@ -39,9 +39,7 @@ class GeminiCli(Harness):
     transcripts = "tmp/*/chats/session-*.json*"
 
     def home(self) -> str:
-        moved = os.environ.get(
-            "GEMINI_CLI_HOME"
-        )  # It stands for the user's home, not for `.gemini`.
+        moved = os.environ.get("GEMINI_CLI_HOME")  # In place of the home, not of `.gemini`.
         return os.path.join(moved, ".gemini") if moved else super().home()
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:

@@ -24,12 +24,7 @@ def records_backwards(path: str, containing: str) -> Iterator[Json]:
     start = len(tail)
     while (found := tail.rfind(containing.encode(), 0, start)) >= 0:
         start, end = tail.rfind(b"\n", 0, found) + 1, tail.find(b"\n", found)
-        try:
-            record = json.loads(tail[start : end if end > 0 else None])
-        except ValueError:
-            continue
-        if isinstance(record, dict):
-            yield record
+        yield from _record_in(tail[start : end if end > 0 else None])
 
 
 def new_records(path: str, session: Json) -> Iterator[Json]:
@@ -42,12 +37,16 @@ def new_records(path: str, session: Json) -> Iterator[Json]:
         lines = file.read().rpartition(b"\n")[0]
     places[path] = start + len(lines)
     for line in lines.split(b"\n"):
-        try:
-            record = json.loads(line)
-        except ValueError:
-            continue
-        if isinstance(record, dict):
-            yield record
+        yield from _record_in(line)
+
+
+def _record_in(line: bytes) -> list[Json]:
+    """None for a line that is cut short, or is no object."""
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return []
+    return [record] if isinstance(record, dict) else []
 
 
 def transcript_holds(path: str, record: str, text: str) -> bool | None:

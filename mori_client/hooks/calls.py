@@ -17,10 +17,8 @@ _PRIME = 2**61 - 1
 def distinct_call(session_id: str, call: str, content: str) -> str:
     """The id itself on its first use; then the id with a count."""
     path, mark = home_path("sessions", f"{fingerprint(session_id)}.calls"), os.urandom(4).hex()
-    name, digest = (
-        fingerprint(call),
-        int.from_bytes(content.encode("utf-8", "replace"), "big") % _PRIME,
-    )
+    name = fingerprint(call)
+    digest = int.from_bytes(content.encode("utf-8", "replace"), "big") % _PRIME
     append_to(path, f"{name} {digest} {time.time_ns() // 10**6} {mark}\n".encode())
     uses = 0
     latest: dict[str, tuple[int, int]] = {}  # By digest: which use it was, and when.
