@@ -2,6 +2,8 @@
 
 import json
 import tomllib
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -44,6 +46,12 @@ MAKE = {"tool_name": "Shell", "tool_input": {"command": "make"}}
             {"input": "make", "text": "Ok"},
         ),
         ("kiro", "Stop", {"assistant_response": "Done."}, {"text": "Done."}),
+        (
+            "hermes",
+            "post_tool_call",
+            {"tool_name": "patch", "tool_input": {"patch": "*** Begin Patch\n*** Add File: a.py"}},
+            {"files": ["a.py"]},
+        ),
         ("kimi-code", "Stop", {"response_text": "Done."}, {"text": "Done."}),
     ],
 )
@@ -95,3 +103,39 @@ def test_uninstall_finds_hooks_where_they_were_put(offline):
     offline.mori("uninstall")
     files = [*offline.home.glob("moved/*.json"), *offline.home.glob(".factory/*.json")]
     assert [path.name for path in files if "mori.py" in path.read_text()] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "location", "ending"),
+    [
+        ("cursor", "mcp.json", "mcpServers mori env MORI_FOLDER", "${workspaceFolder}"),
+        ("vscode", "mcp.json", "servers mori cwd", "${workspaceFolder}"),
+        ("openclaw", "openclaw.json", "mcp servers mori args -1", "mcp"),
+        ("zcode", "config.json", "hooks events Stop 0 hooks 0 command", "hook zcode Stop"),
+        ("kiro", "mori.json", "hooks 0 action command", "hook kiro SessionStart"),
+        ("goose", "hooks.json", "hooks Stop 0 hooks 0 command", "hook goose Stop"),
+        ("goose", "plugin.json", "name", "mori"),
+    ],
+)
+def test_an_entry_stands_where_its_harness_looks(offline, name, file, location, ending):
+    offline.mori("install", name)
+    [path] = offline.home.rglob(file)
+    steps = [int(step) if step[-1].isdigit() else step for step in location.split()]
+    assert reduce(getitem, steps, json.loads(path.read_text())).endswith(ending)
+
+
+def test_droid_resumed_headless_has_its_new_prompt_read_once(tmp_path):
+    droid, path = get_harness("droid"), tmp_path / "session.jsonl"
+    session = {"transcript": str(path)}
+
+    def prompts_at(hook, *typed):
+        with path.open("a") as file:
+            for text in typed:
+                message = {"role": "user", "content": [{"type": "text", "text": text}]}
+                print(json.dumps({"id": text, "message": message}), file=file)
+        return [event["text"] for event in droid.catch_up(hook, session)]
+
+    assert prompts_at("UserPromptSubmit", "Typed in its terminal") == []
+    assert prompts_at("SessionStart") == []
+    assert prompts_at("PostToolUse", "Given headless") == ["Given headless"]
+    assert prompts_at("Stop") == []

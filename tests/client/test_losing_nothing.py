@@ -5,11 +5,13 @@ import os
 import resource
 import shutil
 import socket
+from datetime import UTC, datetime
 
 import pytest
 import requests
 
 from mori_client.hooks import backlog, calls, spool
+from tests.client.test_voices import TOLD
 from tests.support.models import Scripted
 from tests.support.server import SHOP, Mori, event
 from tests.support.services import eventually
@@ -256,3 +258,16 @@ def test_a_raw_call_repeated_in_a_later_turn_is_kept(server):
         for payload in (prompt, *[{**call, "tool_response": output}] * 2):
             alice.post("/api/events/raw", {"session_id": "raw", **payload}, project=SHOP)
     assert [text for text in stored(server) if text != "go"] == outputs
+
+
+def test_a_refused_call_is_kept_though_an_earlier_call_had_its_id(server, laptop):
+    shop, transcript = laptop.checkout(), laptop.home / "session.jsonl"
+    place = {"transcript_path": str(transcript)}
+    laptop.hook("SessionStart", shop, **place)
+    laptop.hook("PostToolUse", shop, tool_name="Bash", tool_use_id="c0", tool_response="ran")
+    refusal = {"tool_use_id": "c0", "is_error": True, "content": f"{TOLD}Use pnpm."}
+    record = {"timestamp": datetime.now(UTC).isoformat(), "message": {"content": [refusal]}}
+    laptop.write(transcript, record)
+    laptop.hook("Stop", shop, last_assistant_message="Stopped.", **place)
+    laptop.mori("flush")
+    assert stored(server) == ["ran", f"{TOLD}Use pnpm.", "Stopped."]

@@ -117,3 +117,16 @@ def test_the_note_of_an_unmerged_branch_goes_once_git_has_merged_it(server, lapt
     assert branch_after("s2") == "refunds"
     laptop.git(shop, "merge", "-q", "refunds")
     assert branch_after("s3") == ""
+
+
+def test_a_small_window_gets_as_many_cards_as_it_can_hold(alice, reviewer, provider, settings):
+    for number in range(30):
+        text = f"Step {number} of the importer " + f"keeps ledger{number} in shard{number}; " * 8
+        provider.replies = [memories(text)]
+        alice.say(text, f"s{number}")
+    provider.replies, settings.MORI_MODEL_WINDOW = ['{"same": []}'], 2_048
+    assert tidy(reviewer)[1] == 0
+    request = provider.requests[-1]
+    asked = sum(len(message["content"].encode()) for message in request["messages"]) // 4
+    assert 10 < len(request["messages"][1]["content"].splitlines()) < 30
+    assert asked + request["max_tokens"] <= 2_048

@@ -1,5 +1,8 @@
 """Reaching a provider: its name, its key, and proxies."""
 
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from dreaming.llm import budget
@@ -43,3 +46,16 @@ def test_a_key_that_cannot_be_sent_is_said_and_costs_nothing(alice, provider, se
     settings.MORI_API_KEY = "key\u200b"
     assert "Copy it again" in alice.say(SAID)["errors"][0]
     assert budget.spent_today().tokens == 0
+
+
+@pytest.mark.no_database
+def test_setup_calls_the_provider_that_its_flag_names(tmp_path):
+    server, arguments = Mori(tmp_path), ["setup", "--provider", "groq", "--model", "small"]
+    with socket.create_server(("127.0.0.1", 0)) as proxy, ThreadPoolExecutor() as pool:
+        proxy.settimeout(120)
+        address = f"http://127.0.0.1:{proxy.getsockname()[1]}"
+        server.environment |= {"https_proxy": address, "no_proxy": "localhost"}
+        setup = pool.submit(server.run, *arguments, input="k3y\n", status=1)
+        with proxy.accept()[0] as connection:
+            assert connection.recv(999).startswith(b"CONNECT api.groq.com:443 ")
+    assert "Nothing was stored" in setup.result().stderr

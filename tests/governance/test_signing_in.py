@@ -10,6 +10,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from governance.access import people
+from governance.models import Channel
 from memories.models import AuditEntry
 from mori.core.actors import Actor
 from tests.support.browser import as_new_admin, serious_violations
@@ -199,3 +200,13 @@ def test_each_of_two_waiting_tabs_has_its_form_carried_out(admin, alice, bob):
     for person, form in zip((alice, bob), forms, strict=True):
         browser.post("/confirm", form, follow=True)
         assert person.http.get("/api/whoami").status_code == 401
+
+
+def test_a_new_address_for_notifications_waits_for_the_password(admin, settings):
+    settings.MORI_SMTP_HOST = "127.0.0.1"
+    browser = long_ago(with_password(admin))
+    form = {"action": "subscribe", "address": "ada@example.com", "topics": ["digest"]}
+    asked = browser.post("/settings/notifications", form)
+    assert not Channel.objects.exists()
+    confirm(browser, asked)
+    assert Channel.objects.count() == 1
