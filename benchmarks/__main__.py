@@ -1,4 +1,4 @@
-"""`make bench ARGS="hook capture"`. With no names, all but the long `events`.
+"""`make bench ARGS="hook capture"`. With no names, all but `events` and `dreams`, which are long.
 
 Options follow a single name: `make bench ARGS="dreams --model"`.
 """
@@ -8,7 +8,7 @@ import sys
 from itertools import takewhile
 
 NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth", "distiller")
-NAMES += ("dreams", "calls", "recall", "prompt", "crowding", "handoffs", "redaction", "footprint")
+NAMES += ("calls", "recall", "prompt", "crowding", "handoffs", "redaction", "footprint")
 
 names = list(takewhile(lambda word: not word.startswith("-"), sys.argv[1:]))
 for name in names or NAMES:

@@ -1,21 +1,28 @@
 """The dream protocol: how many proposals real sessions give, and how many of those last.
 
-make bench ARGS="dreams"                 with no model
-make bench ARGS="dreams --model"         with the model that `mori setup` stored, at its cost
-make bench ARGS="dreams --part held-out --show 20"
+make bench ARGS="dreams"              each team, by the judge that was fitted without it
+make bench ARGS="dreams --shipped"    by the judge that ships, which was fitted on them all
+make bench ARGS="dreams --model --team lightfast --show 20"    by the model of `mori setup`
 """
 
 import argparse
 import os
 import random
 import re
+import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from benchmarks.common import running, wait_for_embeddings
-from benchmarks.sessions import hits, sessions_or_exit
+from benchmarks.fit import FOLDS
+from benchmarks.sessions import ALL_TEAMS, hits, sessions_or_exit
 
-PARTS = {"fitted": [False], "held-out": [True], "all": [False, True]}
+_WITH_ANOTHER_JUDGE = """import sys
+from dreaming.distillers import network
+from mori.__main__ import main
+network.WEIGHTS_FILE = sys.argv.pop(1)
+sys.exit(main())"""
 
 
 @dataclass(frozen=True)
@@ -86,13 +93,15 @@ def configured_model():
     return chosen
 
 
-def run_protocol(sessions, model):
+def run_protocol(sessions, settings):
     """The proposals and the leads that a real server makes of them."""
     # An agent's CLI needs its sign-in, and a provider may need a proxy.
     outside = {k: v for k, v in os.environ.items() if not re.match("MORI_|DATABASE_URL", k)}
-    with running(EMBEDDINGS="true", environment=outside if model else {}, **model) as server:
+    environment = outside if settings.keys() & {"MODEL", "DREAM_MODEL", "AGENT"} else {}
+    with running(environment, **{"EMBEDDINGS": "true", **settings}) as server:
         reviewer = server.client("reviewer", "dreamer")
-        wait_for_embeddings(reviewer)
+        if settings.get("EMBEDDINGS") != "false":
+            wait_for_embeddings(reviewer)
         for session in sessions:
             agent = server.client(re.sub(r"\W", "-", session.person))
             send(agent, session, [*session.events, {"kind": "session_end"}])
@@ -102,34 +111,58 @@ def run_protocol(sessions, model):
         return listed(reviewer, "pending"), listed(reviewer, "lead")
 
 
-def report(part, sessions, model, show):
-    proposals, leads = run_protocol(sessions, model)
-    print(f"Dreams, {part} sessions: {score(proposals, sessions)}")
+def settings_for(team, options):
+    settings = {"EMBEDDINGS": "false"} if options.no_embeddings else {}
+    if options.model or options.shipped:
+        return settings | (configured_model() if options.model else {})
+    if not (judge := FOLDS / f"{team}.npz").exists():
+        raise SystemExit("Run `python -m benchmarks.fit` first, or use --shipped.")
+    return settings | {"program": (sys.executable, "-c", _WITH_ANOTHER_JUDGE, str(judge))}
+
+
+def report(sessions, proposals, leads, show):
+    for team in dict.fromkeys(session.project for session in sessions):
+        own = [item for item in proposals if item["project"] == team]
+        print(f"Dreams, {team}: {score(own, [s for s in sessions if s.project == team])}")
+    print(f"Dreams, in all: {score(proposals, sessions)}")
     print(f"  with the leads: {score(proposals + leads, sessions)}")
     for name, items in (("proposals", proposals), ("leads", leads)):
         if rated := [item for item in items if item["confidence"] is not None]:
             expected = sum(item["confidence"] for item in rated) / len(rated)
             found = sum(bool(hit_labels(item, sessions)) for item in rated) / len(rated)
-            print(
-                f"  confidence of {len(rated)} {name}: {expected:.0%} on average; {found:.0%} last"
-            )
+            print(f"  confidence of {len(rated)} {name}: {expected:.0%}; {found:.0%} last")
     for item in random.Random(1).sample(proposals, min(show, len(proposals))):
-        labels = "/".join({label["label"] for label in hit_labels(item, sessions)}) or "-"
-        print(f"  [{labels}] {item['title']}\n      {item['body']} {item['remark']}")
+        labels = "/".join(sorted({label["label"] for label in hit_labels(item, sessions)})) or "-"
+        print(f"  [{item['project']}, {labels}] {item['title']}")
+        print(f"      {item['body']} {item['remark']}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--model", action="store_true", help="use the configured model")
-    parser.add_argument("--part", choices=PARTS, help="default: fitted, then held-out")
+    parser.add_argument("--shipped", action="store_true", help="use the judge that ships")
+    parser.add_argument("--no-embeddings", action="store_true", help="as with MORI_EMBEDDINGS off")
+    parser.add_argument("--team", action="append", help="default: all eight")
     parser.add_argument("--limit", type=int, help="only this many sessions, drawn at random")
     parser.add_argument("--show", type=int, default=0, help="print this many proposals")
     options = parser.parse_args()
-    model, everything = configured_model() if options.model else {}, sessions_or_exit()
-    for part in [options.part] if options.part else ["all"] if model else ["fitted", "held-out"]:
-        sessions = [session for session in everything if session.is_held_out in PARTS[part]]
-        drawn = random.Random(1).sample(sessions, min(options.limit or 10**9, len(sessions)))
-        report(part, sorted(drawn, key=sessions.index), model, options.show)
+    sessions = [
+        s for s in sessions_or_exit(*ALL_TEAMS) if s.project in (options.team or [s.project])
+    ]
+    drawn = random.Random(1).sample(
+        range(len(sessions)), min(options.limit or 10**9, len(sessions))
+    )
+    sessions = [sessions[place] for place in sorted(drawn)]
+
+    def run(team):
+        return run_protocol([s for s in sessions if s.project == team], settings_for(team, options))
+
+    with ThreadPoolExecutor(1 if options.model else 2) as pool:
+        results = list(pool.map(run, dict.fromkeys(session.project for session in sessions)))
+    proposals, leads = (
+        [item for own in side for item in own] for side in zip(*results, strict=True)
+    )
+    report(sessions, proposals, leads, options.show)
 
 
 if __name__ == "__main__":

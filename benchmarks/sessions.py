@@ -1,7 +1,7 @@
 """Real coding sessions, with the prompts in them that state something lasting (model-labelled).
 
-They come from entireio/cli (MIT, © 2026 Entire Inc.) and edobry/minsky (MIT, © 2025 Eugene Dobry),
-and are not in this repository: see `outside_data`. Any folder of files in their form will do.
+They come from the eight public repositories in `CREDIT`, and are not in this one: see
+`outside_data`. Each file is one team's.
 """
 
 import gzip
@@ -15,6 +15,13 @@ import pytest
 
 from tests.support.services import outside_data
 
+ALL_TEAMS = ("sessions", "teams")  # The first has two teams, and the labels for recall.
+CREDIT = (
+    "entireio/cli, edobry/minsky, desplega-ai/agent-swarm, FSM1/cipher-box, melagiri/code-insights"
+    " and armelhbobdad/bmad-module-skill-forge (MIT); PackmindHub/context-evaluator and"
+    " lightfastai/lightfast (Apache-2.0)"
+)
+
 
 @dataclass(frozen=True)
 class Session:
@@ -26,31 +33,40 @@ class Session:
 
     @property
     def is_held_out(self):
-        """A third, chosen by hash, which nothing is fitted on or chosen by."""
+        """For recall and handoffs: a third, chosen by hash, which they are not fitted on."""
         return hashlib.sha256(self.name.encode()).digest()[0] % 3 == 0
 
 
-def read_sessions():
-    folder, labels = outside_data("data", "sessions"), {}
-    for label in map(json.loads, (folder / "lasting.jsonl").read_text("utf-8").splitlines()):
+def read_sessions(*folders):
+    return [session for name in folders or ALL_TEAMS[:1] for session in _sessions_in(name)]
+
+
+def _sessions_in(folder_name):
+    folder, labels = outside_data("data", folder_name), {}
+    for label in read_rows(folder / "lasting.jsonl"):
         name, _, index = label["id"].rpartition(":")
         labels.setdefault(name, {})[int(index)] = label
     return [
         Session(
             row["session"],
             path.name.partition(".")[0],
-            row["person"],
+            row.get("person", "dev"),
             row["events"],
             labels.get(row["session"], {}),
         )
         for path in sorted(folder.glob("*.jsonl.gz"))
-        for row in map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+        for row in read_rows(path)
     ]
 
 
-def sessions_or_exit():
+def read_rows(path):
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return list(map(json.loads, data.splitlines()))
+
+
+def sessions_or_exit(*folders):
     try:
-        return read_sessions()
+        return read_sessions(*folders)
     except pytest.skip.Exception as absent:
         print(f"Skipped: {absent.msg}")
         sys.exit(0)

@@ -1,3 +1,1 @@
 """Turns sessions and documents into proposals."""
-
-import mori_client.old_names  # noqa: F401

@@ -52,7 +52,9 @@ class DreamRunAdmin(MoriAdmin):
 
 @admin.register(ModelCall)
 class ModelCallAdmin(MoriAdmin):
-    about = "Everything that has left this server for a model, and what it cost."
+    about = (
+        "Everything that has left this server for a model or a person's own agent, and its cost."
+    )
     empty_message = "Nothing has left this server. It has no model until an admin sets one."
     list_display = (
         when("at"),

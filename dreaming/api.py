@@ -2,14 +2,15 @@ from django.utils import timezone
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dreaming import consolidation, dreams, suggestions
+from dreaming import checking, consolidation, dreams, suggestions
 from dreaming.consolidation import Summary
-from dreaming.serializers import Dreamed, DreamQuery, RememberInput
+from dreaming.distilling import Report
+from dreaming.serializers import CheckoutReport, Dreamed, DreamQuery, RememberInput
 from ingest.models import UNDREAMED, Session
-from memories.projects import default_project, ensure_project, get_project
+from memories.projects import default_project, ensure_project, find_project, get_project
 from mori.core.api import Route, documented
 from mori.core.background import enqueue
-from mori.core.serializers import shape
+from mori.core.serializers import InProject, shape
 from mori.core.times import parse_since
 
 
@@ -20,7 +21,7 @@ class RunDream(Route):
     def post(self, request: Request) -> Response:
         """Distil what has been captured. `memories` counts the new proposals that you may see."""
         self.actor.require_write()
-        given, report = DreamQuery.read(request.query_params), dreams.Report()
+        given, report = DreamQuery.read(request.query_params), Report()
         consolidates = given["consolidate"] and not given["dry_run"]
         if consolidates:
             self.actor.require_reviewer()
@@ -41,7 +42,8 @@ class RunDream(Route):
             "proposals": report.proposals,
             "errors": errors,
             "merged": tidied.merged,
-            "withdrawn": tidied.withdrawn,
+            "doubted": tidied.doubted,
+            "withdrawn": report.withdrawn,
         }
         return Response({"status": "error" if errors else "ok", **answer})
 
@@ -49,6 +51,28 @@ class RunDream(Route):
     def get(self, request: Request) -> Response:
         """The same as POST."""
         return self.post(request)
+
+
+class CheckCards(Route):
+    @documented(
+        shape("CardsToCheck", cards=[shape("Named", id=int, anchors=[str])]), query=InProject
+    )
+    def get(self, request: Request) -> Response:
+        """What your waiting cards name, for a client to look for in its checkout."""
+        reference = default_project(self.actor, InProject.read(request.query_params)["project"])
+        cards = checking.cards_to_check(self.actor, find_project(self.actor, reference))
+        return Response({"cards": [{"id": c.pk, "anchors": checking.named_by(c)} for c in cards]})
+
+    @documented(shape("CardsChecked", doubted=int), body=CheckoutReport)
+    def post(self, request: Request) -> Response:
+        """What it found. A card says so if what it names is gone, or is ruled otherwise there."""
+        self.actor.require_write()
+        given = CheckoutReport.read(self.body)
+        reference = default_project(self.actor, given.pop("project"), required=True)
+        project = get_project(self.actor, reference)
+        return Response(
+            {"doubted": checking.check_cards(actor=self.actor, project=project, **given)}
+        )
 
 
 class Remember(Route):

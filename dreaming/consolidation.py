@@ -1,34 +1,32 @@
 """Each night, goes through what a project's dreams have left undecided.
 
-It merges what says the same, withdraws what later work overturned, and notes unmerged branches.
-A reviewer can undo each withdrawal, and nothing that a person proposed or picked is withdrawn.
+It merges what adds nothing, and marks what seems to have been reversed or said twice. Those are
+guesses about language, so they withdraw nothing: the desk shows both sides to a reviewer.
 """
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
 from dreaming.models import Consolidation, DreamRun
-from dreaming.second_look import Overturning, Pair, ask_model, said_at
+from dreaming.reversals import Reversal, reversals_by_words
+from dreaming.second_look import Pair, ask_model
 from governance.models import Proposal
-from governance.review import grouping, leads, proposals, tuning
+from governance.models.review import DISTILLED, Doubt
+from governance.review import doubts, grouping, leads, tuning
 from governance.review.statements import Statement
 from memories import audit
-from memories.content import Evidence
 from memories.models import Project
 from memories.search.vectors import fill_embeddings
 from mori.core.actors import Actor
 from mori.core.errors import Refusal
 from mori.core.leases import leased
 from mori.core.live import live
-from mori_client.common.voices import Voice
 
-_MACHINE_MADE = ("dream", "agent", "agent-memory", "ingest")
 _NEWEST = 300  # Of a project's undecided proposals and leads.
 
 logger = logging.getLogger(__name__)
@@ -37,7 +35,7 @@ logger = logging.getLogger(__name__)
 @dataclass
 class Summary:
     merged: int = 0
-    withdrawn: int = 0
+    doubted: int = 0
     errors: list[str] = field(default_factory=list)
 
 
@@ -59,7 +57,7 @@ def consolidate_now(actor: Actor) -> Summary:
     for project in Project.objects.filter(pk__in=undecided.values("project")):
         summary = consolidate(project)
         total.merged += summary.merged
-        total.withdrawn += summary.withdrawn
+        total.doubted += summary.doubted
         total.errors += summary.errors
     return total
 
@@ -72,10 +70,10 @@ def consolidate(project: Project) -> Summary:
         if not acquired:
             return summary
         began = timezone.now()
-        fill_embeddings()
-        undecided = Proposal.objects.undecided().filter(project=project, source__in=_MACHINE_MADE)
+        fill_embeddings(wait=True)
+        undecided = Proposal.objects.undecided().filter(project=project, source__in=DISTILLED)
         cards = [card for card in undecided.cards().order_by("-pk")[:_NEWEST] if card.is_new]
-        overturned = [found for card in cards for found in _overturned_by(card)]
+        reversals = reversals_by_words(project, cards, since=state.at)
         pairs = [
             Pair(other, card)
             for card in cards
@@ -85,14 +83,14 @@ def consolidate(project: Project) -> Summary:
         dreams = DreamRun.objects.filter(session__project=project)
         if project.uses_model and (not state.at or dreams.filter(at__gt=state.at).exists()):
             try:
-                more_pairs, more_overturned = ask_model(project, cards, since=state.at)
-                pairs, overturned = pairs + more_pairs, overturned + more_overturned
+                more_pairs, more_reversals = ask_model(project, cards, since=state.at)
+                pairs, reversals = pairs + more_pairs, reversals + more_reversals
             except Refusal as failure:
                 logger.warning("%s was consolidated without the model: %s", project, failure)
                 summary.errors.append(str(failure))
         actor = Actor.pipeline("consolidation", project.pk, None)
         with audit.governed_write(), audit.batch():
-            summary.withdrawn = sum(_withdraw(actor, found) for found in overturned)
+            summary.doubted = sum(_doubt(actor, reversal) for reversal in reversals)
             summary.merged = sum(_merge(actor, pair) for pair in pairs)
         note_unmerged(Proposal.objects.pending().filter(project=project))
         tuning.rerank(project.pk)
@@ -100,71 +98,36 @@ def consolidate(project: Project) -> Summary:
     return summary
 
 
-def _overturned_by(card: Proposal) -> Iterator[Overturning]:
-    """By words alone, only where a person changed their own mind, or canon now says otherwise."""
-    statement, said = Statement(card.content["body"]), said_at(card)
-    scopes, text = [card.project_id or 0], card.content["body"]
-    for relative in grouping.related_canon(card.project_id, card.title, text):
-        memory = relative.memory
-        is_later = memory.created_at > max(said, card.created_at)
-        if is_later and Statement(memory.body).contradicts(statement):
-            yield Overturning(card, f"the memory at {memory.get_absolute_url()}")
-    if len({item.get("person") for item in _all_evidence(card)} - {None}) > 1:
-        return
-    near = [
-        pk
-        for kind in ("proposal", grouping.LEAD_KIND)
-        for pk in grouping.neighbours(kind, scopes, text, by_meaning=False)
-    ]
-    own = Proposal.objects.undecided().filter(pk__in=near, proposer=card.proposer_id)
-    for later in own.filter(~Q(pk=card.pk)):
-        is_their_word = any(item.get("voice") == Voice.USER for item in later.evidence)
-        is_clear = is_their_word and leads.LEANS_ON_CONTEXT not in later.signals
-        body = later.content["body"]
-        if is_clear and said_at(later) > said and Statement(body).contradicts(statement):
-            yield Overturning(card, f"proposal {later.pk}", later)
+def _as_it_is_now(proposal: Proposal | None) -> Proposal | None:
+    return proposal and Proposal.objects.undecided().filter(pk=proposal.pk).first()
 
 
-def _all_evidence(card: Proposal) -> list[Evidence]:
-    return [item for member in (card, *card.duplicates.pending()) for item in member.evidence]
-
-
-def _untouched(proposal: Proposal) -> Proposal | None:
-    """As it is now, if no reviewer has had a hand in it."""
-    return Proposal.objects.undecided().filter(pk=proposal.pk, hand_picked=False).first()
-
-
-def _withdraw(actor: Actor, found: Overturning) -> bool:
-    card = _untouched(found.card)
-    if card is None or card.source == "ingest":  # A document is overturned by editing it.
+def _doubt(actor: Actor, reversal: Reversal) -> bool:
+    card, later = _as_it_is_now(reversal.card), _as_it_is_now(reversal.later)
+    if card is None or doubts.REVERSED in card.doubts:
         return False
-    if any(i.get("voice") == Voice.USER and not i.get("link") for i in _all_evidence(card)):
-        return False  # Someone has also proposed it by hand.
-    successor = _untouched(found.successor) if found.successor and card.is_pending else None
-    for member in (*card.duplicates.pending(), card):
-        if member.source in _MACHINE_MADE:
-            member.status_before = member.status
-            member.note = f"Overturned later, by {found.by}"
-            proposals.withdraw(actor=actor, proposal=member)
-    if successor and successor.is_lead:
-        leads.promote(actor, successor, "It overturns an earlier proposal.")
-    return True
+    doubt = Doubt(text="Something that came later may reverse this.", link=reversal.link)
+    if later and later.is_lead and card.is_pending and reversal.is_plain:
+        leads.promote(actor, later, "It seems to reverse an earlier proposal.")
+    return doubts.note(card, doubts.REVERSED, {**doubt, "proposal": later.pk} if later else doubt)
 
 
 def _merge(actor: Actor, pair: Pair) -> bool:
-    kept, other = _untouched(pair.kept), _untouched(pair.other)
-    if kept is None or other is None or kept == other or kept.source not in _MACHINE_MADE:
+    """True if one of the two now stands for both."""
+    found = list(filter(None, map(_as_it_is_now, (pair.kept, pair.other))))
+    if len({proposal.pk for proposal in found}) < 2:
         return False
-    if Statement(kept.content["body"]).may_conflict(Statement(other.content["body"])):
+    first, second = sorted(found, key=lambda proposal: (proposal.is_lead, proposal.pk))
+    if Statement(first.body).may_conflict(Statement(second.body)):
         return False
-    if kept.is_pending and other.is_pending:
-        older, newer = sorted((kept, other), key=lambda proposal: proposal.pk)
-        if newer.lead_id:
-            return False
-        grouping.join_group(newer, [older])
-        return Proposal.objects.filter(pk=newer.pk).exclude(lead=None).exists()
-    if other.is_pending or (kept.is_lead and leads.LEANS_ON_CONTEXT in kept.signals):
-        kept, other = other, kept
-    leads.absorb(kept, [other])
-    leads.settle(actor, kept, [])
+    if second.is_lead:
+        leads.settle(actor, first, [second])
+        return Proposal.objects.filter(pk__in=[first.pk, second.pk]).count() == 1
+    if second.lead_id or second.hand_picked:
+        return False
+    grouping.join_group(second, [first])
+    if Proposal.objects.cards().filter(pk=second.pk).exists():
+        twin = Doubt(text="Another card seems to say much the same.", proposal=first.pk)
+        doubts.note(second, doubts.TWIN, second.doubts.get(doubts.TWIN, twin))
+        return False
     return True

@@ -1,13 +1,17 @@
+from datetime import timedelta
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from ingest.models import Job, Session
 from ingest.models.jobs import JobQuerySet
+from ingest.models.sessions import harness_title
 from memories.models import Project
 from mori.core.actors import Actor
 
 UNANSWERED = "no answer yet"
+AGENT_LASTS = timedelta(days=14)  # After its machine last asked for a job.
 
 
 class DreamState(models.Model):
@@ -98,6 +102,81 @@ class ModelCall(models.Model):
 
     def __str__(self) -> str:
         return f"Model call {self.pk}"
+
+
+class DreamingAgentQuerySet(models.QuerySet["DreamingAgent"]):
+    def visible_to(self, actor: Actor) -> "DreamingAgentQuerySet":
+        return self if actor.can_review(None) else self.filter(owner=actor.user_id)
+
+    def active(self) -> "DreamingAgentQuerySet":
+        return self.filter(seen_at__gt=timezone.now() - AGENT_LASTS, owner__is_active=True)
+
+
+class DreamingAgent(models.Model):
+    """A person's own agent on one machine, which they have offered for their sessions' dreams."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    machine = models.CharField(max_length=64)
+    client = models.CharField(max_length=100, blank=True)
+    harness = models.CharField(max_length=40)
+    calls_a_day = models.PositiveIntegerField()  # Its machine keeps to this; here it is only shown.
+    seen_at = models.DateTimeField(default=timezone.now)
+    trouble = models.CharField(max_length=300, blank=True)
+
+    objects = DreamingAgentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "machine"], name="one_agent_there")]
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def label(self) -> str:
+        where = f" on {self.client}" if self.client else ""
+        return f"{self.owner.username}'s {harness_title(self.harness)}{where}"[:200]
+
+
+class AgentJob(models.Model):
+    """A call that such an agent has taken, and not yet answered."""
+
+    agent = models.ForeignKey(DreamingAgent, models.CASCADE, related_name="+")
+    call = models.OneToOneField(ModelCall, models.CASCADE, related_name="+")
+    named = models.JSONField(default=dict)  # What its prompt named: [is a memory, id] for each.
+    leased_until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}"
+
+
+class StretchQuerySet(models.QuerySet["Stretch"]):
+    def untaken(self) -> "StretchQuerySet":
+        return self.exclude(job__leased_until__gt=timezone.now())
+
+
+class Stretch(models.Model):
+    """Events of a session, from `after` up to `through`, that wait for its owner's agent."""
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="stretches")
+    after = models.PositiveIntegerField()
+    through = models.PositiveIntegerField()
+    size = models.PositiveIntegerField()  # Of its record, in bytes.
+    created_at = models.DateTimeField(default=timezone.now)
+    job = models.ForeignKey(AgentJob, models.SET_NULL, null=True, related_name="stretches")
+    failures = models.PositiveIntegerField(default=0)
+    is_judged = models.BooleanField(default=False)  # By the local judge, meanwhile.
+
+    objects = StretchQuerySet.as_manager()
+
+    class Meta:
+        verbose_name_plural = "stretches"
+
+    def __str__(self) -> str:
+        return f"Events {self.after + 1} to {self.through} of session {self.session_id}"
+
+    @property
+    def is_taken(self) -> bool:
+        return self.job is not None and self.job.leased_until > timezone.now()
 
 
 class ModelTraits(models.Model):

@@ -97,12 +97,11 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
     if subject is None or (was_rejected and ask.insisted):
         return None
     if finding.verdict is Verdict.SUPPORTS:
-        theirs = Statement(subject.body if isinstance(subject, Memory) else subject.content["body"])
-        ours = (Statement(text) for text in (ask.content["body"], *(i["quote"] for i in stated)))
-        if any(statement.may_conflict(theirs) for statement in ours):
-            return None
         if isinstance(subject, Proposal) and subject.is_lead:
             return Draft(replace(ask, is_lead=False), supports=subject)
+        theirs, quotes = Statement(subject.body), [Statement(item["quote"]) for item in stated]
+        if any(ours.differs_from(theirs) for ours in (Statement(ask.content["body"]), *quotes)):
+            return None
         support = replace(ask, evidence=stated)
         if isinstance(subject, Proposal):
             return Draft(support, supports=subject)
@@ -125,13 +124,13 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
     relatives = related_canon(project_id, ask.content["title"], ask.content["body"])
     if "paths" in ask.content:
         relatives = [r for r in relatives if _bears_on(r, ask.content["paths"])]
-    repeated = next((r.memory for r in relatives if r.relation == "repeats"), None)
-    opposed = [r.memory for r in relatives if r.relation == "contradicts"]
+    repeated = next((r.row for r in relatives if r.relation == "repeats"), None)
+    opposed = [r.row for r in relatives if r.relation == "contradicts"]
     stated = _stated_by_a_person(ask.evidence)
     if repeated:
         return Draft(replace(ask, evidence=stated), repeated) if stated else None
     if not stated and any(
-        Statement(item["quote"].rstrip("?")).resembles(Statement(relative.memory.body))
+        Statement(item["quote"].rstrip("?")).resembles(Statement(relative.row.body))
         for item in ask.evidence
         for relative in relatives
     ):
@@ -144,10 +143,10 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
     return Draft(ask)
 
 
-def _bears_on(relative: Relative, paths: list[str]) -> bool:
+def _bears_on(relative: Relative[Memory], paths: list[str]) -> bool:
     """A rule for some files can repeat a wider one, but only makes an exception to it."""
-    is_wider = not relative.memory.paths and relative.relation == "repeats"
-    return is_wider or set(relative.memory.paths) == set(paths)
+    is_wider = not relative.row.paths and relative.relation == "repeats"
+    return is_wider or set(relative.row.paths) == set(paths)
 
 
 def _superseding(ask: Ask, memory: Memory) -> Ask:
@@ -193,15 +192,25 @@ def file_draft(actor: Actor, draft: Draft) -> Proposal | None:
         return None
     if draft.repeats:
         proposals.note_repetition(actor=actor, ask=ask, memory=draft.repeats)
+        _keep_what_it_may_add(actor, ask, draft.repeats)
         return None
     # Read again, since it was found before the lock was taken.
     named = Proposal.objects.filter(pk=draft.supports.pk).first() if draft.supports else None
     if named and not named.is_lead:
+        _keep_what_it_may_add(actor, ask, named)
         return proposals.add_evidence(actor=actor, proposal=named, evidence=ask.evidence)
     if "name" in ask.content:
         name = leads.free_name(ask.project, ask.content["name"])
         ask = replace(ask, content={**ask.content, "name": name})
     proposal = proposals.propose(actor=actor, ask=ask)
     if named and proposal.is_pending and Proposal.objects.filter(pk=named.pk).exists():
-        leads.absorb(proposal, [named])
+        if not Statement(proposal.body).may_conflict(Statement(named.body)):
+            proposals.add_evidence(actor=actor, proposal=proposal, evidence=named.evidence)
+        leads.settle(actor, proposal, [named])
     return proposal
+
+
+def _keep_what_it_may_add(actor: Actor, ask: Ask, known: Memory | Proposal) -> None:
+    """That it only says the same is a model's guess, so its own words stay, as a lead."""
+    if not Statement(ask.content["body"]).repeats(Statement(known.body)):
+        proposals.propose(actor=actor, ask=replace(ask, is_lead=True, worth=0, prior=0))

@@ -1,7 +1,6 @@
 """Asks a model which of a project's undecided cards are the same, and which were overturned."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
@@ -9,18 +8,15 @@ from typing import Any
 
 from dreaming.distillers.base import Segment, verify_quotes
 from dreaming.distillers.fitting import size_of
-from dreaming.distillers.model import strict_object, strings
+from dreaming.distillers.prompting import strict_object, strings
 from dreaming.distillers.record import as_json
 from dreaming.llm import gateway, traits
 from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_object
-from dreaming.material import segments_of
+from dreaming.reversals import Reversal, said_at, said_since
 from governance.models import Proposal
-from ingest.models import Event
 from memories.models import Project
 from memories.search.tokens import terms_of
-from mori.core.errors import Invalid
-from mori.core.times import parse_moment
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
 
@@ -41,7 +37,6 @@ SCHEMA = strict_object(
     }
 )
 _PENDING, _LEADS, _LATER = 30, 15, 15
-_PROMPTS = 1_000
 _ANSWER_TOKENS = 2_000
 
 
@@ -51,25 +46,9 @@ class Pair:
     other: Proposal
 
 
-@dataclass(frozen=True)
-class Overturning:
-    card: Proposal
-    by: str  # Where to look. Not the words: a purge must reach those, and few may read them.
-    successor: Proposal | None = None
-
-
-def said_at(proposal: Proposal) -> datetime:
-    """When it was last said, which for an ingested transcript is long before it was filed."""
-    moments = []
-    for item in proposal.evidence:
-        with suppress(Invalid):
-            moments.append(parse_moment(item.get("at", "")))
-    return max(moments, default=proposal.created_at)
-
-
 def ask_model(
     project: Project, cards: Sequence[Proposal], since: datetime | None
-) -> tuple[list[Pair], list[Overturning]]:
+) -> tuple[list[Pair], list[Reversal]]:
     sendable = [card for card in cards if card.may_leave]
     shown = [card for card in sendable if card.is_pending][:_PENDING]
     shown += [card for card in sendable if card.is_lead][:_LEADS]
@@ -105,7 +84,7 @@ def ask_model(
         for card in shown
     ]
     overturned = [
-        Overturning(card, f"what was said at {evidence[0]['link']}")
+        Reversal(card, evidence[0]["link"])
         for item in _listed(answer.get("overturned"))
         if isinstance(item, dict) and (card := by_id.get(str(item.get("id"))))
         if (evidence := verify_quotes(strings(item), [s for at, s in later if at > said_at(card)]))
@@ -122,15 +101,11 @@ def _later_words(
 ) -> list[tuple[datetime, Segment]]:
     """The prompts since the last consolidation that share most with some earlier, waiting card."""
     topics = [(said_at(c), set(terms_of(c.content["body"]))) for c in cards if c.is_pending]
-    sessions = project.sessions.filter(received_at__gte=since or project.created_at)
-    prompts = Event.objects.filter(session__in=sessions, kind=Event.Kind.PROMPT, may_leave=True)
-    prompts = prompts.filter(received_at__gte=since) if since else prompts
     scored = []
-    for event in prompts.select_related("session__owner").order_by("-pk")[:_PROMPTS]:
-        for said in (s for s in segments_of(event.session, [event]) if s.voice == Voice.USER):
-            terms = set(terms_of(said.text[:300]))
-            shares = (len(terms & own) / (len(own) or 1) for at, own in topics if event.at > at)
-            if share := max(shares, default=0):
-                scored.append((share, event.at, said))
+    for event, said in said_since(project, since):
+        terms = set(terms_of(said.text[:300]))
+        shares = (len(terms & own) / (len(own) or 1) for at, own in topics if event.at > at)
+        if event.may_leave and (share := max(shares, default=0)):
+            scored.append((share, event.at, said))
     scored.sort(key=lambda entry: -entry[0])
     return [(at, said) for _, at, said in scored[:_LATER]]

@@ -2,9 +2,9 @@
 
 from rest_framework import serializers
 
-from dreaming import suggestions
+from dreaming import checking, suggestions
 from dreaming.reports import Proposed
-from mori.core.serializers import InProject, Text, optional_text, shape
+from mori.core.serializers import InProject, Input, Text, number, optional_text, shape, texts
 
 
 class DreamQuery(InProject):
@@ -25,8 +25,24 @@ Dreamed = shape(
     proposals=[Proposed],
     errors=[str],
     merged=int,
+    doubted=int,
     withdrawn=int,
 )
+
+
+class CardFinding(Input):
+    id = number()
+    gone = texts(400, 100)
+    default_branch = serializers.BooleanField(default=False)
+
+
+class CheckoutReport(InProject):
+    findings = serializers.ListField(
+        child=CardFinding(), default=list, max_length=checking.MAX_CARDS
+    )
+    instructions = optional_text(
+        100_000, default="", help_text="AGENTS.md and its like; not stored."
+    )
 
 
 class RememberInput(InProject):

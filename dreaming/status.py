@@ -7,6 +7,8 @@ from django.utils import timezone
 from dreaming.dreams import due_sessions
 from dreaming.llm import gateway
 from dreaming.models import DreamRun, DreamState
+from dreaming.own_agent.offers import uses_today
+from dreaming.reports import AgentUse
 from ingest.models import UNDREAMED, Session
 from memories.models import Project
 from mori.core.actors import Actor
@@ -25,6 +27,7 @@ class DreamStatus:
     set_aside: int
     last_run_at: datetime | None
     last_error: str  # Empty again as soon as the session that failed has been dreamed.
+    agents: list[AgentUse]  # People's own, which dream their sessions.
 
 
 def dream_status(actor: Actor, project: Project | None = None) -> DreamStatus:
@@ -43,6 +46,7 @@ def dream_status(actor: Actor, project: Project | None = None) -> DreamStatus:
         set_aside=sum(set_aside for _, set_aside in errors),
         last_run_at=runs.values_list("at", flat=True).first(),
         last_error=errors[0][0] if errors else _STALLED if _is_stalled(waiting) else "",
+        agents=uses_today(actor),
     )
 
 

@@ -1,6 +1,5 @@
 """Memories that come ready-made: from a person, from an agent at work, or from its own notes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from dreaming.branches import note_unmerged
 from dreaming.distillers.base import Finding, Material, verify_quotes
+from dreaming.distillers.prose.wording import rule_in
 from dreaming.distillers.remarks import worded
 from dreaming.material import segments_of
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
@@ -19,6 +19,7 @@ from governance.models.review import ASKED_FOR, ProposalQuerySet
 from governance.review import leads, proposals
 from governance.review.proposals import Ask
 from governance.review.tuning import Tuning
+from ingest.documents.parsers.notes import read_note
 from ingest.models import Session
 from memories import audit
 from memories.content import Content, Evidence, pool_evidence
@@ -27,7 +28,6 @@ from memories.models.provenance import Provenance
 from memories.wording import NO_REASON
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
-from mori_client.common.front_matter import split_front_matter
 from mori_client.common.private import PLACEHOLDER
 from mori_client.common.redaction import scrub
 from mori_client.common.voices import Voice
@@ -90,10 +90,8 @@ def propose_from_session(
 
 def take_note(*, actor: Actor, project: Project, text: str, origin: str) -> Answer:
     """An entry in an agent's own memory. `origin` names it, so that an edit finds its old card."""
-    facts, body = split_front_matter(text)
-    heading = re.match(r"# +(.*)\n+", body)
-    title = str(facts.get("description") or (heading[1] if heading else ""))
-    suggestion = Suggestion(body[heading.end() :] if heading else body, title)
+    topic, body = read_note(text)
+    suggestion = Suggestion(body, rule_in(body) or topic)
     origin = scrub(origin, 300, project.extra_patterns)
     source = f"its own memory, on {actor.user_name}'s machine ({origin})"
     written = Evidence(quote=suggestion.text[:1_200], source=source, voice=Voice.AGENT.value)
@@ -183,6 +181,7 @@ def verify_waiting(actor: Actor, session: Session, material: Material) -> list[P
             lead.signals = [signal for signal in lead.signals if signal != leads.UNVERIFIED]
             leads.promote(actor, lead, "")
             promoted.append(lead)
+    note_unmerged(promoted)
     return promoted
 
 

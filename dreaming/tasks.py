@@ -4,7 +4,7 @@ from datetime import timedelta
 from celery import shared_task
 from django.conf import settings
 
-from dreaming import consolidation, dreams
+from dreaming import consolidation, dreams, stretches
 from dreaming.consult.consulting import run_consult
 from dreaming.ingestion.running import read_ingestion, run_ingestion, unread_bytes
 from dreaming.models import Consult
@@ -33,8 +33,8 @@ def _run_for(project: Project, work: Callable[[int], None], pk: int) -> None:
 
 
 def _dream(session_id: int) -> None:
-    if dreams.due_sessions(only_idle=False).filter(pk=session_id).exists():
-        dreams.dream_session(session_id, dreams.Report())
+    if session := Session.objects.filter(pk=session_id).select_related("project").first():
+        dreams.dream_in_turn(session)
 
 
 @shared_task(name="dreaming.sweep")
@@ -42,6 +42,8 @@ def sweep(only_idle: bool = True) -> None:
     due = dreams.due_sessions(only_idle=only_idle)
     for session_id in due.values_list("pk", flat=True)[:_SESSIONS_A_SWEEP]:
         enqueue("dreaming.dream_session", session_id)
+    for stretch in stretches.abandoned().order_by("pk")[:_SESSIONS_A_SWEEP]:
+        stretches.give_up(stretch)
 
 
 @shared_task(name="dreaming.sweep_restless")

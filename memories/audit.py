@@ -40,6 +40,7 @@ ACTIONS = {
     "proposal.merge": "merged a proposal",
     "proposal.snooze": "snoozed a proposal",
     "proposal.split": "split a proposal from its group",
+    "proposal.demote": "moved a proposal to the leads",
     "proposal.withdraw": "withdrew a proposal",
     "proposal.undo": "undid a decision",
     "key.create": "created a key",

@@ -35,6 +35,7 @@ _DEEDS = {
     "proposal.merge": "merged the proposal {}",
     "proposal.snooze": "snoozed the proposal {}",
     "proposal.split": "split the proposal {} from its group",
+    "proposal.demote": "moved the proposal {} to the leads",
     "proposal.withdraw": "withdrew the proposal {}",
     "proposal.undo": "undid the decision on the proposal {}",
     "key.create": "created the key {}",

@@ -14,9 +14,9 @@ from mori.providers import PROVIDERS
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, write_atomically
 from mori_client.common.text import decode
+from mori_client.harnesses.base import AGENTS
 
 STORED = "settings.json"
-AGENTS = ("claude-code", "codex", "gemini-cli")
 SMTP_SECURITIES = ("starttls", "tls", "none")
 
 

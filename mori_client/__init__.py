@@ -5,6 +5,4 @@ Hooks run on every tool call, and imports are most of their cost. So the modules
 `pathlib`. Anything slower is imported where it is needed.
 """
 
-import mori_client.old_names  # noqa: F401
-
 VERSION = "0.1.0"

@@ -22,6 +22,11 @@ def main(extra_commands: Sequence[str] = ()) -> int:
 
         drain()
         return 0
+    if arguments == ["dream-in-background"]:
+        from mori_client.hooks.dreamer import run_in_background
+
+        run_in_background()
+        return 0
     from mori_client.commands import run_command
 
     return run_command(arguments, extra_commands)

@@ -146,6 +146,7 @@ class Workspace:
             [{"enabled": chosen is not False}, *rules],
             read_state("cache", self.cache_name("policy")),
         )
+        policy.sends_instructions |= policy.allows_models and bool(self._config.get("dream"))
         if outer:
             within = relative_path(self.root, outer.root)
             policy.tighten(outer.policy(), within=within, may_opt_out=not chosen)
@@ -204,6 +205,7 @@ class CapturePolicy:
         self.is_opted_out = not self.enabled  # Unlike a project that has merely not opted in.
         self.assistant_text = all(source.get("assistant_text", True) for source in sources)
         self.sends_instructions = bool((from_server or {}).get("instructions"))  # For its model.
+        self.allows_models = bool((from_server or {}).get("models"))
         self.ignore_paths = [path for source in sources for path in source.get("ignore_paths", [])]
         self.redact = [pattern for source in sources for pattern in source.get("redact", [])]
 

@@ -1,14 +1,16 @@
-"""What a model must know before it can tell whether something is news."""
+"""What a model must know before it can tell whether something is news.
+
+Only what the material's owner may read, since the answer comes back to them as their proposals.
+"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dreaming.distillers.base import Material
-from dreaming.distillers.judge import chance_of_lasting
-from dreaming.distillers.prose.sentences import sentences
+from dreaming.distillers.judge import chances
+from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
 from dreaming.distillers.record import as_json
-from dreaming.distillers.signals import signals_in
 from governance.models import Proposal
 from governance.review.grouping import LEAD_KIND, neighbours
 from ingest.models import Section
@@ -22,7 +24,7 @@ from mori_client.common.voices import Voice
 _BUDGETS = {"canon": 2_000, "pending": 600, "rejected": 500, "lead": 400}
 _SO_FAR, _INSTRUCTIONS = 1_000, 2_600
 MAX_BYTES = sum(_BUDGETS.values()) + _SO_FAR + _INSTRUCTIONS + 500
-_PROBES = 12
+_PROBES, _JUDGED = 12, 200
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,17 @@ class Background:
     named: dict[str, Memory | Proposal]  # Only these may be the subject of a verdict.
 
 
-def background_for(material: Material, most_bytes: int = MAX_BYTES) -> Background:
-    share = min(most_bytes / MAX_BYTES, 1)
-    lines, named, probes = [], dict[str, Memory | Proposal](), _probes(material)
+def background_for(materials: Sequence[Material], most_bytes: int = MAX_BYTES) -> Background:
+    material, share = materials[0], min(most_bytes / MAX_BYTES, 1)
+    lines, named, probes = [], dict[str, Memory | Proposal](), _probes(materials)
     rows = {kind: list[tuple[str, Memory | Proposal, str]]() for kind in _BUDGETS}
     for memory in _nearest_canon(material.project, probes):
         has_title = memory.title != memory.name
         says = meaning(memory.title, memory.body) if has_title else memory.body
         text = as_json(known="canon", name=memory.name, text=one_line(says, 360))
         rows["canon"].append((memory.name, memory, text))
-    for proposal in _nearest_proposals(material.project, probes):
-        name, body = f"{proposal.status}-{proposal.pk}", one_line(proposal.content["body"], 160)
+    for proposal in _nearest_proposals(material, probes):
+        name, body = f"{proposal.status}-{proposal.pk}", one_line(proposal.body, 160)
         text = as_json(known=proposal.status, name=name, text=body, why=one_line(proposal.note, 80))
         rows[proposal.status].append((name, proposal, text))
     for kind, candidates in rows.items():
@@ -51,7 +53,7 @@ def background_for(material: Material, most_bytes: int = MAX_BYTES) -> Backgroun
     rules = _within(_INSTRUCTIONS * share, _instructions(material, probes))
     lines += [as_json(known="instruction files", text=text)] if (text := "\n".join(rules)) else []
     lines += [as_json(branch=material.branch)] if material.branch else []
-    return Background([*lines, *_so_far(material, _SO_FAR * share)], named)
+    return Background([*lines, *so_far(material, _SO_FAR * share)], named)
 
 
 def _within(budget: float, lines: Iterable[str]) -> Iterator[str]:
@@ -61,12 +63,15 @@ def _within(budget: float, lines: Iterable[str]) -> Iterator[str]:
             yield line
 
 
-def _probes(material: Material) -> list[str]:
+def _probes(materials: Sequence[Material]) -> list[str]:
     """The passages likeliest to hold something lasting. Each finds its own neighbours."""
-    said = [s.text for s in material.segments if s.voice in (Voice.USER, Voice.DOCUMENT)]
-    said = said or [s.whole_text for s in material.segments if s.failed or s.voice == Voice.AGENT]
-    candidates = [sentence for text in said for sentence in sentences(text)[:40]]
-    return sorted(candidates, key=lambda s: -chance_of_lasting(signals_in(s)))[:_PROBES]
+    segments = [segment for material in materials for segment in material.segments]
+    said = [s.text for s in segments if s.voice in (Voice.USER, Voice.DOCUMENT)]
+    said = said or [s.whole_text for s in segments if s.failed or s.voice == Voice.AGENT]
+    found = [s for text in said for s in sentences(text)[:40] if len(s) <= LONGEST_SENTENCE][
+        :_JUDGED
+    ]
+    return [s for _, s in sorted(zip(chances(found), found, strict=True), reverse=True)[:_PROBES]]
 
 
 def _nearest(kinds: Iterable[str], scopes: list[int], probes: list[str]) -> list[int]:
@@ -86,9 +91,10 @@ def _nearest_canon(project: Project, probes: list[str]) -> list[Memory]:
     return [memories[pk] for pk in ids if pk in memories]
 
 
-def _nearest_proposals(project: Project, probes: list[str]) -> list[Proposal]:
-    ids = _nearest(["proposal", LEAD_KIND], [project.pk], probes)
-    proposals = Proposal.objects.filter(may_leave=True, status__in=_BUDGETS).in_bulk(ids)
+def _nearest_proposals(material: Material, probes: list[str]) -> list[Proposal]:
+    ids = _nearest(["proposal", LEAD_KIND], [material.project.pk], probes)
+    own = Proposal.objects.filter(proposer=material.owner_id, status__in=_BUDGETS)
+    proposals = (own if material.is_for_its_owner else own.filter(may_leave=True)).in_bulk(ids)
     return [proposals[pk] for pk in ids if pk in proposals]
 
 
@@ -100,8 +106,9 @@ def _instructions(material: Material, probes: list[str]) -> list[str]:
             document__project=material.project,
             document__format="rules",
             document__replaced_by=None,
-            document__ingestion__may_leave=True,
         )
+        if not material.is_for_its_owner:
+            ingested = ingested.filter(document__ingestion__may_leave=True)
         is_session = any(segment.voice != Voice.DOCUMENT for segment in material.segments)
         texts = ingested.order_by("-pk").values_list("text", flat=True)[:200] if is_session else []
         text = "\n".join(texts)
@@ -114,7 +121,7 @@ def _instructions(material: Material, probes: list[str]) -> list[str]:
     return sorted(lines, key=lambda line: -sum(1 / spread[term] for term in terms[line] & topic))
 
 
-def _so_far(material: Material, budget: float) -> list[str]:
+def so_far(material: Material, budget: float = _SO_FAR) -> list[str]:
     """The session's first request, and as much of its latest talk as fits."""
     asked = [s for s in material.earlier if s.voice == Voice.USER]
     answered = [s for s in material.earlier if s.voice == Voice.AGENT][-1:]

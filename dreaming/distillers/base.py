@@ -42,6 +42,11 @@ class Segment:
     def whole_text(self) -> str:
         return f"{self.command}\n{self.text}".strip()
 
+    @property
+    def is_shell(self) -> bool:
+        """Any other tool's input is JSON."""
+        return bool(self.command) and not (self.edited or self.command.startswith("{"))
+
 
 @dataclass(frozen=True)
 class Material:
@@ -53,7 +58,8 @@ class Material:
     focus: str = "all"
     branch: str = ""
     instructions: str = ""  # The repository's AGENTS.md and its like, if the client sent them.
-    may_leave: bool = False
+    may_leave: bool = False  # For the server's model.
+    is_for_its_owner: bool = False  # For their own agent, which may see all that they said.
     done: Sequence[str] = ()  # Digests of the lines that a model has been paid for already.
 
 

@@ -1,199 +1,121 @@
-"""A command that failed, and what then made it work.
+"""A command that failed, and the fix that explains its error.
 
-One such stumble is only a lead. It becomes a proposal when another session stumbles alike, and
-one of the two has found the fix.
+One such stumble is only a lead. It becomes a proposal when another session stumbles alike.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 
 from dreaming.distillers.base import Finding, Priority, Segment
+from dreaming.distillers.mishaps import MISHAPS, Attempt, Mishap
 from dreaming.distillers.prose.sentences import sentences
-from dreaming.distillers.shell import HIDES_THE_EXIT_CODE, QUOTED, READS, program_of, steps_of
-from governance.review.leads import LEANS_ON_CONTEXT
+from dreaming.distillers.shell import HIDES_THE_EXIT_CODE, READS, program_of, steps_of, words_of
 from mori_client.common.text import one_line
 from mori_client.common.voices import Voice
 
 SIGNAL = "a failure and its fix"
 _LOOK_AHEAD = 12  # Commands.
 _CHANCE = 0.25  # Of one stumble. Each repetition raises its place in the queue.
-
-# Said by a shell or a program about how it was called, so it shows a failure even where a pipe
-# has hidden the exit code. Errors in the code under test are left out: those are ordinary work.
-_MISUSE = re.compile(
-    r"(?i)^\W{0,3}(?:[\w./()-]{1,60}(?:: ?(?:line )?\d+)?: ){0,3}(?:[\w./-]{1,40}: )?(?:"
-    r"(?:unknown|unrecognized|unexpected|invalid|illegal|no such) (?:shorthand )?(?:flag|option"
-    r"|argument|command|subcommand|linter)|no matches found|command not found|not found \(http"
-    r"|failed to parse jq|\d+ compile errors?|unable to read [0-9a-f]{7}"
-    r"|no module named|cannot find module|externally-managed|read-only variable|bad substitution"
-    r"|(?:npm (?:error|err!) )?missing script|cannot connect to the docker|address already in use"
-    r"|build constraints exclude)"
+_LONGEST_STEP = 160  # A longer one is a script for the moment.
+_EXPLAINS = re.compile(r"(?i)\b(?:because|doesn't|does not|isn't|needs?|requires?)")
+# Where a pipe has hidden the exit code, only a line that opens as a complaint shows a failure.
+_COMPLAINS = re.compile(
+    r"(?i)\W{0,3}(?:\S{1,60}: ?){0,3}(?:\w*error|fatal|unknown|no match|command)"
 )
-_FROM_THE_SHELL = re.compile(r"no matches found|read-only variable|bad substitution")
-_EXPLAINS = re.compile(
-    r"(?i)\b(?:because|doesn't|does not|isn't|needs?|requires?|escap|wrong|corrupt)"
-)
-_NARROWING = {"-k", "-run", "--grep", "--help", "--version"}
-_ERROR = re.compile(
-    r"(?i)error|fatal|not found|no module|cannot|can't|unable|denied|refused|missing|not set"
-)
-_FATAL = re.compile(r"(?:E +)?(?:[\w.]{0,60}(?:Error|Exception)|ERROR|FATAL|error|fatal|panic):")
-_SAYS_NOTHING = re.compile(
-    r"(?i)\W*(?:command exited|exit (?:code|status)|error: \(none|tool_use_error)"
-    r"|.*(?:task failed|no such file|\.[a-z]{1,4}:\d+|[{};]$|directory not found"
-    r"|failed to push|for more information)"
-)
-_PARTICULARS = re.compile(r"\S*[/\d*]\S*")
+_ONE_MACHINES = re.compile(r"(?<![\w.])(?:/(?:Users|home|tmp|opt|usr|var)/|~/|[A-Z]:\\)")
 
 
 @dataclass(frozen=True)
-class _Run:
-    segment: Segment
-    steps: list[str]  # The commands in a list or a pipeline.
-    error: str
-
-    @classmethod
-    def of(cls, segment: Segment) -> "_Run":
-        return cls(segment, steps_of(segment.command), _error_in(segment))
-
-    @property
-    def has_failed(self) -> bool:
-        return self.segment.failed or bool(self.error)
-
-    @property
-    def culprit(self) -> str:
-        """The step that the error names, else the last that does more than read."""
-        named = set(re.findall(r"[^\s:'\"`]{2,}", self.error))
-        speaker = self.error.partition(":")[0].replace("fatal", "git")
-        speaks = [step for step in self.steps if step.partition(" ")[0] == speaker]
-        blamed = [step for step in self.steps if named & set(step.split())]
-        acting = [step for step in self.steps if not READS.match(step)]
-        return ([s for s in speaks if s in blamed] or speaks or blamed or acting or self.steps)[-1]
-
-
-@dataclass(frozen=True)
-class _Fix:
-    segment: Segment
-    step: str  # The command that worked.
-    after: str = ""  # What was run first, if it is the very command that had failed.
+class _Error:
+    mishap: Mishap
+    line: str
+    subject: str
 
 
 def fixes(earlier: Sequence[Segment], segments: Sequence[Segment]) -> Iterator[Finding]:
     everything = [*earlier, *segments]
-    tools = [s for s in everything if s.voice == Voice.TOOL and (s.command or s.edited)]
-    runs = [_Run.of(s) for s in tools if s.edited or not s.command.startswith("{")]
+    runs = [s for s in everything if s.edited or s.is_shell]
     new, found = {id(segment) for segment in segments}, dict[str, Finding]()
     for position, failure in enumerate(runs):
-        if not failure.error or not failure.steps or failure.segment.edited:
-            continue
-        identity = _identity(failure)
-        fix = _fix(failure, runs[position + 1 : position + 1 + _LOOK_AHEAD])
-        is_news = id(failure.segment) in new or (fix and id(fix.segment) in new)
-        is_first = identity not in found or (fix and LEANS_ON_CONTEXT in found[identity].signals)
-        if is_news and is_first and (fix or _MISUSE.match(failure.error)):
-            found[identity] = _finding(
-                failure, fix, identity, _explanation(failure.segment, everything)
-            )
+        error = _error_in(failure)
+        culprit = _culprit(failure, error) if error else ""
+        following = runs[position + 1 : position + 1 + _LOOK_AHEAD]
+        for run, attempt in _attempts(culprit, error.subject, following) if error else ():
+            if error and error.mishap.is_cured(attempt) and _is_portable(attempt):
+                finding = _finding(error, attempt, _explanation(failure, everything))
+                found |= {finding.identity: finding} if id(run) in new else {}
+                break
     yield from found.values()
 
 
-def _error_in(segment: Segment) -> str:
-    lines = [line.strip()[:200] for line in segment.text.splitlines()]
-    if misuse := next((line for line in lines if _MISUSE.match(line)), ""):
-        return misuse
-    telling = [line for line in lines if _ERROR.search(line) and not _SAYS_NOTHING.match(line)]
-    if not segment.failed:
-        is_hidden = HIDES_THE_EXIT_CODE.search(segment.command) and not READS.match(segment.command)
-        telling = list(filter(_FATAL.match, telling)) if is_hidden else []
-    return telling[-1] if telling else ""
+def has_failed(run: Segment) -> bool:
+    return run.failed or _error_in(run) is not None
 
 
-def _identity(failure: _Run) -> str:
-    """The same program, complaining in the same words about another file or number."""
-    if shell := _FROM_THE_SHELL.search(failure.error):
-        return shell[0].lower()
-    complaint = _PARTICULARS.sub("", failure.error.lower())
-    return f"{program_of(failure.culprit)}: {' '.join(re.findall(r'[a-z_-]+', complaint))}"
-
-
-def _fix(failure: _Run, following: Sequence[_Run]) -> _Fix | None:
-    """After an edit, success is ordinary work."""
-    failed, remedy = failure.culprit, ""
-    for run in following:
-        if run.segment.edited:
-            break
-        for step in run.steps if not run.has_failed else ():
-            if step == failed and remedy and not _FROM_THE_SHELL.search(failure.error):
-                return _Fix(run.segment, step, after=remedy)
-            if step != failed and _is_variant(step, failure):
-                return _Fix(run.segment, step)
-            if step != failed and not READS.match(step):
-                remedy = step
+def _error_in(run: Segment) -> _Error | None:
+    if run.edited or not (run.failed or HIDES_THE_EXIT_CODE.search(run.command)):
+        return None
+    for line in (line.strip()[:200] for line in run.text.splitlines()):
+        for mishap in MISHAPS if run.failed or _COMPLAINS.match(line) else ():
+            if match := mishap.error.search(line):
+                return _Error(mishap, line, next(g for g in match.groups() if g is not None))
     return None
 
 
-def _is_variant(worked: str, failure: _Run) -> bool:
-    """The same thing asked in another way; not another job, or the same on another target."""
-    steps = failure.culprit, worked
-    before, after = ([word.strip("'\"") for word in step.split()] for step in steps)
-    options = [set(re.findall(r" (--?[a-z][\w-]*)", QUOTED.sub("", step))) for step in steps]
-    if _shape(steps[0]) == _shape(worked) or (options[1] - options[0]) & _NARROWING:
-        return False
-    if _FROM_THE_SHELL.search(failure.error):
-        return before == after  # Only its quoting differs.
-    if set(before) <= set(after) or before[1:] == after[1:] != []:
-        return True  # It has more around it, or another program in front.
-    if not _MISUSE.match(failure.error) or program_of(worked) != program_of(steps[0]):
-        return False
-    if refused := re.search(r"(?:flag|option|argument)\W+?(--[\w-]+|-- \w)", failure.error):
-        return refused[1].removeprefix("-- ") not in " ".join(options[1])
-    # The same words in another arrangement, or with another script between the quotes.
-    bare = (QUOTED.sub(lambda s: "" if " " in s[0] else s[0], _shape(step)) for step in steps)
-    ours, theirs = (set(re.findall(r"[\w-]+", step)) for step in bare)
-    return ours == theirs
+def _culprit(run: Segment, error: _Error) -> str:
+    """The one step that the error names, or else the only one that does anything. Never a guess."""
+    steps = steps_of(run.command)
+    said = {error.subject, error.line.partition("found: ")[2]} - {""}
+    named = [s for s in steps if said & {word.partition("=")[0] for word in words_of(s)}]
+    suspects = named or [step for step in steps if not READS.match(step)]
+    return suspects[0] if len(suspects) == 1 else ""
 
 
-def _shape(step: str) -> str:
-    return re.sub(r"\w*\d\w*", "0", step)
+def _attempts(
+    failed: str, subject: str, following: Sequence[Segment]
+) -> Iterator[tuple[Segment, Attempt]]:
+    """Each step that passed afterwards. After an edit, success is ordinary work."""
+    between: list[str] = []
+    for run in following if failed else ():
+        if run.edited:
+            return
+        for step in () if has_failed(run) else steps_of(run.command):
+            if step == failed:
+                # With several steps in between, nobody can say which of them mended it.
+                yield run, Attempt(subject, failed, step, between[0] if len(between) == 1 else "")
+                return
+            if words_of(step):
+                yield run, Attempt(subject, failed, step, "")
+            between += [] if READS.match(step) else [step]
 
 
-def _shown(step: str, beside: str) -> str:
-    """With each long string cut down to where it differs from the other command's."""
-    others = iter(QUOTED.findall(beside))
-
-    def shorten(string: re.Match[str]) -> str:
-        text, other = string[0], next(others, string[0])
-        if len(text) < 70:
-            return text
-        same = sum(takewhile(bool, map(str.__eq__, text, other)))
-        start = max(same - 25, 1)
-        part = "" if same < 8 or text == other else text[start:-1][:55] + "…"
-        return f"{text[0]}{'…' if start > 1 or not part else ''}{part}{text[0]}"
-
-    return one_line(QUOTED.sub(shorten, step), 170)
+def _is_portable(attempt: Attempt) -> bool:
+    steps = attempt.failed, attempt.passed, attempt.between
+    return not any(len(step) > _LONGEST_STEP or _ONE_MACHINES.search(step) for step in steps)
 
 
-def _finding(failure: _Run, fix: _Fix | None, identity: str, explanation: str) -> Finding:
-    error, worked = failure.error, fix.step if fix else ""
-    culprit = "A command" if _FROM_THE_SHELL.search(error) else f"`{program_of(failure.culprit)}`"
-    body, quotes = f"`{_shown(failure.culprit, worked)}` failed with “{error}”.", [error]
-    if fix:
-        variant = f"`{_shown(worked, failure.culprit)}` worked."
-        body += f" It worked after `{_shown(fix.after, '')}`." if fix.after else f" {variant}"
-        quotes.append(" ".join(fix.segment.command.split()[:12]))
+def _finding(error: _Error, attempt: Attempt, explanation: str) -> Finding:
+    program = program_of(attempt.failed)
+    is_replaced = "{between}" in error.mishap.advice and not attempt.between
+    advice = "Run `{passed}`, not `{failed}`" if is_replaced else error.mishap.advice
+    cure = (
+        f"It worked after `{attempt.between}`."
+        if attempt.between
+        else f"`{attempt.passed}` worked."
+    )
+    about = "" if error.mishap.name == "unquoted" else f"{program} {error.subject}"
     return Finding(
-        title=f"{culprit} can fail with “{one_line(error, 70)}”",
+        title=advice.format(program=program, **vars(attempt)),
         reason=explanation or "An agent lost time on this.",
-        body=body,
+        body=f"`{attempt.failed}` failed with “{one_line(error.line, 140)}”. {cure}",
         type="pattern",
-        quotes=quotes,
+        quotes=[error.line, attempt.between or attempt.passed],
         anchors=[],
-        confidence=_CHANCE if fix else 0.05,
-        signals=[SIGNAL] if fix else [SIGNAL, LEANS_ON_CONTEXT],
+        confidence=_CHANCE,
+        signals=[SIGNAL],
         priority=Priority.LEAD,
-        identity=identity,
+        identity=f"{error.mishap.name}: {about} {attempt.between}",
     )
 
 

@@ -1,23 +1,71 @@
-"""The chance that a sentence states something lasting: a logistic model over its named signals.
+"""The chance that a sentence which someone typed to an agent will outlast its task.
 
-`python -m benchmarks.fit` makes `weights.json`.
+Three opinions are added: a small network's, that of its words and pairs of words, and a few signs.
+Without the embedding model the network is left out, and the other two are weighed anew.
 """
 
-import json
-from collections.abc import Collection
-from functools import cache
-from pathlib import Path
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from functools import lru_cache
+from itertools import pairwise
 
+import numpy as np
+
+from dreaming.distillers import network
+from dreaming.distillers.signs import SIGNS, signs_in, spoken
+from governance.review.statements import is_question
 from governance.review.tuning import chance
+from memories.search.embeddings import embedder
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-
-
-@cache
-def fitted_weights() -> dict[str, float]:
-    return dict(json.loads(WEIGHTS_FILE.read_text())["weights"])
+BUCKETS = 2**18
+_LOADING = 120  # Seconds. The same sessions must not give another queue just after a start.
 
 
-def chance_of_lasting(signals: Collection[str]) -> float:
-    weights = fitted_weights()
-    return chance(sum(weights.get(signal, 0) for signal in signals))
+@dataclass(frozen=True)
+class Setting:
+    """Of the prompt that a sentence is in."""
+
+    is_long: bool = False
+    is_first: bool = False
+    follows_an_edit: bool = False
+
+
+def chances(sentences: Sequence[str], setting: Setting = Setting()) -> list[float]:
+    has_network = bool(sentences) and embedder.is_ready(wait=_LOADING)
+    scales = network.weights()["with_network" if has_network else "without_network"]
+    found = []
+    for sentence in sentences:
+        by_network = _by_the_network(sentence) if has_network else None
+        opinion = blend(by_network, by_its_words(sentence), sentence)
+        found.append(chance(float(scales @ features(opinion, sentence, setting))))
+    return found
+
+
+def blend(by_network: float | None, by_words: float, sentence: str) -> float:
+    by_signs = sum(SIGNS[sign] for sign in signs_in(sentence))
+    if by_network is None:
+        return by_words + 0.5 * by_signs
+    return 0.6 * by_network + 0.4 * by_words + 0.35 * by_signs
+
+
+def features(opinion: float, sentence: str, setting: Setting) -> list[float]:
+    """What the last, fitted step turns into a chance."""
+    return [1, opinion, is_question(sentence), *astuple(setting)]
+
+
+def by_its_words(sentence: str) -> float:
+    buckets = buckets_of(sentence)
+    return float(network.weights()["words"][buckets].sum(dtype=np.float32) / len(buckets) ** 0.5)
+
+
+def buckets_of(sentence: str) -> list[int]:
+    words = ["^", *re.findall(r"\w+|[?!,:]", spoken(sentence)), "$"]
+    grams = {*words, *map(" ".join, pairwise(words))}
+    return sorted(zlib.crc32(gram.encode()) % BUCKETS for gram in grams)
+
+
+@lru_cache(2_000)
+def _by_the_network(sentence: str) -> float:
+    return network.log_odds(embedder.lower_half(sentence))

@@ -1,4 +1,4 @@
-"""Distils with no language model: by the signs in a sentence, and by a document's form."""
+"""Distils with no language model: by the local judge, and by a document's form."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from dreaming.distillers.base import Distillate, Material, Priority
 from dreaming.distillers.failures import fixes
 from dreaming.distillers.prose.documents import findings_in
 from dreaming.distillers.prose.statements import diagnoses
-from dreaming.distillers.remarks import findings_in_prompt
+from dreaming.distillers.remarks import findings_in_prompt, turns_in
 from mori_client.common.voices import Voice
 
 _FOCUS = {
@@ -29,10 +29,10 @@ class LocalDistiller:
         ]
         has_failure = any(segment.failed for segment in everything)
         findings = list(fixes(material.earlier, material.segments))
+        for segment, setting in turns_in(material.earlier, material.segments):
+            findings += findings_in_prompt(segment, setting, files)
         for segment in material.segments:
-            if segment.voice == Voice.USER:
-                findings += findings_in_prompt(segment, files)
-            elif segment.voice == Voice.AGENT and has_failure:
+            if segment.voice == Voice.AGENT and has_failure:
                 causes = diagnoses(segment, files)
                 findings += [replace(f, confidence=0.1, priority=Priority.LEAD) for f in causes]
             elif segment.voice == Voice.DOCUMENT:

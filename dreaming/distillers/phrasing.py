@@ -2,7 +2,7 @@
 
 import re
 
-from dreaming.distillers.signals import spoken
+from dreaming.distillers.signs import spoken
 from memories.search.tokens import terms_of
 
 # "Update CLAUDE.md to say that X", "can the rules make sure you X?": the statement is X.

@@ -3,28 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from dreaming.distillers import signals
 from dreaming.distillers.base import Finding, Priority, Segment
-from dreaming.distillers.judge import chance_of_lasting
+from dreaming.distillers.judge import Setting, chances
 from dreaming.distillers.phrasing import core_of, stands_alone
-from dreaming.distillers.prose.judge import judge
+from dreaming.distillers.prose.cues import cues_in
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences
 from dreaming.distillers.prose.wording import (
     anchors_in,
     reason_in,
+    rule_in,
     statement_of,
     title_of,
 )
+from dreaming.distillers.signs import signs_in
 from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT
 from governance.review.statements import is_question
 from memories.wording import NO_REASON
 from mori_client.common.private import PLACEHOLDER
+from mori_client.common.voices import Voice
 
-LEAD_THRESHOLD = 0.06  # Below this chance a sentence is only a part of its session.
+LEAD_THRESHOLD = 0.1  # Below this chance a sentence is only a part of its session.
 _MAX_SENTENCES = 60  # Of one prompt; more is a paste.
-_LONG_PROMPT = 5  # Sentences.
+_LONG_PROMPT = 9  # Sentences.
+_JUST_BEFORE = 10  # Segments.
+_FOR_A_RULE_FILE = 0.8  # The least chance of what someone asks to have written there.
 _MAX_FINDINGS = 4
 _LISTED = 6  # Sentences after a colon.
 _LONGEST_EXAMPLE = 600
@@ -46,56 +51,76 @@ _GOES_ON = re.compile(
     r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
     r"|si no|porque|eso)\b"
 )
-_HISTORY = re.compile(
-    r"(?i)(?:we got (?:burn|bit)|we(?:'ve| have) been (?:burn|bit)|last time|otherwise)"
-)
-_FAULT = re.compile(r"(?i)\b(?:fail\w*|errors?|wrong|missing|issues?|empty|null|(?:is|does)n'?t)\b")
 _CHOOSES = re.compile(
     r"(?i)(?:(?:we(?:['’]ll| will|['’]re| are)|let['’]?s) (?:us(?:e|ing)|go with|keep|switching"
     r"|moving|dropping)|going with|decided|elegimos|optamos|usaremos|vamos (?:con|a usar))\b"
 )
 _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
-_ASKS = {"question", "request", "lets", "complaint", "cue: order", "chore", "cue: personal"}
-_PASSING = {"question", "hedge", "this moment", "numbered", "cue: unsure", "cue: for now"}
+_NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
+_SAID_BY_THE_USER = "said by the user"  # A signal that all have, so that a team can move them all.
+_PASSING = {"question", "cue: unsure", "cue: for now"}
 _DECIDES = {"we decided", "cue: decision"}
 _GUIDES = {"cue: warning", "cue: universal", "cue: obligation", "cue: contrast", "cue: correction"}
 _GUIDES |= {"henceforth", "in every case", "general prohibition", "stop doing", "taste"}
-_GUIDES |= {"our practice", "we do not", signals.FOR_A_RULE_FILE}
+_GUIDES |= {"our practice", "we do not"}
 
 
 @dataclass(frozen=True)
 class Remark:
     sentence: str  # As it was typed.
     core: str  # What it states.
-    signals: frozenset[str]
+    chance: float
+
+    @cached_property
+    def signals(self) -> frozenset[str]:
+        return signals_in(self.core)
 
 
-def read_remarks(text: str) -> list[Remark]:
-    said = [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
-    cores = list(map(core_of, said))
-    found = [signals.signals_in(core) for core, _ in cores]
-    asks_for_nothing = len(said) < _LONG_PROMPT and not any(_ASKS & own for own in found)
-    as_rules, remarks = judge([core for core, _ in cores]), []
-    for place, (sentence, own) in enumerate(zip(said, found, strict=True)):
-        (core, is_for_rules), following = cores[place], " ".join(said[place + 1 : place + 2])
-        more = {
-            signals.FOR_A_RULE_FILE: is_for_rules,
-            signals.IN_A_LONG_PROMPT: len(said) >= _LONG_PROMPT,
-            signals.ASKS_FOR_NOTHING: asks_for_nothing,
-            signals.READS_LIKE_A_RULE: as_rules[place] >= 0.9,
-            signals.HAS_A_HISTORY: bool(_HISTORY.match(following)),
-        }
-        added = {name for name, holds in more.items() if holds}
-        remarks.append(Remark(sentence, core, frozenset(own | added)))
+def signals_in(statement: str) -> frozenset[str]:
+    """What a project's own decisions are learned by."""
+    cues = {f"cue: {cue}" for cue in cues_in(statement)}
+    asks = ["question"] * ("cue: question" in cues or is_question(statement))
+    return frozenset([_SAID_BY_THE_USER, *signs_in(statement), *cues - {"cue: question"}, *asks])
+
+
+def sentences_in(text: str) -> list[str]:
+    return [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
+
+
+def turns_in(
+    earlier: Sequence[Segment], new: Sequence[Segment]
+) -> Iterator[tuple[Segment, Setting]]:
+    """The user's words among the new segments, each with what the judge should know of its turn."""
+    everything, has_spoken = [*earlier, *new], False
+    for place, segment in enumerate(everything):
+        if segment.voice == Voice.USER and place >= len(earlier):
+            is_long = len(sentences_in(segment.text)) >= _LONG_PROMPT
+            edited = any(s.edited for s in everything[max(place - _JUST_BEFORE, 0) : place])
+            yield segment, Setting(is_long, not has_spoken, edited)
+        has_spoken |= segment.voice == Voice.USER
+
+
+def read_remarks(text: str, setting: Setting) -> list[Remark]:
+    said, remarks = sentences_in(text), []
+    for sentence, chance in zip(said, chances(said, setting), strict=True):
+        core, is_for_rules = core_of(sentence)
+        chance = max(chance, _FOR_A_RULE_FILE * is_for_rules) if len(core.split()) > 2 else 0
+        remarks.append(Remark(sentence, core, chance))
     return remarks
 
 
-def findings_in_prompt(segment: Segment, files: Sequence[tuple[str, str]]) -> list[Finding]:
+def asks_to_remember(segment: Segment) -> bool:
+    return any(_asked_to_remember(segment, ()))
+
+
+def findings_in_prompt(
+    segment: Segment, setting: Setting, files: Sequence[tuple[str, str]]
+) -> list[Finding]:
     """`files` are (path, content), as tools showed them: they tell where a symbol lives."""
     insisted = list(_asked_to_remember(segment, files))
     taken = " ".join(quote for finding in insisted for quote in finding.quotes)
-    remarks, found = read_remarks(segment.text), list[Finding]()
-    for position in sorted(range(len(remarks)), key=lambda p: -_chance(remarks[p])):
+    remarks, found = read_remarks(segment.text, setting), list[Finding]()
+    for position in sorted(range(len(remarks)), key=lambda place: -remarks[place].chance):
         remark = remarks[position]
         if len(found) == _MAX_FINDINGS or remark.sentence in taken or not _may_last(remark):
             continue
@@ -107,20 +132,8 @@ def findings_in_prompt(segment: Segment, files: Sequence[tuple[str, str]]) -> li
     return [*insisted, *found]
 
 
-def _chance(remark: Remark) -> float:
-    return chance_of_lasting(remark.signals)
-
-
 def _may_last(remark: Remark) -> bool:
-    """Whether it is at least a lead. A plain request is not, since people repeat those."""
-    own = remark.signals
-    is_marked = any(signals.STARTING_WEIGHTS[signal] >= 1 for signal in own)
-    if not is_marked and (PLACEHOLDER in remark.sentence or own & (_ASKS - {"cue: personal"})):
-        return False
-    is_news = own & {*_PASSING, "past", "cue: chat", "always happens"} or _FAULT.search(remark.core)
-    is_timeless = not is_news and stands_alone(remark.core)
-    is_a_fact = signals.ASKS_FOR_NOTHING in own and len(remark.core.split()) > 5 and is_timeless
-    return is_a_fact or _chance(remark) >= LEAD_THRESHOLD
+    return remark.chance >= LEAD_THRESHOLD or _is_a_decision_with_its_reason(remark, remark.core)
 
 
 def _judged(
@@ -151,7 +164,7 @@ def _judged(
     return replace(
         finding,
         body=f"{finding.body}\n\n{example}".strip(),
-        confidence=_chance(remark),
+        confidence=remark.chance,
         signals=sorted(own),
         priority=priority,
         calibrated=True,
@@ -170,7 +183,7 @@ def _is_a_decision_with_its_reason(remark: Remark, statement: str) -> bool:
     own = remark.signals
     if own & _PASSING:
         return False
-    if own & {"we decided", "lets settle"} or _CHOOSES.match(remark.core):
+    if "we decided" in own or _CHOOSES.match(remark.core):
         return "cue: reason" in own or bool(reason_in(statement))
     return "our practice" in own and bool(_BECAUSE.search(statement))
 
@@ -179,12 +192,13 @@ def _gives_its_reason(remark: Remark, following: Remark, text: str, sentence_cou
     is_adjacent = f"{remark.sentence} {following.sentence}" in text
     is_all_else = sentence_count == 2 and stands_alone(following.core)
     goes_on = _GOES_ON.match(following.core) or is_all_else
-    return bool(is_adjacent and goes_on and _explains(following) and _chance(following) < _SURE)
+    return bool(is_adjacent and goes_on and _explains(following) and following.chance < _SURE)
 
 
 def _explains(remark: Remark) -> bool:
-    unfit = {"question", "request", "lets", "cue: order", "cue: chat", "cue: short", "cue: for now"}
+    unfit = {"question", "cue: order", "cue: chat", "cue: short", "cue: for now"}
     is_a_wish = re.search(r"(?i)\bi(?: \w+)? (?:want|need)|^if\b", remark.core)
+    is_a_wish = is_a_wish or _NEEDS_THE_MOMENT.search(remark.core)
     return not (remark.signals & unfit or is_a_wish or PLACEHOLDER in remark.sentence)
 
 
@@ -231,9 +245,9 @@ def worded(
     own: set[str] | None = None,
 ) -> Finding:
     """A title, a reason and a type, from the statement's own words."""
-    own = signals.signals_in(statement) if own is None else own
+    own = set(signals_in(statement)) if own is None else own
     first, *rest = sentences(statement) or [statement]
-    title = title_of(first)
+    title = rule_in(statement) or title_of(first)
     return Finding(
         title=title if stands_alone(title) else title_of(statement),
         reason=reason_in(first) or " ".join(rest)[:400] or NO_REASON,

@@ -9,6 +9,7 @@ from dreaming.ingestion.estimating import chunks
 from dreaming.proposing import Draft, prepare
 from governance.models import Proposal
 from governance.review.importing import routed
+from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion, Section
 from memories.models import Memory
 from memories.models.provenance import Provenance
@@ -31,6 +32,11 @@ class Candidate:
         return self.finding.body, *self.document.paths
 
     @property
+    def is_unranked(self) -> bool:
+        """Written to last, or asked for in so many words."""
+        return self.document.format in WHOLE_FORMS or self.finding.priority is Priority.INSISTED
+
+    @property
     def scoped(self) -> Finding:
         """With its rule file's paths."""
         is_a_rule = self.document.format == "rules"
@@ -40,7 +46,7 @@ class Candidate:
         """None if its quote is not in the file, or it only echoes canon."""
         provenance = provenance_of(job, self.document, self.distiller)
         drafts = prepare(self.material, [self.scoped], provenance, "ingest")
-        return _on_its_terms(job, drafts[0]) if drafts else None
+        return _on_its_terms(job, drafts[0], _bundle_of(self.document)) if drafts else None
 
 
 @dataclass(eq=False)
@@ -111,11 +117,18 @@ def _finding(stored: Json) -> Finding:
     return Finding(**fields)
 
 
-def _on_its_terms(job: Ingestion, draft: Draft) -> Draft:
+def _bundle_of(document: Document) -> str:
+    folder = document.path.rpartition("/")[0]
+    records = f"{folder}/" if folder else ""
+    return {"rules": document.path, "decision": records}.get(document.format, "")
+
+
+def _on_its_terms(job: Ingestion, draft: Draft, bundle: str) -> Draft:
     if draft.ask.target and draft.ask.operation == Proposal.Operation.WRITE:
         return draft  # A change keeps its memory's tags and paths.
     content = draft.ask.content.copy()
     content["tags"] = job.tags
     if draft.ask.target is None:  # Only canon can supersede canon.
         content["tier"] = job.tier
-    return replace(draft, ask=routed(replace(draft.ask, content=content)))
+    bundle = "" if draft.ask.target else bundle  # What would retire canon gets a card of its own.
+    return replace(draft, ask=routed(replace(draft.ask, content=content, bundle=bundle)))

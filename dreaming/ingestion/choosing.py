@@ -1,13 +1,16 @@
 """Which of an ingestion's findings earn a reviewer's time. This writes nothing.
 
-Rules and decision records all do. A manual is reference: its best few are proposed, and the next
-best are leads.
+Rules and decision records all do. Of manuals, commits and past sessions, the best few are proposed,
+and the next best are leads.
 """
 
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import cast
+
+from django.utils import timezone
 
 from dreaming.ingestion.candidates import Candidate, File
 from dreaming.ingestion.revising import revise
@@ -16,13 +19,13 @@ from dreaming.reports import Proposed
 from governance.models import Proposal
 from governance.review import proposals
 from governance.review.tuning import THRESHOLD
-from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion
 from mori.core.actors import Actor
 from mori.core.errors import Invalid
 from mori_client.common.files import MAX_PROPOSALS
 
 MAX_LEADS = 200
+MAX_CARDS_A_DAY = 20
 _BAR_IN_A_CROWD = 0.6  # A long manual does not fill the limit just because it is long.
 
 
@@ -86,11 +89,10 @@ def choose(job: Ingestion, files: Sequence[File]) -> Plan:
     plan = Plan(job, outdated=revision.outdated)
     candidates = [c for file in files for c in file.candidates]
     candidates = [c for c in candidates if c.words not in revision.used]
-    unranked = (*WHOLE_FORMS, "transcript")
-    for candidate in (c for c in candidates if c.document.format in unranked):
+    for candidate in (c for c in candidates if c.is_unranked):
         if draft := candidate.draft(job):
             plan.add(candidate.document, draft)
-    _add_the_best(plan, (c for c in candidates if c.document.format not in unranked))
+    _add_the_best(plan, (c for c in candidates if not c.is_unranked))
     superseded = {c.draft.ask.target for c in plan.choices if c.draft.ask.operation == "supersede"}
     for document, draft in revision.drafts:
         if draft.ask.operation != "delete" or draft.ask.target not in superseded:
@@ -102,6 +104,7 @@ def choose(job: Ingestion, files: Sequence[File]) -> Plan:
 def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
     job = plan.job
     room = job.max_proposals - sum(bool(item.get("ranked")) for item in job.proposals)
+    day = _room_today(plan) if job.max_proposals <= MAX_PROPOSALS else MAX_CARDS_A_DAY + room
     leads = MAX_LEADS - job.leads
     ranked = sorted(candidates, key=lambda candidate: -candidate.finding.confidence)
     is_crowded = (
@@ -109,17 +112,33 @@ def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
     )
     bar = _BAR_IN_A_CROWD if is_crowded else THRESHOLD
     for candidate in ranked[: job.max_proposals + 5 * MAX_LEADS]:
-        if room <= 0 and leads <= 0:
+        if day <= 0 and leads <= 0:
             return
+        is_said = candidate.document.format == "transcript"  # Only the day's limit is for those.
+        is_full = day <= 0 or (room <= 0 and not is_said)
+        if is_full and leads <= 0:
+            continue
         if (draft := candidate.draft(job)) is None:
             continue
-        if draft.is_proposal and (room <= 0 or draft.ask.worth < bar):
+        if draft.is_proposal and (is_full or (draft.ask.worth < bar and not is_said)):
             draft = _as_a_lead(draft)
         if draft is None or (draft.ask.is_lead and leads <= 0):
             continue
-        if choice := plan.add(candidate.document, draft, is_ranked=True):
-            room -= choice.adds_a_proposal
+        if choice := plan.add(candidate.document, draft, is_ranked=not is_said):
+            room -= choice.adds_a_proposal and not is_said
+            day -= choice.adds_a_proposal
             leads -= choice.is_new and draft.ask.is_lead
+
+
+def _room_today(plan: Plan) -> int:
+    """How many more cards the desk may be given, unless the uploader has asked for more."""
+    since = timezone.now() - timedelta(days=1)
+    today = Proposal.objects.filter(
+        project=plan.job.project_id, source="ingest", created_at__gt=since
+    )
+    planned = [choice.draft.ask for choice in plan.choices if choice.adds_a_proposal]
+    cards = {ask.bundle or id(ask) for ask in planned}
+    return MAX_CARDS_A_DAY - today.at_the_desk().count() - len(cards)
 
 
 def _as_a_lead(draft: Draft) -> Draft | None:

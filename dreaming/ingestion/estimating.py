@@ -5,17 +5,10 @@ from dataclasses import dataclass
 
 from dreaming.distillers.base import Segment
 from dreaming.distillers.fitting import size_of
-from dreaming.distillers.model import (
-    INSTRUCTIONS,
-    MAX_REPLY_TOKENS,
-    SCHEMA,
-    background_room,
-    call_room,
-    parts_of,
-)
+from dreaming.distillers.model import background_room, call_room, parts_of
+from dreaming.distillers.prompting import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
 from dreaming.distillers.record import as_line
 from dreaming.llm import budget, gateway, traits
-from dreaming.material import CHUNK_CHARACTERS
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.models import Document, Ingestion, Section
 from mori_client.common.text import count
@@ -24,6 +17,7 @@ NEEDS_MODEL = "reading an image needs a model"
 _OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA))
 # An image is read in one call, and what was read is distilled in another.
 _IMAGE_INPUT_TOKENS = 8_000
+_CHUNK_CHARACTERS = 24_000
 
 
 @dataclass
@@ -69,7 +63,7 @@ def chunks(document: Document, sections: Iterable[Section]) -> Iterator[tuple[li
     segments: list[Segment] = []
     size, last = 0, 0
     for section in sections:
-        if size > CHUNK_CHARACTERS:
+        if size > _CHUNK_CHARACTERS:
             yield segments, last
             segments, size = [], 0
         last = section.number or last + 1

@@ -10,7 +10,8 @@ from django.db.models import F, QuerySet, Sum
 from django.db.models.functions import Length
 
 from dreaming.distillers.base import Material
-from dreaming.distillers.model import MAX_REPLY_TOKENS, ModelDistiller
+from dreaming.distillers.model import ModelDistiller
+from dreaming.distillers.prompting import MAX_REPLY_TOKENS
 from dreaming.ingestion.candidates import as_stored, materials
 from dreaming.ingestion.estimating import NEEDS_MODEL, Estimate, uses_model
 from dreaming.ingestion.filing import file_documents

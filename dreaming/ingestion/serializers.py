@@ -18,6 +18,7 @@ from mori.core.serializers import (
     Text,
     optional_text,
     shape,
+    texts,
     typed,
 )
 from mori_client.common.files import MAX_FILE_BYTES, MAX_PROPOSALS, REMOVED
@@ -134,6 +135,7 @@ class Commit(Input):
     sha = Text(max_length=64)
     subject = optional_text(2_000, default="")
     body = optional_text(50_000, default="")
+    files = texts(1_000, 1_000)
 
 
 class GitRef(InProject):

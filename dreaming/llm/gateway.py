@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from dreaming.llm import agents, budget, endpoint, traits, windows
+from dreaming.llm import budget, endpoint, traits, windows
 from dreaming.llm.completions import Completion, read_completion
 from dreaming.llm.failures import (
     ModelFailure,
@@ -23,6 +23,7 @@ from dreaming.models import ModelCall, ModelTraits
 from memories.models import Project
 from mori.core.errors import Forbidden, Refusal, Unavailable
 from mori.core.live import live
+from mori_client import headless
 
 NO_MODEL = (
     "No model is configured. An admin can set one under Settings, run `mori setup` on the server,"
@@ -163,14 +164,17 @@ def _ask_agent(question: Question, model: str) -> Reply:
         raise ModelFailure(f"{live.MORI_AGENT} is given text only.", provider_status=415)
     call = _ledger_entry(question, model, question.max_tokens)
     call.endpoint = f"the {live.MORI_AGENT} CLI"
-    call.input_tokens += agents.OVERHEAD_TOKENS
+    call.input_tokens += headless.OVERHEAD_TOKENS
     budget.reserve(call)
     chosen = "" if model == live.MORI_AGENT else model
+    agent = headless.Agent(
+        live.MORI_AGENT, settings.MORI_AGENT_PATH, chosen, live.MORI_LLM_CALL_TIMEOUT
+    )
     try:
-        done = agents.complete(
-            chosen, question.instructions, question.material, question.max_tokens
+        done = headless.complete(
+            agent, question.instructions, question.material, question.max_tokens
         )
-    except agents.AgentFailure as failure:
+    except headless.AgentFailure as failure:
         cause = excerpt(str(failure))
         budget.settle_unanswered(call, cause, may_be_billed=failure.may_have_spent)
         raise ModelFailure(cause) from failure

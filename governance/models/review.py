@@ -1,8 +1,8 @@
-from typing import Any, cast
+from typing import Any, TypedDict, cast
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Case, F, Min, Q, When
 from django.db.models.functions import Least
 from django.urls import reverse
 from django.utils import timezone
@@ -17,6 +17,14 @@ ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth kee
 # Sources that choose no name: their proposals are the same when their words are.
 DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
 _WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths")
+
+
+class Doubt(TypedDict, total=False):
+    """Something that a reviewer should hear before approving a card. It decides nothing."""
+
+    text: str
+    link: str
+    proposal: int  # Another card, to be shown beside this one.
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
@@ -34,9 +42,12 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.filter(status__in=[Proposal.Status.PENDING, Proposal.Status.LEAD])
 
     def by_worth(self) -> "ProposalQuerySet":
-        """The likeliest to be kept come first, and each repetition closes a part of the gap."""
+        """The likeliest to be kept come first, and each repetition closes a part of the gap.
+
+        Any that has been put in doubt comes after all the rest.
+        """
         doubt = (1 - F("worth")) / (1 + Least("repeats", 5) * 0.5)
-        return self.order_by(doubt.asc(), "pk")
+        return self.order_by(Case(When(doubts={}, then=0), default=1), doubt.asc(), "pk")
 
     def awake(self) -> "ProposalQuerySet":
         return self.pending().exclude(snoozed_until__gt=timezone.now())
@@ -44,6 +55,12 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
     def cards(self) -> "ProposalQuerySet":
         """One for each group of near-duplicates."""
         return self.filter(lead=None)
+
+    def at_the_desk(self) -> "ProposalQuerySet":
+        """The cards that wait, with one for each bundle."""
+        waiting = Proposal.objects.awake().cards().exclude(bundle="")
+        firsts = waiting.values("project", "bundle").annotate(first=Min("pk")).values("first")
+        return self.awake().cards().filter(Q(bundle="") | Q(pk__in=firsts))
 
 
 class Proposal(models.Model):
@@ -105,6 +122,9 @@ class Proposal(models.Model):
     snoozed_until = models.DateTimeField(null=True)
     remark = models.CharField(max_length=300, blank=True)  # Why a lead is in the queue now.
     unmerged_branch = models.CharField(max_length=200, blank=True)
+    doubts: "models.JSONField[dict[str, Doubt], dict[str, Doubt]]" = models.JSONField(default=dict)
+    # The rule file, or the folder of decision records, with whose other sections it shares a card.
+    bundle = models.CharField(max_length=500, blank=True)
     hand_picked = models.BooleanField(default=False)  # By a reviewer, so no machine removes it.
 
     status = models.CharField(max_length=25, choices=Status, default=Status.PENDING)
@@ -131,6 +151,10 @@ class Proposal(models.Model):
         return f"{reverse('review')}?item={self.pk}"
 
     @property
+    def body(self) -> str:
+        return str(self.content.get("body", ""))
+
+    @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
 
@@ -145,7 +169,7 @@ class Proposal(models.Model):
 
     @property
     def can_be_undone(self) -> bool:
-        """A reviewer's decision, or what a consolidation did in their place."""
+        """A reviewer's decision, or a withdrawal that Mori made by itself."""
         decided = self.status in (self.Status.APPROVED, self.Status.REJECTED, self.Status.MERGED)
         return decided or bool(self.status == self.Status.WITHDRAWN and self.status_before)
 

@@ -59,7 +59,7 @@ def by_project(counts: Mapping[str | None, int]) -> list[str]:
 def _what_waits(audience: Audience) -> News | None:
     theirs = audience.actor.reviews()
     theirs |= Q(project=None) if audience.hears_of_the_server else Q(pk__in=[])
-    cards = Proposal.objects.filter(theirs).awake().cards()
+    cards = Proposal.objects.filter(theirs).at_the_desk()
     counts = dict(cards.values_list("project__name").annotate(Count("pk")).order_by())
     flagged = Flag.objects.to_review_by(audience.actor).memory_count()
     if not counts and not flagged:

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from governance.models import Proposal
-from governance.review import decisions, grouping
+from governance.review import decisions, doubts, grouping
+from governance.review.bundles import bundle_context
 from governance.review.decisions import Seen
 from governance.review.effects import as_approved, what_was_done
 from governance.review.forms import ContentForm
@@ -62,6 +63,8 @@ def card_context(
     typed = [(sent[name].label, value) for name, value in sent.typed().items()] if sent else []
     if item.is_pending and item.lead_id and not typed:
         item, sent = decisions.get_proposal(actor, item.lead_id), None
+    if queue["is_bundled"] and not item_id and (bundle := bundle_context(item)):
+        return bundle | {"linked": {}, "is_open": bool(parameter(request, "item"))}
     place = ids.index(item.pk) if item.pk in ids else -1
     context = _pending(request, actor, item, sent) if item.is_pending else _settled(actor, item)
     return context | {
@@ -116,7 +119,7 @@ def _pending(
     unsaid = {"name"} if plan.adds else {"scope", "state"} if plan.deletes else set()
     unsaid |= {"tier"} if item.has_landed else set()
     related = grouping.related_canon(item.project_id, item.result["title"], item.result["body"])
-    similar = grouping.similar_proposals(item, by_meaning=True)
+    others = grouping.related_proposals(item, by_meaning=True)
     previous = _by_its_author(item).filter(status=Proposal.Status.REPLACED).order_by("pk").last()
     canon = Memory.objects.visible_to(actor).canon().true_in(item.project).order_by("-updated_at")
     return {
@@ -128,12 +131,34 @@ def _pending(
         "diffs": [diff for diff in field_diffs(before, after) if diff.field not in unsaid],
         "moved": item.target_has_moved,
         "duplicates": item.duplicates.pending().order_by("pk")[:20],
-        "related": [each for each in related if each.memory not in (item.target, compared)],
-        "rejected_before": [p for p in similar if p.status == Proposal.Status.REJECTED][:2],
+        "related": [each for each in related if each.row not in (item.target, compared)],
+        "rejected_before": [
+            each.row
+            for each in others
+            if each.is_alike and each.row.status == Proposal.Status.REJECTED
+        ][:2],
+        "beside": _beside(item, others),
         "since_previous": field_diffs(previous.result, item.result) if previous else [],
         "canon": canon.values_list("name", "title")[:100],
         "also_here": _presence(request, actor, item),
     }
+
+
+def _beside(
+    item: Proposal, others: list[grouping.Relative[Proposal]]
+) -> list[grouping.Relative[Proposal]]:
+    """The other waiting cards that a reviewer should read with this one. Each is decided alone."""
+    waiting = Proposal.objects.pending().cards().filter(project=item.project_id)
+    relations = {doubts.REVERSED: "reverses", doubts.TWIN: "resembles"}
+    named = {doubt.get("proposal"): relations.get(kind, "") for kind, doubt in item.doubts.items()}
+    linked = {other: named[other.pk] for other in waiting.filter(pk__in=filter(None, named))}
+    linked |= dict.fromkeys(waiting.filter(doubts__reversed__proposal=item.pk), "is reversed")
+    for each in others:
+        is_a_card = each.row.is_pending and not each.row.lead_id
+        is_a_sibling = item.bundle and each.row.bundle == item.bundle
+        if is_a_card and not is_a_sibling and each.relation != "similar":
+            linked.setdefault(each.row, each.relation)
+    return [grouping.Relative(*pair) for pair in linked.items()][:4]
 
 
 def _presence(request: HttpRequest, actor: Actor, item: Proposal) -> str:

@@ -14,15 +14,17 @@ NOT = "not"
 _CONTRAST = "\0"  # Stands for "rather than": what comes before it is the alternative.
 
 _BECAUSE = r"(?:because|since(?! \d)|so that|porque|ya que)\b"
+_REASON = re.compile(
+    rf"(?i)^\W*{_BECAUSE}([^,]*),|\b{_BECAUSE}(.*?)(?=;|, but\b| (?:unless|except|salvo)\b"
+    r"|, (?:and |so )?(?:always|never|only|use|do not|don['’]?t)\b|$)"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(?:\W*(?:remember|reminder|note|again|actually|also|and|but|so|well|yes|ok|okay|now)"
+    r"(?:[,:.!]| that\b))+"
+)
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
-        (rf"^\W*{_BECAUSE}[^,]*,", ""),
-        (
-            rf"\b{_BECAUSE}.*?(?=;|, but\b| (?:unless|except|salvo)\b"
-            r"|, (?:and |so )?(?:always|never|only|use|do not|don['’]?t)\b|$)",
-            "",
-        ),
         (
             r"\b((?:prefer|favou?r|cho[os]|pick|decid|opt|settl|(?:going|go|went) with)\w*"
             r" .{1,60}?) over\b",
@@ -38,6 +40,7 @@ _REWRITES = [
         ),
         (r"^\W*no(?=[,.!])", ""),
         (r"\b(?:switch|mov|migrat)\w* (?:away )?(?:from|off) (.{1,60}?) to (.*)", r"\2, not \1"),
+        (r"\b(?:switch|mov|migrat)\w* to (.{1,60}?) (?:away )?from (.*)", r"\1, not \2"),
         (r"\breplac\w+ (.{1,60}?) (?:with|by) (.*)", r"\2, not \1"),
         (r"\b(prefer\w* (?!to\b)\S+) to\b", r"\1, not"),
         (
@@ -61,6 +64,11 @@ _FILLER = frozenset(
         remember note please now must need just like said again yes ok okay well really let
         instead reminder turn anymore ever every actually also but"""
     )
+)
+# All that two sentences may differ in, and still say the same.
+_HARMLESS = frozenset(
+    """a an the we i you our is are be do does always must should please use uses using prefer chose
+    choose we're we've let's lets""".split()  # noqa: SIM905
 )
 _SAME_AS = {"can": "may", "could": "may", "into": "to", "onto": "to"}
 _MEANINGFUL = frozenset(["before", "after", "some", "or", "may", NOT])
@@ -107,6 +115,17 @@ _SIDES = [
 ]
 
 
+def _wording(chunks: list[str]) -> tuple[str, ...]:
+    """Plain words by their stems, and anything else as it is written."""
+    bare = (chunk.rstrip(".!").strip("\"'“”`").replace("’", "'") for chunk in chunks)
+    words = (NOT if word == _CONTRAST else word for word in bare if word not in ",;:")
+    return tuple(
+        "".join(terms_of(word)[-1:]) or word.lower() if word.isalpha() else word
+        for word in words
+        if word.lower() not in _HARMLESS
+    )
+
+
 def are_opposites(one: str, other: str) -> bool:
     short, long = sorted((one.rstrip("e"), other.rstrip("e")), key=len)  # Stems: safe, unsaf.
     if len(short) > 2 and long.endswith(short) and long[: -len(short)] in _NEGATING_PREFIXES:
@@ -121,9 +140,14 @@ class Claim:
     scope: frozenset[str]  # "sessions" in "never use Redis for sessions".
     specifics: frozenset[str]  # Numbers, names and identifiers.
     symbols: frozenset[str]
+    wording: tuple[str, ...]  # Every word that could matter, however small.
+    fronted: int  # How many of those come before its first comma.
+    reason: "Claim | None"  # What follows "because" or "so that".
 
     @classmethod
     def of(cls, sentence: str) -> "Claim":
+        reasons = " ".join(map("".join, _REASON.findall(sentence)))
+        sentence = _LEAD_IN.sub("", _REASON.sub("", sentence))
         for pattern, replacement in _REWRITES:
             sentence = pattern.sub(replacement, sentence)
         words: list[str] = []
@@ -131,7 +155,7 @@ class Claim:
         scope: set[str] = set()
         clause: set[str] = set()
         into = clause
-        for chunk in _TOKEN.findall(sentence):
+        for chunk in (chunks := _TOKEN.findall(sentence)):
             if chunk in ",;:":
                 into = clause = set()
                 continue
@@ -147,7 +171,16 @@ class Claim:
                     into.add(word)
         specifics = frozenset(terms_of(" ".join(_SPECIFIC.findall(sentence))))
         symbols = frozenset(_SYMBOL.findall(sentence))
-        return cls(tuple(words), frozenset(denied), frozenset(scope), specifics, symbols)
+        return cls(
+            tuple(words),
+            frozenset(denied),
+            frozenset(scope),
+            specifics,
+            symbols,
+            _wording(chunks),
+            len(_wording(chunks[: chunks.index(",")])) if "," in chunks else 0,
+            cls.of(re.sub(f"(?i)\\b{_BECAUSE}", "for", reasons)) if reasons.strip() else None,
+        )
 
     @property
     def terms(self) -> frozenset[str]:
@@ -156,13 +189,31 @@ class Claim:
     def overlap(self, other: "Claim") -> float:
         return len(self.terms & other.terms) / (len(self.terms | other.terms) or 1)
 
+    def adds_nothing_to(self, other: "Claim") -> bool:
+        """The same words in the same order, but for a phrase that has moved to the front."""
+        if not (self._orders() & other._orders() and self.is_same(other)):
+            return False
+        if not (self.reason and other.reason):
+            return self.reason is None
+        return self.reason.adds_nothing_to(other.reason)
+
+    def _orders(self) -> set[tuple[str, ...]]:
+        return {self.wording, self.wording[self.fronted :] + self.wording[: self.fronted]}
+
     def is_same(self, other: "Claim") -> bool:
+        """But for its reason, and as far as its main words tell."""
         same_stance = (self.denied, NOT in self.words) == (other.denied, NOT in other.words)
         same_words = (self.terms, self.symbols) == (other.terms, other.symbols)
         return same_words and same_stance and not self._is_turned(other)
 
     def may_conflict(self, other: "Claim") -> bool:
         """Any sign that the two differ in sense, however alike their words."""
+        ours, theirs = self.reason, other.reason
+        if ours and theirs and ours.overlap(theirs) >= 0.25 and ours.may_conflict(theirs):
+            return True
+        return not self.is_same(other) and self._differs_in_sense(other)
+
+    def _differs_in_sense(self, other: "Claim") -> bool:
         limits = (self.terms ^ other.terms) & _LIMITS
         one_is_negative = (NOT in self.words) != (NOT in other.words)
         if limits or (one_is_negative and not (self.denied or other.denied)):
@@ -174,6 +225,8 @@ class Claim:
 
     def contradicts(self, old: "Claim") -> bool:
         """Both cannot hold, and this one leaves nothing of the old one standing."""
+        if self.reason and old.reason and self.is_same(old):
+            return self.reason.contradicts(old.reason)
         opposites = self._opposites(old)
         extra = self.terms - old.terms - {word for word, _ in opposites}
         is_turned = self._changes_direction(old) or bool(opposites and self._reorders(old))

@@ -49,18 +49,20 @@ def desk(request: HttpRequest, actor: Actor) -> HttpResponse:
         toast = None if "X-Prefetch" in request.headers else request.session.pop("toast", None)
         return _render(request, actor, {"toast": toast})
     try:
-        return (
-            _decide_many(request, actor) if "bulk" in request.POST else _decide_one(request, actor)
-        )
+        return _decide_many(request, actor) if _is_bulk(request) else _decide_one(request, actor)
     except Refusal as refusal:
         # The card comes back as it is now, with whatever the reviewer had typed.
         seen_id = (
             whole_number(request.POST.get("seen", "").partition(":")[0])
-            if "bulk" not in request.POST
+            if not _is_bulk(request)
             else None
         )
         context = {"error": str(refusal), "typed": request.POST}
         return _render(request, actor, context, item_id=seen_id, status=refusal.status)
+
+
+def _is_bulk(request: HttpRequest) -> bool:
+    return "bulk" in request.POST or "adopt" in request.POST
 
 
 def _render(
@@ -130,7 +132,9 @@ def _fallout(proposal: Proposal, done: list[Done]) -> str:
 def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     """First a list to confirm, by id and revision, so that a late arrival is never decided
     unseen."""
-    action, tokens = request.POST["bulk"], list(dict.fromkeys(request.POST.getlist("seen")))
+    is_adopted = "adopt" in request.POST  # A bundle's card is such a list already.
+    action = "approve" if is_adopted else request.POST["bulk"]
+    tokens = list(dict.fromkeys(request.POST.getlist("seen")))
     if "everything" in request.POST:
         matches = matching_cards(request, actor).values_list("pk", "revision")
         tokens = [f"{pk}:{revision}" for pk, revision in matches[: decisions.MAX_BULK]]
@@ -143,7 +147,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     verb = action if action == "wake" else verdict.action
     bulk: dict[str, Any] = {"action": action, "verb": verb, "tokens": tokens}
     lacks_reason = verb == "reject" and verdict.reason == "other" and not verdict.note.strip()
-    if "confirmed" not in request.POST or lacks_reason:
+    if not (is_adopted or "confirmed" in request.POST) or lacks_reason:
         proposals = chosen.select_related("project", "target").order_by("pk")
         bulk["rows"] = [_to_confirm(actor, proposal, verdict) for proposal in proposals]
         error = "Say why they are rejected, in a note." if lacks_reason else ""

@@ -1,13 +1,14 @@
-"""Finds what a proposal resembles, and folds near-duplicates into one card."""
+"""Finds what a proposal resembles. Only one that adds nothing to another shares its card."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from django.db.models import F
 
 from governance.models import Proposal
+from governance.models.review import DISTILLED
 from governance.review.statements import Statement
-from memories import audit
 from memories.models import Memory, Project
 from memories.models.search import GLOBAL_SCOPE
 from memories.search import index, vectors
@@ -19,12 +20,18 @@ from mori.core.actors import Actor
 
 _CANDIDATES = 8
 LEAD_KIND = "lead"  # Leads have an index of their own, or they would crowd out proposals.
+_RELATIONS = ("contradicts", "repeats", "may conflict", "resembles", "similar")
+Row = TypeVar("Row", Memory, Proposal)
 
 
 @dataclass(frozen=True)
-class Relative:
-    memory: Memory
-    relation: str  # "repeats", "contradicts", "may conflict" or "similar".
+class Relative(Generic[Row]):
+    row: Row
+    relation: str  # One of `_RELATIONS`.
+
+    @property
+    def is_alike(self) -> bool:
+        return self.relation in ("repeats", "resembles")
 
 
 def neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) -> dict[int, float]:
@@ -34,21 +41,31 @@ def neighbours(kind: str, scopes: list[int], text: str, *, by_meaning: bool) -> 
     return {**{match.object_id: 0.0 for match in matches[:_CANDIDATES]}, **closeness}
 
 
-def related_canon(project_id: int | None, title: str, body: str) -> list[Relative]:
-    """Contradictions first. Embeds the text, so it is never called inside a write."""
+def _relation(ours: Statement, theirs: Statement, closeness: float) -> str:
+    if ours.repeats(theirs):
+        return "repeats"
+    if ours.contradicts(theirs, closeness):
+        return "contradicts"
+    if ours.resembles(theirs, closeness) or theirs.repeats(ours):
+        return "resembles"
+    if closeness >= 0.55 or ours.overlap(theirs) >= 0.3:
+        return "may conflict" if ours.may_conflict(theirs) else "similar"
+    return ""
+
+
+def _related(body: str, bodies: dict[Row, str], nearest: dict[int, float]) -> list[Relative[Row]]:
+    """Contradictions first, and then the closest."""
+    statement, rows = Statement(body), sorted(bodies, key=lambda row: (-nearest[row.pk], row.pk))
+    found = (Relative(r, _relation(statement, Statement(bodies[r]), nearest[r.pk])) for r in rows)
+    return sorted((r for r in found if r.relation), key=lambda r: _RELATIONS.index(r.relation))
+
+
+def related_canon(project_id: int | None, title: str, body: str) -> list[Relative[Memory]]:
+    """Embeds the text, so it is never called inside a write."""
     scopes = Project.objects.open_scopes_of(project_id)
     nearest = neighbours("memory", scopes, meaning(title, body), by_meaning=True)
-    statement, found = Statement(body), []
-    for memory in Memory.objects.canon().filter(pk__in=nearest).select_related("project"):
-        other, closeness = Statement(memory.body), nearest[memory.pk]
-        if statement.repeats(other):
-            found.append((1, -closeness, Relative(memory, "repeats")))
-        elif statement.contradicts(other, closeness):
-            found.append((0, -closeness, Relative(memory, "contradicts")))
-        elif closeness >= 0.55 or statement.overlap(other) >= 0.3:
-            relation = "may conflict" if statement.may_conflict(other) else "similar"
-            found.append((2, -closeness, Relative(memory, relation)))
-    return [relative for *_, relative in sorted(found, key=lambda entry: entry[:2])][:4]
+    canon = Memory.objects.canon().filter(pk__in=nearest).select_related("project")
+    return _related(body, {memory: memory.body for memory in canon}, nearest)[:4]
 
 
 def _can_group(proposal: Proposal) -> bool:
@@ -61,28 +78,29 @@ def _aim(proposal: Proposal) -> tuple[int | None, bool]:
     return None if proposal.is_new else proposal.target_id, proposal.makes_global
 
 
-def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]:
-    """The leads, and pending and rejected proposals, that say much the same; oldest first."""
+def related_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Relative[Proposal]]:
+    """Among the leads, and the pending and rejected proposals."""
     if not _can_group(proposal):
         return []
-    body = proposal.content.get("body", "")
-    scopes = [proposal.project_id or GLOBAL_SCOPE]
-    text = meaning(proposal.title, body)
+    scopes, text = [proposal.project_id or GLOBAL_SCOPE], meaning(proposal.title, proposal.body)
     nearest = neighbours("proposal", scopes, text, by_meaning=by_meaning)
     nearest |= neighbours(LEAD_KIND, scopes, text, by_meaning=by_meaning)
-    others = Proposal.objects.filter(pk__in=nearest).exclude(pk=proposal.pk).order_by("pk")
-    statement = Statement(body)
-    return [
-        other
-        for other in others
-        if _is_for_the_same_files(proposal, other)
-        and (
-            statement.resembles(
-                theirs := Statement(other.content.get("body", "")), nearest[other.pk]
-            )
-            or statement.repeats(theirs)
-        )
-    ]
+    others = Proposal.objects.filter(pk__in=nearest).exclude(pk=proposal.pk)
+    bodies = {other: other.body for other in others if _is_for_the_same_files(proposal, other)}
+    return _related(proposal.body, bodies, nearest)
+
+
+def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]:
+    """Those that seem to say the same; oldest first."""
+    related = related_proposals(proposal, by_meaning=by_meaning)
+    return sorted((each.row for each in related if each.is_alike), key=lambda other: other.pk)
+
+
+def adds_nothing(proposal: Proposal, other: Proposal) -> bool:
+    """A reason that its author wrote counts. One that was derived from the body is in the body."""
+    reason = "" if proposal.source in DISTILLED else proposal.content.get("description", "")
+    is_reason_known = reason in ("", other.content.get("description", ""))
+    return is_reason_known and Statement(proposal.body).repeats(Statement(other.body))
 
 
 def _is_for_the_same_files(one: Proposal, other: Proposal) -> bool:
@@ -92,10 +110,8 @@ def _is_for_the_same_files(one: Proposal, other: Proposal) -> bool:
 
 def join_group(proposal: Proposal, similar: list[Proposal]) -> None:
     for other in similar:
-        same_aim = _aim(other) == _aim(proposal)
-        lead = Statement((other.lead or other).content.get("body", ""))
-        agrees = not Statement(proposal.content.get("body", "")).may_conflict(lead)
-        if other.is_pending and other.pk < proposal.pk and same_aim and agrees:
+        is_a_peer = other.is_pending and other.pk < proposal.pk and _aim(other) == _aim(proposal)
+        if is_a_peer and adds_nothing(proposal, other.lead or other):
             lead_id = other.lead_id or other.pk
             Proposal.objects.filter(pk=proposal.pk).update(lead=lead_id)
             proposal.duplicates.pending().update(lead=lead_id)
@@ -104,10 +120,12 @@ def join_group(proposal: Proposal, similar: list[Proposal]) -> None:
 
 
 def regroup_without(proposal: Proposal) -> None:
-    """It has left the queue on its own, so the oldest of its pending duplicates leads."""
-    if heir := proposal.duplicates.pending().order_by("pk").first():
-        proposal.duplicates.pending().update(lead=heir)
-        Proposal.objects.filter(pk=heir.pk).update(lead=None, revision=F("revision") + 1)
+    """It has left the queue on its own, so its pending duplicates find their own groups."""
+    left = list(proposal.duplicates.pending().order_by("pk"))
+    proposal.duplicates.pending().update(lead=None, revision=F("revision") + 1)
+    for member in left[1:]:
+        heads = Proposal.objects.cards().filter(pk__in=[each.pk for each in left])
+        join_group(member, list(heads.order_by("pk")))
     if proposal.lead_id:
         Proposal.objects.filter(pk=proposal.lead_id).update(revision=F("revision") + 1)
         proposal.lead = None
@@ -118,7 +136,7 @@ def index_proposal(proposal: Proposal) -> None:
     unindex([proposal.pk])
     is_known = proposal.status in (Proposal.Status.PENDING, Proposal.Status.REJECTED)
     if _can_group(proposal) and (is_known or proposal.is_lead):
-        text = meaning(proposal.title, proposal.content.get("body", ""))
+        text = meaning(proposal.title, proposal.body)
         kind = LEAD_KIND if proposal.is_lead else "proposal"
         index.replace(kind, proposal.pk, proposal.project_id, [text], embed=True)
 
@@ -150,17 +168,7 @@ class ProposalSource(Source):
 
     def meaning_of(self, object_id: int) -> str:
         proposal = Proposal.objects.filter(pk=object_id).first()
-        return meaning(proposal.title, proposal.content.get("body", "")) if proposal else ""
-
-    def embedded(self, object_id: int) -> None:
-        # Only one that nobody has handled: a reviewer's split must not be undone.
-        untouched = Proposal.objects.pending().cards().filter(pk=object_id, revision=1)
-        proposal = untouched.first()
-        if proposal and (similar := similar_proposals(proposal, by_meaning=True)):
-            with audit.governed_write():
-                if untouched.exists():
-                    still = Proposal.objects.filter(pk__in=[other.pk for other in similar])
-                    join_group(proposal, list(still.order_by("pk")))
+        return meaning(proposal.title, proposal.body) if proposal else ""
 
 
 def move_proposals(source: Project, target: Project) -> None:

@@ -4,64 +4,57 @@ Each function here runs inside its caller's governed write.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import combinations, count
+from itertools import count
+from math import prod
 
 from governance.models import Proposal
-from governance.review import grouping
+from governance.review import grouping, recurrence
+from governance.review.tuning import THRESHOLD
 from memories import audit
 from memories.content import Evidence, pool_evidence
 from memories.models import Memory, Project
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit
 from mori.core.actors import Actor
-from mori_client.common.voices import Voice
 
 # A signal: a part is missing. Saying "always do that" twice does not say what "that" is.
 LEANS_ON_CONTEXT = "leans on its context"
 UNVERIFIED = "its quote has not been found"  # A signal too.
-_TEMPLATE_WORDS = 20  # Around a quote.
+_A_TEMPLATE = "It returns word for word, as a template does."
 
 
 def settle(actor: Actor, proposal: Proposal, similar: Sequence[Proposal]) -> None:
-    """It takes over the leads that say the same, and if it is one itself, may then be promoted."""
+    """It takes over the leads that add nothing to it. A lead that was said before is promoted."""
     alike = [other for other in similar if other.is_lead]
-    if proposal.is_lead and any(not other.is_lead for other in similar):
-        return  # A reviewer has, or has had, much the same in front of them.
-    if proposal.is_lead and LEANS_ON_CONTEXT in proposal.signals:
-        return
-    evidence = pool_evidence(proposal.evidence, *(other.evidence for other in alike))
-    if proposal.is_pending or recurs(evidence):
-        absorb(proposal, alike)
-        if proposal.is_lead:
-            promote(actor, proposal, _how_it_recurred(evidence))
+    if proposal.is_pending:
+        absorb(proposal, [lead for lead in alike if grouping.adds_nothing(lead, proposal)])
+    elif len(alike) == len(similar):  # Or a reviewer has, or has had, much the same before them.
+        _promote_if_it_recurs(actor, [proposal, *alike])
 
 
-def is_completed_by(lead: Proposal, later: Proposal) -> bool:
-    return lead.is_lead and LEANS_ON_CONTEXT in set(lead.signals) - set(later.signals)
+def _promote_if_it_recurs(actor: Actor, alike: Sequence[Proposal]) -> None:
+    """The best worded goes to the queue with all their quotes. An order that is only habitual
+    does not: together they must be worth as much as one proposal."""
+    heard = [lead for lead in alike if UNVERIFIED not in lead.signals]
+    heard = [lead for lead in heard if not recurrence.is_a_template(lead.evidence)]
+    whole = [lead for lead in heard if LEANS_ON_CONTEXT not in lead.signals]
+    evidence = pool_evidence(*(lead.evidence for lead in heard))
+    sayings = [lead.worth for lead in heard for _ in range(1 + recurrence.recurs(lead.evidence))]
+    is_worth_it = 1 - prod(1 - worth for worth in sayings) >= THRESHOLD
+    if whole and is_worth_it and recurrence.recurs(evidence):
+        best = max(whole, key=lambda lead: (lead.worth, lead.body))
+        absorb(best, [lead for lead in heard if lead != best and grouping.adds_nothing(lead, best)])
+        best.evidence = pool_evidence(best.evidence, evidence)
+        promote(actor, best, _how_it_recurred(evidence))
 
 
-def recurs(evidence: Sequence[Evidence]) -> bool:
-    """It came up in two places, and not merely because one is a copy of the other."""
-    heard = [item for item in evidence if item.get("link") and item.get("voice") != Voice.AGENT]
-    places: dict[str, list[Evidence]] = {}
-    for item in heard:
-        # A manual repeats itself from page to page, so all documents are one place.
-        is_written = item.get("voice") == Voice.DOCUMENT
-        places.setdefault("" if is_written else item["link"].partition("?")[0], []).append(item)
-    return any(
-        not any(_is_copy(one, other) for one in here for other in there)
-        for here, there in combinations(places.values(), 2)
-    )
-
-
-def _is_copy(one: Evidence, other: Evidence) -> bool:
-    """A forked session replays its parent's turns, and a saved prompt is sent again unchanged."""
-    ours, theirs = (set(item.get("context", "").split()) for item in (one, other))
-    is_long = len(ours - set(one["quote"].split())) > _TEMPLATE_WORDS
-    is_alike = len(ours & theirs) > 0.8 * len(ours | theirs)
-    is_template = is_long and is_alike and one.get("voice") == Voice.USER
-    is_replay = bool(one.get("at")) and one.get("at") == other.get("at")
-    return one["quote"] == other["quote"] and (is_replay or is_template)
+def demote_a_template(actor: Actor, proposal: Proposal) -> None:
+    """A dream took it for the user's own words, before it had come back."""
+    is_judged = proposal.source == "dream" and proposal.signals and not proposal.hand_picked
+    is_plain = proposal.is_pending and proposal.target is None
+    if is_judged and is_plain and recurrence.is_a_template(proposal.evidence):
+        grouping.regroup_without(proposal)
+        _move(actor, proposal, Proposal.Status.LEAD, "proposal.demote", _A_TEMPLATE)
 
 
 def _how_it_recurred(evidence: Sequence[Evidence]) -> str:
@@ -88,12 +81,17 @@ def drop(leads: Sequence[Proposal]) -> None:
 
 def promote(actor: Actor, lead: Proposal, why: str) -> None:
     lead.name = lead.content["name"] = free_name(lead.project, lead.name)
-    lead.status, lead.status_before, lead.remark = Proposal.Status.PENDING, lead.status, why
-    lead.revision += 1
-    lead.save()
-    grouping.index_proposal(lead)
-    detail = f"{lead.pk}: {why}"
-    audit.record(actor, "proposal.promote", lead.name, project_id=lead.project_id, detail=detail)
+    lead.status_before = lead.status
+    _move(actor, lead, Proposal.Status.PENDING, "proposal.promote", why)
+
+
+def _move(actor: Actor, proposal: Proposal, status: str, op: str, why: str) -> None:
+    proposal.status, proposal.remark = status, why
+    proposal.revision += 1
+    proposal.save()
+    grouping.index_proposal(proposal)
+    detail = f"{proposal.pk}: {why}"
+    audit.record(actor, op, proposal.name, project_id=proposal.project_id, detail=detail)
 
 
 def free_name(project: Project | None, wanted: str) -> str:
@@ -127,7 +125,7 @@ class LeadSource(grouping.ProposalSource):
                 lead.project.identity if lead.project else "",
                 lead.get_absolute_url(),
                 lead.created_at,
-                text=lead.content["body"],
+                text=lead.body,
             )
             for lead in leads.filter(pk__in=[match.object_id for match in matches])
         ]
@@ -139,8 +137,10 @@ class LeadSource(grouping.ProposalSource):
         """Now its meaning is known, and a lead in other words may turn out to be the same."""
         row = Proposal.objects.leads().filter(pk=object_id)
         lead = row.first()
-        if lead and (similar := grouping.similar_proposals(lead, by_meaning=True)):
+        similar = grouping.similar_proposals(lead, by_meaning=True) if lead else []
+        # Only earlier ones, or the outcome would depend on how many were embedded at a time.
+        if earlier := [other.pk for other in similar if other.pk < object_id]:
             with audit.governed_write():
-                still = Proposal.objects.filter(pk__in=[other.pk for other in similar])
+                still = Proposal.objects.filter(pk__in=earlier).order_by("pk")
                 if lead := row.first():
                     settle(Actor.console("dream"), lead, list(still))

@@ -13,8 +13,7 @@ from django.utils import timezone
 from governance.access.keys import sha256
 from governance.models import Flag, Proposal
 from governance.models.review import ASKED_FOR, DISTILLED
-from governance.review import effects, grouping, leads, repetitions
-from governance.review.statements import Statement
+from governance.review import effects, grouping, leads, recurrence, repetitions
 from memories import audit
 from memories.anatomy import failed_checks
 from memories.content import Content, Evidence, as_fields, clean_fields, pool_evidence
@@ -46,6 +45,7 @@ class Ask:
     signals: Sequence[str] = ()
     identity: str = ""  # What makes two of these the same, where that is not their words.
     may_leave: bool = True  # False if it was made from material that a model may not see.
+    bundle: str = ""
 
 
 @dataclass(frozen=True)
@@ -103,10 +103,8 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
     proposal = _draft(actor, ask)
     with audit.governed_write():
         similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
-        earlier = _repeated(proposal, similar, despite_rejection=ask.insisted)
-        if earlier and leads.is_completed_by(earlier, proposal):
-            similar = [earlier, *(other for other in similar if other != earlier)]
-        elif earlier:
+        earlier = _repeated(proposal, similar, ask)
+        if earlier:
             return add_evidence(actor=actor, proposal=earlier, evidence=proposal.evidence)
         if actor.key_id and proposal.is_pending:
             _replace_own_earlier(actor, proposal)
@@ -139,7 +137,7 @@ def is_known(actor: Actor, ask: Ask, *, unless: Sequence[Proposal] = ()) -> bool
     """Whether `propose` would find it proposed or rejected already. This writes nothing."""
     proposal = _draft(actor, ask)
     similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
-    return _repeated(proposal, similar, despite_rejection=ask.insisted) not in (None, *unless)
+    return _repeated(proposal, similar, ask) not in (None, *unless)
 
 
 def land_as_note(*, actor: Actor, proposal: Proposal) -> None:
@@ -200,6 +198,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
         signals=list(ask.signals),
         may_leave=bool(ask.project and ask.project.may_send(may_leave=ask.may_leave)),
         source=ask.source,
+        bundle=ask.bundle[:500],
         provenance=ask.provenance,
         proposed_by=actor.name,
         proposer_id=actor.user_id,
@@ -228,26 +227,34 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     return proposal
 
 
-def _repeated(
-    proposal: Proposal, similar: list[Proposal], *, despite_rejection: bool = False
-) -> Proposal | None:
+def _repeated(proposal: Proposal, similar: list[Proposal], ask: Ask) -> Proposal | None:
     """A lead does not stand in for a proposal: the proposal takes it over."""
     statuses = {Proposal.Status.PENDING, proposal.status}
-    if not despite_rejection:
+    if not ask.insisted:
         statuses.add(Proposal.Status.REJECTED)
     if proposal.is_lead:  # A failure that has been approved must not start again as a lead.
         statuses.add(Proposal.Status.APPROVED)
     known = Proposal.objects.filter(status__in=statuses)
-    if same := known.filter(fingerprint=proposal.fingerprint).first():
-        return same
-    statement = Statement(proposal.content.get("body", ""))
+    for same in known.filter(fingerprint=proposal.fingerprint).order_by("pk"):
+        # A fingerprint ignores case and stops, which tell `-d` from `-D`, and 1.5 from 1,5.
+        if ask.identity or _spelling(same.body) == _spelling(proposal.body):
+            return same
+    copies = Proposal.objects.leads().filter(fingerprint=proposal.fingerprint)
+    for lead in copies if proposal.signals else ():
+        if recurrence.is_a_template([*lead.evidence, *proposal.evidence]):
+            return lead
     for other in similar if proposal.source in DISTILLED else ():
         # In other words it joins a peer's group instead, where the reviewer sees both.
         is_peer = other.status == proposal.status
         can_stand_in = other.status in statuses and not is_peer
-        if can_stand_in and statement.repeats(Statement(other.content.get("body", ""))):
+        if can_stand_in and grouping.adds_nothing(proposal, other):
             return other
     return None
+
+
+def _spelling(body: str) -> list[str]:
+    words = (word.rstrip(".,;:!") for word in body.split())
+    return [word.casefold() if re.fullmatch(r"\w[\w'’]*", word) else word for word in words if word]
 
 
 def add_evidence(*, actor: Actor, proposal: Proposal, evidence: list[Evidence]) -> Proposal:
@@ -258,6 +265,7 @@ def add_evidence(*, actor: Actor, proposal: Proposal, evidence: list[Evidence]) 
         proposal.save(update_fields=["evidence", "repeats"])
     if proposal.is_lead:
         leads.settle(actor, proposal, [])
+    leads.demote_a_template(actor, proposal)
     return proposal
 
 

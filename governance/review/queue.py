@@ -37,6 +37,8 @@ def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
         cards = cards.filter(provenance__pack=pack)
     if document := parameter(request, "document"):
         cards = cards.filter(provenance__document=document)
+    if bundle := parameter(request, "bundle"):
+        cards = cards.filter(bundle=bundle)
     if words := parameter(request, "q"):
         cards = cards.filter(
             Q(title__icontains=words) | Q(content__body__icontains=words) | Q(proposed_by=words)
@@ -53,15 +55,27 @@ def matching_cards(request: HttpRequest, actor: Actor) -> ProposalQuerySet:
 
 def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     cards = matching_cards(request, actor).select_related("project").defer("evidence")
+    is_bundled = not any(parameter(request, n) for n in ("view", "q", "document", "bundle"))
+    matches, cards = cards, cards.at_the_desk() if is_bundled else cards
     page = Paginator(cards, PAGE_SIZE).get_page(parameter(request, "page"))
     shown = list(page)
     grouped = Proposal.objects.pending().filter(lead__in=[card.pk for card in shown])
     sizes = dict(grouped.values_list("lead").annotate(Count("pk")).order_by())
+    bundled = matches.exclude(bundle="") if is_bundled else matches.none()
+    counts = bundled.values_list("project", "bundle").annotate(Count("pk")).order_by()
+    sections = {(project, bundle): number for project, bundle, number in counts if number > 1}
     return {
+        "is_bundled": is_bundled,
+        "matching": page.paginator.count + sum(sections.values()) - len(sections),
         "title": "Proposals",
         "page": page,
         "cards": [
-            (card, sizes.get(card.pk, 0) + 1, caption_of(card, what_was_done(actor, card)))
+            (
+                card,
+                sizes.get(card.pk, 0) + 1,
+                caption_of(card, what_was_done(actor, card)),
+                sections.get((card.project_id, card.bundle)),
+            )
             for card in shown
         ],
         "last_bulk": request.session.get("last_bulk"),
@@ -69,7 +83,9 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
         "view": parameter(request, "view"),
         "orders": [(value, label) for value, (label, _) in ORDERS.items()],
         "projects": Project.objects.visible_to(actor),
-        "filtered": any(parameter(request, name) for name in ("q", "project", "pack", "document")),
+        "filtered": any(
+            parameter(request, name) for name in ("q", "project", "pack", "document", "bundle")
+        ),
         "reasons": Proposal.Reason.choices,
         "max_bulk": decisions.MAX_BULK,
     }

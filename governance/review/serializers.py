@@ -7,6 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from governance.models import Proposal
+from governance.models.review import Doubt
 from governance.review import decisions
 from governance.review.decisions import Seen
 from governance.review.plans import heir_of, plan_for
@@ -139,6 +140,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     evidence = typed(list[Evidence])
     provenance = typed(Provenance)
     checks = typed(list[str])
+    doubts = typed(dict[str, Doubt])
     created_at = Moment()
     proposed_at = Moment(source="created_at")
     snoozed = serializers.BooleanField(source="is_snoozed")
@@ -162,7 +164,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
             *("evidence", "checks", "confidence", "worth", "remark", "unmerged_branch"),
             *("revision", "duplicate_of", "existing_body", "target_version_id", "live_version"),
             *("decided_by", "note", "replaces_id", "chain", "proposer_changed", "is_cd_canary"),
-            "snoozed",
+            *("snoozed", "doubts", "bundle"),
         ]
 
     def get_scope(self, proposal: Proposal) -> str:

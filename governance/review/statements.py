@@ -5,13 +5,18 @@ from functools import cached_property
 from itertools import product
 
 from governance.review.claims import Claim
+from memories.search.tokens import terms_of
 
 SAME_MEANING = 0.8  # Cosine. Loose paraphrases fall below it, but so do different facts on a topic.
 _SAME_TOPIC = 0.5
-_MAX_SENTENCES = 12
+_MAX_SENTENCES, _LONGEST = 12, 4_000
 _ONE_POINT = 3  # Sentences. A longer memory says more than one new statement can retire.
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*(?:\n|[-*] )")
+_GIVES_UP = re.compile(
+    r"(?i)(?<!n't )(?<!not )(?<!never )\b(?:scrap|ditch|drop|abandon|forget|revert|rip out"
+    r"|get rid of|(?:mov|switch)\w* (?:away from|off))\w* ((?:\S+ ?){1,3})"
+)
 _QUESTION = re.compile(
     r"(?i)\?[\W_]*$|[¿？]|^\W*(?:(?:so|and|but|wait|hmm+|ok|btw)\W+)*"
     r"(?:(?:(?:why|how|what|where) )?"
@@ -27,13 +32,15 @@ def is_question(text: str) -> bool:
 
 class Statement:
     def __init__(self, text: str) -> None:
-        self.text = text[:4_000]
+        self.text = text
 
     @cached_property
     def claims(self) -> list[Claim]:
-        """One for each sentence, without its reason."""
-        claims = map(Claim.of, _SENTENCE_END.split(self.text)[:_MAX_SENTENCES])
-        return [claim for claim in claims if claim.terms]
+        return [claim for claim in self._sentences if claim.terms]
+
+    @cached_property
+    def _sentences(self) -> list[Claim]:
+        return list(map(Claim.of, _SENTENCE_END.split(self.text[:_LONGEST])[:_MAX_SENTENCES]))
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -53,15 +60,19 @@ class Statement:
         return len(self.terms & other.terms) / (len(self.terms | other.terms) or 1)
 
     def repeats(self, other: "Statement") -> bool:
-        """It claims nothing that `other` does not, though its reason may be worded otherwise."""
-        if self.text == other.text:
+        """It adds nothing to `other`, so nothing is lost if that one stands for both."""
+        if self.text.split() == other.text.split():
             return True
-        is_read_whole = len(_SENTENCE_END.split(self.text)) <= _MAX_SENTENCES
-        can_tell = is_read_whole and self.claims and not is_question(self.text)
-        return bool(can_tell) and all(any(map(c.is_same, other.claims)) for c in self.claims)
+        is_read_whole = len(self.text) <= _LONGEST and len(self._sentences) < _MAX_SENTENCES
+        if not (is_read_whole and self.claims) or is_question(self.text):
+            return False
+        unread = iter(other._sentences)  # Steps in another order are another procedure.
+        return all(
+            any(map(ours.adds_nothing_to, unread)) for ours in self._sentences if ours.wording
+        )
 
     def resembles(self, other: "Statement", closeness: float = 0) -> bool:
-        """Near enough for one decision to serve both."""
+        """Probably the same thing in other words. That is a guess, so it merges nothing."""
         if self.repeats(other) and other.repeats(self):
             return True
         near = self.overlap(other) >= 0.7 or closeness >= SAME_MEANING
@@ -73,7 +84,7 @@ class Statement:
         return any(
             (is_short or ours.overlap(theirs) >= 0.25) and ours.may_conflict(theirs)
             for ours, theirs in product(self.claims, other.claims)
-            if not any(map(ours.is_same, other.claims))
+            if not any(map(ours.adds_nothing_to, other.claims))
         )
 
     def contradicts(self, other: "Statement", closeness: float = 0) -> bool:
@@ -82,6 +93,33 @@ class Statement:
         if not on_topic or is_question(self.text) or len(other.claims) > _ONE_POINT:
             return False
         return any(ours.contradicts(theirs) for ours, theirs in product(self.claims, other.claims))
+
+    def casts_doubt_on(self, earlier: "Statement") -> bool:
+        """It may be a change of mind: enough to show the two side by side."""
+        if self.terms.isdisjoint(earlier.terms) or is_question(self.text) or self.repeats(earlier):
+            return False
+        chosen = earlier.terms - earlier.denied
+        names_it = (self.denied | self._given_up) & chosen & earlier.specifics
+        is_swapped = self.overlap(earlier) >= 0.5 and self._substitutes(earlier)
+        return bool(names_it) or is_swapped or self.is_at_odds_with(earlier)
+
+    def is_at_odds_with(self, other: "Statement") -> bool:
+        """On one subject, and probably not both true."""
+        if self.terms.isdisjoint(other.terms):
+            return False
+        is_near = self.overlap(other) >= 0.5 and self.may_conflict(other)
+        return is_near or self.contradicts(other) or other.contradicts(self)
+
+    def differs_from(self, other: "Statement") -> bool:
+        """It surely is no mere rewording: it disagrees, swaps a thing, or says that and more."""
+        extends = self.terms > other.terms or bool(self.specifics - other.terms)
+        is_swapped = self.overlap(other) >= 0.4 and self._substitutes(other)
+        is_varied = self.terms == other.terms and not self.repeats(other)
+        return extends or is_swapped or is_varied or self.may_conflict(other)
+
+    @cached_property
+    def _given_up(self) -> set[str]:
+        return set(terms_of(" ".join(_GIVES_UP.findall(self.text[:_LONGEST]))))
 
     def _substitutes(self, other: "Statement") -> bool:
         """One thing stands where the other has another: pnpm for Yarn, staging for production."""

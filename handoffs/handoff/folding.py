@@ -158,10 +158,10 @@ class Work(Standing):
 
     def _add_interjection(self, event: Event) -> None:
         """An answer to the agent's question, or an instruction given on refusing a call."""
-        for said in (passage for passage in event.passages if passage.voice == Voice.USER):
+        for said in event.passages:
             if said.about:
                 self._keep("decisions", [f"{one_line(said.about, 120)} {one_line(said.text, 120)}"])
-            else:
+            elif said.voice == Voice.USER:
                 self.request = requests.as_goal(said.text)
                 self._note_decisions(said.text)
 

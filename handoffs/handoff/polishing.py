@@ -5,7 +5,7 @@ import logging
 from django.db.models import Q
 from django.utils import timezone
 
-from dreaming.distillers.model import strict_object, strings
+from dreaming.distillers.prompting import strict_object, strings
 from dreaming.llm import gateway
 from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_object

@@ -151,7 +151,7 @@ def _read(
     text = data.pop("text")
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
-    if not uses_model:
+    if not project.allow_model:
         data.pop("instructions", None)  # Only a model reads them.
     place = {name: data.pop(name) for name in data.keys() & PLACE_FIELDS}
     if "branch" in place:

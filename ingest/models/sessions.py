@@ -114,8 +114,7 @@ class Event(models.Model):
     @cached_property
     def passages(self) -> list[Passage]:
         """Its text, split by who really said it."""
-        tool, failed = self.data.get("tool", ""), self.data.get("failed", False)
-        return passages(self.kind, self.text, tool=tool, failed=failed)
+        return passages(self.kind, self.text, self.data)
 
     @property
     def users_words(self) -> str:

@@ -139,4 +139,5 @@ class Project(models.Model):
             "ignore_paths": self.ignore_patterns,
             "redact": self.extra_patterns,
             "instructions": self.uses_model,
+            "models": self.allow_model,
         }

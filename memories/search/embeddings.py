@@ -15,7 +15,12 @@ from numpy.typing import NDArray
 MODEL = "Xenova/all-MiniLM-L6-v2"
 DIMENSIONS = 384
 _MOST_TOKENS = 512
+_TOKENS_OF_A_SENTENCE = 64
 _RETRY_SECONDS = 600
+_LAST, _MIDDLE = "last_hidden_state", "/encoder/layer.2/output/LayerNorm/Add_1_output_0"
+# Protocol buffers merge when they are joined, and this one is `graph { output { name } }`.
+_ALSO_THE_MIDDLE = bytes([0x3A, len(_MIDDLE) + 4, 0x62, len(_MIDDLE) + 2, 0x0A, len(_MIDDLE)])
+_ALSO_THE_MIDDLE += _MIDDLE.encode()
 Vectors = NDArray[np.float32]
 
 logger = logging.getLogger(__name__)
@@ -54,6 +59,10 @@ class Embedder:
         vectors = [self._model.embed(text[:1_500]) for text in texts]
         return np.array(vectors, dtype=np.float32).reshape(-1, DIMENSIONS)
 
+    def lower_half(self, text: str) -> Vectors:
+        """A vector for each of its first tokens, from the middle of the model."""
+        return self._model.run(text[:500], _MIDDLE, _TOKENS_OF_A_SENTENCE)  # type: ignore[no-any-return]
+
     def _load(self) -> None:
         try:
             self._model, self._error = _Model(), ""
@@ -74,15 +83,19 @@ class _Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        weights = _model_file("onnx/model_quantized.onnx")
+        weights = Path(_model_file("onnx/model_quantized.onnx")).read_bytes() + _ALSO_THE_MIDDLE
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
     def embed(self, text: str) -> Vectors:
         """The mean of its tokens' vectors, at unit length."""
-        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
-        given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, {"input_ids": ids, **given})[0][0].mean(0, np.float64)
+        mean = self.run(text, _LAST, _MOST_TOKENS).mean(0, np.float64)
         return np.float32(mean / np.linalg.norm(mean))  # type: ignore[return-value]
+
+    def run(self, text: str, output: str, most_tokens: int) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text).ids[:most_tokens]], dtype=np.int64)
+        given = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vectors: Vectors = self._session.run([output], {"input_ids": ids, **given})[0][0]
+        return vectors
 
 
 def _model_file(name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Max
 from numpy.typing import NDArray
@@ -18,9 +19,10 @@ Ids = NDArray[np.int64]
 _filling = threading.Lock()
 
 
-def fill_embeddings() -> None:
+def fill_embeddings(*, wait: bool = False) -> None:
+    """With `wait`, also for a thread that is at it already."""
     waiting = IndexedItem.objects.filter(awaits_embedding=True).order_by("id")
-    if not _filling.acquire(blocking=False):
+    if not (settings.MORI_EMBEDDINGS and _filling.acquire(blocking=wait)):
         return
     try:
         while (items := list(waiting[:32])) and embedder.is_ready(wait=5):

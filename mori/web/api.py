@@ -6,6 +6,7 @@ from django.db.models import Max, Prefetch
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from dreaming.reports import AgentUse
 from dreaming.status import dream_status
 from governance.access.keys import sha256
 from handoffs.handoff.actions import list_handoffs
@@ -66,6 +67,7 @@ class Status(Route):
                 set_aside=int,
                 last_run_at=(datetime, None),
                 last_error=str,
+                agents=[AgentUse],
             ),
             search=str,
             undelivered_handoffs=[shape("Undelivered", id=str, project=str, status=str)],

@@ -62,7 +62,7 @@ def overview(actor: Actor) -> dict[str, Any]:
     sources = recent.values("client", "harness").annotate(
         sessions=Count("pk"), captured=Sum("event_count"), latest=Max("received_at")
     )
-    waiting = Proposal.objects.filter(actor.reviews()).awake().cards()
+    waiting = Proposal.objects.filter(actor.reviews()).at_the_desk()
     problems = check_settings() if actor.can_administer else []
     return {
         "settings_problems": [each for each in problems if each.id == "mori.W005"],

@@ -99,7 +99,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         return {"actor": None}
 
     def review_count() -> int:
-        return Proposal.objects.filter(actor.reviews()).awake().cards().count()
+        return Proposal.objects.filter(actor.reviews()).at_the_desk().count()
 
     pages = {link: link.pages_for(actor) for links in SECTIONS.values() for link in links}
     current = _current(pages, request.path)

@@ -38,7 +38,7 @@ def project_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     words, projects = parameter(request, "q"), Project.objects.visible_to(actor)
     projects = projects.filter(Q(name__icontains=words) | Q(identity__icontains=words))
     shown = Paginator(projects, 50).get_page(parameter(request, "page"))
-    cards = Proposal.objects.filter(actor.reviews(), project__in=list(shown)).awake().cards()
+    cards = Proposal.objects.filter(actor.reviews(), project__in=list(shown)).at_the_desk()
     context = {
         "title": "Projects",
         "page": shown,
@@ -57,7 +57,7 @@ def project_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
     choose(request, project)
     canon = Memory.objects.visible_to(actor).canon().true_in(project).select_related("project")
     pinned = list(canon.filter(pinned=True))
-    cards = Proposal.objects.filter(actor.reviews(), project=project).awake().cards()
+    cards = Proposal.objects.filter(actor.reviews(), project=project).at_the_desk()
     handoffs = list_handoffs(actor, project.identity).filter(state__in=["open", "offered"])
     sessions = Session.objects.visible_to(actor).filter(project=project)
     brief = compose(actor, project.identity).text

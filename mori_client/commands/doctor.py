@@ -8,10 +8,11 @@ from dataclasses import asdict, dataclass
 from mori_client.commands.common import Commands, Options, add_command, ago, own_command, show
 from mori_client.common.errors import ClientError
 from mori_client.common.home import home_path, read_state
+from mori_client.common.shapes import Json
 from mori_client.common.text import count
 from mori_client.config import load_config
 from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import backlog, spool
+from mori_client.hooks import backlog, dreamer, spool
 from mori_client.hooks.drainer import flush
 from mori_client.hooks.trouble import home_trouble
 from mori_client.install import codex_trust
@@ -81,10 +82,36 @@ def _server() -> Iterator[Finding]:
         yield Finding("last dream", "problem", f"{summary}; {dream['last_error']}", fix)
     else:
         yield Finding("last dream", "ok", summary)
+    yield from _who_dreams(dream)
     yield Finding("search", "ok", status["search"])
     for handoff in status["undelivered_handoffs"]:
         detail = f"{handoff['id']} in {handoff['project']}: {handoff['status']}"
         yield Finding("handoff", "note", detail, f"mori handoff show {handoff['id']}")
+
+
+def _who_dreams(dream: Json) -> Iterator[Finding]:
+    chosen, today = dreamer.settings(), dreamer.state()
+    has_a_model = not dream["distiller"].startswith("local (")
+    if has_a_model or not chosen:
+        who = (
+            f"the server, with {dream['distiller']}" if has_a_model else "the server, with no model"
+        )
+        better = (
+            "" if has_a_model else f"your own agent finds more: {own_command()} install --dream"
+        )
+        yield Finding("who dreams", "ok", "; ".join(filter(None, [who, better])))
+        return
+    used = f"{today['calls']} of {count(chosen['calls_a_day'], 'call')}"
+    used += f" and {count(today['tokens'], 'token')}"
+    detail = f"{get_harness(chosen['agent']).title}, on this machine; today {used}"
+    if today.get("error"):
+        again = time.strftime("%H:%M", time.localtime(today["rests_until"]))
+        fix = (
+            f"it tries again after {again}, or on `mori dream`; after a day the server's judge does"
+        )
+        yield Finding("who dreams", "note", f"{detail}; {today['error']}", fix)
+    else:
+        yield Finding("who dreams", "ok", detail)
 
 
 def _project() -> Iterator[Finding]:

@@ -14,15 +14,16 @@ from pathlib import Path
 from mori_client.checkout import find_checkout, run_git
 from mori_client.commands import history
 from mori_client.common.errors import ClientError
-from mori_client.common.files import REMOVED, Skipped, check_file, safe_content
+from mori_client.common.files import AGENT_MEMORY, REMOVED, Skipped, check_file, safe_content
 from mori_client.common.shapes import Json
-from mori_client.workspace import Workspace
+from mori_client.workspace import CapturePolicy, Workspace
 
 MAX_FILES = 5_000
 _GIT_SECONDS = 60
 _AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
 _DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
+_NEXT_COMMIT, _FILES_OF_A_COMMIT = "\x01mori\x01", 20
 _COMMIT_FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
 
 
@@ -43,7 +44,9 @@ def files_in(source: str, workspace: Workspace) -> Iterator[Found]:
     if len(paths) > MAX_FILES:
         raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
     for path in sorted(paths, key=lambda path: path.suffix.lower() not in _DOCUMENTS):
-        yield read_file(path, path.relative_to(root).as_posix(), workspace)
+        is_a_note = path.match("projects/*/memory/*.md") and not (root / ".git").exists()
+        name = AGENT_MEMORY + path.name if is_a_note else path.relative_to(root).as_posix()
+        yield read_file(path, name, workspace)
 
 
 def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
@@ -80,6 +83,8 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
     top, root = _top_and_root(source, workspace)
     for file in ingested:
         path = root / file["path"]
+        if file["path"].startswith(AGENT_MEMORY):
+            continue
         if not path.is_relative_to(top) or (path.exists() and not path.is_symlink()):
             continue
         git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
@@ -122,17 +127,34 @@ def commits_in(workspace: Workspace, since: str) -> Found:
     elif not re.fullmatch(r"\d{4}-\d\d-\d\d\S*", since):
         raise ClientError(f"--since is 6h, 30d, 4w or a date; not {since!r}.")
     layout = "%x00".join(_COMMIT_FIELDS.values())
-    options = ("-z", "--reverse", "--no-merges", f"--since={since}", f"--format={layout}")
-    log = run_git(workspace.root, "log", *options, timeout=_GIT_SECONDS)
+    options = (
+        "-z",
+        "--reverse",
+        "--no-merges",
+        "--no-renames",
+        "--name-status",
+        f"--since={since}",
+    )
+    log = run_git(
+        workspace.root, "log", *options, f"--format={_NEXT_COMMIT}{layout}", timeout=_GIT_SECONDS
+    )
     if log is None:
         raise ClientError(f"{workspace.root} is not a git repository with commits.")
-    values, width = log.split("\0")[:-1], len(_COMMIT_FIELDS)
-    rows = (values[start : start + width] for start in range(0, len(values), width))
-    text = "\n".join(json.dumps(dict(zip(_COMMIT_FIELDS, row))) for row in rows)
+    policy = workspace.policy()
+    text = "\n".join(json.dumps(_commit(entry, policy)) for entry in log.split(_NEXT_COMMIT)[1:])
     name = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl"
     if not text:
         return Found(name, skipped="no commits in that time")
     return _made_safe(name, text.encode(), workspace)
+
+
+def _commit(entry: str, policy: CapturePolicy) -> Json:
+    """Its fields, and then a letter and a path for each file that it touched."""
+    values = entry.split("\0")
+    changes = values[len(_COMMIT_FIELDS) :]
+    kept = (path for how, path in zip(changes[::2], changes[1::2]) if how.strip() != "D")
+    files = [path for path in kept if not policy.ignores(path)]
+    return {**dict(zip(_COMMIT_FIELDS, values)), "files": files[:_FILES_OF_A_COMMIT]}
 
 
 def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:

@@ -24,6 +24,7 @@ from mori_client.common.errors import ClientError
 from mori_client.common.files import MAX_PROPOSALS
 from mori_client.common.shapes import Json
 from mori_client.common.text import count
+from mori_client.hooks.card_checks import check_cards
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 
@@ -75,11 +76,22 @@ def ingest(options: Options) -> int:
             reports.append(report)
     _progress(None)
     words = uploading.describe_all(reports)
+    if doubted := _check_cards(server, options, reports):
+        words += f"\n{count(doubted, 'card')} may not hold in this checkout; the desk says why."
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
     documents = [document for report in reports for document in report["documents"]]
     read_any = any(d["sections"] or d.get("known") or d.get("removed") for d in documents)
     read_any = read_any or any(report["proposals"] for report in reports)
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
+
+
+def _check_cards(server: Server, options: Options, reports: list[Json]) -> int:
+    if options.preview or options.dry_run or not any(report["proposals"] for report in reports):
+        return 0
+    folders = (path if os.path.isdir(path) else os.path.dirname(path) for path in options.paths)
+    places = (Workspace(os.path.abspath(folder)) for folder in (".", *folders))
+    here = next((place for place in places if place.checkout), None)
+    return check_cards(server, here, seconds=20, project=options.project or "") if here else 0
 
 
 def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iterable[Found]]:

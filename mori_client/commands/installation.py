@@ -4,11 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
+from mori_client.commands import own_agent
 from mori_client.commands.common import Commands, Options, add_command, confirm, own_command
 from mori_client.common.errors import ClientError
 from mori_client.config import load_config, update_config
 from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import agent_memory
+from mori_client.hooks import agent_memory, dreamer
 from mori_client.hooks.drainer import stop_drainer
 from mori_client.install import codex_trust
 from mori_client.install.bundle import install_copy
@@ -34,6 +35,7 @@ def register(commands: Commands) -> None:
                 action=argparse.BooleanOptionalAction,
                 help="propose what Claude Code and Codex note for themselves (default: ask once)",
             )
+            own_agent.add_arguments(parser)
 
 
 def install(options: Options) -> int:
@@ -54,6 +56,7 @@ def install(options: Options) -> int:
             failures += 1
     if failures < len(wirings):
         _ask_about_agent_memory(options, {wiring.harness.name for wiring in wirings})
+        own_agent.settle(options, [wiring.harness.name for wiring in wirings])
         print(f"Start an agent in a repository. To check the wiring: {own_command()} doctor")
     return 1 if failures else 0
 
@@ -148,6 +151,8 @@ def uninstall(options: Options) -> int:
     remove_skill_files(
         still_wanted={path for w in remaining for path in skill_files(w.harness, w.folder, skills)}
     )
+    if (dreams := dreamer.settings()) and (dreams["agent"] in names or not installed):
+        own_agent.turn_off()
     if not installed:
         stop_drainer()
     if not names:

@@ -12,7 +12,10 @@ from mori_client.commands.common import (
 )
 from mori_client.common.errors import ClientError
 from mori_client.common.redaction import redact
+from mori_client.common.shapes import Json
 from mori_client.common.text import clean, count
+from mori_client.hooks import dreamer
+from mori_client.hooks.card_checks import check_cards
 from mori_client.hooks.whereabouts import workspace_of_the_shell
 from mori_client.transport import Server
 
@@ -94,6 +97,13 @@ def remember(options: Options) -> None:
     show(options, answer, answer["detail"] + link)
 
 
+def _use_of(agent: Json) -> str:
+    used = f"{agent['calls']} of {count(agent['calls_a_day'], 'call')}"
+    used += f" and {count(agent['tokens'], 'token')}"
+    waiting = f"{count(agent['waiting'], 'session')} waiting"
+    return f"{agent['agent']}: today {used}; {waiting}. {agent['trouble']}".strip()
+
+
 def dream(options: Options) -> int:
     """Distil what has been captured into proposals, and wait for the result."""
     server = up_to_date_server(timeout=1_800)
@@ -101,6 +111,7 @@ def dream(options: Options) -> int:
         status = server.get("/api/status")["dream"]
         lines = [
             f"Distiller: {status['distiller']}",
+            *map(_use_of, status.get("agents", [])),
             f"Last run: {ago(status['last_run_at'])}",
             f"Waiting: {count(status['backlog'], 'session')}; set aside: {status['set_aside']}",
             *([f"Last error: {status['last_error']}"] if status["last_error"] else []),
@@ -113,11 +124,18 @@ def dream(options: Options) -> int:
         raise ClientError(f"{flag} changes what is stored, so it cannot be a dry run.")
     again = {"again": options.again, "project": workspace_of_the_shell().project}
     again["consolidate"] = consolidate
+    if options.again and dreamer.settings():  # First, so that its agent has those sessions too.
+        server.post("/api/dream/run", None, again=again.pop("again"), project=again["project"])
+    own = dreamer.dream_now(server) if not options.dry_run else {"proposals": [], "errors": []}
     answer = server.post("/api/dream/run", None, wait=1, dry_run=options.dry_run, **again)
+    answer |= {name: [*own[name], *answer[name]] for name in own}
+    answer["memories"] += len(own["proposals"])
+    if not options.dry_run:
+        check_cards(server, workspace_of_the_shell(), seconds=5)
     lines = [f"{item['project']}: {item['title']}" for item in answer["proposals"]]
     lines += [f"Failed: {error}" for error in answer["errors"]]
     if consolidate:
-        lines.append(f"Merged: {answer['merged']}. Withdrawn: {answer['withdrawn']}.")
+        lines.append(f"Merged: {answer['merged']}. Put in doubt: {answer.get('doubted', 0)}.")
     made = count(answer["memories"], "new proposal")
     lines.append(
         f"Would make {made}." if options.dry_run else f"{made}. All wait at {server.url}/review"

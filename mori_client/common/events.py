@@ -44,7 +44,7 @@ _STRINGS = {
     "recalled_for": 20,
 }
 _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
-_LISTS = ("files", "plan", "uncommitted", "unmerged", "recalled", "called_for")
+_LISTS = ("files", "plan", "uncommitted", "unmerged", "rewound", "recalled", "called_for")
 _harmless: set[str] = set()
 
 
@@ -80,6 +80,12 @@ def _scrub_field(value: str, limit: int, extra_patterns: Sequence[str]) -> str:
 def event_id(session_id: str, call: str) -> str:
     """A tool call keeps its id, so that two sets of hooks in one host store it once."""
     return fingerprint(session_id) + fingerprint(call) if call else os.urandom(16).hex()
+
+
+def prompt_mark(text: str) -> str:
+    """Names a redacted prompt without repeating it. In groups, or it would be taken for a key."""
+    mark = fingerprint(" ".join(text.split()))
+    return f"{mark[:6]} {mark[6:12]}"
 
 
 def timestamp() -> str:

@@ -11,7 +11,8 @@ from mori_client.common.shapes import Json
 from mori_client.common.text import clean, decode, with_plain_spaces
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
-MAX_PROPOSALS = 25  # From the ordinary documents of one ingestion, unless it asks otherwise.
+AGENT_MEMORY = ".claude/memory/"  # Stands for the folder in which Claude Code keeps its notes.
+MAX_PROPOSALS = 10  # From the ordinary documents of one ingestion, unless it asks otherwise.
 NO_TEXT = "no text"
 REMOVED = "removed"  # The note, and the format, of a file that has gone.
 _SIGNATURES = {

@@ -8,13 +8,17 @@ _FENCE = re.compile(r'\s*(```|~~~|""")')
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+\S")
 _OUTPUT = re.compile(
     r"""\s*(?:
-      [>$❯➜⎿⏺│┃|╭╰┌└├✓✔✗✘×](?:\s|$) | [=─━-]{3} | @@\s | diff\ --git | [{}\]]
+      [>$❯➜⎿⏺●✻│┃|╭╰┌└├✓✔✗✘×⨯◇◆](?:\s|$) | [▀-▟] | [=─━-]{3} | @@\s | diff\ --git | [{}\]]
     | \[?\d{4}[-/]\d\d[-/]\d\d[T\ ]\d\d: | \[?\d\d:\d\d:\d\d
     | [A-Z][a-z]{2}\ +\d+\ \d\d:\d\d | at\ \S+.{0,200}:\d+\)?$ | File\ " | Traceback\ \( | E\ {3}
     | [\w./-]{1,200}\.\w{1,5}(?::\d+:|\(\d+,\d+\)) | \d+\ +[+|│-](?!\ [a-zA-Z]) | \d+:\d+\ {2}
     | [\w.]{0,80}(?:Error|Exception|\wWarning)(?:\ ?\[\w+\])?: | Uncaught | Caused\ by:
     | (?:error|fatal|panic|remote)(?:\[\w+\])?: | npm\ (?:ERR|WARN|warn|error)
-    | \[?(?:FAIL|FAILED|PASS|DEBUG|INFO|TRACE)\b | \[(?:ERROR|WARN)
+    | \[?(?:FAIL|FAILED|PASS|DEBUG|INFO|TRACE)\b | \[(?:ERROR|WARN) | .{0,200}\(ctrl\+\w\ to\ \w+\)
+    | \\\ No\ newline | On\ branch\ \S+$ | Your\ branch\ (?:is|and)\ .{0,30}' | nothing\ to\ commit
+    | (?:Already\ on|Switched\ to\ (?:a\ new\ )?branch)\ ' | Already\ up\ to\ date\.$ | \(use\ "git
+    | Changes\ (?:not\ staged\ for\ commit|to\ be\ committed): | \d+\ files?\ changed,\ \d
+    | (?:GET|POST|PUT|PATCH|DELETE)\ /\S*\ \d{3}\b | \w+:\ (?:'.*'|".*"|[\d.]+|true|false|null),$
     )""",
     re.VERBOSE,
 )
@@ -52,6 +56,8 @@ _CLOSING_ORDER = re.compile(
     r"(?:Always|Never|Remember|Don['’]t|Do not|Also|Now|Can you|Fix(?! in )|Investigate|Debug"
     r"|Explain|Find|Help|Look|Address|Resolve|Figure out)\b,? .{1,280}$"
 )
+_ASKS = re.compile(r"(?i)(?:(?:can|could|why|what|how|please)\b[\w ,'’-]{5,200}[?:.] +)+")
+_SCREEN = re.compile(r"(?m)^\s*[⏺⎿●✻▀-▟]")  # An agent's. What it says goes on, indented.
 _TO_REMEMBER = re.compile(r"(?i)\s*(?:please )?remember(?: that\b| this:|:).*\n?")
 
 
@@ -105,10 +111,17 @@ def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
         ):
             in_paste = True
             yield from _lines(block, in_paste=True)
+        elif _SCREEN.search(previous) and _is_indented(block):
+            in_paste = True
+            yield block, True
         else:
             closes = not (following or is_introduced) and _CLOSING_ORDER.match(block.strip())
             in_paste = in_paste and not (closes or _sounds_typed(block))
             yield from _lines(block, in_paste=in_paste, is_last=not following)
+
+
+def _is_indented(block: str) -> bool:
+    return all(line.startswith("  ") for line in block.splitlines() if line.strip())
 
 
 def _is_review(block: str) -> bool:
@@ -137,6 +150,9 @@ def _lines(block: str, *, in_paste: bool, is_last: bool = False) -> Iterator[tup
     weak = sum(bool(_ALERT.match(line)) for line in written) if len(written) > 1 else 0
     mostly_machine = (strong > 0 or weak > 1) and (strong + weak) * 2 >= len(written)
     for number, line in enumerate(lines):
+        if not (number or in_paste) and _is_machine_line(line) and (asking := _ASKS.match(line)):
+            yield asking[0], False  # And then a log, on the same line.
+            line = line[asking.end() :]
         is_edge = number in (0, len(written) - 1) and (len(written) > 1 or not in_paste)
         closes = is_last and number > 0 and _CLOSING_ORDER.match(line.rstrip())
         frames_it = is_edge and (closes or _sounds_typed(line) or line.rstrip().endswith(":"))

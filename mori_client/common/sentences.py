@@ -14,17 +14,31 @@ MAX_SENTENCES = 5_000
 # After a full stop, at a blank line, around a heading or a comment, before a list's item, and
 # before what `mori sync` adds to a body.
 _BREAK = (
-    r"(?m)(?<=[.!?:…])[*_]*\s+|\n[ \t]*\n|^#+ .*|^<!--.*|^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+"
+    r"(?m)(?<=[.!?:…])[*_]*\s+|\n[ \t]*\n|^<!--.*|^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+"
     r"| Why: | \(only in "
+)
+_HEADING = r"(?m)^#+ +(.*)"
+# A list of what not to do says the opposite of its items.
+_FORBIDDEN = (
+    r"(?im)^(?=#|.{0,200}:[*_ ]*$)(?=.{0,200}?\b(?:never|not|don't|avoid|bad|wrong)\b)(.*\n\n?)"
+    r"((?:(?:[ \t]|[-*+] |\d+[.)] ).*\n?)+)"
 )
 _WORD = r"[^\W_]+|[<>=!|&+]"
 
 
 def sentence_marks(text: str) -> list[str]:
-    """A fingerprint of each sentence, whatever its wrapping, emphasis and letter case."""
-    pieces = re.split(_BREAK, text.replace("\r\n", "\n"))
-    sentences = (" ".join(re.findall(_WORD, piece.casefold())) for piece in pieces)
-    return [fingerprint(sentence) for sentence in dict.fromkeys(sentences) if sentence]
+    """A fingerprint of each sentence, whatever its wrapping, emphasis and letter case.
+
+    One in a list of what not to do has a "!" before it.
+    """
+    stretches = re.split(_FORBIDDEN, text.replace("\r\n", "\n"))
+    marks = (
+        "!" * (place % 3 == 2) + fingerprint(sentence)
+        for place, stretch in enumerate(stretches)
+        for piece in re.split(_BREAK, re.sub(_HEADING, r"\n\1\n", stretch))
+        if (sentence := " ".join(re.findall(_WORD, piece.casefold())))
+    )
+    return list(dict.fromkeys(marks))
 
 
 def is_said(body: str, marks: Container[str]) -> bool:

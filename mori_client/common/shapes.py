@@ -30,6 +30,7 @@ class EventData(TypedDict, total=False):
     plan: list[str]
     uncommitted: list[str]
     unmerged: list[str]
+    rewound: list[str]  # Earlier prompts that the user took back, each as its `prompt_mark`.
     # The receipt of what this event recalled.
     recalled: list[str]  # Each is `id:version`.
     recalled_for: str  # A prompt, failure, subagent or file.
@@ -96,3 +97,4 @@ class ProjectPolicy(TypedDict, total=False):
     ignore_paths: list[str]
     redact: list[str]
     instructions: bool
+    models: bool

@@ -6,21 +6,25 @@ did type as a tool's output. `passages` is the one place that tells these apart.
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from mori_client.common.answers import answers_in
 from mori_client.common.older_python import StrEnum
 from mori_client.common.pastes import split_pasted
 from mori_client.common.private import PLACEHOLDER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_client.common.shapes import EventData
 
 
 class Voice(StrEnum):
     """The values are those of a quote's `voice` in the API."""
 
     USER = "prompt"
-    AGENT = "reply"
+    AGENT = "reply"  # Also a plan or an option that it wrote, and a prompt that a program made.
     TOOL = "tool"  # Also a log, code or a bot's review that the user pasted.
     HARNESS = "harness"
     DOCUMENT = "document"
@@ -46,6 +50,20 @@ _HARNESS_OPENINGS = (
     "Operation stopped by hook:",
     "The user wants to clarify these questions.",
 )
+# Another agent or a program has written all of a turn that is like this.
+_FROM_A_PEER = re.compile(
+    r"\s*(?:Another Claude session|A peer session|The coordinator|(?:The )?\S+ plugin)"
+    r" sent a message"
+)
+_CASTS_A_ROLE = re.compile(
+    r"\W{0,20}(?:You are (?:an?|the|\w+ing an?|(?:acting|running|working) (?:as|in|inside)) "
+    r"|Your (?:role|job) is )"
+)
+_FOR_A_PARSER = re.compile(
+    r"(?i)\b(?:respond|reply|answer|return|output)\b[^.\n]{0,40}"
+    r"(?:\bonly\b[^.\n]{0,30}\bjson|\bjson\b[^.\n]{0,20}\bonly)\b"
+)
+_SHORTEST_TEMPLATE = 400  # Characters.
 _HARNESS_LINE = re.compile(
     r"(?m)^(?:\[Request interrupted[^\]\n]*\]|\[Image[^\]\n]*\]|\[SYSTEM NOTIFICATION.*"
     r"|Full transcript available at: .*|Read the output file to retrieve the result: .*"
@@ -70,7 +88,7 @@ _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{2,40})(?:\s[^<>]{0,500})?>")
 _HARNESS_TAG = re.compile(
     r"(?i)task-notification|system[-_](?:reminder|notification)|skill(?:-context)?|ide_\w+"
     r"|(?:local-)?command-[\w-]+|bash-\w+|environment_(?:context|details)|user_instructions"
-    r"|turn_aborted|(?:teammate|cross-session)-message|subagent_\w+|state_snapshot|hook_\w+"
+    r"|turn_aborted|(?:teammate|cross-session|agent)-message|subagent_\w+|state_snapshot|hook_\w+"
     r"|user-prompt-submit-hook|attached_files|additional_data|user_shell_command|current_datetime"
     r"|session_context"
 )
@@ -93,18 +111,15 @@ _REFUSAL = re.compile(
     r"(?:.{0,250}?(?:[Tt]he user said|following feedback|User feedback):)?"
 )
 _REFUSAL_FOOTER = "\n\nNote: The user's next message"
-_QUESTION_TOOLS = ("askuserquestion", "askuser", "requestuserinput", "question", "askquestion")
-_ANSWER = re.compile(
-    r'(?s)"(?!, ")((?:(?!"="|", ").){1,2000}?)"="(.*?)"(?=, "|\.\s|\.?\s*$| selected| user)'
-)
 
 
-def passages(kind: str, text: str, *, tool: str = "", failed: bool = False) -> list[Passage]:
+def passages(kind: str, text: str, call: EventData | None = None) -> list[Passage]:
     """The text of one event, or of one turn in a transcript, split by who said it."""
+    found: Iterable[Passage]
     if kind == "prompt":
-        found: Iterable[Passage] = _in_prompt(text)
+        found = [Passage(Voice.AGENT, text)] if _is_from_a_program(text) else _in_prompt(text)
     elif kind == "tool":
-        found = _in_tool_result(text, tool, failed)
+        found = _in_tool_result(text, call or {})
     else:
         found = [Passage(Voice.AGENT if kind == "reply" else Voice.HARNESS, text)]
     return [Passage(p.voice, p.text.strip(), p.about) for p in found if p.text.strip()]
@@ -114,6 +129,12 @@ def users_words(said: Iterable[Passage]) -> str:
     """What the person typed, with the slash command or the question that it belongs to."""
     typed = (f"{p.about} {p.text}".strip() for p in said if p.voice == Voice.USER)
     return "\n\n".join(text for text in typed if text != PLACEHOLDER)
+
+
+def _is_from_a_program(text: str) -> bool:
+    """People seldom cast a role at length, or ask for an answer that only a parser would want."""
+    is_shaped = _CASTS_A_ROLE.match(text) or _FOR_A_PARSER.search(text[-300:])
+    return bool(_FROM_A_PEER.match(text) or (is_shaped and len(text) >= _SHORTEST_TEMPLATE))
 
 
 def _in_prompt(text: str) -> Iterator[Passage]:
@@ -198,33 +219,18 @@ def _typed(text: str, about: str = "") -> Iterator[Passage]:
         about = about if pasted else ""
 
 
-def _in_tool_result(text: str, tool: str, failed: bool) -> Iterator[Passage]:
+def _in_tool_result(text: str, call: EventData) -> Iterator[Passage]:
     """Only a call that failed, or one that asks the user, can speak for them: a file cannot."""
-    if failed and (refusal := _REFUSAL.match(text.removeprefix("Error: "))):
+    if call.get("failed") and (refusal := _REFUSAL.match(text.removeprefix("Error: "))):
         instruction = refusal.string[refusal.end() :] if refusal[0].endswith(":") else ""
         yield Passage(Voice.HARNESS, refusal[0])
         yield from _in_prompt(instruction.partition(_REFUSAL_FOOTER)[0].lstrip(" "))
-    elif re.sub("[^a-z]", "", tool.lower()) in _QUESTION_TOOLS and (answers := _answers(text)):
-        for question, answer in answers:
-            yield from _typed(answer, question)
+    elif answers := answers_in(call.get("tool", ""), call.get("input", ""), text):
+        for answer in answers:
+            picked = [Passage(Voice.AGENT, answer.text, answer.question)]
+            yield from picked if answer.is_picked else _typed(answer.text, answer.question)
     else:
         yield Passage(Voice.TOOL, text)
-
-
-def _answers(text: str) -> list[tuple[str, str]]:
-    """A transcript has `"question"="answer"`; a hook, and Codex, have a JSON object."""
-    if not (start := re.search(r'"answers":\s*(?=\{)', text)):
-        return _ANSWER.findall(text[:20_000])
-    try:
-        given = json.JSONDecoder().raw_decode(text, start.end())[0]
-    except (ValueError, RecursionError):
-        return []
-    return [(question, _as_text(answer)) for question, answer in given.items()]
-
-
-def _as_text(answer: object) -> str:
-    answer = answer.get("answers", "") if isinstance(answer, dict) else answer
-    return "\n".join(map(str, answer)) if isinstance(answer, list) else str(answer)
 
 
 def request_in(prompt: str) -> str:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from mori_client.common.shapes import HookEvent, Json
 
 ADAPTERS: dict[str, type[Harness]] = {}
-MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while the server runs an agent as its model.
+AGENTS = ("claude-code", "codex", "gemini-cli")  # Those that `headless` can run as a model.
+MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while it does.
 FOLDER_VARIABLE = "MORI_FOLDER"  # Tells the MCP bridge where the work is.
 RESERVED_VARIABLE = "MORI_RESERVED_ARGUMENT"  # And a name that its host cannot take.
 
@@ -63,6 +64,7 @@ class Harness:
     instruction_files: tuple[tuple[str, ...], ...] = ()
     instructions_upward = True  # From each folder up to the repository's root, not just its own.
     instructions_limit = 200_000
+    loads_for_files = False  # Those beside a file, and the rules for its path, once it is read.
     follows_imports = False  # A line such as `@docs/style.md`.
 
     # Wiring. Paths are relative to `folder_path`, which `folder_variable` can move.
@@ -175,6 +177,10 @@ class Harness:
 
     def unreported(self, local: Json) -> list[HookEvent]:
         """Asked later, at a turn's end, for the events of that turn which fire no hook."""
+        return []
+
+    def rewound(self, local: Json) -> list[str]:
+        """Asked later, at a turn's end, for the prompts that the user has taken back."""
         return []
 
     def render(self, name: str, text: str, warning: str) -> str:

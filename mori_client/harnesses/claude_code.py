@@ -21,7 +21,7 @@ class ClaudeCode(Harness):
         ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),
         ("AGENTS.md",),
     )
-    follows_imports = True
+    follows_imports = loads_for_files = True
 
     program = "claude"
     folder_path = "~/.claude"
@@ -70,11 +70,20 @@ class ClaudeCode(Harness):
                 break
             for block in objects(as_object(record.get("message")).get("content")):
                 text, call = text_of(block.get("content")), text_of(block.get("tool_use_id"))
-                if users_words(passages("tool", text, failed=bool(block.get("is_error")))):
+                if users_words(passages("tool", text, {"failed": bool(block.get("is_error"))})):
                     refusals.insert(
                         0, {"kind": "tool", "text": text, "failed": True, "call": call, "at": at}
                     )
         return refusals
+
+    def rewound(self, local: Json) -> list[str]:
+        from mori_client.harnesses import rewinds
+        from mori_client.harnesses.transcripts import records_backwards
+
+        records = list(records_backwards(local["transcript"], '"user"'))[::-1]
+        gone, prompts = rewinds.rewound(records), list(map(rewinds.prompt_in, records))
+        standing = {prompt for place, prompt in enumerate(prompts) if place not in gone}
+        return [prompt for prompt in prompts if prompt and prompt not in standing]
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"type": "stdio", **super().mcp_entry(command)}

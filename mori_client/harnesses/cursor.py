@@ -27,7 +27,7 @@ class Cursor(Harness):
     recall_at = ("postToolUse",)
     recalls_at_failure = False  # Its docs give that event no output.
     output_key = "additional_context"
-    instruction_files = (("AGENTS.md",),)
+    instruction_files = (("AGENTS.md", ".cursor/rules/"),)
 
     program = "cursor-agent"
     folder_path = "~/.cursor"

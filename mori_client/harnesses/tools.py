@@ -66,6 +66,10 @@ def tool_event(
     elif command and not files:
         event |= {"input": command, "shell": True}
         files = _files_named_in(command)
+    elif options := [o for q in objects(given.get("questions")) for o in objects(q.get("options"))]:
+        # Their labels tell a picked answer from a typed one, so descriptions must not cut them off.
+        labels = [{"label": option.get("label")} for option in options]
+        event["input"] = json.dumps({"options": labels}, ensure_ascii=False)
     else:
         event["input"] = json.dumps(given, ensure_ascii=False) if given else ""
         event["edited"] = bool(files) and any(word in tool.lower() for word in _EDITING_WORDS)

@@ -10,7 +10,6 @@ from mori_client.common.home import failed_writes
 from mori_client.config import credentials
 from mori_client.hooks import spool
 from mori_client.hooks.calls import distinct_call
-from mori_client.processes import client_command, spawn_detached, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -115,9 +114,3 @@ def _paths_with_spaces(command: str) -> list[str]:
         found += [word for word in "".join(parts).translate(_WORD_BREAKS).split() if "\0" in word]
     paths = (word.translate(_UNESCAPED) for word in found)
     return [path for path in paths if " " in path and len(path) < 400]
-
-
-def wake_drainer() -> None:
-    if not failed_writes and (lock := try_lock("drainer.lock")) is not None:
-        os.close(lock)
-        spawn_detached(client_command("drain"))

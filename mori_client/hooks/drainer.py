@@ -11,12 +11,12 @@ from mori_client.common.home import home_path, remove, write_state
 from mori_client.hooks import spool
 from mori_client.hooks.canon import refresh_canon, wanted_refreshes
 from mori_client.hooks.sending import recall_backlog, send_spool
+from mori_client.hooks.waking import DRAINER_LOCK, DREAMER_LOCK, STOP_FILE, should_stop
 from mori_client.processes import try_lock
 from mori_client.transport import Server, ServerError
 
 IDLE_SECONDS = 3
 GIVE_UP_SECONDS = 120  # The next hook starts another drainer.
-STOP_FILE = "drainer.stop"
 
 
 def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float = 2) -> int:
@@ -40,7 +40,7 @@ def _refresh_canon(server: Server | None = None) -> None:
 
 
 def drain() -> None:
-    while (lock := try_lock("drainer.lock")) is not None:
+    while (lock := try_lock(DRAINER_LOCK)) is not None:
         try:
             emptied = _drain_until_idle()
         finally:
@@ -77,19 +77,21 @@ def _wait(seconds: float) -> bool:
     """Sleep; False if asked to stop, or if Mori's folder has been removed."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
-        if os.path.exists(home_path(STOP_FILE)) or not os.path.exists(home_path("drainer.lock")):
+        if should_stop(DRAINER_LOCK):
             return False
         time.sleep(0.1)
     return True
 
 
 def stop_drainer() -> None:
+    """And the dreamer."""
     write_state({}, STOP_FILE)
     try:
         deadline = time.monotonic() + 20
-        while (lock := try_lock("drainer.lock")) is None and time.monotonic() < deadline:
-            time.sleep(0.05)
-        if lock is not None:
-            os.close(lock)
+        for name in (DRAINER_LOCK, DREAMER_LOCK):
+            while (lock := try_lock(name)) is None and time.monotonic() < deadline:
+                time.sleep(0.05)
+            if lock is not None:
+                os.close(lock)
     finally:
         remove(home_path(STOP_FILE))

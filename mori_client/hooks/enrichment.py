@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import cast
 
 from mori_client.checkout import run_git
-from mori_client.common.events import LIST_LIMIT, MAX_BATCH, event_id, scrub_event
+from mori_client.common.events import LIST_LIMIT, MAX_BATCH, event_id, prompt_mark, scrub_event
 from mori_client.common.shapes import Json, SentEvent
 from mori_client.harnesses import NAMES, get_harness
 from mori_client.harnesses.base import Harness
@@ -44,6 +44,7 @@ def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
     if "turn_began" in local:
         with suppress(Exception):  # A transcript that cannot be read must not cost it the rest.
             _insert_unreported(events, event, local)
+            _add_rewound(event, local)
     if event.get("shell") and "failed" not in event:
         known = _harness_of(event).command_failed(local)
         event["failed"] = looks_failed(event["text"]) if known is None else known
@@ -81,6 +82,12 @@ def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) 
         identity = {"id": event_id(ending["session_id"], call), "kind": event["kind"]}
         whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
         events.insert(position, cast(SentEvent, whole))
+
+
+def _add_rewound(ending: SentEvent, local: Json) -> None:
+    prompts = [{"kind": "prompt", "text": text} for text in _harness_of(ending).rewound(local)]
+    if marks := [prompt_mark(scrub_event(each, local["redact"])["text"]) for each in prompts]:
+        ending["rewound"] = marks[-LIST_LIMIT:]
 
 
 def _add_repository(

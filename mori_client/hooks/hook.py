@@ -20,7 +20,7 @@ from mori_client.common.text import decode, wrap_injected
 from mori_client.config import load_config
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
-from mori_client.hooks.capture import admit, record, record_admitted, record_vanishing, wake_drainer
+from mori_client.hooks.capture import admit, record, record_admitted, record_vanishing
 from mori_client.hooks.ledger import Ledger
 from mori_client.hooks.news import News
 from mori_client.hooks.sessions import (
@@ -30,6 +30,7 @@ from mori_client.hooks.sessions import (
     vanished_sessions,
     wait_for_turn,
 )
+from mori_client.hooks.waking import wake_drainer
 from mori_client.hooks.whereabouts import locate
 from mori_client.processes import host_process
 

@@ -14,44 +14,51 @@ from mori_client.common.text import clean, imported_names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from mori_client.harnesses.base import Harness
     from mori_client.workspace import Workspace
 
 _CONFINED = r"(?sm)\A---\s(?:(?!^---).)*?^(?:paths|globs|applyTo):"
+_ALWAYS = r"(?sm)\A---\s(?:(?!^---).)*?^alwaysApply: *true"
 _COMMENT = r"(?s)<!--.*?(?:-->|\Z)"
-# A list of what not to do says the opposite of its items.
-_FORBIDDEN = (
-    r"(?im)^(?=#|.{0,200}:[*_ ]*$).{0,200}?\b(?:never|not|don't|avoid|bad|wrong)\b.*\n\n?"
-    r"(?:(?:[ \t]|[-*+] |\d+[.)] ).*\n?)+"
-)
 _MOST_FILES = 40
 
 
-def loaded_sentences(harness: Harness, workspace: Workspace) -> list[str]:
-    """Their marks: see `sentence_marks`."""
+def loaded_sentences(
+    harness: Harness, workspace: Workspace, files: Sequence[str] = ()
+) -> list[str]:
+    """Their marks: see `sentence_marks`. Some harnesses load more for the `files` at hand."""
     upward = folders_upward(workspace.folder)
     folders = upward[: upward.index(workspace.root) + 1] if workspace.root in upward else []
     folders = folders[::-1] if harness.instructions_upward else folders[:1]
-    choices = (_existing(folders, names) for names in harness.instruction_files)
+    files = files if harness.loads_for_files else ()
+    for name in files:
+        beside = folders_upward(os.path.dirname(os.path.join(workspace.root, name)))
+        folders += [folder for folder in beside if folder.startswith(workspace.root + os.sep)]
+    choices = (_existing([*dict.fromkeys(folders)], names) for names in harness.instruction_files)
     paths = next(filter(None, choices), [])
     texts: list[str] = []
     for path in paths:  # It grows, by what they import.
         text = clean(read_text(path))
-        if len(texts) < _MOST_FILES and not re.match(_CONFINED, text):
-            texts.append(re.sub(_FORBIDDEN, "\n", re.sub(_COMMENT, "", text)))
+        # One that is for some paths is only ever compared with the memories of those paths.
+        if len(texts) < _MOST_FILES and (files or _is_always_loaded(path, text)):
+            texts.append(re.sub(_COMMENT, "", text))
             if harness.follows_imports:
                 paths += [p for p in _imports(path, texts[-1], workspace.folder) if p not in paths]
     return sentence_marks("\n\n".join(texts)[: harness.instructions_limit])[:MAX_SENTENCES]
+
+
+def _is_always_loaded(path: str, text: str) -> bool:
+    return bool(re.match(_ALWAYS, text)) if path.endswith(".mdc") else not re.match(_CONFINED, text)
 
 
 def _existing(folders: list[str], names: tuple[str, ...]) -> list[str]:
     """A name that ends in `/` is a folder of Markdown files."""
     found = []
     for path in (os.path.join(folder, name) for folder in folders for name in names):
-        if path.endswith("/") and os.path.isdir(path):
-            found += [path + name for name in sorted(os.listdir(path)) if name.endswith(".md")]
-        else:
-            found.append(path)
+        below = (os.path.join(top, name) for top, _, inside in os.walk(path) for name in inside)
+        found += sorted(p for p in below if p.endswith((".md", ".mdc"))) or [path]
     return [path for path in found if os.path.isfile(path)]
 
 

@@ -36,6 +36,7 @@ class Teller:
         self._ledger = Ledger(session.get("id", ""), reader)
         self._files_seen = Ledger(session.get("id", ""), f"{reader}, by file")
         self._loaded: set[str] | None = None
+        self._files: list[str] = []  # That the reader has just touched.
 
     def tell(
         self, event: HookEvent, occasion: str, candidates: Iterable[CanonEntry], room: int = ROOM
@@ -53,7 +54,9 @@ class Teller:
         versions = {entry["id"]: entry["version"] for entry in fresh if entry["id"] in lines}
         claimed = self._ledger.claim(versions)
         if occasion == "file":  # A file is touched again and again, but counts once.
-            self._files_seen.claim({entry["id"]: entry["version"] for entry in known} | versions)
+            had = {entry["id"]: entry["version"] for entry in known}
+            self._files_seen.claim(had | versions)
+            self._ledger.claim(had)  # What the harness has loaded for it stays loaded.
         if known:
             event["called_for"] = [str(entry["id"]) for entry in known]
         if not claimed:
@@ -86,8 +89,8 @@ class Teller:
         from mori_client.hooks.instructions import loaded_sentences
 
         if self._loaded is None:
-            harness = self._harness
-            self._loaded = set(loaded_sentences(harness, self._workspace) if harness else ())
+            harness, place = self._harness, self._workspace
+            self._loaded = set(loaded_sentences(harness, place, self._files) if harness else ())
         return not entry["doubt"] and is_said(entry["body"], self._loaded)
 
     def _line(self, entry: CanonEntry, room: int) -> str:
@@ -113,6 +116,7 @@ class Teller:
         ]
         if not canon.size:
             return ""
+        self._files, self._loaded = files, None
         seen, root = self._files_seen.told(), self._workspace.root
         about = (entry for path in (*files, *former) for entry in canon.about_file(path, root))
         nearest = (entry for _, entry in zip(range(5 * _FILES), about))

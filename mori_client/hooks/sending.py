@@ -11,14 +11,18 @@ from mori_client.common.home import read_state, write_state
 from mori_client.common.shapes import Json, SentEvent
 from mori_client.hooks import backlog, spool
 from mori_client.hooks.agent_memory import send_notes
+from mori_client.hooks.card_checks import check_cards
 from mori_client.hooks.enrichment import enrich
 from mori_client.hooks.notices import fetch_notices
 from mori_client.hooks.sessions import load_session
+from mori_client.hooks.waking import wake_dreamer
 from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
 
 BATCH_EVENTS = 200
 BATCH_CHARACTERS = 600_000
 _SESSIONS_NOTICED = 5
+_TURNING_POINTS = ("session_start", "reply", "session_end")
 # These speak of the key, the address or the load, and never of what was sent.
 _NOT_ABOUT_CONTENT = (401, 404, 407, 408, 421, 429, 503, 504)
 _NOT_REACHED = (socket.timeout, socket.gaierror, ConnectionRefusedError)
@@ -119,6 +123,11 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
         note_status(rejection=next(reversed(rejected.values())))
     _retry_reopened(batch, rejected)
     _exchange_notices(server, stored)
+    if any(event.get("kind") in _TURNING_POINTS for event in stored):
+        with suppress(OSError):
+            wake_dreamer()
+    if not in_haste:
+        _check_cards(server, stored)
     return len(stored)
 
 
@@ -134,10 +143,18 @@ def _retry_reopened(batch: list[SentEvent], rejected: dict[str, str]) -> None:
 
 
 def _send_agents_notes(server: Server, events: list[SentEvent]) -> None:
-    turns = (e for e in events if e.get("kind") in ("session_start", "reply", "session_end"))
+    turns = (e for e in events if e.get("kind") in _TURNING_POINTS)
     for session_id in dict.fromkeys(event.get("session_id", "") for event in turns):
         with suppress(Exception):  # Its events are stored, and must leave the spool.
             send_notes(server, load_session(session_id))
+
+
+def _check_cards(server: Server, events: list[SentEvent]) -> None:
+    edges = (event for event in events if event.get("kind") in ("session_start", "session_end"))
+    for project, folder in {e.get("project"): e.get("cwd", "") for e in edges}.items():
+        with suppress(Exception):
+            if folder and (workspace := Workspace(folder)).project == project:
+                check_cards(server, workspace, seconds=2)
 
 
 def _exchange_notices(server: Server, events: list[SentEvent]) -> None:

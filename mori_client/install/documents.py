@@ -16,7 +16,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from mori_client.common.home import write_atomically
-from mori_client.install.jsonc import JsoncDocument
+from mori_client.common.jsonc import JsoncDocument
 
 BACKUP_SUFFIX = ".before-mori"
 

@@ -1,11 +1,11 @@
 import pytest
+from dreaming.distillers.signals import STARTING_WEIGHTS
 
 from benchmarks.dreams import run_protocol, score
 from benchmarks.sessions import read_sessions
 from dreaming.distillers.base import Segment
 from dreaming.distillers.judge import fitted_weights
 from dreaming.distillers.remarks import findings_in_prompt
-from dreaming.distillers.signals import STARTING_WEIGHTS
 from governance.models import Proposal
 from governance.review.tuning import THRESHOLD
 from tests.client.test_voices import TOLD

@@ -1,51 +1,7 @@
 """Prints all that a program may rely on, one fact a line. Run it in a checkout of a release."""
 
 import argparse
-import ast
-import inspect
 import os
-from importlib import import_module
-from pathlib import Path
-
-PACKAGES = ("mori", "mori_client", "memories", "governance", "ingest", "dreaming", "handoffs")
-
-
-def _defined_in(body):
-    for node in body:
-        targets = getattr(node, "targets", None) or [getattr(node, "target", node)]
-        for target in (part for t in targets for part in getattr(t, "elts", [t])):
-            name = getattr(target, "id", None) or getattr(target, "name", None)
-            if name and (name[0] != "_" or name == "__init__"):
-                yield name, node
-
-
-def _parameters(value):
-    """As in `(actor, note=, *, force=)`; empty for what is not our own function or dataclass."""
-    value = getattr(value, "__func__", value)
-    if not (inspect.isfunction(value) or hasattr(value, "__dataclass_fields__")):
-        return ""
-    words = []
-    for p in inspect.signature(value).parameters.values():
-        if p.kind == p.KEYWORD_ONLY and "*" not in words:
-            words.append("*")
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD):
-            words.append(p.name + "=" * (p.default is not p.empty))
-            words += ["/"] * (p.kind == p.POSITIONAL_ONLY)
-    return f"({', '.join(words)})"
-
-
-def python_names():
-    for path in sorted(path for package in PACKAGES for path in Path(package).rglob("*.py")):
-        dotted = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
-        module = import_module(dotted)
-        yield f"python {dotted}"
-        yield from (f"python {dotted}:{name}" for name in vars(module).get("__all__", ()))
-        for name, node in _defined_in(ast.parse(path.read_text("utf-8")).body):
-            value = getattr(module, name)
-            yield f"python {dotted}:{name}{_parameters(value)}"
-            for member, _ in _defined_in(node.body) if isinstance(node, ast.ClassDef) else ():
-                if hasattr(value, member) and member != "Meta":
-                    yield f"python {dotted}:{name}.{member}{_parameters(getattr(value, member))}"
 
 
 def routes(patterns, prefix=""):
@@ -85,7 +41,7 @@ def flags(parser, command="mori"):
                 yield from (f"command {command} {word} {c}" for c in action.choices or ())
 
 
-def everything_but_python():
+def public_surface():
     from django.urls import get_resolver
     from drf_spectacular.generators import SchemaGenerator
 
@@ -113,4 +69,4 @@ if __name__ == "__main__":
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "mori.settings"
     django.setup()
-    print("\n".join(sorted({*python_names(), *everything_but_python()})))
+    print("\n".join(sorted(set(public_surface()))))

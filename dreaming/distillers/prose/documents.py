@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dreaming.distillers.base import Finding, Segment
-from dreaming.distillers.prose.cues import cues_in
+from dreaming.distillers.prose.commits import findings_in_commit
 from dreaming.distillers.prose.manuals import may_hold_rules, worth_of
-from dreaming.distillers.prose.sentences import sentences
+from dreaming.distillers.prose.sentences import unwrapped
 from dreaming.distillers.prose.statements import every_statement, statements
-from dreaming.distillers.prose.wording import anchors_in, reason_in, title_of
+from dreaming.distillers.prose.wording import anchors_in, reason_in, rule_in
+from ingest.documents.parsers.parts import AGENT_NOTE
 from memories.search.tokens import terms_of
 
 LONGEST_QUOTE = 600
@@ -20,11 +21,7 @@ _FAINTEST, _FAINTEST_COMMENT = 0.15, 0.3  # Below this, a sentence is only searc
 _FORBIDS = re.compile(
     r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|bad|wrong|forbidden|banned|anti-?patterns?|prohibited|nunca)\b"
 )
-_WRAPPED = re.compile(
-    r"(?<=[^\s.!?:|>])\n[ \t]*(?=[a-z(]|`{1,2}\w|:\w+:`)|(?<=.{50}[a-z,])\n[ \t]*(?=[A-Z\[])"
-)
 _ADMONITION = re.compile(r"(?im)^\.\. (note|warning|important|caution|danger)::")
-_TRAILERS = re.compile(r"(?mi)^[a-z-]+-by:.*$")
 _CHOSEN = re.compile(
     r"(?is)chosen option: *(?P<mark>[\"'])(?P<option>.{1,200}?)(?P=mark)"
     r"(?:,? because(?P<because>.*)|\.)"
@@ -36,8 +33,10 @@ def findings_in(segment: Segment) -> Iterator[Finding]:
         yield _decision(segment)
     elif segment.form == "rules":
         yield _rule(segment)
-    elif segment.form == "commit" and "reason" in cues_in(segment.text):
-        yield _explained_commit(segment, _source(segment))
+    elif segment.form == AGENT_NOTE:
+        yield _note(segment)
+    elif segment.form == "commit":
+        yield from findings_in_commit(segment, _source(segment))
     elif may_hold_rules(segment):
         is_code = segment.form == "code"
         cues = _BINDING - {"obligation"} if is_code else _BINDING
@@ -59,14 +58,7 @@ def _source(segment: Segment) -> str:
 
 def _its_prose(segment: Segment) -> Segment:
     text = "\n".join(_COMMENT.findall(segment.text)) if segment.form == "code" else segment.text
-    return replace(segment, text=_WRAPPED.sub(" ", _ADMONITION.sub(r"\1:", text)))
-
-
-def _explained_commit(segment: Segment, source: str) -> Finding:
-    message = _TRAILERS.sub("", segment.text).strip()[:1_000]
-    title, reason = title_of(message.partition("\n")[0]), reason_in(message) or source
-    quote = message.partition("\n\n")[0]
-    return Finding(title, reason, message, "decision", [quote], anchors_in(message), 0.6)
+    return replace(segment, text=unwrapped(_ADMONITION.sub(r"\1:", text)))
 
 
 def _decision(segment: Segment) -> Finding:
@@ -93,13 +85,19 @@ def _decision(segment: Segment) -> Finding:
 
 def _rule(segment: Segment) -> Finding:
     text, heading = segment.text, segment.heading
-    opening = next(iter(sentences(_WRAPPED.sub(" ", text))), "")
-    first = title_of(opening) if re.search(r"\w", opening) else ""
-    title = ": ".join(filter(None, [heading, first]))  # A heading can be the rule's condition.
+    title = ": ".join(
+        filter(None, [heading, rule_in(text)])
+    )  # A heading can be the rule's condition.
     # Under "Never" or "Avoid", a bare list says the opposite of its items.
     body = f"{heading}:\n\n{text}" if _FORBIDS.search(heading) else text
     reason = segment.reason or _source(segment)
     return Finding(title or text, reason, body, "pattern", [_opening(text)], anchors_in(text), 0.8)
+
+
+def _note(segment: Segment) -> Finding:
+    text, reason = segment.text, _source(segment)
+    title = rule_in(text) or segment.heading or text
+    return Finding(title, reason, text, "pattern", [_opening(text)], anchors_in(text), 0.6)
 
 
 def _opening(text: str) -> str:

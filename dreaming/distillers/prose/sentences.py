@@ -11,6 +11,14 @@ _PASTED = re.compile(
 _BREAK = re.compile(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<=[.!?])\s+(?=\S)|(?<=[。！？])"
 )
+_WRAPPED = re.compile(
+    r"(?<=[^\s.!?:|>])\n[ \t]*(?=[a-z(]|`{1,2}\w|:\w+:`)|(?<=.{50}[a-z,])\n[ \t]*(?=[A-Z\[])"
+)
+
+
+def unwrapped(text: str) -> str:
+    """Written prose, without the line ends that only keep it narrow."""
+    return _WRAPPED.sub(" ", text)
 
 
 def sentences(text: str) -> list[str]:

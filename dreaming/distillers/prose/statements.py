@@ -18,7 +18,7 @@ _LEANS_ON_THE_LAST = re.compile(
     r"(?i)(?:it|that|this|they|those|otherwise|because|so|we got|we had|last time|si"
     r" no|porque|eso|así)\b"
 )
-_DIAGNOSIS = re.compile(r"(?i)\broot cause\b|\bwas caused by\b|\bturn(?:s|ed) out\b|\bla causa\b")
+DIAGNOSIS = re.compile(r"(?i)\broot cause\b|\bwas caused by\b|\bturn(?:s|ed) out\b|\bla causa\b")
 
 
 def statements(
@@ -80,7 +80,7 @@ def _explains(sentence: str) -> bool:
 def diagnoses(segment: Segment, files: list[tuple[str, str]]) -> Iterator[Finding]:
     for sentence in sentences(segment.text):
         if (
-            _DIAGNOSIS.search(sentence)
+            DIAGNOSIS.search(sentence)
             and 40 < len(sentence) <= LONGEST_SENTENCE
             and _explains(sentence)
         ):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from dreaming.distillers.prose.sentences import sentences, unwrapped
 from mori_client.common.text import one_line
 
 _LEAD_IN = re.compile(
@@ -19,6 +20,11 @@ _REASON = re.compile(
     r",?\s+(?:because|since(?! \d)|porque|ya que|so that)\s+|;\s+|\s+[—–]\s+", re.IGNORECASE
 )
 _CONSEQUENCE = re.compile(r",\s+(?:so|así que|por eso)\s+", re.IGNORECASE)
+_ORDERS = re.compile(
+    r"(?i)^\W*(?:use|run|keep|prefer|avoid|do not|don['’]t|no)\b"
+    r"|\b(?:must|always|never|should|required|mandatory)\b"
+)
+_EXPLANATION = re.compile(r"(?i)\W*(?:why|how to apply|example)\W*:")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)")
 _SOURCE_FILES = (
     "py|pyi|js|jsx|mjs|ts|tsx|go|rs|rb|java|kt|swift|c|h|cc|cpp|cs|php|sh|sql|html|css|scss|vue"
@@ -42,6 +48,13 @@ def title_of(sentence: str) -> str:
     statement = _LINK.sub(r"\1", statement_of(sentence)).replace("**", "")
     claim = _CONSEQUENCE.split(_REASON.split(statement)[0])[0]
     return one_line((claim if len(claim) > 15 else statement).rstrip(".!:,"), 90)
+
+
+def rule_in(text: str) -> str:
+    """A title for written text: its first sentence that gives an order, else its first."""
+    said = [s for s in sentences(unwrapped(text))[:20] if re.search(r"\w", s)]
+    whole = [s for s in said if not s.rstrip("*").endswith(":") and not _EXPLANATION.match(s)]
+    return title_of(next(filter(_ORDERS.search, whole), next(iter(whole or said), "")))
 
 
 def reason_in(sentence: str) -> str:

@@ -2,11 +2,20 @@
 
 import logging
 
-from ingest.documents.parsers import commits, decisions, markup, pdf, prose, rules, transcripts
+from ingest.documents.parsers import (
+    commits,
+    decisions,
+    markup,
+    notes,
+    pdf,
+    prose,
+    rules,
+    transcripts,
+)
 from ingest.documents.parsers.parts import Parsed
 from mori_client.common.files import DOCX, NO_TEXT, PDF, Skipped, media_type
 
-_TEXT_PARSERS = (transcripts.parse, commits.parse, rules.parse, prose.parse_code)
+_TEXT_PARSERS = (transcripts.parse, commits.parse, notes.parse, rules.parse, prose.parse_code)
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,8 @@
-"""Git history, as JSON lines with `sha`, `subject` and `body`."""
+"""Git history, as JSON lines with `sha`, `subject`, `body` and `files`."""
 
 from ingest.documents.parsers.parts import LONGEST_PART, Parsed, Part, records
+
+_FILES = 20
 
 
 def parse(path: str, text: str) -> Parsed | None:
@@ -10,5 +12,8 @@ def parse(path: str, text: str) -> Parsed | None:
     for commit in records(text):
         sha = str(commit.get("sha"))[:64]
         message = f"{commit.get('subject') or ''}\n\n{commit.get('body') or ''}".strip()
-        parts.append(Part(message[:LONGEST_PART], "commit", f"commit {sha}", identity=sha))
+        given = commit.get("files")
+        files = tuple(str(name)[:300] for name in given[:_FILES]) if isinstance(given, list) else ()
+        text = message[:LONGEST_PART]
+        parts.append(Part(text, "commit", f"commit {sha}", files=files, identity=sha))
     return Parsed("commits", parts)

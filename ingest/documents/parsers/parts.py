@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 LONGEST_PART = 3_000
-WHOLE_FORMS = ("decision", "rules")  # Written to bind, so each such part is proposed as it is.
+AGENT_NOTE = "agent-note"
+WHOLE_FORMS = ("decision", "rules", AGENT_NOTE)  # Written to last, so proposed as they are.
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 
@@ -13,7 +14,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 @dataclass(frozen=True)
 class Part:
     text: str
-    # Or decision, rules, commit, code, turn; or context, which is not distilled.
+    # Or one of `WHOLE_FORMS`, commit, code, turn; or context, which is not distilled.
     form: str = "prose"
     heading: str = ""
     reason: str = ""

@@ -48,6 +48,8 @@ _KINDS = (
     Kind(r"(?<!/)[^/]+\.instructions\.md", "applyto"),
 )
 _PAGES = r"(?i)(?:^|/)(?:docs?|\.\w+/agents|guides|content|pages|providers|models|integrations)/"
+# Such a rule file is data, or is for some other repository.
+_SPECIMENS = r"(?i)(?:^|/)(?:fixtures?|testdata|vendor|node_modules|(?:template|example)s?/[^/]+)/"
 _EVERYWHERE = {"**", "**/*", "*", "**/*.*"}
 # What `mori sync` wrote is canon already.
 _SYNCED = rf"(?s)<!-- {re.escape(BRIEF_OPEN)}.*?(?:{re.escape(BRIEF_CLOSE)} -->|\Z)"
@@ -128,7 +130,8 @@ def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
             # A manual has pages on agents too. A harness reads only the name in capitals.
             name = path.rpartition("/")[2]
             is_a_page = re.search(_PAGES, match[1]) and re.match("[acgq]", name)
-            return None if is_a_page and not kind.scope_key else (kind, match[1])
+            is_other = (is_a_page and not kind.scope_key) or re.search(_SPECIMENS, match[1])
+            return None if is_other else (kind, match[1])
     return (Kind("", "paths"), "") if "/" not in path and "paths" in facts else None
 
 

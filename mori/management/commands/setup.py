@@ -6,13 +6,15 @@ import shutil
 import sys
 from argparse import ArgumentParser
 
-from mori.config import AGENTS, endpoint, store_settings
+from mori.config import endpoint, store_settings
 from mori.core.commands import MoriCommand, explained, start_django
 from mori.core.errors import Refusal
 from mori.providers import PROVIDERS
 from mori_client.commands.common import Options
 from mori_client.common.errors import ClientError
 from mori_client.harnesses import get_harness
+from mori_client.harnesses.base import AGENTS
+from mori_client.headless import folders_of
 
 
 def _ask(question: str, *, hidden: bool = False) -> str:
@@ -32,7 +34,9 @@ def set_up(options: Options) -> None:
         if options.endpoint or options.off:
             raise ClientError("--agent goes with neither --endpoint nor --off.")
         values |= {"MORI_AGENT": agent, "MORI_MODEL": options.model or agent}
-        values["MORI_AGENT_PATH"] = _folders_of(get_harness(agent).program)
+        if not shutil.which(program := get_harness(agent).program):
+            raise ClientError(f"`{program}` is not on this machine's PATH. Nothing was stored.")
+        values["MORI_AGENT_PATH"] = folders_of(agent)
         _try_out(values)
     elif not options.off:
         named = options.endpoint or _ask(f"An endpoint's URL, or one of {', '.join(PROVIDERS)}")
@@ -60,14 +64,6 @@ def _drop_what_the_browser_set(values: dict[str, str]) -> None:
     from mori.core.live import live
 
     live.remove(values)
-
-
-def _folders_of(program: str) -> str:
-    """Its folder and Node's, since a server that runs as a service has a shorter PATH."""
-    if not shutil.which(program):
-        raise ClientError(f"`{program}` is not on this machine's PATH. Nothing was stored.")
-    found = filter(None, map(shutil.which, (program, "node")))
-    return os.pathsep.join(dict.fromkeys(os.path.dirname(os.path.abspath(path)) for path in found))
 
 
 def _try_out(values: dict[str, str]) -> None:

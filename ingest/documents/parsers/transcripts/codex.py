@@ -1,8 +1,10 @@
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ingest.documents.parsers.parts import Part
 from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record, part_of
 from mori_client.common.files import json_object
+from mori_client.common.voices import Voice
 from mori_client.harnesses.tools import text_of
 
 _TURNS = {"user_message": "prompt", "UserMessage": "prompt"}
@@ -15,13 +17,20 @@ class Codex(Reader):
         return record.get("type") in ("session_meta", "response_item", "event_msg")
 
     def read(self, records: list[Record]) -> Iterator[Part]:
+        # A fork goes on with a copy of its parent's rollout, that one's heading included.
+        own = next((part_of(r, "payload") for r in records if r.get("type") == "session_meta"), {})
+        self.session_id = text_of(own.get("id"))
+        is_subagent = "subagent" in text_of([own.get("source"), own.get("thread_source")])
+        for part in self._parts_of(records):
+            is_an_order = is_subagent and part.voice == Voice.USER
+            yield replace(part, voice=Voice.AGENT.value) if is_an_order else part
+
+    def _parts_of(self, records: list[Record]) -> Iterator[Part]:
         for record in records:
             kind, payload = record.get("type"), part_of(record, "payload")
             self.note_time(record.get("timestamp"))
             self.folder = text_of(payload.get("cwd")) or self.folder
-            if kind == "session_meta":
-                self.session_id = text_of(payload.get("id"))
-            elif kind == "response_item":
+            if kind == "response_item":
                 yield from self._item(payload)
             elif kind == "event_msg":
                 item = part_of(payload, "item") or payload

@@ -50,8 +50,8 @@ class Reader(ABC):
         name, arguments = self.calls.pop(call, ("", {}))
         event = tool_event(name, arguments, output, failed=failed)
         text, failed = strip_injected(event["text"]), event.get("failed", False)
-        heard = passages("tool", text, tool=event["tool"], failed=failed)
-        if spoken := [said for said in heard if said.voice == Voice.USER]:
+        heard = passages("tool", text, event)
+        if spoken := [said for said in heard if said.voice == Voice.USER or said.about]:
             yield from (self._part(said, TEXT_LIMITS["prompt"]) for said in spoken)
             return
         yield Part(

@@ -1,7 +1,9 @@
 """Runs an agent's CLI as a plain model: headless, in an empty folder, with all else switched off.
 
-It uses the sign-in that the CLI already has, and only because `mori setup --agent` asked for that.
+It uses the sign-in that the CLI already has, and only because its user has asked for that.
 """
+
+from __future__ import annotations
 
 import json
 import os
@@ -11,21 +13,24 @@ import signal
 import subprocess
 import sys
 import tempfile
-import tomllib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-
-from mori.core.live import live
+from mori_client.checkout import NO_WINDOW
+from mori_client.common.jsonc import JsoncDocument
+from mori_client.common.older_python import parse_toml
 from mori_client.common.text import decode
 from mori_client.harnesses import get_harness
 from mori_client.harnesses.base import MODEL_CALL_VARIABLE
-from mori_client.install.jsonc import JsoncDocument
 
+# Mori's secrets are none of the CLI's business, and a hook's process is inside another session.
+_NOT_INHERITED = re.compile(
+    r"MORI_|DATABASE_URL|CLAUDECODE$|CLAUDE_(?:PROJECT_DIR|ENV_FILE|PID|PLUGIN_)|CODEX_(?:THREAD|SANDBOX)"
+    r"|CLAUDE_CODE_(?:ENTRYPOINT|SESSION|CHILD|SSE_PORT|MESSAGING)|GEMINI_(?:SESSION_ID|PROJECT_DIR|CWD)"
+)
 OVERHEAD_TOKENS = 2_000  # What a CLI adds to a prompt: its date, its folder, a global AGENTS.md.
 # After "$" Codex loads a skill, and after "@" Gemini reads a file. Material must stay text.
 _JOINER = "\u2060"
@@ -72,20 +77,32 @@ class _Invocation:
     environment: dict[str, str] = field(default_factory=dict)
 
 
-def complete(model: str, instructions: str, material: str, max_tokens: int) -> Completion:
-    """`model` is empty for the CLI's own default."""
-    harness = get_harness(live.MORI_AGENT)
-    # The server's own secrets are none of the CLI's business.
-    environment = {k: v for k, v in os.environ.items() if not re.match("MORI_|DATABASE_URL", k)}
-    path = os.pathsep.join(filter(None, [settings.MORI_AGENT_PATH, os.environ.get("PATH")]))
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    path: str = ""  # Where it and its runtime are, if not on PATH.
+    model: str = ""  # Empty for the CLI's own default.
+    timeout: float = 300
+
+
+def folders_of(name: str) -> str:
+    """For `Agent.path`: a hook or a service may have another PATH than this shell."""
+    programs = filter(None, map(shutil.which, (get_harness(name).program, "node")))
+    return os.pathsep.join(dict.fromkeys(os.path.dirname(os.path.abspath(p)) for p in programs))
+
+
+def complete(agent: Agent, instructions: str, material: str, max_tokens: int) -> Completion:
+    harness, model = get_harness(agent.name), agent.model
+    environment = {k: v for k, v in os.environ.items() if not _NOT_INHERITED.match(k)}
+    path = os.pathsep.join(filter(None, [agent.path, os.environ.get("PATH")]))
     if not (program := shutil.which(harness.program, path=path)):
-        raise AgentFailure(f"`{harness.program}` is not on the server's PATH or MORI_AGENT_PATH.")
+        raise AgentFailure(f"`{harness.program}` is not on the PATH.")
     with tempfile.TemporaryDirectory(prefix="mori-model-", ignore_cleanup_errors=True) as scratch:
         (folder := Path(scratch, "empty")).mkdir()
         environment |= {"PATH": path, "PWD": str(folder), MODEL_CALL_VARIABLE: "1"}
 
         def run(*arguments: str, prompt: str = "") -> tuple[int, str, str]:
-            return _run([program, *arguments], folder, environment, prompt)
+            return _run([program, *arguments], folder, environment, prompt, agent.timeout)
 
         call = _Call(Path(scratch), Path(scratch, "instructions.md"), max_tokens, run)
         call.instructions.write_text(instructions, encoding="utf-8")
@@ -105,18 +122,23 @@ def complete(model: str, instructions: str, material: str, max_tokens: int) -> C
 
 
 def _run(
-    command: list[str], folder: Path, environment: dict[str, str], prompt: str
+    command: list[str], folder: Path, environment: dict[str, str], prompt: str, timeout: float
 ) -> tuple[int, str, str]:
     pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     try:
         process = subprocess.Popen(
-            command, cwd=folder, env=environment, start_new_session=True, **pipes
+            command,
+            cwd=folder,
+            env=environment,
+            start_new_session=True,
+            creationflags=NO_WINDOW,
+            **pipes,
         )
     except OSError as error:
         raise AgentFailure(f"{command[0]} could not be started: {error.strerror}.") from error
     with process:
         try:
-            streams = process.communicate(prompt.encode(), live.MORI_LLM_CALL_TIMEOUT)
+            streams = process.communicate(prompt.encode(), timeout)
         except subprocess.TimeoutExpired as error:
             raise AgentFailure(f"{command[0]} timed out.", may_have_spent=True) from error
         finally:
@@ -124,7 +146,7 @@ def _run(
     return process.returncode, decode(streams[0]), decode(streams[1])
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: subprocess.Popen[bytes]) -> None:
     """With its children: these CLIs are launchers of the real program."""
     with suppress(OSError):
         if sys.platform == "win32":
@@ -166,7 +188,7 @@ def _codex(call: _Call) -> _Invocation:
 
     config = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml"
     try:
-        servers = tomllib.loads(decode(config.read_bytes())).get("mcp_servers", {})
+        servers = parse_toml(decode(config.read_bytes())).get("mcp_servers", {})
     except FileNotFoundError:
         servers = {}
     except (OSError, ValueError) as error:

@@ -1,0 +1,1 @@
+"""Dreams that a person's own agent does, on their machine."""

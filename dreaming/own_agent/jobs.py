@@ -1,0 +1,197 @@
+"""One call's worth of a person's own sessions in one project, and the answer that comes back.
+
+That answer is trusted no more than anything else that their key sends.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from dreaming import dreams
+from dreaming.distillers import prompting
+from dreaming.distillers.background import background_for
+from dreaming.distillers.base import Finding, Material, Priority
+from dreaming.distillers.prompting import MAX_SESSIONS
+from dreaming.distilling import Report
+from dreaming.filing import drafts_from, file_dream
+from dreaming.llm.questions import REPLY_CHARACTERS, Question
+from dreaming.material import CHUNK_BYTES, material_for_its_owner
+from dreaming.models import AgentJob, DreamingAgent, DreamRun, ModelCall, Stretch
+from dreaming.stretches import MAX_FAILURES
+from governance.models import Proposal
+from ingest.capture.storing import rest_before_model
+from ingest.models import UNDREAMED, Session
+from memories import audit
+from memories.models import Memory
+from memories.search.vectors import fill_embeddings
+from mori.core.actors import Actor
+from mori.core.errors import NotFound
+from mori.core.live import live
+from mori_client.common.redaction import scrub
+from mori_client.common.text import one_line
+
+LEASE = timedelta(minutes=15)  # An answer that comes later is taken, unless another has its work.
+_FOR_COMPANY = timedelta(hours=2)  # How long a small session waits for others, on a busy day.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What the agent's CLI gave."""
+
+    text: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str = ""
+    is_out_of_use: bool = False  # A usage limit or a lapsed sign-in: no fault of this job's.
+
+
+def take(
+    actor: Actor, agent: DreamingAgent, *, is_frugal: bool = False, at_once: bool = False
+) -> tuple[AgentJob, Question] | datetime | None:
+    """A job; or else when there may be one; or None if nothing waits."""
+    actor.require_write()
+    undreamed = Session.objects.filter(actor.sees(), UNDREAMED, owner=actor.user_id)
+    if at_once and not live.MORI_MODEL:
+        dreams.dream_each(actor, undreamed, Report())
+    stretches = list(
+        _own(actor).select_related("session__project", "session__owner").order_by("pk")
+    )
+    now, times = timezone.now(), {stretch: _ready_at(stretch) for stretch in stretches}
+    ready = [s for s in stretches if times[s] <= now or (at_once and not s.is_taken)]
+    later = [moment for moment in times.values() if moment > now]
+    for project_id in dict.fromkeys(stretch.session.project_id for stretch in ready):
+        batch = _one_call([s for s in ready if s.session.project_id == project_id])
+        is_small = len(batch) < MAX_SESSIONS and sum(s.size for s in batch) < CHUNK_BYTES // 2
+        if is_frugal and is_small and not at_once and times[batch[0]] + _FOR_COMPANY > now:
+            later.append(times[batch[0]] + _FOR_COMPANY)
+        else:
+            return _start(agent, batch) or now
+    if not (live.MORI_MODEL or live.MORI_DREAMS_PAUSED):
+        due = undreamed.filter(project__allow_model=True).exclude(dream__set_aside=True)
+        later += due.order_by("dream_due_at").values_list("dream_due_at", flat=True)[:1]
+    return min(later, default=None)
+
+
+def _own(actor: Actor) -> QuerySet[Stretch]:
+    return Stretch.objects.filter(
+        actor.sees("session__project"),
+        session__owner=actor.user_id,
+        session__project__allow_model=True,
+        failures__lt=MAX_FAILURES,
+    ).select_related("job")
+
+
+def _ready_at(stretch: Stretch) -> datetime:
+    """A session that goes on may yet say more, or take back what it has said."""
+    session = stretch.session
+    if stretch.job and stretch.is_taken:
+        return stretch.job.leased_until
+    if session.activity == Session.Activity.ENDED:
+        return min(session.received_at, stretch.created_at)
+    longest = timedelta(minutes=min(live.MORI_DREAM_INTERVAL, 525_600))
+    return min(session.received_at + rest_before_model(), stretch.created_at + longest)
+
+
+def _one_call(ready: list[Stretch]) -> list[Stretch]:
+    """One that has failed goes alone, so that it cannot take others down with it."""
+    batch, room = ready[:1], CHUNK_BYTES - ready[0].size
+    for stretch in () if ready[0].failures else ready[1:]:
+        if stretch.size <= room and len(batch) < MAX_SESSIONS and not stretch.failures:
+            batch.append(stretch)
+            room -= stretch.size
+    return batch
+
+
+def _materials(stretches: Sequence[Stretch]) -> list[Material]:
+    return [material_for_its_owner(s.session, s.after, s.through) for s in stretches]
+
+
+def _start(agent: DreamingAgent, batch: list[Stretch]) -> tuple[AgentJob, Question] | None:
+    """None if another of their machines was quicker, or the session has grown meanwhile."""
+    materials = _materials(batch)
+    known = background_for(materials)
+    question = prompting.question_for(materials, known, prompting.record_of(materials))
+    named = {name: [isinstance(row, Memory), row.pk] for name, row in known.named.items()}
+    with transaction.atomic():
+        call = ModelCall.objects.create(
+            project=question.project,
+            owner=agent.owner,
+            purpose=question.purpose,
+            subject=question.subject[:400],
+            endpoint=agent.label,
+            model=agent.harness,
+            bytes_sent=len(question.text.encode()),
+            input_tokens=0,
+            output_tokens=0,
+        )
+        job = AgentJob.objects.create(
+            agent=agent, call=call, named=named, leased_until=timezone.now() + LEASE
+        )
+        rows = (Stretch.objects.filter(pk=s.pk, through=s.through, job=s.job_id) for s in batch)
+        if all(row.update(job=job) for row in rows):
+            return job, question
+        transaction.set_rollback(True)
+    return None
+
+
+def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
+    """What is new in the queue. Safe to call twice."""
+    actor.require_write()
+    job = AgentJob.objects.filter(pk=job_id, agent__owner=actor.user_id).first()
+    if job is None:
+        raise NotFound("You have no such job. It has been answered, or given to the local judge.")
+    stretches = list(_own(actor).filter(job=job).select_related("session__project").order_by("pk"))
+    findings, is_whole = prompting.read_answer(outcome.text[:REPLY_CHARACTERS], _named(job))
+    error = outcome.error or ("" if is_whole else "The agent's answer is not the JSON asked for.")
+    error, materials = one_line(scrub(error, 2_000), 300), _materials(stretches)
+    shares = prompting.share_out([] if outcome.error else findings, materials) if materials else []
+    drafts = [
+        drafts_from(
+            s.session, material, _unfiled(material, own, is_final=not error), job.agent.label
+        )
+        for s, material, own in zip(stretches, materials, shares, strict=True)
+    ]
+    filed: list[Proposal] = []
+    with audit.governed_write():
+        held = set(job.stretches.values_list("pk", flat=True))
+        for stretch, own_drafts in zip(stretches, drafts, strict=True):
+            if stretch.pk in held:
+                filed += _file(job, stretch, file_dream(stretch.session, own_drafts), error)
+        if not error:
+            job.stretches.filter(pk__in=[stretch.pk for stretch in stretches]).delete()
+        job.stretches.update(failures=F("failures") + int(not outcome.is_out_of_use))
+        used = {"input_tokens": outcome.input_tokens, "output_tokens": outcome.output_tokens}
+        ModelCall.objects.filter(pk=job.call_id).update(**used, outcome=error or "ok")
+        DreamingAgent.objects.filter(pk=job.agent_id).update(trouble=error)
+        AgentJob.objects.filter(pk=job.pk).delete()
+    fill_embeddings(wait=True)
+    return filed
+
+
+def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
+    rows = {
+        name: (Memory.objects.current() if is_memory else Proposal.objects).filter(pk=pk).first()
+        for name, (is_memory, pk) in job.named.items()
+    }
+    return {name: row for name, row in rows.items() if row}
+
+
+def _unfiled(material: Material, findings: list[Finding], *, is_final: bool) -> list[Finding]:
+    """What the user asked to be remembered was filed when the stretch was handed over."""
+    everything = prompting.with_local_findings(material, findings) if is_final else findings
+    return [found for found in everything if found.priority is not Priority.INSISTED]
+
+
+def _file(job: AgentJob, stretch: Stretch, filed: list[Proposal], error: str) -> list[Proposal]:
+    DreamRun.objects.create(
+        session=stretch.session,
+        distiller=job.agent.label,
+        events=stretch.through - stretch.after,
+        proposals=len(filed),
+        error=error,
+    )
+    return filed

@@ -1,0 +1,29 @@
+"""A rule file is agreed already, so the desk shows it as one card. So is a folder of decisions.
+
+Each section is still a proposal of its own, and becomes a memory of its own.
+"""
+
+from typing import Any
+
+from governance.models import Proposal
+from governance.models.review import ProposalQuerySet
+from governance.review import decisions
+from memories.anatomy import CHECKS
+
+
+def members_of(item: Proposal) -> ProposalQuerySet:
+    """Those that wait, in the order of their file."""
+    waiting = Proposal.objects.awake().cards().filter(project=item.project_id, bundle=item.bundle)
+    return waiting.order_by("pk") if item.bundle else waiting.none()
+
+
+def bundle_context(item: Proposal) -> dict[str, Any]:
+    """Empty unless it has several sections. One with a warning is not ticked."""
+    members = list(members_of(item)[: decisions.MAX_BULK])
+    if len(members) < 2 or item not in members:
+        return {}
+    warnings = (
+        [*(doubt["text"] for doubt in each.doubts.values()), *map(CHECKS.get, each.checks)]
+        for each in members
+    )
+    return {"item": members[0], "sections": list(zip(members, warnings, strict=True))}
