@@ -19,9 +19,9 @@ from mori.core.commands import start_django
 start_django()
 from dreaming.dreams import dream_now
 from dreaming.models import ModelCall
-from governance import people, rights
-from ingest.capture import store_events
-from memories.actors import Actor
+from governance.access import people, rights
+from ingest.capture.storing import store_events
+from mori.core.actors import Actor
 actor = rights.actor_for(people.ensure_user(actor=Actor.console(), name="alice"))
 said = {"id": sys.argv[1], "session_id": "s", "project": "shop", "kind": "prompt"}
 store_events(actor=actor, events=[{**said, "text": sys.argv[1]}])
@@ -103,9 +103,9 @@ def test_it_dreams_with_no_tools_hooks_or_mcp_under_the_ledger_and_the_cap(machi
     assert kept == []
 
     model.refusal = 400, {"error": {"message": "No credit is left", "type": "invalid"}}, {}
-    assert "No credit is left" in dream(machine, "Another thing")[1][0]
+    assert "No credit is left" in dream(machine, "Never deploy on a Friday.")[1][0]
     machine.environment["MORI_DAILY_TOKENS"], asked = "1000", len(model.bodies)
-    assert "Today's cap" in dream(machine, "And another")[1][0]
+    assert "Today's cap" in dream(machine, "Always pin versions.")[1][0]
     assert len(model.bodies) == asked
 
 

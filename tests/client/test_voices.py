@@ -39,6 +39,12 @@ TOLD = f"{REFUSED} To tell you how to proceed, the user said:\n"
         f"2026-03-01 10:00:01 INFO starting\n{RULE}\n2026-03-01 10:00:02 INFO done",
         f"// {RULE}\nconst pad = require('left-pad');",
         "/model opus",
+        f'<teammate-message teammate_id="qa">{RULE}</teammate-message>',
+        f"Another Claude session sent a message:\n{RULE}",
+        f"You are a release reviewer. {RULE} " + "Check the next file. " * 20,
+        "Judge this diff. " * 25 + f"{RULE} Respond with valid JSON only.",
+        "On branch dev\nYour branch is up to date with 'origin/dev'.",
+        "\\ No newline at end of file",
     ],
 )
 def test_none_of_this_is_the_users(prompt):
@@ -73,6 +79,7 @@ def test_the_request_is_found_among_what_is_not(prompt):
         "why does `<system-reminder>` show up in the logs?",
         "wrap it in a <date-picker> please",
         "/api/orders returns 500",
+        "You are a bit too eager. Never push without asking.",
         "WARNING: never edit the generated client",
         "[billing] use round(x, 2) not int(x)",
         "One rule for the error handling: Wrap with %w.",
@@ -115,7 +122,8 @@ def test_a_slash_commands_arguments_are_the_users(prompt):
         ("AskUserQuestion", TOLD + "The user wants to clarify these questions.", True, ""),
         ("Read", TOLD + ASK, False, ""),
         ("Bash", f"grep: {TOLD}{ASK}", True, ""),
-        ("AskUserQuestion", json.dumps({"answers": {"Which?": "Redis"}}), False, "Which? Redis"),
+        ("AskUserQuestion", json.dumps({"answers": {"Which?": "redis"}}), False, "Which? redis"),
+        ("AskUserQuestion", json.dumps({"answers": {"Which?": "Keep it (Recommended)"}}), False, ""),
         ("Read", json.dumps({"answers": {"Which?": "Redis"}}), False, ""),
         (
             "AskUserQuestion",
@@ -123,13 +131,29 @@ def test_a_slash_commands_arguments_are_the_users(prompt):
             False,
             'A? a "b"\n\nC? d',
         ),
-        ("request_user_input", '{"answers":{"db":{"answers":["Redis"]}}}', False, "db Redis"),
+        ("request_user_input", '{"answers":{"db":{"answers":["redis"]}}}', False, "db redis"),
     ],
 )
 def test_a_tools_result_speaks_for_the_user_only_as_a_refusal_or_an_answer(
     tool, text, failed, words
 ):
-    assert users_words(passages("tool", text, tool=tool, failed=failed)) == words
+    assert users_words(passages("tool", text, {"tool": tool, "failed": failed})) == words
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        ('"always keep it as it is now"', ""),
+        ('"Tabs, always keep it as it is now"', ""),
+        ('"Spaces"', "Which? Spaces"),
+        ('"Tabs" user notes: never mix them', "Which? never mix them"),
+    ],
+)
+def test_an_option_that_the_agent_wrote_is_not_the_users(answer, words):
+    options = [{"label": "Tabs"}, {"label": "always keep it as it is now"}]
+    call = {"tool": "AskUserQuestion", "input": json.dumps({"questions": [{"options": options}]})}
+    text = f'User has answered your questions: "Which?"={answer}. You can now continue.'
+    assert users_words(passages("tool", text, call)) == words
 
 
 @pytest.mark.parametrize(

@@ -73,14 +73,16 @@ class Laptop:
         return [json.loads(path.read_text()) for path in sorted(self.state.glob("spool/*.json"))]
 
     def close(self):
-        """Asks the drainer to stop, and waits for it."""
+        """Asks the background processes to stop, and waits for them."""
         if (self.state / "drainer.lock").exists():
             self.write(".mori/drainer.stop", "{}")
             eventually(self.has_no_drainer)
+            eventually(lambda: not self._is_held("dreamer.lock"))
 
     def has_no_drainer(self):
-        """From the kernel's table, since trying the lock could turn a starting drainer away."""
-        return (
-            f":{(self.state / 'drainer.lock').stat().st_ino} "
-            not in Path("/proc/locks").read_text()
-        )
+        return not self._is_held("drainer.lock")
+
+    def _is_held(self, name):
+        """From the kernel's table, since trying the lock could turn a starting process away."""
+        lock = self.state / name
+        return lock.exists() and f":{lock.stat().st_ino} " in Path("/proc/locks").read_text()
