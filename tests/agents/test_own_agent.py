@@ -110,7 +110,9 @@ def test_install_asks_once_and_says_what_it_will_use(machine, typed, is_on):
         ours, theirs = pty.openpty()
         os.write(ours, f"{typed}\n".encode())
         try:
-            return mori(machine, "install", "claude-code", "--no-agent-memory", *flags, stdin=theirs)
+            return mori(
+                machine, "install", "claude-code", "--no-agent-memory", *flags, stdin=theirs
+            )
         finally:
             os.close(ours)
             os.close(theirs)

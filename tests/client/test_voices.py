@@ -123,7 +123,12 @@ def test_a_slash_commands_arguments_are_the_users(prompt):
         ("Read", TOLD + ASK, False, ""),
         ("Bash", f"grep: {TOLD}{ASK}", True, ""),
         ("AskUserQuestion", json.dumps({"answers": {"Which?": "redis"}}), False, "Which? redis"),
-        ("AskUserQuestion", json.dumps({"answers": {"Which?": "Keep it (Recommended)"}}), False, ""),
+        (
+            "AskUserQuestion",
+            json.dumps({"answers": {"Which?": "Keep it (Recommended)"}}),
+            False,
+            "",
+        ),
         ("Read", json.dumps({"answers": {"Which?": "Redis"}}), False, ""),
         (
             "AskUserQuestion",
