@@ -4,22 +4,25 @@ Three opinions are added: a small network's, that of its words and pairs of word
 Without the embedding model the network is left out, and the other two are weighed anew.
 """
 
+import math
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from dreaming.distillers import network
+from dreaming.distillers.prose.cues import cues_in
 from dreaming.distillers.signs import SIGNS, signs_in, spoken
 from governance.review.statements import is_question
 from governance.review.tuning import chance
 from memories.search.embeddings import embedder
 
 BUCKETS = 2**18
+_NAMES_CODE = re.compile(r"[a-z][A-Z]|\w_\w|\w\(\)")
 _LOADING = 120  # Seconds. The same sessions must not give another queue just after a start.
 
 
@@ -27,7 +30,7 @@ _LOADING = 120  # Seconds. The same sessions must not give another queue just af
 class Setting:
     """Of the prompt that a sentence is in."""
 
-    is_long: bool = False
+    sentences: int = 1
     is_first: bool = False
     follows_an_edit: bool = False
 
@@ -52,7 +55,18 @@ def blend(by_network: float | None, by_words: float, sentence: str) -> float:
 
 def features(opinion: float, sentence: str, setting: Setting) -> list[float]:
     """What the last, fitted step turns into a chance."""
-    return [1, opinion, is_question(sentence), *astuple(setting)]
+    cues = cues_in(sentence)
+    return [
+        1,
+        opinion,
+        is_question(sentence) or "question" in cues,
+        bool(cues & {"unsure", "for now"}),
+        "obligation" in cues,
+        bool(_NAMES_CODE.search(sentence)),
+        math.log(setting.sentences),
+        setting.is_first and setting.sentences > 2,  # It describes the task.
+        setting.follows_an_edit,
+    ]
 
 
 def by_its_words(sentence: str) -> float:

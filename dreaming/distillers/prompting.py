@@ -85,12 +85,14 @@ def is_worth_a_call(material: Material) -> bool:
     if any(segment.voice == Voice.DOCUMENT for segment in material.segments):
         return True
     turns = list(turns_in(material.earlier, material.segments))
-    remarks = (remark for said, setting in turns for remark in read_remarks(said.text, setting))
+    remarks = [remark for said, setting in turns for remark in read_remarks(said.text, setting)]
+    is_only_talk = not any(segment.voice == Voice.TOOL for segment in material.segments)
     replies = (segment.text for segment in material.segments if segment.voice == Voice.AGENT)
     has_failure = any(segment.failed and segment.is_shell for segment in material.segments)
     return (
         any(asks_to_remember(said) for said, _ in turns)
         or any(remark.chance >= WORTH_A_CALL for remark in remarks)
+        or (is_only_talk and any(remark.only_tells for remark in remarks))
         or (has_failure and any(map(DIAGNOSIS.search, replies)))
         or any(fixes(material.earlier, material.segments))
     )

@@ -19,7 +19,7 @@ from dreaming.distillers.prose.wording import (
 )
 from dreaming.distillers.signs import signs_in
 from governance.models.review import ASKED_FOR
-from governance.review.leads import LEANS_ON_CONTEXT
+from governance.review.leads import LEANS_ON_CONTEXT, STATES_A_FACT
 from governance.review.statements import is_question
 from memories.wording import NO_REASON
 from mori_client.common.private import PLACEHOLDER
@@ -30,6 +30,7 @@ _MAX_SENTENCES = 60  # Of one prompt; more is a paste.
 _LONG_PROMPT = 9  # Sentences.
 _JUST_BEFORE = 10  # Segments.
 _FOR_A_RULE_FILE = 0.8  # The least chance of what someone asks to have written there.
+_ANNOUNCED = 0.5  # The least chance of "always…" or "never…", whatever it is about.
 _MAX_FINDINGS = 4
 _LISTED = 6  # Sentences after a colon.
 _LONGEST_EXAMPLE = 600
@@ -55,10 +56,17 @@ _CHOOSES = re.compile(
     r"(?i)(?:(?:we(?:['’]ll| will|['’]re| are)|let['’]?s) (?:us(?:e|ing)|go with|keep|switching"
     r"|moving|dropping)|going with|decided|elegimos|optamos|usaremos|vamos (?:con|a usar))\b"
 )
+_HOLDS = re.compile(
+    r"(?i)^(?!if |when )(?:\S+ ){1,12}(?:is|are|gets?|stays?|lives?|runs|go(?:es)?|needs|requires"
+    r"|uses|keeps?|must|es|son|está|están) (?!not \w+ing\b|\w+ing\b)"
+)
 _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
 _NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
 _SAID_BY_THE_USER = "said by the user"  # A signal that all have, so that a team can move them all.
 _PASSING = {"question", "cue: unsure", "cue: for now"}
+_NO_FACT = {*_PASSING, "cue: order", "cue: personal", "cue: pointing", "cue: chat", "cue: short"}
+_ANNOUNCES = {"always, as an order", "you should always", "we always"}
+_FROM_NOW_ON = re.compile(r"(?i)(?:from (?:now|here) on|going forward|a partir de ahora)\b")
 _DECIDES = {"we decided", "cue: decision"}
 _GUIDES = {"cue: warning", "cue: universal", "cue: obligation", "cue: contrast", "cue: correction"}
 _GUIDES |= {"henceforth", "in every case", "general prohibition", "stop doing", "taste"}
@@ -74,6 +82,11 @@ class Remark:
     @cached_property
     def signals(self) -> frozenset[str]:
         return signals_in(self.core)
+
+    @property
+    def only_tells(self) -> bool:
+        """It asks for nothing, and is about neither the speaker nor the moment."""
+        return not self.signals & _NO_FACT
 
 
 def signals_in(statement: str) -> frozenset[str]:
@@ -94,9 +107,9 @@ def turns_in(
     everything, has_spoken = [*earlier, *new], False
     for place, segment in enumerate(everything):
         if segment.voice == Voice.USER and place >= len(earlier):
-            is_long = len(sentences_in(segment.text)) >= _LONG_PROMPT
+            length = len(sentences_in(segment.text)) or 1
             edited = any(s.edited for s in everything[max(place - _JUST_BEFORE, 0) : place])
-            yield segment, Setting(is_long, not has_spoken, edited)
+            yield segment, Setting(length, not has_spoken, edited)
         has_spoken |= segment.voice == Voice.USER
 
 
@@ -104,9 +117,18 @@ def read_remarks(text: str, setting: Setting) -> list[Remark]:
     said, remarks = sentences_in(text), []
     for sentence, chance in zip(said, chances(said, setting), strict=True):
         core, is_for_rules = core_of(sentence)
-        chance = max(chance, _FOR_A_RULE_FILE * is_for_rules) if len(core.split()) > 2 else 0
-        remarks.append(Remark(sentence, core, chance))
+        remark = Remark(sentence, core, chance if len(core.split()) > 2 else 0)
+        if is_for_rules and len(core.split()) > 3:
+            remark = replace(remark, chance=max(chance, _FOR_A_RULE_FILE))
+        elif remark.chance and len(said) < _LONG_PROMPT and _announces_a_rule(remark):
+            remark = replace(remark, chance=max(chance, _ANNOUNCED))
+        remarks.append(remark)
     return remarks
+
+
+def _announces_a_rule(remark: Remark) -> bool:
+    is_announced = remark.signals & _ANNOUNCES or _FROM_NOW_ON.match(remark.core)
+    return bool(is_announced) and not remark.signals & _PASSING
 
 
 def asks_to_remember(segment: Segment) -> bool:
@@ -122,9 +144,13 @@ def findings_in_prompt(
     remarks, found = read_remarks(segment.text, setting), list[Finding]()
     for position in sorted(range(len(remarks)), key=lambda place: -remarks[place].chance):
         remark = remarks[position]
-        if len(found) == _MAX_FINDINGS or remark.sentence in taken or not _may_last(remark):
+        is_a_fact = len(remarks) == 1 and remark.only_tells and bool(_HOLDS.search(remark.core))
+        if len(found) == _MAX_FINDINGS or remark.sentence in taken:
+            continue
+        if not (is_a_fact or _may_last(remark)):
             continue
         finding = _judged(segment, remarks, position, files)
+        finding = replace(finding, signals=[*finding.signals, *[STATES_A_FACT] * is_a_fact])
         if found and finding.priority is Priority.BY_WORTH and finding.confidence < _SURE:
             finding = replace(finding, priority=Priority.LEAD)
         found.append(finding)

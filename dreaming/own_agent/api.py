@@ -70,7 +70,9 @@ class Jobs(Route):
 
 
 class OneJob(Route):
-    @documented(shape("DreamJobDone", proposals=[Proposed]), body=JobOutcome)
+    done = shape("DreamJobDone", proposals=[Proposed])
+
+    @documented(done, body=JobOutcome, operation_id="dream_jobs_answer")
     def post(self, request: Request, job_id: int) -> Response:
         """The agent's answer, or why it gave none. Each quote must be in the session."""
         filed = jobs.finish(self.actor, job_id, jobs.Outcome(**JobOutcome.read(self.body)))

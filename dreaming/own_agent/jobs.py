@@ -4,7 +4,7 @@ That answer is trusted no more than anything else that their key sends.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from dreaming import dreams
 from dreaming.distillers import prompting
 from dreaming.distillers.background import background_for
 from dreaming.distillers.base import Finding, Material, Priority
+from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.prompting import MAX_SESSIONS
 from dreaming.distilling import Report
 from dreaming.filing import drafts_from, file_dream
@@ -23,6 +24,7 @@ from dreaming.material import CHUNK_BYTES, material_for_its_owner
 from dreaming.models import AgentJob, DreamingAgent, DreamRun, ModelCall, Stretch
 from dreaming.stretches import MAX_FAILURES
 from governance.models import Proposal
+from governance.review.tuning import THRESHOLD
 from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Session
 from memories import audit
@@ -150,9 +152,7 @@ def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
     error, materials = one_line(scrub(error, 2_000), 300), _materials(stretches)
     shares = prompting.share_out([] if outcome.error else findings, materials) if materials else []
     drafts = [
-        drafts_from(
-            s.session, material, _unfiled(material, own, is_final=not error), job.agent.label
-        )
+        drafts_from(s.session, material, _unfiled(s, material, own, error), job.agent.label)
         for s, material, own in zip(stretches, materials, shares, strict=True)
     ]
     filed: list[Proposal] = []
@@ -180,10 +180,21 @@ def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
     return {name: row for name, row in rows.items() if row}
 
 
-def _unfiled(material: Material, findings: list[Finding], *, is_final: bool) -> list[Finding]:
-    """What the user asked to be remembered was filed when the stretch was handed over."""
-    everything = prompting.with_local_findings(material, findings) if is_final else findings
-    return [found for found in everything if found.priority is not Priority.INSISTED]
+def _unfiled(
+    stretch: Stretch, material: Material, findings: list[Finding], error: str
+) -> list[Finding]:
+    """What the user asked to be remembered was filed when the stretch was handed over. Another
+    wording of a card that the local judge has made meanwhile is kept as a lead."""
+    everything = findings if error else prompting.with_local_findings(material, findings)
+    judged = LocalDistiller().distil(material).findings if stretch.is_judged else []
+    cards = [f for f in judged if f.priority is not Priority.LEAD and f.confidence >= THRESHOLD]
+    return [
+        replace(found, priority=Priority.LEAD)
+        if any(card.is_covered_by(found.body, found.quotes) for card in cards)
+        else found
+        for found in everything
+        if found.priority is not Priority.INSISTED
+    ]
 
 
 def _file(job: AgentJob, stretch: Stretch, filed: list[Proposal], error: str) -> list[Proposal]:

@@ -20,7 +20,7 @@ _REASON = re.compile(
 )
 _LEAD_IN = re.compile(
     r"(?i)^(?:\W*(?:remember|reminder|note|again|actually|also|and|but|so|well|yes|ok|okay|now)"
-    r"(?:[,:.!]| that\b))+"
+    r"(?:[,:.!]| that\b)|\W*(?:ok|okay|and|so(?! that)|also) )+"
 )
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), replacement)

@@ -19,6 +19,7 @@ from mori.core.actors import Actor
 
 # A signal: a part is missing. Saying "always do that" twice does not say what "that" is.
 LEANS_ON_CONTEXT = "leans on its context"
+STATES_A_FACT = "states a fact"  # A signal: it was all of a prompt, and no order.
 UNVERIFIED = "its quote has not been found"  # A signal too.
 _A_TEMPLATE = "It returns word for word, as a template does."
 
@@ -34,13 +35,14 @@ def settle(actor: Actor, proposal: Proposal, similar: Sequence[Proposal]) -> Non
 
 def _promote_if_it_recurs(actor: Actor, alike: Sequence[Proposal]) -> None:
     """The best worded goes to the queue with all their quotes. An order that is only habitual
-    does not: together they must be worth as much as one proposal."""
+    does not: unless they state a fact, together they must be worth as much as one proposal."""
     heard = [lead for lead in alike if UNVERIFIED not in lead.signals]
     heard = [lead for lead in heard if not recurrence.is_a_template(lead.evidence)]
     whole = [lead for lead in heard if LEANS_ON_CONTEXT not in lead.signals]
     evidence = pool_evidence(*(lead.evidence for lead in heard))
     sayings = [lead.worth for lead in heard for _ in range(1 + recurrence.recurs(lead.evidence))]
     is_worth_it = 1 - prod(1 - worth for worth in sayings) >= THRESHOLD
+    is_worth_it |= all(STATES_A_FACT in lead.signals for lead in heard)
     if whole and is_worth_it and recurrence.recurs(evidence):
         best = max(whole, key=lambda lead: (lead.worth, lead.body))
         absorb(best, [lead for lead in heard if lead != best and grouping.adds_nothing(lead, best)])

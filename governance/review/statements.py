@@ -21,7 +21,7 @@ _QUESTION = re.compile(
     r"(?i)\?[\W_]*$|[¿？]|^\W*(?:(?:so|and|but|wait|hmm+|ok|btw)\W+)*"
     r"(?:(?:(?:why|how|what|where) )?"
     r"(?:do|does|did|should|shall|can|could|would|are|is)(?:n['’]?t)? (?:we|you|i|it|there)\b"
-    r"|i wonder|what if)"
+    r"|i wonder|what if|why not)"
 )
 
 

@@ -19,64 +19,63 @@ QUEUE = "We decided to queue refunds because the bank is slow."
 
 def tidy(reviewer):
     answer = reviewer.post("/api/dream/run", consolidate=1)
-    return answer["merged"], answer["withdrawn"]
+    return answer["merged"], answer["doubted"]
 
 
 def bodies(reviewer):
     return [item["body"] for item in reviewer.pending() if not item["duplicate_of"]]
 
 
-def test_a_change_of_mind_withdraws_the_earlier_card_and_a_reviewer_can_bring_it_back(
-    alice, reviewer
-):
-    alice.say(YARN)
-    alice.say(PNPM, "s2")
-    assert (tidy(reviewer), bodies(reviewer)) == ((0, 1), ["We prefer pnpm over Yarn."])
-    (withdrawn,) = reviewer.proposals("withdrawn")
-    assert withdrawn["note"] == f"Overturned later, by proposal {reviewer.pending()[0]['id']}"
-    assert reviewer.decide("undo", withdrawn) == [""]
-    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
+def doubts(reviewer):
+    return [sorted(Proposal.objects.get(pk=item["id"]).doubts) for item in reviewer.pending()]
 
 
-def test_a_disagreement_between_two_people_is_left_to_a_reviewer(alice, bob, reviewer):
+@pytest.mark.parametrize("who", ["alice", "bob"])
+def test_a_change_of_mind_marks_the_earlier_card_and_puts_it_last(alice, reviewer, request, who):
     alice.say(YARN)
-    bob.say(PNPM)
-    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
+    request.getfixturevalue(who).say(PNPM, "s2")
+    assert (tidy(reviewer), doubts(reviewer)) == ((0, 1), [["reversed"], []])
+    assert tidy(reviewer) == (0, 0)
+    desk = reviewer.browser().get("/review")
+    assert [card.title[10:14] for card, *_ in desk.context["cards"]] == ["pnpm", "Yarn"]
+    assert "Said earlier" in desk.text
     alice.post("/api/dream/run", consolidate=1, status=403)
 
 
-@pytest.mark.parametrize("by_hand", [True, False])
-def test_a_change_of_mind_leaves_what_someone_else_said_too(alice, bob, reviewer, by_hand):
-    alice.say(YARN)
-    if by_hand:
-        bob.post("/api/remember", {"text": YARN, "project": SHOP})
-    else:
-        bob.say(YARN)
-    alice.say(PNPM, "s2")
-    assert (tidy(reviewer), len(bodies(reviewer))) == ((0, 0), 2)
+@pytest.mark.parametrize(
+    "later",
+    [
+        "scrap Redis, it's too much to run",
+        "ok change of plan, don't use Redis for the job queue",
+        "We're going with RabbitMQ for the job queue because it has retries.",
+    ],
+)
+def test_a_decision_that_is_reversed_in_passing_is_marked(alice, reviewer, later):
+    alice.say("We're going with Redis for the job queue because it has retries.")
+    alice.say(later, "s2")
+    tidy(reviewer)
+    assert doubts(reviewer)[0] == ["reversed"]
 
 
-def test_a_model_merges_and_withdraws_only_as_far_as_the_words_bear_it_out(
+def test_a_models_guess_marks_cards_only_as_far_as_the_words_bear_it_out(
     alice, bob, reviewer, provider
 ):
-    said = ["Refunds wait in a queue", "Paybacks are deferred", "Refunds never wait in a queue"]
-    said += ["Invoices are kept in S3", "Receipts are sent by post"]
+    said = ["Refunds wait in a queue", "Paybacks are being deferred"]
+    said += ["Invoices are kept in the cloud", "Receipts are sent by post"]
     for text in said:
         provider.replies = [memories(text)]
         alice.say(text, text)
     provider.replies = ['{"memories": []}']
-    bob.say("ok drop S3 for the invoices, too slow")
+    bob.say("the invoices belong on our own disks after all")
     ids = [item["id"] for item in reviewer.pending()]
     overturned = [
-        {"id": ids[3], "quote": "drop S3 for the invoices"},
-        {"id": ids[4], "quote": "a thing that nobody said"},
-        {"id": ids[4], "quote": "Refunds wait in a queue"},
+        {"id": ids[2], "quote": "belong on our own disks"},
+        {"id": ids[3], "quote": "a thing that nobody said"},
+        {"id": ids[3], "quote": "Refunds wait in a queue"},
     ]
-    provider.replies = [json.dumps({"same": [[*ids[:3], 10**6]], "overturned": overturned})]
-    Proposal.objects.filter(pk=ids[2]).update(proposer=bob.user)
-    assert tidy(reviewer) == (1, 1)
-    assert bodies(reviewer) == [said[0], said[2], said[4]]
-    assert "S3" not in reviewer.proposals("withdrawn")[0]["note"]
+    provider.replies = [json.dumps({"same": [[*ids[:2], 10**6]], "overturned": overturned})]
+    assert (tidy(reviewer), bodies(reviewer)) == ((0, 1), said)
+    assert doubts(reviewer) == [[], ["twin"], ["reversed"], []]
     tidy(reviewer)
     assert ModelCall.objects.filter(purpose="consolidation").count() == 1
 

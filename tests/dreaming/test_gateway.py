@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from dreaming import dreams
+from dreaming import distilling, dreams
 from dreaming.llm import budget, gateway
 from dreaming.models import DreamState, ModelCall
 from ingest.models import Session
@@ -84,13 +84,16 @@ def test_an_endpoint_with_no_structured_output_is_asked_without(alice, provider)
 
 def test_the_watermark_moves_only_with_the_proposals(alice, reviewer, provider, monkeypatch):
     provider.replies = [GOOD]
-    monkeypatch.setattr(dreams, "write_summary", lambda *_: 1 / 0)
+    monkeypatch.setattr(distilling, "write_summary", lambda *_: 1 / 0)
     assert alice.say(SAID)["errors"]
     assert (reviewer.pending(), Session.objects.get().dreamed_through) == ([], 0)
 
 
 def test_a_long_session_goes_in_chunks_and_no_work_is_no_call(alice, provider):
-    alice.capture(event("", "session_start", "empty"), *(event("word " * 3_000) for _ in range(6)))
+    alice.capture(
+        event("", "session_start", "empty"),
+        *(event("Refunds go out weekly. " * 660) for _ in range(6)),
+    )
     for _ in range(2):
         alice.post("/api/dream/run", wait=1)
     assert [len(r["messages"][1]["content"]) // 15_000 for r in provider.requests] == [2, 2, 2]
@@ -98,11 +101,11 @@ def test_a_long_session_goes_in_chunks_and_no_work_is_no_call(alice, provider):
 
 def test_older_or_forbidden_material_stays_until_an_explicit_command(alice, provider, settings):
     settings.MORI_MODEL = ""
-    alice.capture(event("Said before"), event(project="closed"))
+    alice.capture(event("Refunds are settled before noon"), event(project="closed"))
     settings.MORI_MODEL = "scripted"
     Project.objects.filter(name="closed").update(allow_model=False)
-    alice.say("Said in private", project="closed")
-    alice.say("Said after")
+    alice.say("Refunds are settled in private", project="closed")
+    alice.say("Refunds are settled after a week")
     assert ["before" in str(r) or "private" in str(r) for r in provider.requests] == [False]
     alice.post("/api/dream/run", wait=1, again="1d", project="closed", status=403)
     alice.post("/api/dream/run", wait=1, again="1d", project=SHOP)

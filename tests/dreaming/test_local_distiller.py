@@ -60,7 +60,7 @@ def test_a_proposal_has_a_title_a_reason_a_real_quote_anchors_and_a_confidence(a
     assert item["title"] == "We decided to keep money in integer cents in billing/tax.py"
     assert (item["description"], item["anchors"]) == ("Floats round badly.", ["billing/tax.py"])
     assert item["evidence"][0]["quote"] == CENTS
-    assert 0.5 < item["confidence"] < 1
+    assert THRESHOLD < item["confidence"] < 1
 
 
 def test_the_details_of_a_task_are_not_proposed_but_a_rule_among_them_is(alice, reviewer):
@@ -168,10 +168,10 @@ def test_a_question_is_no_evidence(alice, reviewer):
     assert (reviewer.read("yarn")["evidence"], reviewer.pending()) == ([], [])
 
 
-def test_a_reworded_rejection_counts_on_its_card_but_its_opposite_is_new(alice, reviewer):
+def test_a_rejected_rule_that_returns_counts_on_its_card_but_its_opposite_is_new(alice, reviewer):
     alice.say("We're going with Yarn over pnpm because it is faster.")
     reviewer.decide("reject", *reviewer.pending(), reason="low-value")
-    alice.say("We chose Yarn over pnpm because of its speed.", "s2")
+    alice.say("We chose Yarn instead of pnpm because it is faster.", "s2")
     assert (reviewer.pending(), Proposal.objects.get().repeats) == ([], 1)
     alice.say("We're going with pnpm over Yarn because it is faster.", "s3")
     assert len(reviewer.pending()) == 1

@@ -94,7 +94,10 @@ def test_an_edited_note_replaces_its_card_or_changes_what_was_approved(alice, re
     note(alice, NOTE.format("Tests need UTC", "feedback", "Set TZ=UTC."))
     note(alice, NOTE.format("Tests need UTC", "feedback", "Set TZ=UTC before the suite."))
     (item,) = reviewer.pending()
-    assert (item["title"], item["body"]) == ("Tests need UTC", "Set TZ=UTC before the suite.")
+    assert (item["title"], item["body"]) == (
+        "Set TZ=UTC before the suite",
+        "Set TZ=UTC before the suite.",
+    )
     assert "Claude Code, tz.md" in item["evidence"][0]["source"]
     reviewer.approve_all()
     assert note(alice, item["body"]) == "known"

@@ -184,7 +184,7 @@ def test_notes_that_dreams_landed_follow_their_card(alice, bob, reviewer, action
 
 
 @pytest.mark.parametrize("as_notes", [False, True])
-def test_a_models_two_wordings_of_one_fact_are_one_card(
+def test_a_models_two_wordings_of_one_fact_stand_side_by_side(
     alice, bob, reviewer, provider, embeddings, as_notes
 ):
     reviewer.canon("other")
@@ -200,10 +200,9 @@ def test_a_models_two_wordings_of_one_fact_are_one_card(
         person.say(said, f"s{number}")
     fill_embeddings()
     first, second, third = reviewer.pending()
-    assert [second["duplicate_of"], third["duplicate_of"]] == [first["id"], None]
-    reviewer.decide("approve", first)
-    kept = Memory.objects.current().filter(body__in=wordings[:2]).get()
-    assert {item["person"] for item in kept.evidence} == {"alice", "bob"}
+    assert [second["duplicate_of"], third["duplicate_of"]] == [None, None]
+    beside = reviewer.browser().get("/review", {"item": second["id"]}).context["beside"]
+    assert [each.row.pk for each in beside] == [first["id"]]
 
 
 @pytest.mark.parametrize("action", ["keep-both", "working"])

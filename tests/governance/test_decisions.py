@@ -46,9 +46,9 @@ def test_a_rejection_needs_a_reason_and_does_not_come_back_as_new(alice, reviewe
     assert Proposal.objects.get().repeats == 1
 
 
-def test_near_duplicates_are_one_decision_with_the_evidence_pooled(alice, bob, reviewer):
+def test_copies_are_one_decision_with_the_evidence_pooled(alice, bob, reviewer):
     alice.say(STREAMS)
-    bob.say("We're going with Redis streams for the job queue, since jobs must stay replayable.")
+    bob.say(STREAMS.replace("We're going with", "We chose"))
     first, second = reviewer.pending()
     assert second["duplicate_of"] == first["id"]
     reviewer.decide("approve", first)
@@ -56,13 +56,15 @@ def test_near_duplicates_are_one_decision_with_the_evidence_pooled(alice, bob, r
     assert len(Memory.objects.canon().get().evidence) == 2
 
 
-def test_duplicates_by_meaning_are_grouped_but_opposites_are_not(alice, reviewer, embeddings):
+def test_what_only_means_much_the_same_is_shown_beside_it(alice, reviewer, embeddings):
     alice.canon("a", "Database migrations must be run at night.")
     alice.canon("b", "Database migrations have to be executed overnight.")
     alice.canon("c", "Database migrations must never be run at night.")
     fill_embeddings()
     first, *others = reviewer.pending()
-    assert [item["duplicate_of"] for item in others] == [first["id"], None]
+    assert [item["duplicate_of"] for item in others] == [None, None]
+    beside = reviewer.browser().get("/review", {"item": first["id"]}).context["beside"]
+    assert {each.row.name: each.is_alike for each in beside} == {"b": True, "c": False}
 
 
 def test_a_target_that_moved_is_a_conflict_and_the_rest_of_the_bulk_proceeds(alice, reviewer):

@@ -32,11 +32,12 @@ def test_a_lead_is_kept_and_searchable_but_in_no_queue_brief_or_search_of_memory
 @pytest.mark.parametrize(("again", "why"), [("alice", "another session"), ("bob", "one person")])
 def test_a_lead_that_recurs_is_promoted_with_both_quotes(alice, reviewer, request, again, why):
     alice.say(FACT)
-    alice.say(FACT)
+    alice.say(FACT.lower(), "copy")
     assert reviewer.pending() == []
-    assert request.getfixturevalue(again).say(FACT.lower(), "s2")["memories"] == 1
+    reworded = "On Mondays, the staging database is restored from production."
+    assert request.getfixturevalue(again).say(reworded, "s2")["memories"] == 1
     (item,) = reviewer.pending()
-    assert (len(item["evidence"]), why in item["remark"], reviewer.leads()) == (2, True, [])
+    assert (len(item["evidence"]), why in item["remark"], reviewer.leads()) == (3, True, [])
 
 
 def test_a_lead_that_recurs_in_other_words_is_promoted(alice, bob, reviewer, embeddings):

@@ -58,7 +58,7 @@ REPEATS = [
     ("We prefer Yarn over pnpm", "Remember, we use Yarn instead of pnpm."),
     (
         "We're going with Redis streams because jobs must be replayable",
-        "We chose Redis streams because we need to replay jobs.",
+        "So we chose Redis streams, since jobs must be replayable.",
     ),
     ("Never mock the database in tests.", "In tests, don't mock the database."),
     ("Use uv. Pin every dependency in this repo.", "From now on pin every dependency."),

@@ -196,7 +196,7 @@ def test_a_scope_tag_that_a_reviewer_adds_is_obeyed_too(alice, reviewer):
 @pytest.mark.parametrize("way", ["rest", "mcp", "page", "admin"])
 def test_approving_a_card_takes_its_duplicates(alice, bob, reviewer, way):
     alice.say(QUEUE)
-    bob.say(QUEUE.replace("is slow", "is very slow"))
+    bob.say(QUEUE.replace("because", "since"))
     card, duplicate = reviewer.pending()
     approve(reviewer, way, card)
     assert (reviewer.pending(), len(Memory.objects.canon().get().evidence)) == ([], 2)
@@ -209,7 +209,7 @@ def test_approving_a_card_takes_its_duplicates(alice, bob, reviewer, way):
 )
 def test_a_script_may_decide_one_wording_alone(alice, bob, reviewer, verb, more):
     alice.say(QUEUE)
-    bob.say(QUEUE.replace("is slow", "is very slow"))
+    bob.say(QUEUE.replace("because", "since"))
     card, duplicate = reviewer.pending()
     given = {"write_id": card["id"], "note": "Why.", **more}
     reviewer.post(f"/api/memories/{card['name']}/{verb}", given)

@@ -83,7 +83,7 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
 
 
 def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
-    shop = offline.checkout(files={"docs/3.md": record(), ".clinerules/a.md": "Use uv."})
+    shop = offline.checkout(files={"docs/3.md": record()})
     with Mori(tmp_path / "old", program=release) as old:
         offline.write(".mori/client.json", {"server": old.url, "key": old.key("alice")})
         today, offline.program, reviewer = offline.program, release, old.client("rita", "dreamer")
@@ -92,6 +92,7 @@ def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
         reviewer.post(f"/api/memories/{item['name']}/approve", {"write_id": item["id"]})
     with old.copy(tmp_path / "upgraded") as upgraded:
         offline.program, offline.environment["MORI_SERVER_URL"] = today, upgraded.url
+        offline.write(shop / ".clinerules/a.md", "Use uv.")
         for status, expected in (
             ("Accepted", [("New", "Use uv")]),
             ("Rejected", [("Delete", "Queue")]),
@@ -127,6 +128,7 @@ def test_its_client_talks_to_todays_server(release, laptop, server):
     assert "1 proposal in" in laptop.mori("ingest", "AGENTS.md", folder=shop).stdout
     seen = [{"write_id": item["id"]} for item in reviewer.get("/api/pending/json")["items"]]
     reviewer.post("/api/pending/decide", {"action": "approve", "items": seen})
+    (shop / "AGENTS.md").unlink()  # Or its harness has told it that rule already.
     brief = laptop.hook("SessionStart", shop, "s2", source="startup")
     assert all(part in brief for part in ("## Handoff", "money in cents", "make check"))
     assert "cents" in laptop.mori("search", "money", folder=shop).stdout

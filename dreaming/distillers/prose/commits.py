@@ -19,6 +19,7 @@ _BINDS = re.compile(
     r"|(?:new|future|all|every|any) (?:\w+ ){0,2}(?:code|callers?|contributors?|changes?"
     r"|migrations?|endpoints?|tests?|prs?|routes?|modules?) (?:must|should|ha(?:s|ve) to)"
     r"|(?:our|team|project) (?:convention|policy|rule) (?:is|now))\b|^(?:rule|policy|decision):"
+    r"|^(?:pin|freeze|hold back|stay on|ban|forbid)\b.{1,80}\b(?:because|until)\b"
 )
 _BINDING, _EXPLAINED = 0.7, 0.2
 
