@@ -12,6 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from dreaming.branches import note_unmerged
+from dreaming.distillers.local import LocalDistiller
 from dreaming.models import Consolidation, DreamRun
 from dreaming.reversals import Reversal, reversals_by_words
 from dreaming.second_look import Pair, ask_model
@@ -80,7 +81,9 @@ def consolidate(project: Project) -> Summary:
             for other in grouping.similar_proposals(card, by_meaning=True)
             if other.pk < card.pk
         ]
-        dreams = DreamRun.objects.filter(session__project=project)
+        dreams = DreamRun.objects.filter(session__project=project).exclude(
+            distiller=LocalDistiller.name
+        )
         if project.uses_model and (not state.at or dreams.filter(at__gt=state.at).exists()):
             try:
                 more_pairs, more_reversals = ask_model(project, cards, since=state.at)

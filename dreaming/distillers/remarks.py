@@ -30,7 +30,8 @@ _MAX_SENTENCES = 60  # Of one prompt; more is a paste.
 _LONG_PROMPT = 9  # Sentences.
 _JUST_BEFORE = 10  # Segments.
 _FOR_A_RULE_FILE = 0.8  # The least chance of what someone asks to have written there.
-_ANNOUNCED = 0.5  # The least chance of "always…" or "never…", whatever it is about.
+_ANNOUNCED = 0.65  # The least chance of "always…" or "never…", whatever it is about.
+_DECIDED = 0.5  # That of a decision with its reason.
 _MAX_FINDINGS = 4
 _LISTED = 6  # Sentences after a colon.
 _LONGEST_EXAMPLE = 600
@@ -190,7 +191,7 @@ def _judged(
     return replace(
         finding,
         body=f"{finding.body}\n\n{example}".strip(),
-        confidence=remark.chance,
+        confidence=max(remark.chance, _DECIDED * (priority is Priority.PROPOSAL)),
         signals=sorted(own),
         priority=priority,
         calibrated=True,

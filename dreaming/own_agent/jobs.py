@@ -143,7 +143,8 @@ def _start(agent: DreamingAgent, batch: list[Stretch]) -> tuple[AgentJob, Questi
 def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
     """What is new in the queue. Safe to call twice."""
     actor.require_write()
-    job = AgentJob.objects.filter(pk=job_id, agent__owner=actor.user_id).first()
+    theirs = AgentJob.objects.filter(actor.sees("call__project"), agent__owner=actor.user_id)
+    job = theirs.filter(pk=job_id).first()
     if job is None:
         raise NotFound("You have no such job. It has been answered, or given to the local judge.")
     stretches = list(_own(actor).filter(job=job).select_related("session__project").order_by("pk"))

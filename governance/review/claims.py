@@ -169,7 +169,7 @@ class Claim:
                     into = into if into is denied and not denied else scope
                 else:
                     into.add(word)
-        specifics = frozenset(terms_of(" ".join(_SPECIFIC.findall(sentence))))
+        specifics = frozenset(terms_of(" ".join(_SPECIFIC.findall(" ".join(sentence.split())))))
         symbols = frozenset(_SYMBOL.findall(sentence))
         return cls(
             tuple(words),

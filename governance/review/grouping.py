@@ -48,6 +48,9 @@ def _relation(ours: Statement, theirs: Statement, closeness: float) -> str:
         return "contradicts"
     if ours.resembles(theirs, closeness) or theirs.repeats(ours):
         return "resembles"
+    is_a_part = ours.terms < theirs.terms or theirs.terms < ours.terms
+    if is_a_part and ours.overlap(theirs) >= 0.5 and not ours.may_conflict(theirs):
+        return "resembles"
     if closeness >= 0.55 or ours.overlap(theirs) >= 0.3:
         return "may conflict" if ours.may_conflict(theirs) else "similar"
     return ""

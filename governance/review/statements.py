@@ -100,7 +100,8 @@ class Statement:
             return False
         chosen = earlier.terms - earlier.denied
         names_it = (self.denied | self._given_up) & chosen & earlier.specifics
-        is_swapped = self.overlap(earlier) >= 0.5 and self._substitutes(earlier)
+        uses = {claim.scope for claim in self.claims} & {claim.scope for claim in earlier.claims}
+        is_swapped = (self.overlap(earlier) >= 0.5 or any(uses)) and self._substitutes(earlier)
         return bool(names_it) or is_swapped or self.is_at_odds_with(earlier)
 
     def is_at_odds_with(self, other: "Statement") -> bool:

@@ -10,7 +10,7 @@ from governance.models import Proposal
 
 THRESHOLD = 0.4  # Below this chance of being worth keeping, what a dream found is a lead.
 _DECISIONS = 500  # The latest; a team's taste changes.
-_PENALTY = 2.0  # How many decisions it takes to move a weight: about this many times four.
+_PENALTY = 3.0  # How many decisions it takes to move a weight: about this many times four.
 _MOST_LIFT = 1.0  # Log-odds. Reviewers see only the best, so their approvals flatter the rest.
 # A proposal that is rejected for these reasons was still the right kind of thing.
 _NO_VERDICT = (Proposal.Reason.DUPLICATE, Proposal.Reason.STALE)

@@ -58,6 +58,7 @@ _CLOSING_ORDER = re.compile(
 )
 _ASKS = re.compile(r"(?i)(?:(?:can|could|why|what|how|please)\b[\w ,'’-]{5,200}[?:.] +)+")
 _SCREEN = re.compile(r"(?m)^\s*[⏺⎿●✻▀-▟]")  # An agent's. What it says goes on, indented.
+_SHELL_PROMPT = re.compile(r"(?<![\w`])[\w.-]{1,32}@[\w.-]{1,64}[: ][~/]\S{0,200} ?[$#%] \S")
 _TO_REMEMBER = re.compile(r"(?i)\s*(?:please )?remember(?: that\b| this:|:).*\n?")
 
 
@@ -104,6 +105,10 @@ def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
             in_paste = True
             yield block[: introduction.end()], False
             yield from _lines(block[introduction.end() :], in_paste=True, is_last=not following)
+        elif (terminal := _SHELL_PROMPT.search(block[:1_000])) and not in_paste:
+            in_paste = True
+            yield from _lines(block[: terminal.start()], in_paste=False)
+            yield from _lines(block[terminal.start() :], in_paste=True, is_last=not following)
         elif (
             is_under_a_mark
             or _is_review(block)
@@ -111,7 +116,7 @@ def _judged(blocks: list[str]) -> Iterator[tuple[str, bool]]:
         ):
             in_paste = True
             yield from _lines(block, in_paste=True)
-        elif _SCREEN.search(previous) and _is_indented(block):
+        elif (in_paste or _SCREEN.search(previous)) and _is_indented(block):
             in_paste = True
             yield block, True
         else:

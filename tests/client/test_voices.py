@@ -201,3 +201,10 @@ def test_private_text_reaches_the_server_by_no_way(server, laptop):
         laptop.mori("req", "add", said, folder=shop)
     assert tap.sent.count(b"Friday") >= 4
     assert secret.encode() not in tap.sent
+
+
+def test_what_follows_a_shell_prompt_is_pasted_until_the_person_speaks_again():
+    typed = ("It broke, look:", "why does it ask twice?")
+    terminal = "sam@box:~/shop$ npx setup\n\n  Shop Setup\n  Never share your key.\n\nGet Started"
+    said = passages("prompt", f"{typed[0]} {terminal}\n\n{typed[1]}")
+    assert tuple(each.text for each in said if each.voice == Voice.USER) == typed

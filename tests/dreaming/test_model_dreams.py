@@ -73,7 +73,7 @@ def test_cards_made_before_there_was_a_model_are_not_shown_to_it(alice, provider
     [
         ("new", "", [("write", None)], 0),
         ("nothing", "", [], 0),
-        ("supports", "yarn", [], 1),
+        ("supports", "yarn", [("write", None)], 0),  # It names another tool.
         ("changes", "yarn", [("write", YARN)], 0),
         ("supersedes", "yarn", [("supersede", YARN)], 0),
         ("supersedes", "not-shown", [("write", None)], 0),
@@ -100,12 +100,22 @@ def test_an_opposite_or_a_question_supports_nothing(alice, reviewer, provider, s
     assert reviewer.read("yarn")["evidence"] == []
 
 
-def test_a_model_makes_the_case_for_a_lead(alice, bob, reviewer, provider):
+def test_what_a_model_takes_for_a_repeat_is_evidence_and_stays_as_a_lead(alice, reviewer, provider):
+    reviewer.canon("yarn", YARN)
+    said = "dependencies come through Yarn"
+    provider.replies = [memories(said, verdict="supports", memory="yarn")]
+    alice.say(said)
+    assert (reviewer.pending(), len(reviewer.read("yarn")["evidence"])) == ([], 1)
+    assert [lead["body"] for lead in reviewer.leads()] == [said]
+
+
+def test_a_model_makes_the_case_for_a_lead(alice, reviewer, provider):
     alice.say("The packages of the storefront are updated on Mondays.")
     name = f"lead-{reviewer.leads()[0]['id']}"
-    provider.replies = [memories("bump packages next week", verdict="supports", memory=name)]
-    bob.say("just bump packages next week as usual")
-    assert ([len(item["evidence"]) for item in reviewer.pending()], reviewer.leads()) == ([2], [])
+    said = "storefront packages get their bump as the week starts"
+    provider.replies = [memories(said, verdict="supports", memory=name)]
+    alice.say(said, "s2")
+    assert [len(item["evidence"]) for item in reviewer.pending()] == [2]
 
 
 def test_it_cannot_overrule_remember_that_and_what_it_passes_over_is_a_lead(

@@ -185,7 +185,7 @@ def test_an_answer_after_a_sleep_counts_unless_another_machine_has_the_work(
 def test_someone_who_waits_for_a_dream_gets_the_judges_cards_and_the_agent_adds_no_twin(
     alice, reviewer
 ):
-    assert alice.say(f"{RULE}. The cache is flushed by hand.")["memories"] == 1
+    assert alice.say(f"{RULE}.\n\nThe cache is flushed by hand.")["memories"] == 1
     reworded = json.loads(memories(RULE, body="Run `make check` before each pull request."))
     reworded["memories"] += json.loads(memories("The cache is flushed by hand."))["memories"]
     answer(alice, take(alice, at_once=True), json.dumps(reworded))

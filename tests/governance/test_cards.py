@@ -144,7 +144,7 @@ def test_decided_shows_what_was_approved_and_retired(alice, reviewer, desk):
     [card] = superseding(alice, reviewer)
     desk.decide(card["id"], "edit", scope="scope:global", body="Use pnpm.")
     response = desk.browser.get("/review", {"view": "decided"})
-    assert [caption.scope for *_, caption in response.context["cards"]] == ["global"]
+    assert [caption.scope for _, _, caption, _ in response.context["cards"]] == ["global"]
     for words in ("in every project.", "Retired yarn, in shop.", "Use pnpm."):
         assert words in Page(response).text
 
