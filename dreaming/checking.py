@@ -63,6 +63,7 @@ def _gone(actor: Actor, card: Proposal, finding: AnchorFinding) -> Doubt | None:
 
 def _ruled_otherwise(card: Proposal, lines: Sequence[Statement]) -> Doubt | None:
     ours = Statement(card.body)
-    line = next((line for line in lines if ours.is_at_odds_with(line)), None)
+    at_odds = (line for line in lines if ours.is_at_odds_with(line) and not line.repeats(ours))
+    line = next(at_odds, None)
     said = one_line(line.text, 200) if line else ""
     return Doubt(text=f"An instruction file says otherwise: “{said}”") if said else None

@@ -28,7 +28,7 @@ _NO_NOUN = (
     r"|every\w*|automatically|without|unless|when|because|up)\b)"
 )
 _POINTER = re.compile(
-    r"\b(?:it|its|they|them|theyre|thats|the (?:former|latter|above|same|other one)"
+    r"\b(?:it|its|they|them|theyre|thats|in there|the (?:former|latter|above|same|other one)"
     rf"|(?:this|that|these|those)(?={_NO_NOUN}))\b"
 )
 _POINTS_AT_A_THING = re.compile(

@@ -59,9 +59,7 @@ def take(
     undreamed = Session.objects.filter(actor.sees(), UNDREAMED, owner=actor.user_id)
     if at_once and not live.MORI_MODEL:
         dreams.dream_each(actor, undreamed, Report())
-    stretches = list(
-        _own(actor).select_related("session__project", "session__owner").order_by("pk")
-    )
+    stretches = list(_own(actor))
     now, times = timezone.now(), {stretch: _ready_at(stretch) for stretch in stretches}
     ready = [s for s in stretches if times[s] <= now or (at_once and not s.is_taken)]
     later = [moment for moment in times.values() if moment > now]
@@ -79,12 +77,16 @@ def take(
 
 
 def _own(actor: Actor) -> QuerySet[Stretch]:
-    return Stretch.objects.filter(
-        actor.sees("session__project"),
-        session__owner=actor.user_id,
-        session__project__allow_model=True,
-        failures__lt=MAX_FAILURES,
-    ).select_related("job")
+    return (
+        Stretch.objects.filter(
+            actor.sees("session__project"),
+            session__owner=actor.user_id,
+            session__project__allow_model=True,
+            failures__lt=MAX_FAILURES,
+        )
+        .select_related("job", "session__project", "session__owner")
+        .order_by("session", "after")
+    )
 
 
 def _ready_at(stretch: Stretch) -> datetime:
@@ -147,7 +149,7 @@ def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
     job = theirs.filter(pk=job_id).first()
     if job is None:
         raise NotFound("You have no such job. It has been answered, or given to the local judge.")
-    stretches = list(_own(actor).filter(job=job).select_related("session__project").order_by("pk"))
+    stretches = list(_own(actor).filter(job=job))
     findings, is_whole = prompting.read_answer(outcome.text[:REPLY_CHARACTERS], _named(job))
     error = outcome.error or ("" if is_whole else "The agent's answer is not the JSON asked for.")
     error, materials = one_line(scrub(error, 2_000), 300), _materials(stretches)

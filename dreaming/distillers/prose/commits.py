@@ -8,14 +8,16 @@ from dreaming.distillers.phrasing import stands_alone
 from dreaming.distillers.prose.cues import cues_in
 from dreaming.distillers.prose.sentences import LONGEST_SENTENCE, sentences, unwrapped
 from dreaming.distillers.prose.wording import anchors_in, reason_in, statement_of, title_of
+from dreaming.distillers.signs import spoken
 
 _TRAILERS = re.compile(r"(?mi)^(?:[a-z-]+-(?:by|id|checkpoint|session):|\W*Generated with).*$")
 _KIND = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")  # Of a conventional commit.
 # "Never retry on a 404" is how a commit says what it changed. These speak to whoever comes next.
 _BINDS = re.compile(
     r"(?i)\b(?:from now on|going forward|henceforth|a partir de ahora"
-    r"|we(?:'ve| have)? (?:decided|agreed|chose|standardi[sz]ed|settled on|always|never|no longer)"
-    r"|(?:do not|don't|never|must not) (?:re-?(?:add|introduce|enable)|revert|bring .{1,30} back)"
+    r"|we(?:ve| have)? (?:decided|agreed|chose|standardi[sz]ed|settled on)"
+    r"|(?<!so )(?<!that )we (?:always|never|no longer)"
+    r"|(?:do not|dont|never|must not) (?:re-?(?:add|introduce|enable)|revert|bring .{1,30} back)"
     r"|(?:new|future|all|every|any) (?:\w+ ){0,2}(?:code|callers?|contributors?|changes?"
     r"|migrations?|endpoints?|tests?|prs?|routes?|modules?) (?:must|should|ha(?:s|ve) to)"
     r"|(?:our|team|project) (?:convention|policy|rule) (?:is|now))\b|^(?:rule|policy|decision):"
@@ -28,7 +30,7 @@ def findings_in_commit(segment: Segment, source: str) -> Iterator[Finding]:
     message = _TRAILERS.sub("", segment.text).strip()
     subject = message.partition("\n\n")[0]
     said = [_KIND.sub("", s) for s in sentences(unwrapped(message)) if len(s) <= LONGEST_SENTENCE]
-    if rule := next((s for s in said if _BINDS.search(s) and stands_alone(s)), ""):
+    if rule := next((s for s in said if _BINDS.search(spoken(s)) and stands_alone(s)), ""):
         reason = reason_in(rule) or (source if rule in subject else f"{subject.rstrip('.')}.")
         anchors = _anchors(rule, segment)
         yield Finding(

@@ -43,6 +43,9 @@ _PLACES = {
     r"|playbook|post-?mortem|incident|gotcha|pitfall|best.practice|principles|onboarding": 1.2,
     r"example|sample|(?:^|/)api\b|reference|research|spike|archive|drafts?\b": -0.8,
     r"tutorial|quick.?start": -2.0,
+    r"(?:^|/)(?:plans?|brainstorms?|thoughts|templates?)/": -1.5,
+    # Orders for one subagent or command, which its harness gives it anyway.
+    r"(?:^|/)\.\w+/(?:agents|commands|skills|prompts)/": -3.0,
 }
 # Law, news and other people's code set no rule for this team.
 _NEVER = re.compile(

@@ -28,10 +28,14 @@ _NUMBERING = re.compile(
     r"(?i)^.{0,30}?\badr[\w-]{0,20}?[- ]?\d+\]?(?:[.:]| [-–—])?\s*|^\d+[.:]\s*"
     r"|^(?:adr|(?:architectur\w+ )?decision(?: record| \d+)?)(?::| [-–—]| for) "
 )
+# These have a "Decision" too, but only for the task that they were written for.
+_WORKING_PAPERS = re.compile(r"(?i)(?:^|/)(?:plans?|brainstorms?|research|thoughts|spikes?)/")
 _COMMENT = re.compile(r"<!--(?:(?!-->|<!--)[\s\S])*-->")
 
 
 def parse(path: str, text: str) -> Parsed | None:
+    if _WORKING_PAPERS.search(path) and not _FILED_AS_ONE.search(path):
+        return None
     facts, body = split_front_matter(text)
     found = chapters(_with_labels_as_headings(with_marked_headings(path, _COMMENT.sub("", body))))
     records = _records_in(found)
