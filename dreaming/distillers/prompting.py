@@ -10,7 +10,7 @@ from dreaming.distillers.failures import fixes
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.prose.statements import DIAGNOSIS
 from dreaming.distillers.record import as_json, record_lines
-from dreaming.distillers.remarks import asks_to_remember, read_remarks, turns_in
+from dreaming.distillers.remarks import asks_to_remember, only_states_a_fact, read_remarks, turns_in
 from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_items
 from governance.models import Proposal
@@ -85,13 +85,15 @@ def is_worth_a_call(material: Material) -> bool:
     if any(segment.voice == Voice.DOCUMENT for segment in material.segments):
         return True
     turns = list(turns_in(material.earlier, material.segments))
-    remarks = [remark for said, setting in turns for remark in read_remarks(said.text, setting)]
+    prompts = [read_remarks(said.text, setting) for said, setting in turns]
+    remarks = [remark for prompt in prompts for remark in prompt]
     is_only_talk = not any(segment.voice == Voice.TOOL for segment in material.segments)
     replies = (segment.text for segment in material.segments if segment.voice == Voice.AGENT)
     has_failure = any(segment.failed and segment.is_shell for segment in material.segments)
     return (
         any(asks_to_remember(said) for said, _ in turns)
         or any(remark.chance >= WORTH_A_CALL for remark in remarks)
+        or any(map(only_states_a_fact, prompts))
         or (is_only_talk and any(remark.only_tells for remark in remarks))
         or (has_failure and any(map(DIAGNOSIS.search, replies)))
         or any(fixes(material.earlier, material.segments))

@@ -60,6 +60,7 @@ _CHOOSES = re.compile(
 _HOLDS = re.compile(
     r"(?i)^(?!if |when )(?:\S+ ){1,12}(?:is|are|gets?|stays?|lives?|runs|go(?:es)?|needs|requires"
     r"|uses|keeps?|must|es|son|está|están) (?!not \w+ing\b|\w+ing\b)"
+    r"|^(?:\S+ ){0,2}(?<!if )we (?!need|want|have|had|should|can|are|were|just|did|will)\w+ "
 )
 _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
 _NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
@@ -127,6 +128,11 @@ def read_remarks(text: str, setting: Setting) -> list[Remark]:
     return remarks
 
 
+def only_states_a_fact(remarks: Sequence[Remark]) -> bool:
+    """The judge knows rules better than facts, but a prompt that is nothing else was meant."""
+    return len(remarks) == 1 and remarks[0].only_tells and bool(_HOLDS.search(remarks[0].core))
+
+
 def _announces_a_rule(remark: Remark) -> bool:
     is_announced = remark.signals & _ANNOUNCES or _FROM_NOW_ON.match(remark.core)
     return bool(is_announced) and not remark.signals & _PASSING
@@ -145,7 +151,7 @@ def findings_in_prompt(
     remarks, found = read_remarks(segment.text, setting), list[Finding]()
     for position in sorted(range(len(remarks)), key=lambda place: -remarks[place].chance):
         remark = remarks[position]
-        is_a_fact = len(remarks) == 1 and remark.only_tells and bool(_HOLDS.search(remark.core))
+        is_a_fact = only_states_a_fact(remarks)
         if len(found) == _MAX_FINDINGS or remark.sentence in taken:
             continue
         if not (is_a_fact or _may_last(remark)):

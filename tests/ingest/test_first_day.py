@@ -70,16 +70,17 @@ def test_a_commit_is_a_lead_unless_it_binds_and_is_anchored_to_its_files(server,
 def test_cards_are_held_against_the_checkout(server, laptop):
     files = {"CLAUDE.md": "Always install packages with pnpm, not npm.", "old/tax.py": "x = 1"}
     files["CONTRIBUTING.md"] = (
-        "Never install packages with pnpm.\n\nNever edit old/tax.py, because it is generated."
+        "Always install packages with npm, not pnpm.\n\nNever edit old/tax.py, because it is generated."
         "\n\nNever deploy on a Friday, because nobody is on call."
     )
     shop, reviewer = laptop.checkout(files=files), server.client("rita", "dreamer")
     (shop / "old/tax.py").unlink()
     laptop.commit(shop)
-    assert "2 cards may not hold" in laptop.mori("ingest", ".", folder=shop).stdout
+    output = laptop.mori("ingest", ".", folder=shop).stdout
     items = reviewer.get("/api/pending/json", document="CONTRIBUTING.md")["items"]
     doubts = {item["body"].split()[1]: list(item["doubts"]) for item in items}
     assert doubts == {"install": ["against_rules"], "edit": ["gone"], "deploy": []}
+    assert "2 cards may not hold" in output
 
 
 @pytest.mark.no_database

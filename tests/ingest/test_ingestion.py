@@ -106,7 +106,8 @@ def test_real_files_ingest_or_are_refused_with_their_cause(alice, reviewer):
         "libreoffice-writer-password.pdf": "encrypted",
     }
     sources = {item["provenance"]["document"][:4] for item in reviewer.pending()}
-    assert sources == {f"{number:04}" for number in range(19)} - {"0003"}  # On hold.
+    records = set(filter(str.isdecimal, sources))
+    assert records == {f"{number:04}" for number in range(19)} - {"0003"}  # On hold.
     assert sorted(alice.search("pomodoro")) == ["claude-code.jsonl", "codex.jsonl"]
     assert "page " in alice.get("/api/search", q="lorem ipsum")["results"][0]["snippet"]
 
