@@ -142,7 +142,7 @@ class AgentJob(models.Model):
 
     agent = models.ForeignKey(DreamingAgent, models.CASCADE, related_name="+")
     call = models.OneToOneField(ModelCall, models.CASCADE, related_name="+")
-    named = models.JSONField(default=dict)  # What its prompt named: [is a memory, id] for each.
+    named = models.JSONField(default=dict)  # What its prompt named: [id, a memory's version].
     leased_until = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -23,6 +23,7 @@ _EXPLAINS = re.compile(r"(?i)\b(?:because|doesn't|does not|isn't|needs?|requires
 _COMPLAINS = re.compile(
     r"(?i)\W{0,3}(?:\S{1,60}: ?){0,3}(?:\w*error|fatal|unknown|no match|command)"
 )
+_COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b")
 _ONE_MACHINES = re.compile(r"(?<![\w.])(?:/(?:Users|home|tmp|opt|usr|var)/|~/|[A-Z]:\\)")
 
 
@@ -80,7 +81,9 @@ def _attempts(
     for run in following if failed else ():
         if run.edited:
             return
-        for step in () if has_failed(run) else steps_of(run.command):
+        for step in (
+            () if has_failed(run) or _COUNTS_FAILURES.search(run.text) else steps_of(run.command)
+        ):
             if step == failed:
                 # With several steps in between, nobody can say which of them mended it.
                 yield run, Attempt(subject, failed, step, between[0] if len(between) == 1 else "")

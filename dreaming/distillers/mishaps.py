@@ -29,9 +29,21 @@ class Mishap:
     advice: str  # A title.
 
 
-_INSTALLS = re.compile(r"\b(?:install|add|sync|ci|bundle|tidy)\b")
-_PREPARES = re.compile(r"\b(?:generate|codegen|migrate|build|submodule|setup|bootstrap|init|lfs)\b")
-_STARTS = re.compile(r"\b(?:up|start|serve)\b")
+_INSTALLS = {"install", "add", "sync", "ci", "bundle", "tidy"}
+_PREPARES = {"generate", "codegen", "migrate", "submodule", "setup", "bootstrap", "init", "lfs"}
+_STARTS = {"up", "start", "serve"}
+_TAKES_NO_VERB = {"rm", "mv", "cp", "mkdir", "touch", "open"}
+
+
+def _parts(name: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", name.lower()))
+
+
+def _verbs(step: str) -> set[str]:
+    """What it is told to do: `generate` in `pnpm db:generate`, but no word of a message."""
+    words = [] if program_of(step) in _TAKES_NO_VERB else words_of(step)
+    named = [word for word in words if re.fullmatch(r"[\w./][\w:./-]*", word)]
+    return set() if "commit" in named else _parts(" ".join(named[:4]))
 
 
 def _asks_another_way(attempt: Attempt) -> bool:
@@ -40,7 +52,10 @@ def _asks_another_way(attempt: Attempt) -> bool:
     gone, new = [w for w in before if w not in after], [w for w in after if w not in before]
     is_refused = [w for w in gone if re.fullmatch(rf"-*{re.escape(attempt.subject)}(=.*)?", w)]
     is_same_job = before[:1] == after[:1] and len(gone) == len(is_refused) == 1
-    return is_same_job and 0 < len(new) <= 2 and not {"--help", "-h", "--version"} & set(new)
+    if not (is_same_job and 0 < len(new) <= 2) or {"--help", "-h", "--version"} & set(new):
+        return False
+    # `lint:all` may stand for `lint`, but `clean` is only what ran next.
+    return gone[0].startswith("-") or bool(_parts(gone[0]) & _parts(" ".join(new)))
 
 
 def _quotes_it(attempt: Attempt) -> bool:
@@ -55,9 +70,10 @@ def _sets_it(attempt: Attempt) -> bool:
 def _supplies_it(attempt: Attempt) -> bool:
     """It is installed by name or made by a step of set-up; or it is reached through a launcher."""
     if attempt.between:
-        is_named = attempt.subject and attempt.subject in attempt.between
-        is_installed = is_named and _INSTALLS.search(attempt.between)
-        return bool(is_installed or _PREPARES.search(attempt.between))
+        subject, verbs = attempt.subject, _verbs(attempt.between)
+        is_installed = subject and subject in attempt.between and verbs & _INSTALLS
+        is_built = "build" in verbs and not subject.isalnum()  # A bare name is a dependency's.
+        return bool(is_installed or is_built or verbs & _PREPARES)
     before, after = words_of(attempt.failed), words_of(attempt.passed)
     is_launched = 0 < len(after) - len(before) <= 2 and after[-len(before) :] == before
     is_renamed = before[1:] == after[1:] and after[0] == f"{before[0]}3"
@@ -65,7 +81,7 @@ def _supplies_it(attempt: Attempt) -> bool:
 
 
 def _starts_it(attempt: Attempt) -> bool:
-    return bool(_STARTS.search(attempt.between)) and program_of(attempt.between) != "open"
+    return bool(_verbs(attempt.between) & _STARTS)
 
 
 _NAME = r"""['"`]?([\w@:./-]*\w)['"`]?"""

@@ -14,6 +14,7 @@ from dreaming.distillers.remarks import asks_to_remember, only_states_a_fact, re
 from dreaming.llm.questions import Question
 from dreaming.llm.replies import find_items
 from governance.models import Proposal
+from governance.review.statements import Statement
 from governance.review.tuning import THRESHOLD
 from memories.models import Memory
 from mori_client.common.voices import Voice
@@ -135,24 +136,33 @@ def read_answer(text: str, named: Mapping[str, Memory | Proposal]) -> tuple[list
 
 
 def share_out(findings: list[Finding], materials: Sequence[Material]) -> list[list[Finding]]:
-    """To each session, the findings that quote it."""
+    """To each session, the findings that quote it, and those that quote none."""
     if len(materials) == 1:
         return [findings]
-    return [[f for f in findings if verify_quotes(f.quotes, m.segments)] for m in materials]
+    shares = [[f for f in findings if verify_quotes(f.quotes, m.segments)] for m in materials]
+    strays = [f for f in findings if not any(f in share for share in shares)]
+    return [share + strays for share in shares]
 
 
 def with_local_findings(
     material: Material, findings: list[Finding], *, was_judged: bool = True
 ) -> list[Finding]:
-    """A model does not overrule "remember that", and what else it passed over stays as leads."""
+    """A model does not overrule "remember that", and what else it passed over stays as leads.
+
+    Where it misquoted what the local judge has found too, the judge's finding stands.
+    """
     turns = [segment for segment in material.segments if segment.voice != Voice.DOCUMENT]
     turns = turns if was_judged else material.segments
     kept, real = list(findings), [f for f in findings if verify_quotes(f.quotes, turns)]
+    misquoted = [Statement(f.body) for f in findings if f not in real]
     for local in LocalDistiller().distil(replace(material, segments=turns)).findings:
         covering = [f for f in real if local.is_covered_by(f.body, f.quotes)]
+        was_meant = any(each.overlap(Statement(local.body)) >= 0.4 for each in misquoted)
         if covering and local.priority is Priority.INSISTED:
             kept = [replace(f, priority=local.priority) if f in covering else f for f in kept]
-        elif local.priority is Priority.INSISTED or not (was_judged or covering):
+        elif local.priority is Priority.INSISTED or (
+            not covering and (was_meant or not was_judged)
+        ):
             kept.append(local)
         elif not covering:
             kept.append(replace(local, priority=Priority.LEAD, verdict=Verdict.NEW))

@@ -14,7 +14,7 @@ from django.utils import timezone
 from dreaming import dreams
 from dreaming.distillers import prompting
 from dreaming.distillers.background import background_for
-from dreaming.distillers.base import Finding, Material, Priority
+from dreaming.distillers.base import Finding, Material, Priority, Verdict
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.prompting import MAX_SESSIONS
 from dreaming.distilling import Report
@@ -29,6 +29,7 @@ from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Session
 from memories import audit
 from memories.models import Memory
+from memories.search.tokens import terms_of
 from memories.search.vectors import fill_embeddings
 from mori.core.actors import Actor
 from mori.core.errors import NotFound
@@ -56,6 +57,8 @@ def take(
 ) -> tuple[AgentJob, Question] | datetime | None:
     """A job; or else when there may be one; or None if nothing waits."""
     actor.require_write()
+    if live.MORI_DREAMS_PAUSED and not at_once:
+        return None
     undreamed = Session.objects.filter(actor.sees(), UNDREAMED, owner=actor.user_id)
     if at_once and not live.MORI_MODEL:
         dreams.dream_each(actor, undreamed, Report())
@@ -70,7 +73,7 @@ def take(
             later.append(times[batch[0]] + _FOR_COMPANY)
         else:
             return _start(agent, batch) or now
-    if not (live.MORI_MODEL or live.MORI_DREAMS_PAUSED):
+    if not live.MORI_MODEL:
         due = undreamed.filter(project__allow_model=True).exclude(dream__set_aside=True)
         later += due.order_by("dream_due_at").values_list("dream_due_at", flat=True)[:1]
     return min(later, default=None)
@@ -119,7 +122,10 @@ def _start(agent: DreamingAgent, batch: list[Stretch]) -> tuple[AgentJob, Questi
     materials = _materials(batch)
     known = background_for(materials)
     question = prompting.question_for(materials, known, prompting.record_of(materials))
-    named = {name: [isinstance(row, Memory), row.pk] for name, row in known.named.items()}
+    named = {
+        name: [row.pk, row.version if isinstance(row, Memory) else None]
+        for name, row in known.named.items()
+    }
     with transaction.atomic():
         call = ModelCall.objects.create(
             project=question.project,
@@ -176,9 +182,12 @@ def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
 
 
 def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
-    rows = {
-        name: (Memory.objects.current() if is_memory else Proposal.objects).filter(pk=pk).first()
-        for name, (is_memory, pk) in job.named.items()
+    """A memory that has changed since the agent was shown it is no longer what it meant."""
+    rows: dict[str, Memory | Proposal | None] = {
+        name: Memory.objects.current().filter(pk=pk, version=version).first()
+        if version
+        else Proposal.objects.filter(pk=pk).first()
+        for name, (pk, version) in job.named.items()
     }
     return {name: row for name, row in rows.items() if row}
 
@@ -186,18 +195,21 @@ def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
 def _unfiled(
     stretch: Stretch, material: Material, findings: list[Finding], error: str
 ) -> list[Finding]:
-    """What the user asked to be remembered was filed when the stretch was handed over. Another
-    wording of a card that the local judge has made meanwhile is kept as a lead."""
-    everything = findings if error else prompting.with_local_findings(material, findings)
-    judged = LocalDistiller().distil(material).findings if stretch.is_judged else []
-    cards = [f for f in judged if f.priority is not Priority.LEAD and f.confidence >= THRESHOLD]
-    return [
-        replace(found, priority=Priority.LEAD)
-        if any(card.is_covered_by(found.body, found.quotes) for card in cards)
-        else found
-        for found in everything
-        if found.priority is not Priority.INSISTED
-    ]
+    """Some cards are there already: what the user asked to be remembered, and the local judge's if
+    someone would not wait. The agent's wording of no more than their words is kept as a lead."""
+    local = LocalDistiller().distil(material).findings
+    likely = [f for f in local if f.priority is not Priority.LEAD and f.confidence >= THRESHOLD]
+    cards = [f for f in likely if stretch.is_judged or f.priority is Priority.INSISTED]
+    completed = [] if error else prompting.with_local_findings(material, findings)
+    rest = [f for f in completed[len(findings) :] if f.priority is not Priority.INSISTED]
+    theirs = (replace(f, priority=Priority.LEAD) if _rewords(f, cards) else f for f in findings)
+    return [*theirs, *rest]
+
+
+def _rewords(found: Finding, cards: Sequence[Finding]) -> bool:
+    quoted = set(terms_of(" ".join(found.quotes)))
+    is_new = found.verdict in (None, Verdict.NEW) or found.subject is None
+    return is_new and any(quoted <= set(terms_of(" ".join(card.quotes))) for card in cards)
 
 
 def _file(job: AgentJob, stretch: Stretch, filed: list[Proposal], error: str) -> list[Proposal]:

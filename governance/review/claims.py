@@ -32,7 +32,8 @@ _REWRITES = [
         ),
         (
             r"\b(?:from (?:now|here) on|going forward|in (?:the )?future|for the record|by the way"
-            r"|(?:as|like) (?:i|we) said|keep in mind|make sure|(?:need|have|has|want)s? to"
+            r"|(?:as|like) (?:i|we) said|keep in mind|make sure"
+            r"|(?<!n[o'’]t )(?<!nt )(?<!never )(?:need|have|has|want)s? to"
             r"|(?:in|for) (?:this|our) (?:repo|repository|project|codebase)|a partir de ahora"
             r"|(?:go(?:ing)?|went|stick(?:ing)?) with|(?:settled|standardi[sz]ed|agreed) on"
             r"|(?:decided|agreed|chose|chosen|opted|going) (?:to|on|for))\b",
@@ -98,6 +99,8 @@ _OPPOSITES = """on enable activate true / off disable deactivate false; before /
     ; parallel concurrently / serial sequential sequentially; absolute / relative; up / down
     ; singular / plural; stateful / stateless; antes / despues; con / sin"""
 _NEGATING_PREFIXES = ("un", "dis", "non", "in", "im", "no", "de")
+_FIRM = re.compile(r"(?i)(?<!n[o'’]t )(?<!nt )\b(?:always|never|must)\b")
+_SOFT = re.compile(r"(?i)\b(?:avoid|prefer|favou?r)|n[o'’]?t always")
 _LONGEST = 60  # Words that are compared for order.
 
 
@@ -116,14 +119,14 @@ _SIDES = [
 
 
 def _wording(chunks: list[str]) -> tuple[str, ...]:
-    """Plain words by their stems, and anything else as it is written."""
-    bare = (chunk.rstrip(".!").strip("\"'“”`").replace("’", "'") for chunk in chunks)
-    words = (NOT if word == _CONTRAST else word for word in bare if word not in ",;:")
-    return tuple(
-        "".join(terms_of(word)[-1:]) or word.lower() if word.isalpha() else word
-        for word in words
-        if word.lower() not in _HARMLESS
-    )
+    """Plain words without their case or a last "s", and anything else as it is written."""
+    found = []
+    for chunk in chunks:
+        word = NOT if chunk == _CONTRAST else chunk.rstrip(".!").strip("\"'“”`").replace("’", "'")
+        if word not in ",;:" and word.lower() not in _HARMLESS:
+            is_plain = word.isalpha() and not chunk.startswith("`")
+            found.append(word.lower().removesuffix("s") if is_plain else word)
+    return tuple(found)
 
 
 def are_opposites(one: str, other: str) -> bool:
@@ -141,11 +144,13 @@ class Claim:
     specifics: frozenset[str]  # Numbers, names and identifiers.
     symbols: frozenset[str]
     wording: tuple[str, ...]  # Every word that could matter, however small.
+    force: int  # 1 for "never", -1 for "avoid", and else 0.
     fronted: int  # How many of those come before its first comma.
     reason: "Claim | None"  # What follows "because" or "so that".
 
     @classmethod
     def of(cls, sentence: str) -> "Claim":
+        force = bool(_FIRM.search(sentence)) - bool(_SOFT.search(sentence))
         reasons = " ".join(map("".join, _REASON.findall(sentence)))
         sentence = _LEAD_IN.sub("", _REASON.sub("", sentence))
         for pattern, replacement in _REWRITES:
@@ -178,6 +183,7 @@ class Claim:
             specifics,
             symbols,
             _wording(chunks),
+            force,
             len(_wording(chunks[: chunks.index(",")])) if "," in chunks else 0,
             cls.of(re.sub(f"(?i)\\b{_BECAUSE}", "for", reasons)) if reasons.strip() else None,
         )
@@ -186,12 +192,18 @@ class Claim:
     def terms(self) -> frozenset[str]:
         return frozenset(self.words) - _WEAK - {NOT}
 
+    @property
+    def sets_a_limit(self) -> bool:
+        return bool(_LIMITS.intersection(self.words))
+
     def overlap(self, other: "Claim") -> float:
         return len(self.terms & other.terms) / (len(self.terms | other.terms) or 1)
 
     def adds_nothing_to(self, other: "Claim") -> bool:
         """The same words in the same order, but for a phrase that has moved to the front."""
         if not (self._orders() & other._orders() and self.is_same(other)):
+            return False
+        if self.force * other.force < 0:
             return False
         if not (self.reason and other.reason):
             return self.reason is None

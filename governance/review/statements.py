@@ -66,6 +66,9 @@ class Statement:
         is_read_whole = len(self.text) <= _LONGEST and len(self._sentences) < _MAX_SENTENCES
         if not (is_read_whole and self.claims) or is_question(self.text):
             return False
+        limits = (theirs for theirs in other._sentences if theirs.sets_a_limit)
+        if not all(any(ours.adds_nothing_to(each) for ours in self._sentences) for each in limits):
+            return False  # Without its "only" or "except", the rest of it is a wider rule.
         unread = iter(other._sentences)  # Steps in another order are another procedure.
         return all(
             any(map(ours.adds_nothing_to, unread)) for ours in self._sentences if ours.wording
@@ -114,6 +117,9 @@ class Statement:
     def differs_from(self, other: "Statement") -> bool:
         """It surely is no mere rewording: it disagrees, swaps a thing, or says that and more."""
         extends = self.terms > other.terms or bool(self.specifics - other.terms)
+        extends |= len(self.terms - other.terms) > 1 and 5 * len(
+            self.terms & other.terms
+        ) >= 3 * len(other.terms)
         is_swapped = self.overlap(other) >= 0.4 and self._substitutes(other)
         is_varied = self.terms == other.terms and not self.repeats(other)
         return extends or is_swapped or is_varied or self.may_conflict(other)

@@ -30,6 +30,10 @@ def answers_in(tool: str, given: str, result: str) -> list[Answer]:
     labels, found = [json.loads(label, strict=False) for label in _LABEL.findall(given)], []
     for question, answer, notes in _read(result):
         is_typed = notes.strip(" .") == answer.strip(" .")
+        for label in () if is_typed else sorted(labels, key=len, reverse=True):
+            if answer.startswith(f"{label}, "):  # Ticked, and then more was ticked or typed.
+                found.append(Answer(question, label, True))
+                answer = answer[len(label) + 2 :]
         found.append(Answer(question, answer, not is_typed and _is_an_option(answer, labels)))
         found += [Answer(question, notes, False)] if notes and not is_typed else []
     return found

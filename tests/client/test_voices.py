@@ -208,3 +208,14 @@ def test_what_follows_a_shell_prompt_is_pasted_until_the_person_speaks_again():
     terminal = "sam@box:~/shop$ npx setup\n\n  Shop Setup\n  Never share your key.\n\nGet Started"
     said = passages("prompt", f"{typed[0]} {terminal}\n\n{typed[1]}")
     assert tuple(each.text for each in said if each.voice == Voice.USER) == typed
+
+
+def test_a_ticked_option_stays_the_agents_when_the_user_adds_words():
+    call = {"tool": "AskUserQuestion", "input": '{"options": [{"label": "Always keep it apart"}]}'}
+    said = passages("tool", '"Where?"="Always keep it apart, and ask Sam".', call)
+    assert [each.text for each in said if each.voice == Voice.USER] == ["and ask Sam"]
+
+
+def test_blame_is_no_role():
+    prompt = "You are the one who broke staging. " + "It took all day to mend. " * 20
+    assert {each.voice for each in passages("prompt", prompt)} == {Voice.USER}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from governance.review.statements import Statement
 from tests.support.models import memories
 
 ONCE = "Always retry webhooks so that each is delivered at most once."
@@ -64,3 +65,30 @@ def test_what_adds_nothing_is_merged(alice, bob, reviewer):
     alice.say(EMAILS)
     bob.say("ok, don't log the customer email addresses")
     assert cards(reviewer) == [EMAILS]
+
+
+@pytest.mark.no_database
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Never squash before a merge.", "You don't have to squash before a merge."),
+        ("You don't need to run migrations on staging.", "Never run migrations on staging."),
+        ("Don't always rebase feature branches.", "Never rebase feature branches."),
+        ("Never write to the product database.", "Never write to the production database."),
+        ("These are for release branches only. Never force push.", "Never force push."),
+        ("Never run the migrations. Except on staging.", "Never run the migrations."),
+        ("Always name the env file `Prod`.", "Always name the env file `prod`."),
+        ("Avoid force pushes to main.", "Never force push to main."),
+        ("Prefer pnpm for installs.", "Always use pnpm for installs."),
+    ],
+)
+def test_a_small_word_or_a_limit_is_a_difference(old, new):
+    assert not Statement(new).repeats(Statement(old))
+
+
+def test_a_model_cannot_file_an_addition_as_evidence_by_rewording_it(alice, reviewer, provider):
+    said = "Never log customer emails or card numbers."
+    reviewer.canon("rule", EMAILS)
+    provider.replies = [memories(said, verdict="supports", memory="rule")]
+    alice.say(said)
+    assert (cards(reviewer), reviewer.read("rule")["evidence"]) == ([said], [])

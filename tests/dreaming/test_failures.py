@@ -109,3 +109,21 @@ def test_the_error_is_pinned_on_the_step_that_it_names(alice, reviewer):
     failed = "git fetch && gh pr diff --stat && make", "unknown flag: --stat", True
     stumble(alice, "s1", failed, ("gh pr diff --name-only", "a.py", False))
     assert reviewer.leads()[0]["title"] == "Run `gh pr diff --name-only`: `gh pr` has no `--stat`"
+
+
+@pytest.mark.parametrize(
+    ("error", "next_step", "then"),
+    [
+        ("Error: Cannot find module './x'", "rm -rf build", "ok"),
+        ("Error: Cannot find module './x'", "npm run build", "Tests: 4 failed"),
+        ("Error: Cannot find module './x'", "git commit -m 'fix build'", "ok"),
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", "git commit -m 'clean up'", "ok"),
+        ("ModuleNotFoundError: No module named 'yaml'", "docker build .", "ok"),
+        ("make: *** No rule to make target 'lint'", "make clean", "ok"),
+    ],
+)
+def test_what_merely_ran_next_is_no_fix(alice, reviewer, error, next_step, then):
+    stumble(
+        alice, "s1", ("make lint", error, True), (next_step, "", False), ("make lint", then, False)
+    )
+    assert reviewer.leads() == []

@@ -190,3 +190,43 @@ def test_someone_who_waits_for_a_dream_gets_the_judges_cards_and_the_agent_adds_
     reworded["memories"] += json.loads(memories("The cache is flushed by hand."))["memories"]
     answer(alice, take(alice, at_once=True), json.dumps(reworded))
     assert len(reviewer.pending()) == 2
+
+
+def test_the_agent_can_see_that_a_request_to_remember_reverses_canon(alice, reviewer):
+    reviewer.canon("queue", "Background jobs run on Celery.")
+    said = "background jobs now go through Temporal"
+    finish_session(alice, f"Remember that {said}")
+    answer(alice, take(alice), memories(said, verdict="supersedes", memory="queue"))
+    assert "supersede" in [item["operation"] for item in reviewer.pending()]
+
+
+def test_a_fuller_wording_than_the_judges_gets_its_card(alice, bob, reviewer):
+    said = ["Never log customer email addresses.", "Card numbers too, obviously."]
+    whole = "Never log customer email addresses or card numbers."
+    finish_session(alice, "\n\n".join(said))
+    bob.post("/api/dream/run", wait=1)
+    answer(alice, take(alice), memories(whole, quotes=said))
+    assert whole in [item["body"] for item in reviewer.pending()]
+
+
+def test_a_late_answer_does_not_overwrite_what_a_reviewer_has_changed_since(alice, reviewer):
+    reviewer.canon("checks", "Run make check before a release.")
+    finish_session(alice)
+    job = take(alice)
+    reviewer.canon("checks", "Run make check and make audit before a release.")
+    answer(alice, job, memories(RULE, verdict="changes", memory="checks"))
+    reviewer.approve_all()
+    assert "audit" in reviewer.read("checks")["body"]
+
+
+def test_a_rule_that_the_agent_misquotes_is_proposed_in_the_users_words(alice, reviewer):
+    finish_session(alice)
+    answer(alice, take(alice), memories("Run make check before opening each pull request"))
+    assert [item["evidence"][0]["quote"] for item in reviewer.pending()] == [RULE]
+
+
+def test_while_dreams_are_paused_a_job_is_given_only_to_someone_who_asks(alice, settings):
+    finish_session(alice)
+    settings.MORI_DREAMS_PAUSED = True
+    assert take(alice) is None
+    assert take(alice, at_once=True)
