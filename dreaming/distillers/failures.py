@@ -24,6 +24,7 @@ _COMPLAINS = re.compile(
     r"(?i)\W{0,3}(?:\S{1,60}: ?){0,3}(?:\w*error|fatal|unknown|no match|command)"
 )
 _COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b")
+_A_NUMBER = re.compile(r"(?<= )\d+(?=[ `])")  # Of that day's pull request, say.
 _ONE_MACHINES = re.compile(r"(?<![\w.])(?:/(?:Users|home|tmp|opt|usr|var)/|~/|[A-Z]:\\)")
 
 
@@ -109,7 +110,7 @@ def _finding(error: _Error, attempt: Attempt, explanation: str) -> Finding:
     )
     about = "" if error.mishap.name == "unquoted" else f"{program} {error.subject}"
     return Finding(
-        title=advice.format(program=program, **vars(attempt)),
+        title=_A_NUMBER.sub("N", advice.format(program=program, **vars(attempt))),
         reason=explanation or "An agent lost time on this.",
         body=f"`{attempt.failed}` failed with “{one_line(error.line, 140)}”. {cure}",
         type="pattern",

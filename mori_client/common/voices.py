@@ -56,8 +56,8 @@ _FROM_A_PEER = re.compile(
     r" sent a message"
 )
 _CASTS_A_ROLE = re.compile(
-    r"\W{0,20}(?:You are (?:an?|the(?! one )|\w+ing an?|(?:acting|running|working) (?:as|in|inside)) "
-    r"|Your (?:role|job) is )"
+    r"\W{0,20}(?:You are (?:an?|the(?! one )|\w+ing an?"
+    r"|(?:acting|running|working) (?:as|in|inside)) |Your (?:role|job) is )"
 )
 _FOR_A_PARSER = re.compile(
     r"(?i)\b(?:respond|reply|answer|return|output)\b[^.\n]{0,40}"

@@ -11,7 +11,7 @@ from dreaming.models import ModelCall
 from governance.models import Proposal
 from memories.models import Project
 from tests.support.models import memories
-from tests.support.server import SHOP, event
+from tests.support.server import event
 
 YARN, PNPM = "From now on we prefer Yarn over pnpm.", "From now on we prefer pnpm over Yarn."
 QUEUE = "We decided to queue refunds because the bank is slow."

@@ -70,7 +70,8 @@ def test_a_commit_is_a_lead_unless_it_binds_and_is_anchored_to_its_files(server,
 def test_cards_are_held_against_the_checkout(server, laptop):
     files = {"CLAUDE.md": "Always install packages with pnpm, not npm.", "old/tax.py": "x = 1"}
     files["CONTRIBUTING.md"] = (
-        "Always install packages with npm, not pnpm.\n\nNever edit old/tax.py, because it is generated."
+        "Always install packages with npm, not pnpm."
+        "\n\nNever edit old/tax.py, because it is generated."
         "\n\nNever deploy on a Friday, because nobody is on call."
     )
     shop, reviewer = laptop.checkout(files=files), server.client("rita", "dreamer")
