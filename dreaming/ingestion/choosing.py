@@ -104,7 +104,7 @@ def choose(job: Ingestion, files: Sequence[File]) -> Plan:
 def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
     job = plan.job
     room = job.max_proposals - sum(bool(item.get("ranked")) for item in job.proposals)
-    day = _room_today(plan) if job.max_proposals <= MAX_PROPOSALS else MAX_CARDS_A_DAY + room
+    day = MAX_CARDS_A_DAY + room if _has_asked_for_more(job) else _room_today(plan)
     leads = MAX_LEADS - job.leads
     ranked = sorted(candidates, key=lambda candidate: -candidate.finding.confidence)
     is_crowded = (
@@ -130,8 +130,16 @@ def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
             leads -= choice.is_new and draft.ask.is_lead
 
 
+def _has_asked_for_more(job: Ingestion) -> bool:
+    """A large folder comes in several uploads, each with only what is left of its limit."""
+    since = timezone.now() - timedelta(days=1)
+    theirs = Ingestion.objects.filter(project=job.project_id, owner=job.owner_id)
+    larger = theirs.filter(created_at__gt=since, max_proposals__gt=MAX_PROPOSALS)
+    return job.max_proposals > MAX_PROPOSALS or larger.exists()
+
+
 def _room_today(plan: Plan) -> int:
-    """How many more cards the desk may be given, unless the uploader has asked for more."""
+    """How many more cards the desk may be given."""
     since = timezone.now() - timedelta(days=1)
     today = Proposal.objects.filter(
         project=plan.job.project_id, source="ingest", created_at__gt=since
