@@ -120,7 +120,7 @@ def test_a_refused_option_is_left_out_from_then_on(alice, provider, option, refu
     ]
     assert alice.say(SAID)["memories"] == 1
     provider.requests.clear()
-    assert alice.say(f"{SAID}, I said")["errors"] == []
+    assert alice.say("Invoices are sent by post")["errors"] == []
     assert len(provider.requests) == 1
 
 
