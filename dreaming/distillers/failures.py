@@ -82,9 +82,9 @@ def _attempts(
     for run in following if failed else ():
         if run.edited:
             return
-        for step in (
-            () if has_failed(run) or _COUNTS_FAILURES.search(run.text) else steps_of(run.command)
-        ):
+        if has_failed(run) or _COUNTS_FAILURES.search(run.text):
+            continue
+        for step in steps_of(run.command):
             if step == failed:
                 # With several steps in between, nobody can say which of them mended it.
                 yield run, Attempt(subject, failed, step, between[0] if len(between) == 1 else "")

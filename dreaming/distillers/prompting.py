@@ -1,6 +1,6 @@
 """What a model is asked in a dream, and how its answer is read, wherever that model runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -147,26 +147,29 @@ def share_out(findings: list[Finding], materials: Sequence[Material]) -> list[li
 def with_local_findings(
     material: Material, findings: list[Finding], *, was_judged: bool = True
 ) -> list[Finding]:
-    """A model does not overrule "remember that", and what else it passed over stays as leads.
-
-    Where it misquoted what the local judge has found too, the judge's finding stands.
-    """
+    """A model does not overrule "remember that", and what else it passed over is kept too."""
     turns = [segment for segment in material.segments if segment.voice != Voice.DOCUMENT]
     turns = turns if was_judged else material.segments
-    kept, real = list(findings), [f for f in findings if verify_quotes(f.quotes, turns)]
-    misquoted = [Statement(f.body) for f in findings if f not in real]
-    for local in LocalDistiller().distil(replace(material, segments=turns)).findings:
-        covering = [f for f in real if local.is_covered_by(f.body, f.quotes)]
-        was_meant = any(each.overlap(Statement(local.body)) >= 0.4 for each in misquoted)
-        if covering and local.priority is Priority.INSISTED:
-            kept = [replace(f, priority=local.priority) if f in covering else f for f in kept]
-        elif local.priority is Priority.INSISTED or (
-            not covering and (was_meant or not was_judged)
-        ):
-            kept.append(local)
-        elif not covering:
-            kept.append(replace(local, priority=Priority.LEAD, verdict=Verdict.NEW))
-    return kept
+    local = LocalDistiller().distil(replace(material, segments=turns)).findings
+    real = [f for f in findings if verify_quotes(f.quotes, turns)]
+    insisted = [each for each in local if each.priority is Priority.INSISTED]
+    covering = [f for f in real if any(each.is_covered_by(f.body, f.quotes) for each in insisted)]
+    kept = [replace(f, priority=Priority.INSISTED) if f in covering else f for f in findings]
+    misquoted = [f for f in findings if f not in real]
+    return [*kept, *passed_over(local, real, misquoted, was_judged=was_judged)]
+
+
+def passed_over(
+    local: list[Finding], real: list[Finding], misquoted: list[Finding], *, was_judged: bool = True
+) -> Iterator[Finding]:
+    """The local judge's that a model's do not cover: as leads, unless it only misquoted them."""
+    meant = [Statement(f.body) for f in misquoted]
+    for each in local:
+        if any(each.is_covered_by(f.body, f.quotes) for f in real):
+            continue
+        was_meant = any(theirs.overlap(Statement(each.body)) >= 0.4 for theirs in meant)
+        stands = each.priority is Priority.INSISTED or was_meant or not was_judged
+        yield each if stands else replace(each, priority=Priority.LEAD, verdict=Verdict.NEW)
 
 
 def _finding(item: Any, named: Mapping[str, Memory | Proposal]) -> Finding | None:

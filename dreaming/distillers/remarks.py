@@ -149,9 +149,9 @@ def findings_in_prompt(
     insisted = list(_asked_to_remember(segment, files))
     taken = " ".join(quote for finding in insisted for quote in finding.quotes)
     remarks, found = read_remarks(segment.text, setting), list[Finding]()
+    is_a_fact = only_states_a_fact(remarks)
     for position in sorted(range(len(remarks)), key=lambda place: -remarks[place].chance):
         remark = remarks[position]
-        is_a_fact = only_states_a_fact(remarks)
         if len(found) == _MAX_FINDINGS or remark.sentence in taken:
             continue
         if not (is_a_fact or _may_last(remark)):

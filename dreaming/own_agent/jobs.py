@@ -14,7 +14,7 @@ from django.utils import timezone
 from dreaming import dreams
 from dreaming.distillers import prompting
 from dreaming.distillers.background import background_for
-from dreaming.distillers.base import Finding, Material, Priority, Verdict
+from dreaming.distillers.base import Finding, Material, Priority, Verdict, verify_quotes
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.prompting import MAX_SESSIONS
 from dreaming.distilling import Report
@@ -200,8 +200,9 @@ def _unfiled(
     local = LocalDistiller().distil(material).findings
     likely = [f for f in local if f.priority is not Priority.LEAD and f.confidence >= THRESHOLD]
     cards = [f for f in likely if stretch.is_judged or f.priority is Priority.INSISTED]
-    completed = [] if error else prompting.with_local_findings(material, findings)
-    rest = [f for f in completed[len(findings) :] if f.priority is not Priority.INSISTED]
+    unfiled = [] if error else [f for f in local if f.priority is not Priority.INSISTED]
+    real = [f for f in findings if verify_quotes(f.quotes, material.segments)]
+    rest = prompting.passed_over(unfiled, real, [f for f in findings if f not in real])
     theirs = (replace(f, priority=Priority.LEAD) if _rewords(f, cards) else f for f in findings)
     return [*theirs, *rest]
 

@@ -117,9 +117,8 @@ class Statement:
     def differs_from(self, other: "Statement") -> bool:
         """It surely is no mere rewording: it disagrees, swaps a thing, or says that and more."""
         extends = self.terms > other.terms or bool(self.specifics - other.terms)
-        extends |= len(self.terms - other.terms) > 1 and 5 * len(
-            self.terms & other.terms
-        ) >= 3 * len(other.terms)
+        keeps_most = 5 * len(self.terms & other.terms) >= 3 * len(other.terms)
+        extends |= keeps_most and len(self.terms - other.terms) > 1
         is_swapped = self.overlap(other) >= 0.4 and self._substitutes(other)
         is_varied = self.terms == other.terms and not self.repeats(other)
         return extends or is_swapped or is_varied or self.may_conflict(other)
