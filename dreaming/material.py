@@ -31,9 +31,11 @@ def next_material(session: Session, *, shrink: int = 0) -> tuple[Material, int]:
     for event in events:
         fresh = list(segments_of(session, [event])) if event.pk in standing else []
         # Measured where the user speaks, so that a turn is seldom parted from its answer.
-        if any(segment.voice == Voice.USER for segment in fresh) or event.number % 100 == 0:
+        spoken = [segment for segment in fresh if segment.voice == Voice.USER]
+        if spoken or event.number % 100 == 0:
             size, measured = size + record_size(segments[measured:]), len(segments)
-        if size > CHUNK_BYTES >> shrink or event.may_leave != may_leave:
+        is_full = segments and size + record_size(spoken) > CHUNK_BYTES >> shrink
+        if is_full or event.may_leave != may_leave:
             break
         segments += fresh
         last = event.number

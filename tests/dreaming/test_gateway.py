@@ -92,11 +92,11 @@ def test_the_watermark_moves_only_with_the_proposals(alice, reviewer, provider, 
 def test_a_long_session_goes_in_chunks_and_no_work_is_no_call(alice, provider):
     alice.capture(
         event("", "session_start", "empty"),
-        *(event("Refunds go out weekly. " * 600) for _ in range(6)),
+        *(event("Refunds go out weekly. " * 660) for _ in range(6)),
     )
     for _ in range(2):
         alice.post("/api/dream/run", wait=1)
-    assert [len(r["messages"][1]["content"]) // 15_000 for r in provider.requests] == [2, 2]
+    assert [len(r["messages"][1]["content"]) // 15_000 for r in provider.requests] == [2, 2, 2]
 
 
 def test_older_or_forbidden_material_stays_until_an_explicit_command(alice, provider, settings):

@@ -160,3 +160,21 @@ def test_the_client_sends_instruction_files_only_for_a_model(tmp_path, new_lapto
         second.hook("UserPromptSubmit", shop, prompt=SAID)
         second.mori("dream", folder=shop)
         assert {"known": "instruction files", "text": "Lint with ruff."} in shown(provider)
+
+
+def test_a_cut_keeps_the_cause_and_each_voice_has_its_own_label(alice, provider):
+    padding = " ".join(f"Looked at module {number} and moved on." for number in range(60))
+    cause = "The root cause was a stale lockfile."
+    refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, "
+    alice.capture(
+        event("Always read the log first.\n\n```\nTypeError: x is null\n```"),
+        event(f"{refusal}the user said:\nnever edit the lockfile", "tool", failed=True),
+        event(f"{padding} {cause} {padding}", "reply"),
+    )
+    alice.post("/api/dream/run", wait=1)
+    said = {line["from"]: line["text"] for line in shown(provider) if "from" in line}
+    assert said["user"] == "Always read the log first."
+    assert "TypeError" in said["pasted"]
+    assert said["user, stopping a tool call"] == "never edit the lockfile"
+    assert cause in said["assistant"]
+    assert len(said["assistant"]) < len(padding)
