@@ -9,9 +9,9 @@ import subprocess
 import sys
 from collections import Counter
 
-from dreaming.distillers.prose.wording import anchors_in
 from mori_client.checkout import find_checkout
-from mori_client.hooks.anchors import AnchorCheck
+from mori_client.hooks.anchors.checking import AnchorCheck
+from mori_common.language.titles import anchors_in
 
 DEPTH, STEP = 1_500, 150  # Commits.
 

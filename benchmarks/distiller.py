@@ -28,8 +28,8 @@ def prompts(*, held_out):
 
 def kept_shares(examples):
     """Of those labelled keep, and of those labelled skip."""
-    from dreaming.distillers.base import Segment
-    from dreaming.distillers.prose.statements import statements
+    from dreaming.distillers.local.prose import statements
+    from dreaming.findings import Segment
 
     def is_kept(text):
         return bool(statements(Segment("document", text, "", ""), [], ""))
@@ -39,8 +39,9 @@ def kept_shares(examples):
 
 def fit():
     """Newton's method, with the hand-set cue weights as the starting point and the prior."""
-    from dreaming.distillers.prose import cues, judge
-    from dreaming.distillers.prose.sentences import sentences
+    from dreaming.distillers.local import prose_judge
+    from mori_common.language import cues
+    from mori_common.language.sentences import sentences
 
     rows = [
         (sentence, keep)
@@ -48,7 +49,7 @@ def fit():
         for sentence in ([max(sentences(text), key=cues.cue_score)] if keep else sentences(text))
     ]
     texts, labels = zip(*rows, strict=True)
-    x, prior = judge.features(texts), np.array(list(map(cues.cue_score, texts)))
+    x, prior = prose_judge.features(texts), np.array(list(map(cues.cue_score, texts)))
     penalty = np.full(x.shape[1], MEANING_PENALTY)
     penalty[: len(cues.WEIGHTS) + 1] = CUE_PENALTY
     weights = np.zeros(x.shape[1])
@@ -58,7 +59,7 @@ def fit():
         weights -= np.linalg.solve(curvature, x.T @ (chance - labels) + penalty * weights) / 4
     names, values = ["bias", *cues.WEIGHTS], weights.round(3).tolist()
     named = {**dict(zip(names, values, strict=False)), "meaning": values[len(names) :]}
-    judge.WEIGHTS_FILE.write_text(json.dumps(named) + "\n")
+    prose_judge.WEIGHTS_FILE.write_text(json.dumps(named) + "\n")
 
 
 def main():

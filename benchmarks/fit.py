@@ -50,7 +50,7 @@ def logistic(rows, targets, weights, looseness):
 def fit_words(samples, weights):
     from scipy import sparse
 
-    from dreaming.distillers.judge import BUCKETS, buckets_of
+    from dreaming.judge.scoring import BUCKETS, buckets_of
 
     buckets = [buckets_of(sample.sentence) for sample in samples]
     cells = [(len(own) ** -0.5, row, bucket) for row, own in enumerate(buckets) for bucket in own]
@@ -68,7 +68,7 @@ def fit_words(samples, weights):
 def fit_without(team):
     """The weights, and their two opinions of each of that team's sentences."""
     from benchmarks.tuned_layers import tune
-    from dreaming.distillers import judge, network
+    from dreaming.judge import network, scoring
 
     everything, all_tokens = _shared["samples"], _shared["tokens"]
     kept = [row for row, sample in enumerate(everything) if sample.source != team]
@@ -85,7 +85,7 @@ def fit_without(team):
     fitted["words"] = fit_words(samples, weights)
     network.weights = lambda: fitted
     opinions = [
-        (sample, network.log_odds(own), judge.by_its_words(sample.sentence))
+        (sample, network.log_odds(own), scoring.by_its_words(sample.sentence))
         for sample, own in zip(everything, all_tokens, strict=True)
         if sample.source == team
     ]
@@ -95,7 +95,7 @@ def fit_without(team):
 
 def scales(opinions, *, with_network):
     """From an opinion and its setting to a chance, by judges that never saw those sentences."""
-    from dreaming.distillers.judge import blend, features
+    from dreaming.judge.scoring import blend, features
 
     rows = np.array(
         [
@@ -110,7 +110,7 @@ def scales(opinions, *, with_network):
 
 
 def main():
-    from dreaming.distillers.network import WEIGHTS_FILE
+    from dreaming.judge.network import WEIGHTS_FILE
     from memories.search.embeddings import embedder
 
     samples = list(real_samples())

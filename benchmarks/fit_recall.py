@@ -1,4 +1,4 @@
-"""Prints the weights of `mori_client.common.relevance`, fitted on prompts that are not held out."""
+"""Prints the weights of `mori_common.language.relevance`, fitted on prompts not held out."""
 
 import numpy as np
 
@@ -22,13 +22,13 @@ def logistic(rows, names):
 
 
 def main():
-    from handoffs.brief.catalogue import catalogue_for
-    from handoffs.brief.recall import Work, weigh
-    from memories.projects import ensure_project
+    from briefs.recall.catalogue import catalogue_for
+    from briefs.recall.scoring import Work, weigh
+    from memories.canon.writes import write_memory
+    from memories.projects.lookups import ensure_project
     from memories.search.vectors import fill_embeddings
-    from memories.writes import write_memory
-    from mori.core.actors import Actor
-    from mori_client.common.voices import request_in
+    from mori_common.language.voices import request_in
+    from mori_core.actors import Actor
 
     actor, rows = Actor.console(), []
     project = ensure_project(actor, "fitting")

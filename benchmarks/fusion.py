@@ -5,11 +5,11 @@ from benchmarks.locomo import conversations, rank_of, scores
 
 with in_process():
     from memories import audit
-    from memories.projects import ensure_project
+    from memories.canon.writes import write_memory
+    from memories.projects.lookups import ensure_project
     from memories.search import query, vectors
     from memories.search.sources import Filters
-    from memories.writes import write_memory
-    from mori.core.actors import Actor
+    from mori_core.actors import Actor
 
     actor, everything = Actor.console(), list(conversations())
     with audit.governed_write():

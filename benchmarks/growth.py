@@ -56,19 +56,19 @@ PIECES = [
 with in_process():
     from django.conf import settings
 
-    from dreaming.distillers.base import Material, Segment
     from dreaming.distillers.local import LocalDistiller
+    from dreaming.findings import Material, Segment
     from dreaming.llm.replies import find_items
-    from governance.team.requirements import _CHECKLIST_ITEM
     from ingest.documents.parsers import parse
-    from memories.anatomy import failed_checks
-    from memories.search.tokens import terms_of
-    from mori_client.common.errors import ClientError
-    from mori_client.common.redaction import redact
-    from mori_client.common.text import clean, strip_injected
+    from memories.canon.anatomy import failed_checks
     from mori_client.gate.lockfiles import read_lockfile
-    from mori_client.gate.semver import Range
-    from mori_client.harnesses.tools import tool_event
+    from mori_common.errors import ClientError
+    from mori_common.harnesses.tool_calls import tool_event
+    from mori_common.language.search_terms import terms_of
+    from mori_common.playbooks.semver import Range
+    from mori_common.redaction import redact
+    from mori_common.text import clean, strip_injected
+    from teamwork.requirements.requirements import _CHECKLIST_ITEM
 
     settings.MORI_EMBEDDINGS = False
     parsers = {

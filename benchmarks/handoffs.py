@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.common import running
 from benchmarks.sessions import Session, sessions_or_exit
-from mori_client.common.text import cap
+from mori_common.text import cap
 
 PROJECT, DRAWN, SEED = "entire", 50, 1
 VERDICTS = Path(__file__).with_name("prompts") / "handoffs.jsonl"

@@ -7,7 +7,7 @@ import time
 from datetime import UTC, datetime
 
 from benchmarks.common import DATABASE, cpu_seconds, running, wait_for_embeddings
-from memories.search.tokens import STOP_WORDS
+from mori_common.language.search_terms import STOP_WORDS
 from tests.support.server import event
 from tests.support.services import ON_POSTGRES, outside_data
 

@@ -7,15 +7,16 @@ from pathlib import Path
 from benchmarks.common import in_process
 
 with in_process():
-    from dreaming.ingestion.previewing import preview
-    from memories.projects import project_to_be
-    from mori.core.actors import Actor
+    from ingest.documents.uploads import Terms, preview_ingestion
+    from memories.projects.lookups import project_to_be
+    from mori_core.actors import Actor
 
     actor = Actor.console()
     for clone in map(Path, sys.argv[1:]):
         pages = (p for p in sorted(clone.rglob("*")) if p.suffix in (".md", ".mdc", ".rst"))
         files = [(p.relative_to(clone).as_posix(), p.read_bytes()) for p in pages if p.is_file()]
-        report = preview(actor, project_to_be(actor, clone.name), files, force=False)
+        project = project_to_be(actor, clone.name)
+        report = preview_ingestion(actor=actor, project=project, files=files, terms=Terms())
         ranked = Counter(proposal["ranked"] for proposal in report["proposals"])
         print(
             f"{clone.name}: {len(files)} pages give {ranked[False]} rules and decisions,"

@@ -11,14 +11,14 @@ PER_PROJECT = 500
 with in_process():
     from django.db import transaction
 
-    from handoffs.brief.briefs import brief_on_request
+    from briefs.brief.composing import brief_on_request
     from memories.models import Embedding, IndexedItem, Memory
-    from memories.models.guard import unlocked
-    from memories.projects import ensure_project
+    from memories.models.write_protection import unlocked
+    from memories.projects.lookups import ensure_project
     from memories.search.backends import partition
     from memories.search.memory_source import index_memory
     from memories.search.query import search
-    from mori.core.actors import Actor
+    from mori_core.actors import Actor
     from tests.support.people import Person
 
     def fill(number):
@@ -35,7 +35,9 @@ with in_process():
             items = IndexedItem.objects.filter(kind="memory", scope=project.pk)
             noise = np.random.default_rng(number).normal(size=(PER_PROJECT, 384)).astype("f4") / 20
             Embedding.objects.bulk_create(
-                Embedding(item=item, shelf=partition("memory", project.pk), vector=vector.tobytes())
+                Embedding(
+                    item=item, partition=partition("memory", project.pk), vector=vector.tobytes()
+                )
                 for item, vector in zip(items, noise, strict=True)
             )
 

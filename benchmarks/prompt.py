@@ -20,11 +20,11 @@ MEMORIES, RUNS = 10_000, 60
 FILL = """
 import json, sys
 import numpy as np
-from mori.core.commands import start_django
+from mori_core.commands import start_django
 start_django()
 from django.db import transaction
 from memories.models import Embedding, IndexedItem, Memory, Project
-from memories.models.guard import unlocked
+from memories.models.write_protection import unlocked
 from memories.search.backends import partition
 project = Project.objects.get()
 rows = [Memory(project=project, version=1, **row) for row in json.load(sys.stdin)]
@@ -34,9 +34,9 @@ with transaction.atomic(), unlocked(Memory):
         IndexedItem(kind="memory", object_id=memory.pk, scope=project.pk, audience="canonical")
         for memory in Memory.objects.bulk_create(rows)
     )
-    shelf = partition("memory", project.pk)
+    part = partition("memory", project.pk)
     Embedding.objects.bulk_create(
-        Embedding(item=item, shelf=shelf, vector=vector.tobytes())
+        Embedding(item=item, partition=part, vector=vector.tobytes())
         for item, vector in zip(items, noise)
     )
 """

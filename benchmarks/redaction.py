@@ -8,7 +8,7 @@ import gzip
 import json
 from pathlib import Path
 
-from mori_client.common.redaction import redact
+from mori_common.redaction import redact
 
 _PIECE = 8
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.sessions import ALL_TEAMS, hits, read_rows, sessions_or_exit
-from mori_client.common.home import fingerprint
+from mori_common.home import fingerprint
 from tests.support.services import outside_data
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -43,9 +43,9 @@ def real_samples():
     """Each prompt once, since a forked session repeats its parent's."""
     from django.contrib.auth.models import User
 
-    from dreaming.distillers.record import ON_REFUSING
-    from dreaming.distillers.remarks import sentences_in, turns_in
-    from dreaming.material import segments_of
+    from dreaming.distillers.local.prompts import sentences_in, turns_in
+    from dreaming.distillers.model.record import ON_REFUSING
+    from dreaming.sessions.reading import segments_of
     from ingest.models import Event, Session
 
     grade_of, seen, stored = _grader(), set(), Session(pk=1, owner=User())
@@ -70,8 +70,8 @@ def real_samples():
 
 
 def review_samples():
-    from dreaming.distillers.remarks import sentences_in
-    from mori_client.common.voices import passages, users_words
+    from dreaming.distillers.local.prompts import sentences_in
+    from mori_common.language.voices import passages, users_words
 
     grade_of = _grader()
     for path in sorted(outside_data("data", "reviews").glob("*.jsonl.gz")):
@@ -82,7 +82,7 @@ def review_samples():
 
 def written_samples():
     """Only the plain cases: `prompts/typed.tsv` has a label, a prompt and the part that lasts."""
-    from dreaming.distillers.remarks import sentences_in
+    from dreaming.distillers.local.prompts import sentences_in
 
     for line in (PROMPTS / "typed.tsv").read_text("utf-8").splitlines():
         label, prompt, quote = (*line.split("\t"), "")[:3]

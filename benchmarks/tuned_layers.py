@@ -7,7 +7,7 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 
-from dreaming.distillers.network import HEADS, LAYERS
+from dreaming.judge.network import HEADS, LAYERS
 
 SOURCE, FIRST_LAYER = "sentence-transformers/all-MiniLM-L6-v2", 3
 WIDTH, BATCH, RATE, HEAD_RATE = 384, 32, 2.5e-4, 1e-3

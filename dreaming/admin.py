@@ -3,10 +3,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from dreaming.models import Consult, DreamRun, ModelCall
-from memories.filters import ProjectFilter
+from memories.projects.filters import ProjectFilter
 from memories.rendering import markdown
-from mori.core.admin import MoriAdmin, when
-from mori_client.common.text import one_line
+from mori_common.text import one_line
+from mori_core.admin import MoriAdmin, when
 
 
 class SessionProjectFilter(ProjectFilter):

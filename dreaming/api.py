@@ -2,16 +2,18 @@ from django.utils import timezone
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dreaming import checking, consolidation, dreams, suggestions
-from dreaming.consolidation import Summary
-from dreaming.distilling import Report
+from dreaming import suggestions
+from dreaming.consolidation import checkout_checks, nightly
+from dreaming.consolidation.nightly import Summary
 from dreaming.serializers import CheckoutReport, Dreamed, DreamQuery, RememberInput
+from dreaming.sessions import scheduling
+from dreaming.sessions.pipeline import Report
 from ingest.models import UNDREAMED, Session
-from memories.projects import default_project, ensure_project, find_project, get_project
-from mori.core.api import Route, documented
-from mori.core.background import enqueue
-from mori.core.serializers import InProject, shape
-from mori.core.times import parse_since
+from memories.projects.lookups import default_project, ensure_project, find_project, get_project
+from mori_core.api import Route, documented
+from mori_core.jobs.queues import enqueue
+from mori_core.serializers import InProject, shape
+from mori_core.times import parse_since
 
 
 class RunDream(Route):
@@ -29,13 +31,13 @@ class RunDream(Route):
             project = get_project(
                 self.actor, default_project(self.actor, given["project"], required=True)
             )
-            dreams.dream_again(self.actor, project, parse_since(given["again"]))
+            scheduling.dream_again(self.actor, project, parse_since(given["again"]))
         if given["wait"] or given["dry_run"] or consolidates:
-            report = dreams.dream_now(self.actor, dry_run=given["dry_run"])
+            report = scheduling.dream_now(self.actor, dry_run=given["dry_run"])
         else:
             Session.objects.filter(self.actor.sees(), UNDREAMED).update(dream_due_at=timezone.now())
             enqueue("dreaming.sweep")
-        tidied = consolidation.consolidate_now(self.actor) if consolidates else Summary()
+        tidied = nightly.consolidate_now(self.actor) if consolidates else Summary()
         errors = list(dict.fromkeys([*report.errors, *tidied.errors]))
         answer = {
             "memories": len(report.proposals),
@@ -60,8 +62,10 @@ class CheckCards(Route):
     def get(self, request: Request) -> Response:
         """What your waiting cards name, for a client to look for in its checkout."""
         reference = default_project(self.actor, InProject.read(request.query_params)["project"])
-        cards = checking.cards_to_check(self.actor, find_project(self.actor, reference))
-        return Response({"cards": [{"id": c.pk, "anchors": checking.named_by(c)} for c in cards]})
+        cards = checkout_checks.cards_to_check(self.actor, find_project(self.actor, reference))
+        return Response(
+            {"cards": [{"id": c.pk, "anchors": checkout_checks.named_by(c)} for c in cards]}
+        )
 
     @documented(shape("CardsChecked", doubted=int), body=CheckoutReport)
     def post(self, request: Request) -> Response:
@@ -71,7 +75,7 @@ class CheckCards(Route):
         reference = default_project(self.actor, given.pop("project"), required=True)
         project = get_project(self.actor, reference)
         return Response(
-            {"doubted": checking.check_cards(actor=self.actor, project=project, **given)}
+            {"doubted": checkout_checks.check_cards(actor=self.actor, project=project, **given)}
         )
 
 

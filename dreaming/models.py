@@ -4,21 +4,21 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from ingest.models import Job, Session
-from ingest.models.jobs import JobQuerySet
+from ingest.models import RequestedJob, Session
 from ingest.models.sessions import harness_title
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from mori_core.jobs.leases import Leased
+from mori_core.jobs.running import JobQuerySet
 
 UNANSWERED = "no answer yet"
 AGENT_LASTS = timedelta(days=14)  # After its machine last asked for a job.
 
 
-class DreamState(models.Model):
+class DreamState(Leased):
     """Who is dreaming a session now, and how its last attempts went."""
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="dream")
-    leased_until = models.DateTimeField(default=timezone.now)
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(default=timezone.now)
     set_aside = models.BooleanField(default=False)
@@ -54,12 +54,11 @@ class DreamRun(models.Model):
         return f"Dream {self.pk}"
 
 
-class Consolidation(models.Model):
+class Consolidation(Leased):
     """When a project's leads and waiting cards were last gone through, and who is at it now."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     at = models.DateTimeField(null=True)
-    leased_until = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Consolidation of project {self.project_id}"
@@ -192,7 +191,7 @@ class ModelTraits(models.Model):
         return self.key
 
 
-class Consult(Job):
+class Consult(RequestedJob):
     question = models.TextField()
     context = models.TextField(blank=True)
     files = models.JSONField(default=list)  # Their contents go once it is answered.

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dreaming.distillers.base import Finding, Material, Priority, Verdict, verify_quotes
+from dreaming.findings import CanonRelation, Finding, Material, Priority, verify_quotes
 from governance.models import Proposal
 from governance.review import leads, proposals
 from governance.review.grouping import Relative, related_canon
 from governance.review.proposals import Ask
-from governance.review.statements import Statement, is_question
 from governance.review.tuning import THRESHOLD, Tuning
-from memories.content import Content, Evidence, name_from
+from memories.canon.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
-from mori.core.actors import Actor
-from mori_client.common.redaction import scrub
-from mori_client.common.text import one_line
-from mori_client.common.voices import Voice
+from mori_common.language.statements import Statement, is_question
+from mori_common.language.voices import Voice
+from mori_common.redaction import Redacted, scrub
+from mori_common.text import one_line
+from mori_core.actors import Actor
 
 _LONGEST_BODY, _LONGEST_WHOLE = 4_000, 13_000  # Characters.
 
@@ -70,13 +70,17 @@ def prepare(
 
 
 def content_for(finding: Finding, project: Project) -> Content:
-    patterns = project.extra_patterns
-    title = one_line(scrub(finding.title, 1_000, patterns), 120)
+    """A distiller's words are new text, so they enter here: this is where they are redacted."""
+    patterns, longest = (
+        project.extra_patterns,
+        _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY,
+    )
+    title = Redacted(one_line(scrub(finding.title, 1_000, patterns), 120))
     content = Content(
         name=name_from(title),
         title=title,
-        description=one_line(scrub(finding.reason, 2_000, patterns), 1_000),
-        body=scrub(finding.body, _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY, patterns),
+        description=Redacted(one_line(scrub(finding.reason, 2_000, patterns), 1_000)),
+        body=Redacted(scrub(finding.body, longest, patterns)),
         type=finding.type,
         tier=Tier.CANONICAL,
         anchors=finding.anchors[:8],
@@ -96,7 +100,7 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
     was_rejected = isinstance(subject, Proposal) and subject.status == Proposal.Status.REJECTED
     if subject is None or (was_rejected and ask.insisted):
         return None
-    if finding.verdict is Verdict.SUPPORTS:
+    if finding.verdict is CanonRelation.SUPPORTS:
         if isinstance(subject, Proposal) and subject.is_lead:
             return Draft(replace(ask, is_lead=False), supports=subject)
         theirs, quotes = Statement(subject.body), [Statement(item["quote"]) for item in stated]
@@ -108,17 +112,17 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
         return Draft(support, repeats=subject)
     if not (isinstance(subject, Memory) and subject.project == ask.project and ask.evidence):
         return None
-    if finding.verdict is Verdict.CHANGES:
+    if finding.verdict is CanonRelation.CHANGES:
         change = Content(title=ask.content["title"], body=ask.content["body"])
         change["description"] = ask.content["description"] or subject.description
         change["anchors"] = list(dict.fromkeys([*subject.anchors, *ask.content["anchors"]]))[:50]
         return Draft(replace(ask, content=change, target=subject, is_lead=False))
-    if finding.verdict is Verdict.SUPERSEDES and stated:
+    if finding.verdict is CanonRelation.SUPERSEDES and stated:
         return Draft(_superseding(ask, subject))
     return None
 
 
-def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None:
+def compare_with_canon(ask: Ask, verdict: CanonRelation | None = None) -> Draft | None:
     """None for a mere echo of canon. After a model's verdict, words alone retire nothing."""
     project_id = ask.project.pk if ask.project else None
     relatives = related_canon(project_id, ask.content["title"], ask.content["body"])
@@ -136,7 +140,7 @@ def compare_with_canon(ask: Ask, verdict: Verdict | None = None) -> Draft | None
     ):
         return None
     can_overturn = stated and leads.LEANS_ON_CONTEXT not in ask.signals
-    if opposed and can_overturn and verdict in (None, Verdict.SUPPORTS):
+    if opposed and can_overturn and verdict in (None, CanonRelation.SUPPORTS):
         # Whatever its own worth, a reviewer must hear that canon has been contradicted.
         own = next((memory for memory in opposed if memory.project == ask.project), None)
         return Draft(_superseding(ask, own) if own else replace(ask, is_lead=False))

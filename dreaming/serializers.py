@@ -2,9 +2,10 @@
 
 from rest_framework import serializers
 
-from dreaming import checking, suggestions
-from dreaming.reports import Proposed
-from mori.core.serializers import InProject, Input, Text, number, optional_text, shape, texts
+from dreaming import suggestions
+from dreaming.consolidation import checkout_checks
+from governance.review.reports import Proposed
+from mori_core.serializers import InProject, Input, Text, number, optional_text, shape, texts
 
 
 class DreamQuery(InProject):
@@ -38,7 +39,7 @@ class CardFinding(Input):
 
 class CheckoutReport(InProject):
     findings = serializers.ListField(
-        child=CardFinding(), default=list, max_length=checking.MAX_CARDS
+        child=CardFinding(), default=list, max_length=checkout_checks.MAX_CARDS
     )
     instructions = optional_text(
         100_000, default="", help_text="AGENTS.md and its like; not stored."

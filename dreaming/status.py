@@ -4,14 +4,14 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from dreaming.dreams import due_sessions
 from dreaming.llm import gateway
-from dreaming.models import DreamRun, DreamState
-from dreaming.own_agent.offers import uses_today
-from dreaming.reports import AgentUse
+from dreaming.models import UNANSWERED, DreamRun, DreamState, ModelCall
+from dreaming.own_agent.offers import AgentUse, uses_today
+from dreaming.sessions.scheduling import due_sessions
 from ingest.models import UNDREAMED, Session
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from mori_core.runtime_settings import runtime_settings
 
 _PATIENCE = timedelta(minutes=15)
 _STALLED = (
@@ -58,3 +58,13 @@ def _is_stalled(waiting: QuerySet[Session]) -> bool:
         return False
     latest = DreamRun.objects.order_by("-pk").values_list("at", flat=True).first()
     return latest is None or latest < now - _PATIENCE
+
+
+def model_silent_since() -> datetime | None:
+    """An older call than the time-out allows was lost with its worker, and nothing waits for it."""
+    now = timezone.now()
+    timeout = timedelta(seconds=runtime_settings.MORI_LLM_CALL_TIMEOUT)
+    calls = ModelCall.objects.filter(
+        outcome=UNANSWERED, at__range=(now - timeout, now - timedelta(seconds=20))
+    )
+    return calls.order_by("at").values_list("at", flat=True).first()

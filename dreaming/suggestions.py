@@ -7,13 +7,12 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from dreaming.branches import note_unmerged
-from dreaming.distillers.base import Finding, Material, verify_quotes
-from dreaming.distillers.prose.wording import rule_in
-from dreaming.distillers.remarks import worded
-from dreaming.material import segments_of
+from dreaming.distillers.local.prompts import worded
+from dreaming.findings import Finding, Material, verify_quotes
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
-from dreaming.summaries import provenance_of
+from dreaming.sessions.reading import segments_of
+from dreaming.sessions.summaries import provenance_of
+from dreaming.unmerged_branches import note_unmerged
 from governance.models import Proposal
 from governance.models.review import ASKED_FOR, ProposalQuerySet
 from governance.review import leads, proposals
@@ -22,15 +21,16 @@ from governance.review.tuning import Tuning
 from ingest.documents.parsers.notes import read_note
 from ingest.models import Session
 from memories import audit
-from memories.content import Content, Evidence, pool_evidence
+from memories.canon.content import Content, Evidence, pool_evidence
+from memories.canon.wording import NO_REASON
 from memories.models import Memory, Project
 from memories.models.provenance import Provenance
-from memories.wording import NO_REASON
-from mori.core.actors import Actor
-from mori.core.errors import Invalid
-from mori_client.common.private import PLACEHOLDER
-from mori_client.common.redaction import scrub
-from mori_client.common.voices import Voice
+from mori_common.language.titles import rule_in
+from mori_common.language.voices import Voice
+from mori_common.redaction import scrub
+from mori_common.redaction.private_tags import PLACEHOLDER
+from mori_core.actors import Actor
+from mori_core.errors import Invalid
 
 MAX_TEXT = 4_000
 PERSON, AGENT, NOTES = "remember", "agent", "agent-memory"  # A proposal's `source`.

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from governance.models import Announcement
-from memories.projects import find_project
-from mori.core.actors import Actor
-from mori.core.background import enqueue
+from memories.projects.lookups import find_project
+from mori_core.actors import Actor
+from mori_core.jobs.queues import enqueue
 
 
 def announce(
@@ -24,7 +24,7 @@ def announce(
         awaits_bus=bool(settings.MORI_NATS_URL),
     )
     if settings.MORI_NATS_URL:
-        enqueue("governance.publish")
+        enqueue("teamwork.publish")
 
 
 def announced_since(actor: Actor, since: datetime, project: str = "") -> list[Announcement]:

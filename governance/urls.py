@@ -1,22 +1,13 @@
 from django.urls import include, path
 
-from governance.access import (
-    accounts,
-    consent,
-    schema,  # noqa: F401 (it registers itself)
-    sso,
-)
+from governance.access import accounts, oauth_consent, sso
 from governance.curation import api as curation
 from governance.curation import flag_views
 from governance.curation import views as memory
 from governance.gate import api as gate
 from governance.gate.views import gate_page
-from governance.notifications.views import notifications_page
-from governance.publishing import api as publishing
 from governance.review import api as review
 from governance.review import desk
-from governance.team import api as team
-from governance.team.views import requirements_page
 
 api = [
     path("memories", curation.MemoryList.as_view()),
@@ -38,14 +29,6 @@ api = [
     path("pending/<id:write_id>", review.OneProposal.as_view()),
     path("eviction", curation.FlagList.as_view()),
     path("eviction/<id:queue_id>/decide", curation.DecideFlag.as_view()),
-    path("requirements", team.RequirementList.as_view()),
-    path("requirements/import", team.ImportRequirements.as_view()),
-    path("requirements/<str:name>/status", team.RequirementStatus.as_view()),
-    path("skills", team.SkillList.as_view()),
-    path("devices", team.ReportDevice.as_view()),
-    path("updates", publishing.Updates.as_view()),
-    path("bus", publishing.Bus.as_view()),
-    path("bus/ping", publishing.PingBus.as_view()),
     path("gate/policy", gate.Policy.as_view()),
     path("gate/verdicts", gate.Verdicts.as_view()),
     path("gate/waivers", gate.Waivers.as_view()),
@@ -60,16 +43,14 @@ urlpatterns = [
     path("review", desk.desk, name="review"),
     path("review/flags", flag_views.flagged, name="flags"),
     path("review/checks", flag_views.checks, name="checks"),
-    path("requirements", requirements_page, name="requirements"),
     path("gate", gate_page, name="gate"),
-    path("settings/notifications", notifications_page, name="notifications"),
     path("login", accounts.sign_in, name="login"),
     path("login/sso", sso.begin, name="sso"),
     path("login/sso/done", sso.finish, name="sso-done"),
-    path("connect/app", consent.consent, name="consent"),
-    path(".well-known/oauth-protected-resource", consent.protected_resource),
-    path(".well-known/oauth-protected-resource/mcp", consent.protected_resource),
-    path(".well-known/oauth-authorization-server", consent.authorization_server),
+    path("connect/app", oauth_consent.consent, name="consent"),
+    path(".well-known/oauth-protected-resource", oauth_consent.protected_resource),
+    path(".well-known/oauth-protected-resource/mcp", oauth_consent.protected_resource),
+    path(".well-known/oauth-authorization-server", oauth_consent.authorization_server),
     path("logout", accounts.sign_out, name="logout"),
     path("confirm", accounts.confirm, name="confirm"),
     path("account", accounts.account, name="account"),

@@ -1,1 +1,1 @@
-"""What passes to the next session: handoffs and the brief."""
+"""Unfinished work, passed from one session to the next."""

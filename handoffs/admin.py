@@ -5,18 +5,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from handoffs.brief.views import receipt_groups
-from handoffs.handoff import actions
-from handoffs.handoff.wording import describe_work, goal_of
-from handoffs.models import BriefReceipt, Handoff
+from handoffs import actions
+from handoffs.models import Handoff
+from handoffs.wording import describe_work, goal_of
 from ingest.models import Session
-from memories.filters import ProjectFilter
-from memories.models.usage import RECALLS, Use
-from mori.core.actors import Actor
-from mori.core.admin import MoriAdmin, when
-from mori.core.errors import Invalid, NotFound
-from mori.core.views import require_actor, whole_number
-from mori_client.common.text import one_line
+from memories.projects.filters import ProjectFilter
+from mori_common.text import one_line
+from mori_core.actors import Actor
+from mori_core.admin import MoriAdmin, when
+from mori_core.errors import Invalid, NotFound
+from mori_core.views import require_actor, whole_number
 
 
 @admin.register(Handoff)
@@ -65,7 +63,6 @@ class HandoffAdmin(MoriAdmin):
             "work": describe_work(handoff.content),
             "source": sessions.filter(handoffs=handoff).first(),
             "holder": sessions.filter(received=handoff).exclude(handoffs=handoff).first(),
-            "briefs": BriefReceipt.objects.visible_to(actor).filter(handoff=handoff)[:20],
             "may_settle": actions.may_settle(actor, handoff),
             "teammates": [
                 name for name in actions.people_in(handoff.project) if name != actor.user_name
@@ -88,71 +85,3 @@ def _settle(actor: Actor, handoff: Handoff, form: QueryDict) -> None:
             actions.cancel_handoff(actor=actor, code=handoff.code)
         case _:
             raise Invalid("The action must be send, close, reopen or cancel.")
-
-
-class MemoryFilter(admin.SimpleListFilter):
-    title = parameter_name = "memory"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(value, "The one chosen")] if (value := request.GET.get("memory")) else []
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
-        return queryset.showing(whole_number(self.value()) or 0) if self.value() else queryset
-
-
-class OccasionFilter(admin.SimpleListFilter):
-    title = parameter_name = "occasion"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(use.value, use.label) for use in (Use.BRIEF, *RECALLS)]
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
-        return queryset.filter(use=self.value()) if self.value() in Use.values else queryset
-
-
-@admin.register(BriefReceipt)
-class BriefReceiptAdmin(MoriAdmin):
-    about = (
-        "What each session was told: its brief, with what was cut or withheld, and what was"
-        " recalled as it worked."
-    )
-    empty_message = "No session has been briefed yet."
-    change_list_template = "admin/brief_list.html"
-    list_display = (
-        "reader",
-        "project",
-        "occasion",
-        "in_full",
-        "cut_count",
-        "withheld",
-        "size",
-        when("at"),
-    )
-    list_filter = (ProjectFilter, OccasionFilter, MemoryFilter)
-    list_select_related = ("project",)
-    ordering = ("-pk",)
-
-    @admin.display(ordering="use")
-    def occasion(self, receipt: BriefReceipt) -> str:
-        return receipt.occasion
-
-    @admin.display(description="shown")
-    def in_full(self, receipt: BriefReceipt) -> int:
-        return len(receipt.shown.split())
-
-    def changeform_view(
-        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
-    ) -> HttpResponse:
-        receipt = self.get_queryset(request).filter(pk=whole_number(object_id) or 0).first()
-        if receipt is None:
-            raise NotFound("There is no such brief.")
-        actor = require_actor(request)
-        siblings = self.get_queryset(request).filter(session=receipt.session_id or 0)
-        receipts = list(siblings.order_by("pk")[:200])
-        receipts += [] if receipt in receipts else [receipt]
-        context = {
-            "title": f"Told to {receipt.reader}",
-            "receipt": receipt,
-            "tellings": [(each, receipt_groups(actor, each)) for each in receipts],
-        }
-        return render(request, "activity/receipt.html", context)

@@ -1,10 +1,9 @@
 from celery import shared_task
 
-from handoffs.handoff import polishing, refreshing, states
-from handoffs.messaging.messages import report_lost_tasks
+from handoffs import polishing, states
 from handoffs.models import Handoff
+from handoffs.tracking import refreshing
 from ingest.models import Session
-from mori.core import lanes
 
 
 @shared_task(name="handoffs.refresh")
@@ -18,9 +17,8 @@ def sweep() -> None:
     refreshing.catch_up(Session.objects.all())
     refreshing.release_lapsed(Handoff.objects.all())
     states.expire_old()
-    report_lost_tasks()
 
 
 @shared_task(name="handoffs.polish")
 def polish() -> None:
-    lanes.MODEL.run(polishing.polish_waiting)
+    polishing.polish_waiting()

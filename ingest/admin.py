@@ -8,10 +8,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from ingest.models import Session, harness_title
-from memories.filters import ProjectFilter
-from mori.core.admin import MoriAdmin, when
-from mori.core.views import whole_number
-from mori_client.common.text import one_line
+from memories.projects.filters import ProjectFilter
+from mori_common.text import one_line
+from mori_core.admin import MoriAdmin, when
+from mori_core.views import whole_number
 
 
 @admin.register(Session)

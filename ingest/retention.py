@@ -1,30 +1,12 @@
 from typing import Any
 
-from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from ingest.capture.session_source import SessionSource
 from ingest.capture.sessions import remove_session
 from ingest.documents.sections import discard_documents
 from ingest.models import Document, Event, Session
-from memories.models import Project
-from memories.retention import Rule, days_ago
-
-
-def period() -> str:
-    own = Project.objects.exclude(retention_days=None).values_list("name", "retention_days")
-    exceptions = "".join(f"; {name}: {days}" for name, days in own)
-    return f"{settings.MORI_EVENT_DAYS} days from receipt{exceptions}"
-
-
-def past_retention(time_field: str, project_field: str = "project") -> Q:
-    """Rows older than their project's period, which is the server's unless the project has its
-    own."""
-    expired = Q(pk__in=[])
-    for days in {None, *Project.objects.values_list("retention_days", flat=True)}:
-        cutoff = days_ago(days or settings.MORI_EVENT_DAYS)
-        expired |= Q(**{f"{project_field}__retention_days": days, f"{time_field}__lt": cutoff})
-    return expired
+from memories.cleanup.retention import Rule, past_retention, period
 
 
 def _remove_sessions(sessions: QuerySet[Any]) -> None:

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from ingest.models import Document, Session
-from mori.core.actors import Actor
-from mori.core.errors import NotFound
-from mori.core.views import page, parameter, whole_number
+from mori_core.actors import Actor
+from mori_core.errors import NotFound
+from mori_core.views import page, parameter, whole_number
 
 PAGE_SIZE = 100
 

@@ -9,16 +9,16 @@ from django.urls import URLPattern, path, reverse
 from django.utils.safestring import SafeString
 
 from memories.audit import ACTIONS
-from memories.audit_export import csv_lines
-from memories.audit_filters import DateRangeFilter, PersonFilter
-from memories.audit_wording import sentence
-from memories.filters import ProjectFilter
-from memories.lookups import versions_of
+from memories.audit_page.csv_export import csv_lines
+from memories.audit_page.filters import DateRangeFilter, PersonFilter
+from memories.audit_page.sentences import sentence
+from memories.canon.lookups import versions_of
 from memories.models import AuditEntry, Memory
+from memories.projects.filters import ProjectFilter
 from memories.rendering import preformatted, reveal
-from mori.core.actors import Actor
-from mori.core.admin import MoriAdmin, RecordAdmin, Step, when
-from mori.core.views import require_actor
+from mori_core.actors import Actor
+from mori_core.admin import MoriAdmin, RecordAdmin, Step, when
+from mori_core.views import require_actor
 
 _STATES = {
     "current": Q(deleted_at=None, superseded_by=None),

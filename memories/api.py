@@ -8,11 +8,12 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from memories import pins, usage, worth
-from memories.exporting import export_canon
-from memories.filters import ProjectFilters
+from memories.canon import pins
+from memories.canon.exporting import export_canon
+from memories.canon.wording import statement
 from memories.models import AuditEntry, Memory
-from memories.projects import default_project, get_project
+from memories.projects.filters import ProjectFilters
+from memories.projects.lookups import default_project, get_project
 from memories.search.embeddings import embedder
 from memories.search.query import search
 from memories.serializers import (
@@ -26,11 +27,12 @@ from memories.serializers import (
     UsageQuery,
     UseCount,
 )
-from memories.wording import statement
-from mori.core.api import Route, documented
-from mori.core.errors import Invalid
-from mori.core.paging import one_page
-from mori.core.serializers import InProject, shape
+from memories.usage import counting
+from memories.usage import report as usage_report
+from mori_core.api import Route, documented
+from mori_core.errors import Invalid
+from mori_core.paging import one_page
+from mori_core.serializers import InProject, shape
 
 
 class Search(Route):
@@ -44,7 +46,7 @@ class Search(Route):
         hits = search(
             self.actor, given["q"], project=given["project"], filters=filters, limit=limit
         )
-        usage.note_retrieval(hit.object_id for hit in hits if hit.kind == "memory")
+        counting.note_retrieval(hit.object_id for hit in hits if hit.kind == "memory")
         results = [
             {
                 "kind": hit.kind,
@@ -91,7 +93,9 @@ class UsageReport(Route):
         """How canon has been used: in all, for each memory, and what has never been recalled."""
         given = UsageQuery.read(request.query_params)
         reference = default_project(self.actor, given["project"])
-        report = worth.Report(self.actor, get_project(self.actor, reference) if reference else None)
+        report = usage_report.Report(
+            self.actor, get_project(self.actor, reference) if reference else None
+        )
         memories, more = one_page(report.memories(), given["limit"], given["offset"])
         never = report.never_recalled()
         return Response(

@@ -6,10 +6,6 @@ class MemoriesConfig(AppConfig):
     name = "memories"
 
     def ready(self) -> None:
-        from memories import merging, usage
-        from memories.search import backends, sources
-        from memories.search.memory_source import MemorySource
+        from memories.search import backends
 
-        sources.register(MemorySource())
-        merging.HANDLERS.append(usage.move_usage)
         post_migrate.connect(backends.ensure_index, sender=self)

@@ -13,9 +13,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from memories.models import AuditEntry, AuditHead
-from memories.models.guard import unlocked
-from mori.core.actors import Actor
-from mori.core.errors import Invalid
+from memories.models.write_protection import unlocked
+from mori_core.actors import Actor
+from mori_core.errors import Invalid
 
 ACTIONS = {
     "memory.create": "created a memory",
@@ -146,13 +146,13 @@ def changes(before: Mapping[str, object], after: Mapping[str, object]) -> str:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ChainCheck:
     entries: int
     head: str
     problems: list[str]
 
 
-def verify(saved_head: str = "") -> Verdict:
+def verify(saved_head: str = "") -> ChainCheck:
     """Walk the chain. Only a head kept elsewhere can show that the whole was rewritten."""
     saved_number, _, saved_hash = saved_head.strip().partition(":")
     if saved_head and not (saved_number.isdecimal() and len(saved_hash) == 64):
@@ -181,4 +181,4 @@ def verify(saved_head: str = "") -> Verdict:
         problems.append(f"Entries {number + 1} to {head.number} have been removed from the end.")
     if saved_head and not saw_saved_head:
         problems.append(f"The saved head, entry {saved_number}, is not part of this log.")
-    return Verdict(entries, f"{number}:{previous}", problems)
+    return ChainCheck(entries, f"{number}:{previous}", problems)

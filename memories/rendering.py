@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from mori_client.common.text import spell_out
+from mori_common.text import spell_out
 
 # No raw HTML, and no images: loading one would tell its host who is reading.
 _markdown = MarkdownIt("js-default", {"html": False}).disable("image")

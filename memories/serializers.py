@@ -6,11 +6,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memories.content import BODY_BYTES
+from memories.canon.content import BODY_BYTES
 from memories.models import Memory, Tier
 from memories.search.query import MAX_QUERY_CHARACTERS
 from memories.search.sources import Filters
-from mori.core.serializers import (
+from mori_core.serializers import (
     Answer,
     InProject,
     Input,
@@ -22,7 +22,7 @@ from mori.core.serializers import (
     texts,
     typed,
 )
-from mori.core.times import parse_since
+from mori_core.times import parse_since
 
 
 class MemorySummary(serializers.ModelSerializer[Memory]):

@@ -1,7 +1,8 @@
 from celery import shared_task
 
-from memories import retention, usage
+from memories.cleanup import retention
 from memories.search import vectors
+from memories.usage import counting
 
 
 @shared_task(name="memories.embed")
@@ -11,7 +12,7 @@ def embed() -> None:
 
 @shared_task(name="memories.count_retrievals")
 def count_retrievals() -> None:
-    usage.count_retrievals()
+    counting.count_retrievals()
 
 
 @shared_task(name="memories.sweep")

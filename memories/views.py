@@ -4,18 +4,18 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from memories import worth
-from memories.browsing import MAX_MATCHES, browse, browse_retired, common_tags
-from memories.diffs import field_diffs, state_of
-from memories.lookups import get_memory_by_id, get_version, versions_of
+from memories.canon.diffs import field_diffs, state_of
+from memories.canon.listing import MAX_MATCHES, browse, browse_retired, common_tags
+from memories.canon.lookups import get_memory_by_id, get_version, versions_of
 from memories.models import MemoryType, Project, Tier
-from memories.projects import get_project
+from memories.projects.lookups import get_project
 from memories.search.embeddings import embedder
 from memories.search.query import search
 from memories.search.sources import Filters
-from mori.core.actors import Actor
-from mori.core.paging import LookAheadPaginator
-from mori.core.views import page, parameter, whole_number
+from memories.usage import report as usage_report
+from mori_core.actors import Actor
+from mori_core.paging import LookAheadPaginator
+from mori_core.views import page, parameter, whole_number
 
 TIER_CHOICES = {
     "": "Canon and notes",
@@ -74,7 +74,7 @@ def compare(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
 @page
 def usage_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     reference, number = parameter(request, "project"), whole_number(parameter(request, "page"))
-    report = worth.Report(actor, get_project(actor, reference) if reference else None)
+    report = usage_report.Report(actor, get_project(actor, reference) if reference else None)
     never, shows_unused = report.never_recalled(), "never" in request.GET
     rows = never if shows_unused else report.memories()
     shown = Paginator(rows, 50).get_page(number)

@@ -5,8 +5,8 @@ from django.contrib.admin.apps import AdminConfig
 from django.core import checks
 from django.urls import register_converter
 
-from mori.core.commands import SETTINGS_CHECKS
-from mori.core.converters import IdConverter
+from mori_core.commands import SETTINGS_CHECKS
+from mori_core.converters import IdConverter
 
 
 class MoriConfig(AppConfig):

@@ -52,7 +52,7 @@ class _OnFirstUse:
 
         await self._wanted.wait()
         try:
-            tools = await asyncio.to_thread(import_module, "mori.tools.server")
+            tools = await asyncio.to_thread(import_module, "mori.mcp_tools.server")
             self._application = application = tools.build_mcp_application()
             await application(scope, messages.get, started)
         except Exception:
@@ -64,7 +64,7 @@ def build_application() -> ASGIApp:
     # As WSGI on threads: Django's own ASGI handler costs about twice the CPU.
     django: Any = WSGIMiddleware(get_wsgi_application(), workers=REQUEST_THREADS)  # type: ignore[arg-type]
 
-    from mori.web.edge import Edge
+    from mori.web.asgi_middleware import Edge
 
     mcp = _OnFirstUse()
 

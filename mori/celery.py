@@ -5,6 +5,7 @@ import os
 from celery import Celery
 
 from mori.config import read_settings
+from mori_core.jobs.queues import Queue
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mori.settings")
 _settings = read_settings()
@@ -22,10 +23,11 @@ SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
     "Refresh and expire handoffs": ("handoffs.sweep", 30, ()),
     "Improve handoffs with the model": ("handoffs.polish", 60, ()),
     "Embed new memories and proposals": ("memories.embed", 10, ()),
-    "Write approvals to the wiki": ("governance.write_wiki", 10, ()),
-    "Propose edits made in the wiki": ("governance.write_wiki", 60, (True,)),
-    "Publish what waits for the bus": ("governance.publish", 10, ()),
-    "Send digests and alerts": ("governance.notify", 60, ()),
+    "Write approvals to the wiki": ("teamwork.write_wiki", 10, ()),
+    "Propose edits made in the wiki": ("teamwork.write_wiki", 60, (True,)),
+    "Publish what waits for the bus": ("teamwork.publish", 10, ()),
+    "Send digests and alerts": ("teamwork.notify", 60, ()),
+    "Report tasks whose listener has gone": ("teamwork.report_lost_tasks", 30, ()),
     "Count retrievals": ("memories.count_retrievals", 60, ()),
     "Flag notes that nothing retrieves": ("governance.flag_orphans", 3_600, ()),
     "Remove what has expired": ("memories.sweep", 3_600, ()),
@@ -34,13 +36,15 @@ SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
 app = Celery("mori")
 app.conf.update(
     broker_url=_settings["MORI_REDIS_URL"] or "memory://localhost",
-    # With its default polling and prefetch, the in-memory broker runs under ten tasks a second.
+    task_queues={queue.value: {} for queue in Queue},
+    task_routes={"handoffs.polish": {"queue": Queue.MODEL.value}},
+    # With its default polling and prefetch, a worker in a thread runs under ten tasks a second.
     broker_transport_options=(
         {"socket_connect_timeout": 0.5, "max_retries": 0}
         if _settings["MORI_REDIS_URL"]
         else {"polling_interval": 0.1}
     ),
-    worker_prefetch_multiplier=1 if _settings["MORI_REDIS_URL"] else 0,
+    worker_prefetch_multiplier=0,
     broker_connection_max_retries=None,
     task_ignore_result=True,
     worker_enable_remote_control=False,

@@ -4,9 +4,9 @@ from importlib import import_module
 
 from django.core.management import find_commands, load_command_class
 
-from mori_client.commands.common import Commands
+from mori_common.command_line import Commands
 
-_APPS = ("mori", "governance", "memories", "ingest")
+_APPS = ("mori", "governance", "memories", "ingest", "teamwork")
 _FIRST = ("up", "web", "demo", "worker", "beat", "setup", "key", "invite")  # In the help.
 
 

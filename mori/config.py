@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from mori.providers import PROVIDERS
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, write_atomically
-from mori_client.common.text import decode
-from mori_client.harnesses.base import AGENTS
+from mori_common.errors import ClientError
+from mori_common.harnesses.base import AGENTS
+from mori_common.home import home_path, write_atomically
+from mori_common.text import decode
+from mori_core.model_providers import PROVIDERS
 
 STORED = "settings.json"
 SMTP_SECURITIES = ("starttls", "tls", "none")

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from dreaming.dreams import dream_now
-from dreaming.ingestion.running import run_ingestion
+from briefs.brief.composing import start_session
+from dreaming.documents.running import run_ingestion
+from dreaming.sessions.scheduling import dream_now
 from governance.access import keys, people
 from governance.access.rights import actor_for
 from governance.curation import anchors
@@ -13,16 +14,15 @@ from governance.gate import policy
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.saving import save_memory
-from governance.team import requirements
-from handoffs.brief.briefs import start_session
-from handoffs.messaging.messages import send
 from ingest.capture.storing import store_events
 from ingest.documents.uploads import ingest_now
-from memories.content import Content
+from memories.canon.content import Content
+from memories.canon.writes import write_memory
 from memories.models import Memory, Project
-from memories.projects import get_project
-from memories.writes import write_memory
-from mori.core.actors import Actor
+from memories.projects.lookups import get_project
+from mori_core.actors import Actor
+from teamwork.messages.messages import send
+from teamwork.requirements import requirements
 
 SHOP, SITE = "example.com/sample/sample-shop", "example.com/sample/sample-site"
 SETTLED = [

@@ -3,8 +3,8 @@ import logging
 import re
 from datetime import UTC, datetime
 
-from mori_client.common.redaction import redact
-from mori_client.common.text import clean
+from mori_common.redaction import redact
+from mori_common.text import clean
 
 
 class SafeFormatter(logging.Formatter):

@@ -11,9 +11,9 @@ import dj_database_url
 import django_stubs_ext
 
 from mori.config import names_in_environment, read_settings
-from mori_client import VERSION
-from mori_client.common.errors import ClientError
-from mori_client.common.home import create_once, home_path, make_private_folder
+from mori_common import VERSION
+from mori_common.errors import ClientError
+from mori_common.home import create_once, home_path, make_private_folder
 
 django_stubs_ext.monkeypatch()
 
@@ -46,6 +46,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2_000
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
+APPS = ["memories", "governance", "ingest", "dreaming", "handoffs", "teamwork", "briefs"]
 INSTALLED_APPS = [
     "mori.apps.MoriConfig",
     "mori.apps.MoriAdminConfig",
@@ -63,12 +64,8 @@ INSTALLED_APPS = [
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "simple_history",
-    "mori.core",
-    "memories",
-    "governance",
-    "ingest",
-    "dreaming",
-    "handoffs",
+    "mori_core",
+    *APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -79,7 +76,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "mori.web.middleware.PageMiddleware",
-    "governance.access.confirmation.HeldFormMiddleware",
+    "governance.access.reauthentication.HeldFormMiddleware",
     "mori.web.chosen_project.ChosenProjectMiddleware",
 ]
 CSRF_FAILURE_VIEW = "mori.web.errors.form_expired"
@@ -108,8 +105,9 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# What `mori.core` needs from the layers that it may not import.
+# What a lower layer needs from a higher one, which it may not import.
 ACTOR_FINDER = "governance.access.authentication.find_actor"
+INGESTION_PREVIEWER = "dreaming.documents.previewing.preview"
 STORE_OPENER = "mori.store.opening.open_store"
 
 LOGIN_URL = "login"
@@ -182,7 +180,7 @@ REST_FRAMEWORK = {
     "DEFAULT_THROTTLE_CLASSES": ["governance.access.authentication.KeyThrottle"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "mori.core.api.explain_failure",
+    "EXCEPTION_HANDLER": "mori_core.api.explain_failure",
     "UNAUTHENTICATED_USER": None,
     "URL_FORMAT_OVERRIDE": None,
 }
@@ -208,9 +206,6 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         "huggingface_hub": {"level": "ERROR"},
-        **{
-            app: {"level": "INFO"}
-            for app in ("mori", "memories", "governance", "ingest", "dreaming", "handoffs")
-        },
+        **{app: {"level": "INFO"} for app in ("mori", "mori_core", *APPS)},
     },
 }

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.templatetags.static import static
 from django.urls import include, path
@@ -19,11 +20,7 @@ api = [
 ]
 
 urlpatterns = [
-    path("", include("memories.urls")),
-    path("", include("governance.urls")),
-    path("", include("ingest.urls")),
-    path("", include("dreaming.urls")),
-    path("", include("handoffs.urls")),
+    *(path("", include(f"{app}.urls")) for app in settings.APPS),
     path("connect", views.connect, name="connect"),
     path("projects", projects.project_list, name="projects"),
     path("projects/<id:pk>", projects.project_page, name="project"),

@@ -4,5 +4,3 @@ Hooks run on every tool call, and imports are most of their cost. So the modules
 `hooks/hook.py` imports at the top use `os`, `json` and little else: no `typing`, `dataclasses` or
 `pathlib`. Anything slower is imported where it is needed.
 """
-
-VERSION = "0.1.0"

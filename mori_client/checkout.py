@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mori_client.common.text import decode
-
-NO_WINDOW = 0x08000000 if os.name == "nt" else 0  # CREATE_NO_WINDOW, for a child process.
+from mori_common.home import NO_WINDOW, read_text
 
 
 class Checkout:
@@ -53,14 +51,6 @@ class Checkout:
                 value = line.partition("=")[2].partition(" #")[0].partition(" ;")[0]
                 urls.setdefault(remote, value.strip().strip('"').replace("\\\\", "\\"))
         return urls
-
-
-def read_text(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return decode(file.read(1_000_000))
-    except OSError:
-        return ""
 
 
 def folders_upward(folder: str) -> list[str]:

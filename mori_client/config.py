@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import os
 
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, write_atomically
-from mori_client.common.text import decode
+from mori_common.errors import ClientError
+from mori_common.home import home_path, write_atomically
+from mori_common.text import decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_common.types import Json
 
 FORMAT = 1
 

@@ -18,12 +18,12 @@ def main(extra_commands: Sequence[str] = ()) -> int:
         return run_hook(arguments[1:])
 
     if arguments == ["drain"]:  # Started by a hook, with only the standard library.
-        from mori_client.hooks.drainer import drain
+        from mori_client.hooks.spool.drainer import drain
 
         drain()
         return 0
     if arguments == ["dream-in-background"]:
-        from mori_client.hooks.dreamer import run_in_background
+        from mori_client.hooks.dreams.own_agent import run_in_background
 
         run_in_background()
         return 0

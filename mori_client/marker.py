@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import re
 
-from mori_client.checkout import folders_upward, read_text
-from mori_client.common.errors import ClientError
-from mori_client.common.home import fingerprint, read_state, write_state
+from mori_client.checkout import folders_upward
+from mori_common.errors import ClientError
+from mori_common.home import fingerprint, read_state, read_text, write_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_common.types import Json
 
 _CAPTURE_TYPES = {"enabled": bool, "assistant_text": bool, "ignore_paths": list, "redact": list}
 
@@ -41,7 +41,7 @@ def _parse_cached(path: str, text: str) -> Json:
 
 
 def _parse(path: str, text: str) -> Json:
-    from mori_client.common.older_python import parse_toml
+    from mori_common.compat import parse_toml
 
     try:
         document = {key.lower(): value for key, value in parse_toml(text).items()}

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from mori_client.checkout import NO_WINDOW, read_text
-from mori_client.common.home import home_path, make_private_folder
+from mori_common.home import NO_WINDOW, home_path, make_private_folder, read_text
 
 _WRAPPERS = {"sh", "bash", "dash", "zsh", "fish", "ash", "ksh", "env", "timeout"}
 _WRAPPERS |= {"cmd", "powershell", "pwsh", "py"}

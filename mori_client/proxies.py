@@ -8,8 +8,8 @@ from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
-from mori_client.common.errors import ClientError
-from mori_client.common.hosts import is_this_machine
+from mori_common.errors import ClientError
+from mori_common.hosts import is_this_machine
 
 
 class Proxy(NamedTuple):

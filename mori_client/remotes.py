@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from mori_client.checkout import read_text, run_git
-from mori_client.common.home import fingerprint, read_state, write_state
-from mori_client.common.identity import FORGES, normalise_remote
+from mori_client.checkout import run_git
+from mori_common.home import fingerprint, read_state, read_text, write_state
+from mori_common.identity import FORGES, normalise_remote
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

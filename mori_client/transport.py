@@ -7,12 +7,12 @@ import json
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from mori_client import VERSION
-from mori_client.common.errors import ClientError
-from mori_client.common.private import without_private, without_private_values
-from mori_client.common.shapes import Json
 from mori_client.config import credentials
 from mori_client.proxies import Proxy, proxy_for
+from mori_common import VERSION
+from mori_common.errors import ClientError
+from mori_common.redaction.private_tags import without_private, without_private_values
+from mori_common.types import Json
 
 
 class ServerError(ClientError):

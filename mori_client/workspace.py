@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 
 from mori_client.checkout import find_checkout, folders_upward
-from mori_client.common.home import (
-    fingerprint,
-    machine_id,
-    machine_name,
-    read_state,
-    temporary_folder,
-)
-from mori_client.common.identity import (
+from mori_client.config import load_config, update_config
+from mori_client.marker import find_markers
+from mori_client.remotes import identity_of
+from mori_common.home import fingerprint, machine_id, machine_name, read_state, temporary_folder
+from mori_common.identity import (
     is_windows_path,
     local_identity,
     normalise_path,
@@ -22,13 +19,10 @@ from mori_client.common.identity import (
     respelled,
     spelled_plainly,
 )
-from mori_client.config import load_config, update_config
-from mori_client.marker import find_markers
-from mori_client.remotes import identity_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import Json
+    from mori_common.types import Json
 
 
 class Workspace:

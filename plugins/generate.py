@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from mori_client import VERSION
-from mori_client.harnesses import get_harness
 from mori_client.install.bundle import asset
 from mori_client.install.layouts import antigravity_entry
 from mori_client.install.skills import built_in_skills, skill_document
+from mori_common import VERSION
+from mori_common.harnesses import get_harness
 
 ABOUT = {"name": "mori", "description": "Governed, shared memory for coding agents."}
 _OPTIONS = {

@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis_settings
 
 from memories.search import vectors
 from memories.search.embeddings import embedder
-from mori.core.live import live
+from mori_core.runtime_settings import runtime_settings
 from tests.support.agents import Agents
 from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
@@ -31,7 +31,7 @@ def pytest_runtest_makereport(call):
 @pytest.fixture(autouse=True)
 def _no_state_between_tests():
     cache.clear()
-    live.forget()
+    runtime_settings.forget()
     vectors._partitions.clear()
 
 

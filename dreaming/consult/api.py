@@ -5,8 +5,8 @@ from rest_framework.response import Response
 
 from dreaming.consult import consulting
 from dreaming.consult.serializers import Advice, ConsultInput
-from memories.projects import default_project
-from mori.core.api import Route, documented
+from memories.projects.lookups import default_project
+from mori_core.api import Route, documented
 
 
 class StartConsult(Route):

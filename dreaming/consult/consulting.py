@@ -7,23 +7,23 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 from django.db.models import Q
 
-from dreaming.jobs import run_job
 from dreaming.llm import gateway
 from dreaming.llm.questions import Question
 from dreaming.llm.replies import without_reasoning
 from dreaming.models import Consult
 from governance.access.rights import actor_for
-from memories import usage
-from memories.formats import summary_of
+from memories.canon.formats import summary_of
 from memories.models import Memory, MemoryType, Tier
-from memories.projects import ensure_project
+from memories.projects.lookups import ensure_project
 from memories.search.query import MAX_QUERY_CHARACTERS, search
 from memories.search.sources import Filters
-from mori.core.actors import Actor
-from mori.core.background import enqueue
-from mori.core.errors import Invalid, NotFound, TooLarge
-from mori_client.common.redaction import scrub
-from mori_client.common.text import cap, one_line
+from memories.usage import counting
+from mori_common.redaction import scrub
+from mori_common.text import cap, one_line
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, NotFound, TooLarge
+from mori_core.jobs.queues import Queue, enqueue
+from mori_core.jobs.running import run_job
 
 FOCUSES = ("general", "architecture", "security", "performance", "style")
 DEPTHS = {"quick": 2_048, "balanced": 8_192, "deep": 32_768}  # The most tokens in an answer.
@@ -67,7 +67,7 @@ def ask_advisor(
             focus=focus,
             depth=depth,
         )
-        enqueue("dreaming.consult", consult.pk)
+        enqueue("dreaming.consult", consult.pk, queue=Queue.MODEL)
     return consult
 
 
@@ -134,4 +134,4 @@ def _answer(consult: Consult) -> None:
     consult.cited = [memory.name for memory in cited]
     consult.files = [{"name": file["name"]} for file in consult.files]
     consult.save(update_fields=["answer", "cited", "files"])
-    usage.note_retrieval(memory.pk for memory in cited)
+    counting.note_retrieval(memory.pk for memory in cited)

@@ -3,7 +3,7 @@
 from rest_framework import serializers
 
 from dreaming.consult import consulting
-from mori.core.serializers import InProject, Input, Text, optional_text, shape
+from mori_core.serializers import InProject, Input, Text, optional_text, shape
 
 
 class Attachment(Input):

@@ -5,8 +5,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from dreaming.models import DailySpend, ModelCall
-from mori.core.errors import TooMany
-from mori.core.live import live
+from mori_core.errors import TooMany
+from mori_core.runtime_settings import runtime_settings
 
 BYTES_PER_TOKEN = 3  # On the low side for English and code; close for CJK.
 
@@ -21,7 +21,7 @@ def estimate_tokens(size_in_bytes: int) -> int:
 
 def price(input_tokens: int, output_tokens: int) -> float | None:
     """None unless both prices are configured."""
-    prices = live.MORI_PRICE_INPUT, live.MORI_PRICE_OUTPUT
+    prices = runtime_settings.MORI_PRICE_INPUT, runtime_settings.MORI_PRICE_OUTPUT
     if None in prices:
         return None
     return float(input_tokens * prices[0] + output_tokens * prices[1]) / 1_000_000
@@ -36,11 +36,11 @@ def reserve(call: ModelCall) -> None:
             pk=DailySpend.objects.get_or_create(day=call.at.date())[0].pk
         )
         if call.dollars is None:
-            room = today.filter(tokens__lte=live.MORI_DAILY_TOKENS - tokens)
-            cap = f"{live.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
+            room = today.filter(tokens__lte=runtime_settings.MORI_DAILY_TOKENS - tokens)
+            cap = f"{runtime_settings.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
         else:
-            room = today.filter(dollars__lte=live.MORI_DAILY_BUDGET - call.dollars)
-            cap = f"${live.MORI_DAILY_BUDGET:.2f} (MORI_DAILY_BUDGET)"
+            room = today.filter(dollars__lte=runtime_settings.MORI_DAILY_BUDGET - call.dollars)
+            cap = f"${runtime_settings.MORI_DAILY_BUDGET:.2f} (MORI_DAILY_BUDGET)"
         if room.update(tokens=F("tokens") + tokens, dollars=F("dollars") + (call.dollars or 0)):
             call.save()
             return

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from django.conf import settings
 
 from dreaming.llm.questions import Lane
-from mori.core.live import live
-from mori_client import VERSION
-from mori_client.common.hosts import is_this_machine
+from mori_common import VERSION
+from mori_common.hosts import is_this_machine
+from mori_core.runtime_settings import runtime_settings
 
 _PLAIN_HEADERS = {
     "host",
@@ -40,7 +40,7 @@ def complete(request: dict[str, Any], lane: Lane) -> Response:
     import openai
 
     try:
-        with _client(lane, live.MORI_LLM_CALL_TIMEOUT) as client:
+        with _client(lane, runtime_settings.MORI_LLM_CALL_TIMEOUT) as client:
             response = client.chat.completions.with_raw_response.create(**request).http_response
     except openai.APIStatusError as error:
         response = error.response
@@ -72,11 +72,11 @@ def look_up(url: str, lane: Lane) -> Any:
 def _client(lane: Lane, timeout: float) -> Any:
     import openai
 
-    key, headers = live.MORI_API_KEY, {"user-agent": f"mori/{VERSION}"}
+    key, headers = runtime_settings.MORI_API_KEY, {"user-agent": f"mori/{VERSION}"}
     if settings.MORI_PROVIDER_MODE == "bifrost":
         key = headers["x-bf-vk"] = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
     headers["authorization"] = f"Bearer {key or 'none'}"
-    host = urlsplit(live.MORI_BASE_URL).hostname or ""
+    host = urlsplit(runtime_settings.MORI_BASE_URL).hostname or ""
 
     def drop_foreign_headers(request: Any) -> None:
         # The library adds headers from OPENAI_* variables, which are meant for OpenAI alone.
@@ -85,7 +85,7 @@ def _client(lane: Lane, timeout: float) -> Any:
                 del request.headers[name]
 
     return openai.OpenAI(
-        base_url=live.MORI_BASE_URL,
+        base_url=runtime_settings.MORI_BASE_URL,
         api_key=key or "none",
         max_retries=0,
         timeout=timeout,

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.utils.html import strip_tags
 
-from mori.core.errors import Unavailable
-from mori.core.live import live
-from mori_client.common.redaction import scrub
-from mori_client.common.text import one_line
+from mori_common.redaction import scrub
+from mori_common.text import one_line
+from mori_core.errors import Unavailable
+from mori_core.runtime_settings import runtime_settings
 
 _NO_CREDIT = re.compile(
     r"insufficient[_ ](?:quota|balance|credits|funds)|credit balance is too low|billing_hard_limit"
@@ -45,6 +45,8 @@ class CutOff(ModelFailure):
 
 class FinalFailure(ModelFailure):
     """Asking again would change nothing."""
+
+    is_final = True
 
 
 class OutOfQuota(FinalFailure):
@@ -120,6 +122,6 @@ def complaint(body: Any) -> str:
 
 
 def excerpt(text: str) -> str:
-    if live.MORI_API_KEY:  # Providers quote the key that they refuse.
-        text = text.replace(live.MORI_API_KEY, "[REDACTED:api_key]")
+    if runtime_settings.MORI_API_KEY:  # Providers quote the key that they refuse.
+        text = text.replace(runtime_settings.MORI_API_KEY, "[REDACTED:api_key]")
     return one_line(scrub(text, 2_000), 200)

@@ -21,9 +21,9 @@ from dreaming.llm.failures import (
 from dreaming.llm.questions import IMAGE_TOKENS, REPLY_CHARACTERS, Lane, Question, Reply
 from dreaming.models import ModelCall, ModelTraits
 from memories.models import Project
-from mori.core.errors import Forbidden, Refusal, Unavailable
-from mori.core.live import live
-from mori_client import headless
+from mori_common.harnesses import headless
+from mori_core.errors import Forbidden, Refusal, Unavailable
+from mori_core.runtime_settings import runtime_settings
 
 NO_MODEL = (
     "No model is configured. An admin can set one under Settings, run `mori setup` on the server,"
@@ -33,11 +33,11 @@ _GAVE_UP_WAITING = (408, 504, 524)  # A proxy did, while the model went on worki
 
 
 def is_configured() -> bool:
-    return bool(live.MORI_MODEL)
+    return bool(runtime_settings.MORI_MODEL)
 
 
 def model_for(lane: Lane) -> str:
-    return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or live.MORI_MODEL)
+    return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or runtime_settings.MORI_MODEL)
 
 
 def traits_for(lane: Lane) -> ModelTraits:
@@ -55,7 +55,7 @@ def ask(question: Question) -> Reply:
     """One answer. It asks again only in a way that the model has just shown it needs."""
     check_allowed(question.project)
     model = model_for(question.lane)
-    if live.MORI_AGENT:
+    if runtime_settings.MORI_AGENT:
         return _ask_agent(question, model)
     known, tried = traits.traits_of(model), []
     outcome: Reply | ModelFailure
@@ -88,7 +88,7 @@ def ask(question: Question) -> Reply:
 
 def try_out(settings_to_try: Mapping[str, Any]) -> str:
     """One small call, from which the model is learned afresh. Says what was learned, or raises."""
-    with live.trying(settings_to_try):
+    with runtime_settings.trying(settings_to_try):
         model = model_for("dream")
         before = traits.traits_of(model)
         traits.forget(model)
@@ -102,7 +102,7 @@ def try_out(settings_to_try: Mapping[str, Any]) -> str:
         if reply.cut_off and not reply.text.strip():
             raise reject(reply, "ran out of room before it said anything")
         known = traits.traits_of(model)
-        if not live.MORI_AGENT:
+        if not runtime_settings.MORI_AGENT:
             traits.remember_window(known, windows.ask_for_window(model, "dream"))
         window = traits.window_of(known)
     if window and window < windows.SMALLEST:
@@ -161,14 +161,19 @@ def _accept(
 
 def _ask_agent(question: Question, model: str) -> Reply:
     if question.image_url:
-        raise ModelFailure(f"{live.MORI_AGENT} is given text only.", provider_status=415)
+        raise ModelFailure(
+            f"{runtime_settings.MORI_AGENT} is given text only.", provider_status=415
+        )
     call = _ledger_entry(question, model, question.max_tokens)
-    call.endpoint = f"the {live.MORI_AGENT} CLI"
+    call.endpoint = f"the {runtime_settings.MORI_AGENT} CLI"
     call.input_tokens += headless.OVERHEAD_TOKENS
     budget.reserve(call)
-    chosen = "" if model == live.MORI_AGENT else model
+    chosen = "" if model == runtime_settings.MORI_AGENT else model
     agent = headless.Agent(
-        live.MORI_AGENT, settings.MORI_AGENT_PATH, chosen, live.MORI_LLM_CALL_TIMEOUT
+        runtime_settings.MORI_AGENT,
+        settings.MORI_AGENT_PATH,
+        chosen,
+        runtime_settings.MORI_LLM_CALL_TIMEOUT,
     )
     try:
         done = headless.complete(
@@ -189,7 +194,7 @@ def _ledger_entry(question: Question, model: str, output_tokens: int) -> ModelCa
         owner_id=question.owner_id,
         purpose=question.purpose,
         subject=question.subject[:400],
-        endpoint=urlsplit(live.MORI_BASE_URL).netloc.rpartition("@")[2][:200],
+        endpoint=urlsplit(runtime_settings.MORI_BASE_URL).netloc.rpartition("@")[2][:200],
         model=model[:200],
         bytes_sent=size + len(question.image_url),
         input_tokens=budget.estimate_tokens(size) + (IMAGE_TOKENS if question.image_url else 0),

@@ -10,7 +10,7 @@ from dreaming.llm.endpoint import Response
 from dreaming.llm.failures import own_words
 from dreaming.llm.questions import IMAGE_TOKENS, Question
 from dreaming.models import ModelTraits
-from mori.core.live import live
+from mori_core.runtime_settings import runtime_settings
 
 FIRST_THINKING_ROOM, MOST_THINKING_ROOM = 8_000, 32_000
 _SHORTEST_ANSWER = 256
@@ -53,11 +53,13 @@ def forget(model: str) -> None:
 
 
 def _key(model: str) -> str:
-    return hashlib.sha256(f"{live.MORI_AGENT or live.MORI_BASE_URL}\n{model}".encode()).hexdigest()
+    return hashlib.sha256(
+        f"{runtime_settings.MORI_AGENT or runtime_settings.MORI_BASE_URL}\n{model}".encode()
+    ).hexdigest()
 
 
 def window_of(traits: ModelTraits) -> int | None:
-    return min(filter(None, (live.MORI_MODEL_WINDOW, traits.window)), default=None)
+    return min(filter(None, (runtime_settings.MORI_MODEL_WINDOW, traits.window)), default=None)
 
 
 def answer_room(traits: ModelTraits, max_tokens: int) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 
 from dreaming.llm.endpoint import look_up
 from dreaming.llm.questions import Lane, Question
-from mori.core.live import live
-from mori.providers import PROVIDERS
+from mori_core.model_providers import PROVIDERS
+from mori_core.runtime_settings import runtime_settings
 
 SMALLEST = 2_048  # Below this, a dream's instructions leave no room for its material.
 _LARGEST = 10**8
@@ -32,7 +32,7 @@ def ask_for_window(model: str, lane: Lane) -> int | None:
 
 
 def _advertised(model: str, lane: Lane) -> Iterator[object]:
-    base = live.MORI_BASE_URL
+    base = runtime_settings.MORI_BASE_URL
     listed = _entry(look_up(f"{base}/models", lane), "data", model)
     yield from map(listed.get, (*_FIELDS, "max_context_length"))
     if base.startswith("https://") and base in PROVIDERS.values():

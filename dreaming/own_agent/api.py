@@ -8,10 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dreaming.own_agent import jobs, offers
-from dreaming.reports import Proposed, proposed
-from mori.core.api import Route, documented
-from mori.core.serializers import Input, Text, number, optional_text, shape
-from mori_client.harnesses.base import AGENTS
+from governance.review.reports import Proposed, proposed
+from mori_common.harnesses.base import AGENTS
+from mori_core.api import Route, documented
+from mori_core.serializers import Input, Text, number, optional_text, shape
 
 
 class Machine(Input):

@@ -11,31 +11,31 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from dreaming import dreams
-from dreaming.distillers import prompting
-from dreaming.distillers.background import background_for
-from dreaming.distillers.base import Finding, Material, Priority, Verdict, verify_quotes
 from dreaming.distillers.local import LocalDistiller
-from dreaming.distillers.prompting import MAX_SESSIONS
-from dreaming.distilling import Report
-from dreaming.filing import drafts_from, file_dream
+from dreaming.distillers.model import prompting
+from dreaming.distillers.model.background import background_for
+from dreaming.distillers.model.prompting import MAX_SESSIONS
+from dreaming.findings import CanonRelation, Finding, Material, Priority, verify_quotes
 from dreaming.llm.questions import REPLY_CHARACTERS, Question
-from dreaming.material import CHUNK_BYTES, material_for_its_owner
 from dreaming.models import AgentJob, DreamingAgent, DreamRun, ModelCall, Stretch
-from dreaming.stretches import MAX_FAILURES
+from dreaming.sessions import scheduling
+from dreaming.sessions.filing import drafts_from, file_dream
+from dreaming.sessions.pipeline import Report
+from dreaming.sessions.reading import CHUNK_BYTES, material_for_its_owner
+from dreaming.sessions.waiting_for_agent import MAX_FAILURES
 from governance.models import Proposal
 from governance.review.tuning import THRESHOLD
 from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Session
 from memories import audit
 from memories.models import Memory
-from memories.search.tokens import terms_of
 from memories.search.vectors import fill_embeddings
-from mori.core.actors import Actor
-from mori.core.errors import NotFound
-from mori.core.live import live
-from mori_client.common.redaction import scrub
-from mori_client.common.text import one_line
+from mori_common.language.search_terms import terms_of
+from mori_common.redaction import scrub
+from mori_common.text import one_line
+from mori_core.actors import Actor
+from mori_core.errors import NotFound
+from mori_core.runtime_settings import runtime_settings
 
 LEASE = timedelta(minutes=15)  # An answer that comes later is taken, unless another has its work.
 _FOR_COMPANY = timedelta(hours=2)  # How long a small session waits for others, on a busy day.
@@ -57,11 +57,11 @@ def take(
 ) -> tuple[AgentJob, Question] | datetime | None:
     """A job; or else when there may be one; or None if nothing waits."""
     actor.require_write()
-    if live.MORI_DREAMS_PAUSED and not at_once:
+    if runtime_settings.MORI_DREAMS_PAUSED and not at_once:
         return None
     undreamed = Session.objects.filter(actor.sees(), UNDREAMED, owner=actor.user_id)
-    if at_once and not live.MORI_MODEL:
-        dreams.dream_each(actor, undreamed, Report())
+    if at_once and not runtime_settings.MORI_MODEL:
+        scheduling.dream_each(actor, undreamed, Report())
     stretches = list(_own(actor))
     now, times = timezone.now(), {stretch: _ready_at(stretch) for stretch in stretches}
     ready = [s for s in stretches if times[s] <= now or (at_once and not s.is_taken)]
@@ -73,7 +73,7 @@ def take(
             later.append(times[batch[0]] + _FOR_COMPANY)
         else:
             return _start(agent, batch) or now
-    if not live.MORI_MODEL:
+    if not runtime_settings.MORI_MODEL:
         due = undreamed.filter(project__allow_model=True).exclude(dream__set_aside=True)
         later += due.order_by("dream_due_at").values_list("dream_due_at", flat=True)[:1]
     return min(later, default=None)
@@ -99,7 +99,7 @@ def _ready_at(stretch: Stretch) -> datetime:
         return stretch.job.leased_until
     if session.activity == Session.Activity.ENDED:
         return min(session.received_at, stretch.created_at)
-    longest = timedelta(minutes=min(live.MORI_DREAM_INTERVAL, 525_600))
+    longest = timedelta(minutes=min(runtime_settings.MORI_DREAM_INTERVAL, 525_600))
     return min(session.received_at + rest_before_model(), stretch.created_at + longest)
 
 
@@ -209,7 +209,7 @@ def _unfiled(
 
 def _rewords(found: Finding, cards: Sequence[Finding]) -> bool:
     quoted = set(terms_of(" ".join(found.quotes)))
-    is_new = found.verdict in (None, Verdict.NEW) or found.subject is None
+    is_new = found.verdict in (None, CanonRelation.NEW) or found.subject is None
     return is_new and any(quoted <= set(terms_of(" ".join(card.quotes))) for card in cards)
 
 

@@ -1,13 +1,25 @@
 """A person's offer of their agent. Their machine makes it again with each request for a job."""
 
+from typing import TypedDict
+
 from django.db.models import Count, Sum
 from django.utils import timezone
 
 from dreaming.models import DreamingAgent, ModelCall, Stretch
-from dreaming.reports import AgentUse
-from mori.core.actors import Actor
-from mori.core.background import enqueue
-from mori.core.errors import Forbidden
+from mori_core.actors import Actor
+from mori_core.errors import Forbidden
+from mori_core.jobs.queues import enqueue
+
+
+class AgentUse(TypedDict):
+    """What a person's own agent has done for Mori today."""
+
+    agent: str
+    calls: int
+    calls_a_day: int
+    tokens: int
+    waiting: int  # Sessions.
+    trouble: str  # With its last job.
 
 
 def offer(

@@ -14,12 +14,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.csrf import csrf_protect
 from django.views.decorators.http import require_POST
 
-from governance.access import confirmation, keys, people, second_factors, throttle
+from governance.access import keys, people, rate_limits, reauthentication, second_factors
 from governance.access.authentication import open_with_key
-from mori.core.actors import Actor
-from mori.core.errors import Forbidden, Refusal
-from mori.core.views import page
-from mori_client.common.text import clean
+from mori_common.text import clean
+from mori_core.actors import Actor
+from mori_core.errors import Forbidden, Refusal
+from mori_core.views import page
 
 
 def next_page(request: HttpRequest) -> str:
@@ -41,7 +41,7 @@ def let_in(request: HttpRequest, user: User, destination: str = "") -> HttpRespo
 
 def _check_password(request: HttpRequest, name: str) -> User:
     address = request.META.get("REMOTE_ADDR", "")
-    throttle.limit_login(name, address)
+    rate_limits.limit_login(name, address)
     known = people.find_user(name)
     user = auth.authenticate(
         request,
@@ -50,7 +50,7 @@ def _check_password(request: HttpRequest, name: str) -> User:
     )
     if not isinstance(user, User):
         raise Refusal("That name and password do not match.")
-    throttle.forgive_login(name, address)
+    rate_limits.forgive_login(name, address)
     return user
 
 
@@ -88,7 +88,7 @@ def confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
         "title": "Confirm that it is you",
         "next": next_page(request),
         "sso": bool(settings.MORI_OIDC_ISSUER),
-        "is_held": confirmation.holds_form_for(request, next_page(request)),
+        "is_held": reauthentication.holds_form_for(request, next_page(request)),
     }
     if request.method == "POST" and actor.key_id is None:
         try:
@@ -96,7 +96,7 @@ def confirm(request: HttpRequest, actor: Actor) -> HttpResponse:
         except Refusal as refusal:
             context["error"] = str(refusal)
         else:
-            confirmation.note_confirmation(request)
+            reauthentication.note_confirmation(request)
             return redirect(next_page(request) or "admin:index")
     return render(request, "accounts/confirm.html", context)
 
@@ -149,7 +149,7 @@ def set_up(request: HttpRequest, token: str) -> HttpResponse:
     if form.is_valid():
         name, password = form.cleaned_data["username"], form.cleaned_data["password1"]
         user = people.accept_invitation(token=token, name=name, password=password)
-        throttle.lift_lock_out(user.username, request.META.get("REMOTE_ADDR", ""))
+        rate_limits.lift_lock_out(user.username, request.META.get("REMOTE_ADDR", ""))
         return let_in(request, user)
     context = {
         "title": "Create the admin account" if invitation.makes_admin else "Choose your password",

@@ -10,11 +10,11 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
-from governance.access import keys, throttle
+from governance.access import keys, rate_limits
 from governance.access.rights import actor_for
 from governance.models import ApiKey
-from mori.core.actors import Actor
-from mori.core.errors import Unauthorized
+from mori_core.actors import Actor
+from mori_core.errors import Unauthorized
 
 KEY_IN_SESSION = "key"
 _OPENED_AT = "key_given_at"
@@ -29,7 +29,7 @@ class KeyAuthentication(BaseAuthentication):
 class KeyThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
         if isinstance(request.auth, Actor):
-            throttle.limit_key(request.auth, writing=request.method not in view.read_methods)
+            rate_limits.limit_key(request.auth, writing=request.method not in view.read_methods)
         return True  # A refusal is raised, with its own words.
 
 

@@ -9,8 +9,8 @@ from rest_framework.response import Response
 from governance.access.keys import sha256
 from governance.models import Replay
 from memories import audit
-from mori.core.actors import Actor
-from mori.core.errors import Unprocessable
+from mori_core.actors import Actor
+from mori_core.errors import Unprocessable
 
 
 def once(actor: Actor, request: Request, respond: Callable[[], Response]) -> Response:

@@ -16,9 +16,9 @@ from governance.access.rights import actor_for
 from governance.models import ApiKey, Grant
 from memories import audit
 from memories.models import Project
-from mori.core.actors import Actor, Role
-from mori.core.errors import Conflict, Invalid, Unauthorized
-from mori_client.common.text import count
+from mori_common.text import count
+from mori_core.actors import Actor, Role
+from mori_core.errors import Conflict, Invalid, Unauthorized
 
 USUAL_OVERLAP = timedelta(days=1)
 LONGEST_OVERLAP = timedelta(days=30)

@@ -19,8 +19,8 @@ from governance.access.rights import TRUSTED_GROUP, actor_for
 from governance.models import ExternalIdentity, Invitation, Membership
 from memories import audit
 from memories.models import Project
-from mori.core.actors import Actor, Role
-from mori.core.errors import Conflict, Forbidden, Invalid, NotFound
+from mori_core.actors import Actor, Role
+from mori_core.errors import Conflict, Forbidden, Invalid, NotFound
 
 INVITATION_LIFE = timedelta(days=3)
 

@@ -9,9 +9,9 @@ from django.utils.crypto import salted_hmac
 from governance.models import Membership
 from memories import audit
 from memories.models import Project
-from memories.projects import ensure_project
-from mori.core.actors import Access, Actor
-from mori.core.errors import Conflict
+from memories.projects.lookups import ensure_project
+from mori_core.actors import Access, Actor
+from mori_core.errors import Conflict
 
 
 def create_private_project(*, actor: Actor, identity: str) -> Project:

@@ -9,8 +9,8 @@ from governance.access import keys, people
 from governance.models import ApiKey
 from memories import audit
 from memories.models import AuditEntry
-from mori.core.actors import Actor, Role
-from mori.core.errors import Invalid
+from mori_core.actors import Actor, Role
+from mori_core.errors import Invalid
 
 
 def provision_from_environment() -> None:

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from governance.models import ApiKey, Membership
-from mori.core.actors import Actor, Role
+from mori_core.actors import Actor, Role
 
 TRUSTED_GROUP = "Trusted dreamers"
 

@@ -13,12 +13,12 @@ from django.contrib.auth.models import User
 from django.dispatch import receiver
 from django.http import HttpRequest
 
-from governance.access.confirmation import needs_confirmation, to_confirmation
+from governance.access.reauthentication import needs_confirmation, to_confirmation
 from governance.access.rights import actor_for
 from memories import audit
-from mori.core.actors import Actor
-from mori.core.errors import Forbidden
-from mori.core.sealing import seal, unseal
+from mori_core.actors import Actor
+from mori_core.encryption import decrypt, encrypt
+from mori_core.errors import Forbidden
 
 _KINDS = {"totp": "authenticator app", "webauthn": "passkey", "recovery_codes": "recovery codes"}
 
@@ -40,11 +40,11 @@ class AccountAdapter(DefaultAccountAdapter):
 
 class FactorAdapter(DefaultMFAAdapter):
     def encrypt(self, text: str) -> str:
-        return seal(text)
+        return encrypt(text)
 
     def decrypt(self, encrypted_text: str) -> str:
         # Under another MORI_SECRET_KEY no code may match, as those of an empty secret would.
-        return unseal(encrypted_text) or base64.b32encode(secrets.token_bytes(20)).decode()
+        return decrypt(encrypted_text) or base64.b32encode(secrets.token_bytes(20)).decode()
 
     def generate_authenticator_name(self, user: User, type: str) -> str:
         return f"Passkey {Authenticator.objects.filter(user=user, type=type).count() + 1}"

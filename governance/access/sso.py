@@ -8,9 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 
 from governance.access.accounts import let_in, next_page
-from governance.access.admission import admit
-from mori.core.errors import Forbidden, NotFound, Unavailable
-from mori.core.views import public_url
+from governance.access.sso_admission import admit
+from mori_core.errors import Forbidden, NotFound, Unavailable
+from mori_core.views import public_url
 
 logger = logging.getLogger(__name__)
 

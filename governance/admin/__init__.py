@@ -1,3 +1,3 @@
-from governance.admin import keys, memories, people, projects, proposals, publishers, team
+from governance.admin import keys, memories, people, projects, proposals, publishers
 
-__all__ = ["keys", "memories", "people", "projects", "proposals", "publishers", "team"]
+__all__ = ["keys", "memories", "people", "projects", "proposals", "publishers"]

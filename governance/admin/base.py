@@ -6,10 +6,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from governance.access.confirmation import needs_confirmation, to_confirmation
-from mori.core.admin import MoriAdmin
-from mori.core.errors import Refusal
-from mori.core.views import require_actor
+from governance.access.reauthentication import needs_confirmation, to_confirmation
+from mori_core.admin import MoriAdmin
+from mori_core.errors import Refusal
+from mori_core.views import require_actor
 
 
 class ManagedAdmin(MoriAdmin):

@@ -14,11 +14,11 @@ from governance.access import keys, people
 from governance.admin.base import ManagedAdmin
 from governance.models import ApiKey
 from memories.models import Project
-from mori.core.actors import Actor
-from mori.core.admin import when
-from mori.core.errors import Invalid, Refusal
-from mori.core.forms import MergesByField
-from mori.core.views import public_url, require_actor, whole_number
+from mori_core.actors import Actor
+from mori_core.admin import when
+from mori_core.errors import Invalid, Refusal
+from mori_core.forms import MergesByField
+from mori_core.views import public_url, require_actor, whole_number
 
 _OVERLAPS = {0: "Not at all", 1: "For an hour", 24: "For a day", 168: "For a week"}
 

@@ -3,11 +3,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from governance.curation import editing
-from memories import lifecycle
 from memories.admin import MemoryAdmin
+from memories.canon import lifecycle
 from memories.models import Memory
-from mori.core.actors import Actor
-from mori.core.errors import Conflict
+from mori_core.actors import Actor
+from mori_core.errors import Conflict
 
 admin.site.unregister(Memory)
 

@@ -13,9 +13,9 @@ from governance.access import people, second_factors
 from governance.access.rights import TRUSTED_GROUP
 from governance.admin.base import ManagedAdmin
 from governance.models import ExternalIdentity
-from mori.core.admin import when
-from mori.core.forms import MergesByField
-from mori.core.views import public_url, require_actor
+from mori_core.admin import when
+from mori_core.forms import MergesByField
+from mori_core.views import public_url, require_actor
 
 # The stock pages would change rights with no audit row.
 admin.site.unregister([User, Group, Authenticator, EmailAddress])

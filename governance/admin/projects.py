@@ -10,14 +10,14 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from governance.access import groups, merging, people, projects
-from governance.access.confirmation import needs_confirmation, to_confirmation
+from governance.access import people, project_groups, project_merging, projects
+from governance.access.reauthentication import needs_confirmation, to_confirmation
 from governance.admin.base import ManagedAdmin
 from memories.models import Project
-from mori.core.errors import Conflict, Refusal
-from mori.core.forms import MergesByField
-from mori.core.views import require_actor, whole_number
-from mori_client.common.identity import normalise_project
+from mori_common.identity import normalise_project
+from mori_core.errors import Conflict, Refusal
+from mori_core.forms import MergesByField
+from mori_core.views import require_actor, whole_number
 
 _POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus")
 _CAPTURE = ("capture", "capture_replies", "ignored_paths", "redaction_patterns", "retention_days")
@@ -127,11 +127,11 @@ class ProjectAdmin(ManagedAdmin):
             name for name in form.changed_data if name in ("name", "access", *_POLICY, *_CAPTURE)
         ]
         if _is_group(request, obj) and not change:
-            made = groups.create_group(actor=actor, name=obj.name, access=obj.access)
+            made = project_groups.create_group(actor=actor, name=obj.name, access=obj.access)
             obj.pk, obj.identity, obj.is_group = made.pk, made.identity, True
         projects.save_project(actor=actor, project=obj, changed=changed)
         if obj.is_group:
-            groups.set_projects(actor=actor, group=obj, projects=given["projects"])
+            project_groups.set_projects(actor=actor, group=obj, projects=given["projects"])
         wanted = dict.fromkeys(given["members"], False) | dict.fromkeys(given["dreamers"], True)
         for user in {*wanted, *User.objects.filter(memberships__project=obj)}:
             people.set_membership(actor=actor, project=obj, user=user, trusted=wanted.get(user))
@@ -152,13 +152,13 @@ def _merge_page(request: HttpRequest, source: int, target: int) -> HttpResponse:
     actor.require_admin()
     old, new = (get_object_or_404(Project, pk=pk) for pk in (source, target))
     if request.method != "POST":
-        context = {"title": f"Merge {old} into {new}", "plan": merging.plan_merge(old, new)}
+        context = {"title": f"Merge {old} into {new}", "plan": project_merging.plan_merge(old, new)}
         return render(request, "projects/merge.html", context)
     if needs_confirmation(request):
         return to_confirmation(request)
     try:
         seen = request.POST.get("seen") or "nothing"
-        done = merging.merge_projects(actor=actor, source=old, target=new, seen=seen)
+        done = project_merging.merge_projects(actor=actor, source=old, target=new, seen=seen)
     except Conflict as refusal:
         messages.error(request, str(refusal))
         return redirect(request.path)

@@ -7,18 +7,18 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from governance.models import Proposal
+from governance.review.decision_input import DecisionInput
 from governance.review.decisions import Seen
-from governance.review.verdicts import Verdict
 from memories import audit
-from memories.filters import ProjectFilter
 from memories.models import AuditEntry
+from memories.projects.filters import ProjectFilter
 from memories.rendering import preformatted, reveal
-from mori.core.actors import Actor
-from mori.core.admin import RecordAdmin, Step, when
-from mori.core.views import require_actor, whole_number
+from mori_core.actors import Actor
+from mori_core.admin import RecordAdmin, Step, when
+from mori_core.views import require_actor, whole_number
 
 
-def _action(verdict: Verdict, description: str) -> Callable[..., None]:
+def _action(verdict: DecisionInput, description: str) -> Callable[..., None]:
     def decide(model_admin: RecordAdmin, request: HttpRequest, rows: QuerySet[Proposal]) -> None:
         def change(actor: Actor, proposal: Proposal) -> str:
             seen = Seen(proposal.pk, whole_number(request.POST.get(f"revision-{proposal.pk}")))
@@ -54,12 +54,13 @@ class ProposalAdmin(RecordAdmin):
     )
     actions = ("approve", "reject", "promote", "undo")
 
-    approve = _action(Verdict("approve"), "Approve the selected proposals")
+    approve = _action(DecisionInput("approve"), "Approve the selected proposals")
     reject = _action(
-        Verdict("reject", reason=Proposal.Reason.LOW_VALUE), "Reject them as not worth keeping"
+        DecisionInput("reject", reason=Proposal.Reason.LOW_VALUE),
+        "Reject them as not worth keeping",
     )
-    promote = _action(Verdict("promote"), "Promote the selected leads")
-    undo = _action(Verdict("undo"), "Undo their decisions")
+    promote = _action(DecisionInput("promote"), "Promote the selected leads")
+    undo = _action(DecisionInput("undo"), "Undo their decisions")
 
     def is_open_to(self, request: HttpRequest) -> bool:
         return require_actor(request).reviews_anything

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from governance.admin.base import ManagedAdmin
 from governance.gate.packs.installing import save_publisher
 from governance.models import Publisher
-from mori.core.forms import MergesByField
-from mori.core.views import require_actor
+from mori_core.forms import MergesByField
+from mori_core.views import require_actor
 
 
 class PublisherForm(MergesByField, forms.ModelForm[Publisher]):

@@ -12,11 +12,11 @@ from django.utils import timezone
 from governance.curation.flags import raise_flag
 from governance.models import Flag, Proposal
 from governance.review.proposals import Ask, propose
-from memories.content import Content
+from memories.canon.content import Content
 from memories.models import Memory, Project
-from mori.core.actors import Actor
-from mori.core.errors import Refusal
-from mori_client.common.identity import path_matches
+from mori_common.identity import path_matches
+from mori_core.actors import Actor
+from mori_core.errors import Refusal
 
 _MOVES_A_START = 20  # A session waits for them. The next one proposes the rest.
 _JUST_COMMITTED = timedelta(minutes=10)

@@ -24,15 +24,16 @@ from governance.models import Flag
 from governance.review.proposals import Outcome
 from governance.review.saving import save_memory
 from governance.review.serializers import Saved, describe
-from memories import lifecycle, usage
-from memories.browsing import MAX_MATCHES, browse
-from memories.content import Content
-from memories.lookups import get_memory, versions_of
+from memories.canon import lifecycle
+from memories.canon.content import Content
+from memories.canon.listing import MAX_MATCHES, browse
+from memories.canon.lookups import get_memory, versions_of
 from memories.models import Memory, Use
 from memories.serializers import MemoryQuery, MemorySummary, Version
-from mori.core.api import Route, documented
-from mori.core.paging import one_page
-from mori.core.serializers import InProject, shape
+from memories.usage import counting
+from mori_core.api import Route, documented
+from mori_core.paging import one_page
+from mori_core.serializers import InProject, shape
 
 
 class MemoryList(Route):
@@ -85,7 +86,7 @@ class OneMemory(MemoryRoute):
     def get(self, request: Request, name: str) -> Response:
         """Read a memory. A name that fits several is a 409 that lists their projects."""
         memory = self.memory(request, name)
-        usage.note_use([memory.pk], Use.OPENED, memory.project_id)
+        counting.note_use([memory.pk], Use.OPENED, memory.project_id)
         return Response(memory)
 
     @documented(dict.fromkeys((200, 202), Saved), query=Deletion)

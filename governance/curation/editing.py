@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from governance.models import Proposal
 from governance.review.proposals import Ask, Outcome, refusal, submit
-from memories.content import content_of
-from memories.lookups import get_version
+from memories.canon.content import content_of
+from memories.canon.lookups import get_version
+from memories.canon.writes import write_memory
 from memories.models import Memory, Tier
-from memories.writes import write_memory
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, NeedsReview
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, NeedsReview
 
 
 def roll_back(*, actor: Actor, memory: Memory, version: int) -> Outcome:

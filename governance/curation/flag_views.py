@@ -11,12 +11,12 @@ from django.shortcuts import redirect, render
 
 from governance.curation.flags import SeenFlags, decide_flag
 from governance.models import Flag
-from memories.anatomy import CHECKS
+from memories.canon.anatomy import CHECKS
 from memories.models import AuditEntry, Memory, Project
-from memories.projects import find_project
-from mori.core.actors import Actor
-from mori.core.errors import Refusal
-from mori.core.views import page, parameter, whole_number
+from memories.projects.lookups import find_project
+from mori_core.actors import Actor
+from mori_core.errors import Refusal
+from mori_core.views import page, parameter, whole_number
 
 
 @page

@@ -8,12 +8,13 @@ from django.utils import timezone
 from governance.curation import editing
 from governance.models import Flag
 from governance.review import decisions
-from memories import audit, usage
+from memories import audit
 from memories.models import Memory, MemoryType, Tier, Use
 from memories.models.memory import MemoryQuerySet
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, Invalid, NotFound
-from mori_client.common.redaction import scrub
+from memories.usage import counting
+from mori_common.redaction import scrub
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, Invalid, NotFound
 
 ORPHAN_DAYS = 30
 SIGNALS = ("helpful", "stale", "wrong")
@@ -31,9 +32,9 @@ def give_feedback(*, actor: Actor, memory: Memory, signal: str, reason: str = ""
     if signal not in SIGNALS:
         raise Invalid(f"The signal must be one of: {', '.join(SIGNALS)}.")
     if signal == "helpful":
-        usage.note_helpful(memory)
+        counting.note_helpful(memory)
     else:
-        usage.note_use([memory.pk], Use.STALE, memory.project_id)
+        counting.note_use([memory.pk], Use.STALE, memory.project_id)
         kind = Flag.Kind.STALE if signal == "stale" else Flag.Kind.CONTRADICTED
         raise_flag(actor, memory, kind, f"Reported as {signal}. {scrub(reason, 1_000)}".strip())
 
@@ -64,7 +65,7 @@ def orphans(days: int = ORPHAN_DAYS) -> MemoryQuerySet:
 
 
 def flag_orphans(candidates: MemoryQuerySet | None = None) -> None:
-    usage.count_retrievals()
+    counting.count_retrievals()
     now, flags = timezone.now(), Flag.objects.filter(kind=Flag.Kind.ORPHANED)
     if candidates is None:
         candidates = orphans()

@@ -7,11 +7,11 @@ from rest_framework import serializers
 from governance.curation import flags
 from governance.models import Flag
 from governance.review.proposals import evidence_for
-from memories.content import Evidence
+from memories.canon.content import Evidence
 from memories.models import Memory
 from memories.models.provenance import Provenance
 from memories.serializers import ContentInput, MemorySummary
-from mori.core.serializers import (
+from mori_core.serializers import (
     Answer,
     InProject,
     Input,

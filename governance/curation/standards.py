@@ -9,12 +9,12 @@ from governance.models import Proposal
 from governance.review.importing import propose_content
 from governance.review.proposals import Ask, propose, withdraw
 from memories import audit
-from memories.content import Content, name_from
+from memories.canon.content import Content, name_from
 from memories.models import Memory, MemoryType, Tier
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, Refusal
-from mori_client.common.front_matter import as_list, split_front_matter
-from mori_client.common.text import clean, decode
+from mori_common.front_matter import as_list, split_front_matter
+from mori_common.text import clean, decode
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, Refusal
 
 SOURCE = "standards"
 

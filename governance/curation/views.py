@@ -12,16 +12,18 @@ from governance.curation import editing, flags
 from governance.review.forms import ContentForm
 from governance.review.proposals import Ask, Outcome, evidence_for, submit
 from governance.review.saving import name_for
-from memories import audit, lifecycle, pins, worth
-from memories.content import Content, content_of
-from memories.diffs import field_diffs, state_of
-from memories.lookups import get_memory, get_memory_by_id, linked_from, versions_of
+from memories import audit
+from memories.canon import lifecycle, pins
+from memories.canon.content import Content, content_of
+from memories.canon.diffs import field_diffs, state_of
+from memories.canon.lookups import get_memory, get_memory_by_id, linked_from, versions_of
+from memories.canon.scopes import Routing, get_scope
 from memories.models import Memory, MemoryType, Project, Tier
-from memories.projects import find_project
-from memories.scopes import Routing, get_scope
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, Invalid, Refusal
-from mori.core.views import page, parameter, whole_number
+from memories.projects.lookups import find_project
+from memories.usage import report
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, Invalid, Refusal
+from mori_core.views import page, parameter, whole_number
 
 
 @page
@@ -37,7 +39,7 @@ def show(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "successor": visible.filter(pk=memory.superseded_by_id or 0).first(),
         "predecessors": visible.undeleted().filter(superseded_by=memory),
         "can_review": actor.can_review(memory.project_id),
-        "counts": worth.counts_of(actor, memory),
+        "counts": report.counts_of(actor, memory),
         "can_pin": pins.can_be_pinned(memory),
         "linked": linked_from(actor, f"{memory.body} {memory.description}", memory.project),
         "candidates": visible.canon()

@@ -3,8 +3,8 @@ from rest_framework.response import Response
 
 from governance.gate import policy
 from governance.gate.serializers import OfProject, VerdictReport, WaiverInput, WaiverShape
-from mori.core.api import Route, documented
-from mori.core.serializers import shape
+from mori_core.api import Route, documented
+from mori_core.serializers import shape
 
 
 class Policy(Route):

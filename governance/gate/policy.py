@@ -10,12 +10,12 @@ from django.utils import timezone
 from governance.models import GateRun, Waiver
 from memories import audit
 from memories.models import Memory, MemoryType, Project
-from memories.projects import get_project
-from mori.core.actors import Actor
-from mori.core.errors import Forbidden, Invalid, NotFound
-from mori_client.common.redaction import scrub
-from mori_client.gate.ecosystems import ECOSYSTEMS, Ecosystem
-from mori_client.gate.playbook import PACKAGE, parse_playbook
+from memories.projects.lookups import get_project
+from mori_common.playbooks.ecosystems import ECOSYSTEMS, Ecosystem
+from mori_common.playbooks.parsing import PACKAGE, parse_playbook
+from mori_common.redaction import scrub
+from mori_core.actors import Actor
+from mori_core.errors import Forbidden, Invalid, NotFound
 
 MAX_WAIVER_DAYS = 365
 

@@ -6,14 +6,7 @@ from rest_framework import serializers
 
 from governance.gate import policy
 from governance.models import GateRun
-from mori.core.serializers import (
-    Input,
-    Text,
-    number,
-    optional_text,
-    shape,
-    texts,
-)
+from mori_core.serializers import Input, Text, number, optional_text, shape, texts
 
 WaiverShape = shape(
     "Waiver", id=int, package=str, version=str, reason=str, granted_by=str, expires_at=datetime

@@ -6,10 +6,10 @@ from django.shortcuts import redirect, render
 from governance.gate import policy
 from governance.models import GateRun, Waiver
 from memories.models import Memory, MemoryType, Project
-from memories.projects import find_project
-from mori.core.actors import Actor
-from mori.core.errors import Refusal
-from mori.core.views import page, parameter, posted, whole_number, with_project
+from memories.projects.lookups import find_project
+from mori_core.actors import Actor
+from mori_core.errors import Refusal
+from mori_core.views import page, parameter, posted, whole_number, with_project
 
 
 @page

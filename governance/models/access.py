@@ -3,7 +3,7 @@ from django.db import models
 from django.utils import timezone
 
 from memories.models import Project
-from mori.core.actors import Role
+from mori_core.actors import Role
 
 
 class ApiKey(models.Model):

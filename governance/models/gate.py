@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 
 class WaiverQuerySet(models.QuerySet["Waiver"]):

@@ -8,10 +8,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.models.access import ApiKey
-from memories.content import Content, content_of
+from memories.canon.content import Content, content_of
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
 # Sources that choose no name: their proposals are the same when their words are.
@@ -54,7 +54,7 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
 
     def cards(self) -> "ProposalQuerySet":
         """One for each group of near-duplicates."""
-        return self.filter(lead=None)
+        return self.filter(duplicate_of=None)
 
     def at_the_desk(self) -> "ProposalQuerySet":
         """The cards that wait, with one for each bundle."""
@@ -115,8 +115,10 @@ class Proposal(models.Model):
     key = models.ForeignKey(ApiKey, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    # The head of its group of near-duplicates; nothing to do with `Status.LEAD`.
-    lead = models.ForeignKey("self", models.SET_NULL, null=True, related_name="duplicates")
+    # The proposal whose card it shares.
+    duplicate_of = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="duplicates", db_column="lead_id"
+    )
     revision = models.PositiveIntegerField(default=1)  # Rises when its card would look different.
     repeats = models.PositiveIntegerField(default=0)
     snoozed_until = models.DateTimeField(null=True)

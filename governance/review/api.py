@@ -18,11 +18,11 @@ from governance.review.serializers import (
     ProposalSerializer,
     SeenInput,
 )
-from memories.filters import ProjectFilters
-from mori.core.api import Route, documented
-from mori.core.errors import NotFound
-from mori.core.paging import one_page
-from mori.core.serializers import shape
+from memories.projects.filters import ProjectFilters
+from mori_core.api import Route, documented
+from mori_core.errors import NotFound
+from mori_core.paging import one_page
+from mori_core.serializers import shape
 
 
 class ProposalFilters(ProjectFilters):
@@ -67,7 +67,7 @@ class Pending(ProposalRoute):
         self.actor.require_reviewer()
         (proposals, more), groups = self.page(request, "pending"), defaultdict(list)
         for proposal in proposals:
-            groups[proposal.lead_id or proposal.pk].append(proposal.name)
+            groups[proposal.duplicate_of_id or proposal.pk].append(proposal.name)
         clusters = [
             {"cluster_key": names[0], "size": len(names), "members": names}
             for names in sorted(groups.values(), key=len, reverse=True)

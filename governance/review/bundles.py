@@ -8,7 +8,7 @@ from typing import Any
 from governance.models import Proposal
 from governance.models.review import ProposalQuerySet
 from governance.review import decisions
-from memories.anatomy import CHECKS
+from memories.canon.anatomy import CHECKS
 
 
 def members_of(item: Proposal) -> ProposalQuerySet:

@@ -14,16 +14,16 @@ from governance.review.decisions import Seen
 from governance.review.effects import as_approved, what_was_done
 from governance.review.forms import ContentForm
 from governance.review.plans import Scope, heir_of, plan_for, standing_target
-from memories.anatomy import CHECKS
-from memories.content import content_of
-from memories.diffs import field_diffs, state_of
-from memories.lookups import linked_from
+from memories.canon.anatomy import CHECKS
+from memories.canon.content import content_of
+from memories.canon.diffs import field_diffs, state_of
+from memories.canon.lookups import linked_from
+from memories.canon.scopes import get_scope
 from memories.models import Memory
-from memories.scopes import get_scope
-from mori.core.actors import Actor
-from mori.core.caching import cache_errors
-from mori.core.errors import Invalid
-from mori.core.views import parameter, whole_number
+from mori_core.actors import Actor
+from mori_core.caching import cache_errors
+from mori_core.errors import Invalid
+from mori_core.views import parameter, whole_number
 
 _PRESENCE_SECONDS = 45
 
@@ -61,8 +61,8 @@ def card_context(
     with suppress(Invalid):
         sent = posted_form(request, actor, item) if item_id else None
     typed = [(sent[name].label, value) for name, value in sent.typed().items()] if sent else []
-    if item.is_pending and item.lead_id and not typed:
-        item, sent = decisions.get_proposal(actor, item.lead_id), None
+    if item.is_pending and item.duplicate_of_id and not typed:
+        item, sent = decisions.get_proposal(actor, item.duplicate_of_id), None
     if queue["is_bundled"] and not item_id and (bundle := bundle_context(item)):
         return bundle | {"linked": {}, "is_open": bool(parameter(request, "item"))}
     place = ids.index(item.pk) if item.pk in ids else -1
@@ -154,7 +154,7 @@ def _beside(
     linked = {other: named[other.pk] for other in waiting.filter(pk__in=filter(None, named))}
     linked |= dict.fromkeys(waiting.filter(doubts__reversed__proposal=item.pk), "is reversed")
     for each in others:
-        is_a_card = each.row.is_pending and not each.row.lead_id
+        is_a_card = each.row.is_pending and not each.row.duplicate_of_id
         is_a_sibling = item.bundle and each.row.bundle == item.bundle
         if is_a_card and not is_a_sibling and each.relation != "similar":
             linked.setdefault(each.row, each.relation)

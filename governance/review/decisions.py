@@ -10,18 +10,20 @@ from django.utils import timezone
 
 from governance.announcements import announce
 from governance.models import Flag, Proposal
-from governance.review import effects, grouping, leads, repetitions
+from governance.review import effects, grouping, leads
 from governance.review.plans import Plan, Scope, plan_for
-from memories import audit, leaving, lifecycle
-from memories.content import Content, Evidence, Fields, as_fields, pool_evidence
+from governance.review.proposals import report_repetition
+from memories import audit
+from memories.canon import lifecycle, private_details
+from memories.canon.content import Content, Evidence, Fields, as_fields, pool_evidence
+from memories.canon.writes import write_memory
 from memories.models import Memory, Tier
 from memories.models.provenance import Provenance
-from memories.writes import write_memory
-from mori.core.actors import Actor
-from mori.core.background import enqueue
-from mori.core.errors import Conflict, Invalid, NotFound, Refusal, Unprocessable
-from mori_client.common.redaction import scrub
-from mori_client.common.text import ago
+from mori_common.redaction import scrub
+from mori_common.text import ago
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, Invalid, NotFound, Refusal, Unprocessable
+from mori_core.jobs.queues import enqueue
 
 MAX_BULK = 500
 Status = Proposal.Status
@@ -163,7 +165,9 @@ def _carry_out(
 def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
     """The card that took this duplicate along, so that a script may approve all that it listed."""
     taken = Proposal.objects.filter(actor.reviews(), pk=seen.id, status=Status.MERGED)
-    return Proposal.objects.filter(pk__in=taken.values("lead"), status=Status.APPROVED).first()
+    return Proposal.objects.filter(
+        pk__in=taken.values("duplicate_of"), status=Status.APPROVED
+    ).first()
 
 
 def _approved_fields(actor: Actor, proposal: Proposal, seen: Seen, plan: Plan) -> Fields:
@@ -178,7 +182,7 @@ def _approved_fields(actor: Actor, proposal: Proposal, seen: Seen, plan: Plan) -
         "author": proposal.proposed_by,
     }
     if plan.leaves:
-        evidence, origin = [], leaving.without_origin(origin)
+        evidence, origin = [], private_details.without_origin(origin)
     fields["evidence"] = pool_evidence(existing.evidence if existing else [], evidence)
     fields["provenance"] = {**(existing.provenance if existing else origin), "approver": actor.name}
     if not existing:
@@ -215,14 +219,14 @@ def merge(*, actor: Actor, seen: Seen, into: Memory, note: str = "") -> Proposal
         actor.require_review(into.project_id)
         is_pooled = seen.takes_duplicates(Status.MERGED)
         own = pooled_evidence(proposal) if is_pooled else proposal.evidence
-        stays_behind = leaving.leaves_closed(proposal.project, into.project)
+        stays_behind = private_details.leaves_closed(proposal.project, into.project)
         evidence = pool_evidence(into.evidence, [] if stays_behind else own)
         memory = write_memory(
             actor=actor, memory=into, fields={"evidence": evidence}, op="memory.evidence"
         )
         proposal.outcome, proposal.effects = memory, [[memory.pk, into.version, memory.version]]
         _close(actor, proposal, seen, Status.MERGED, "proposal.merge", note or f"into {into.name}")
-        repetitions.report(memory, own)
+        report_repetition(memory, own)
     return proposal
 
 
@@ -291,7 +295,7 @@ def undo(*, actor: Actor, seen: Seen) -> Proposal:
         was_promoted = proposal.is_pending and proposal.status_before == Status.LEAD
         if not (proposal.can_be_undone or was_promoted):
             raise Conflict("There is no decision here to undo.")
-        if proposal.lead_id or seen.revision not in (None, proposal.revision):
+        if proposal.duplicate_of_id or seen.revision not in (None, proposal.revision):
             raise Conflict("This is not the decision that you saw, or it was its group's.")
         group = [proposal, *proposal.duplicates.filter(decided_at=proposal.decided_at)]
         for member in reversed(group):

@@ -9,16 +9,16 @@ from django.shortcuts import redirect, render
 from governance.models import Proposal
 from governance.review import decisions
 from governance.review.card import card_context, posted_form, seen_in
+from governance.review.decision_input import DecisionInput
 from governance.review.effects import Done, caption_of, what_was_done
 from governance.review.plans import plan_for
 from governance.review.queue import matching_cards, queue_context
-from governance.review.verdicts import Verdict
-from memories.content import Content
+from memories.canon.content import Content
 from memories.models import Tier
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, Refusal
-from mori.core.views import page, whole_number
-from mori_client.common.text import clean, one_line
+from mori_common.text import clean, one_line
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, Refusal
+from mori_core.views import page, whole_number
 
 _DONE = {
     "approve": "Approved",
@@ -78,17 +78,17 @@ def _render(
     return render(request, "review/desk.html", queue | card | extra, status=status)
 
 
-def _verdict(request: HttpRequest, action: str) -> Verdict:
+def _verdict(request: HttpRequest, action: str) -> DecisionInput:
     note, reason, memory = (
         clean(request.POST.get(name, "")) for name in ("note", "reason", "memory")
     )
-    verdict = Verdict(action, note=note, reason=reason, memory=memory)
+    verdict = DecisionInput(action, note=note, reason=reason, memory=memory)
     if action in _APPROVALS:
         return replace(verdict, action="approve", edits=_APPROVALS[action])
     return replace(verdict, action="snooze", days=0) if action == "wake" else verdict
 
 
-def _label(verdict: Verdict) -> str:
+def _label(verdict: DecisionInput) -> str:
     return _DONE[verdict.action] if verdict.days else "Woken"
 
 
@@ -96,7 +96,7 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     seen, action = seen_in(request.POST.get("seen", "")), request.POST.get("action", "")
     verdict = _verdict(request, action)
     if "instead_of" in request.POST:
-        verdict = Verdict("supersede", memory=clean(request.POST["instead_of"]))
+        verdict = DecisionInput("supersede", memory=clean(request.POST["instead_of"]))
     form = posted_form(request, actor, decisions.get_proposal(actor, seen.id))
     if form and _DONE.get(verdict.action) == "Approved":
         if not form.is_valid():
@@ -163,7 +163,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     return _render(request, actor, {"bulk": {**bulk, "results": results}, "is_open": True})
 
 
-def _to_confirm(actor: Actor, proposal: Proposal, verdict: Verdict) -> dict[str, Any]:
+def _to_confirm(actor: Actor, proposal: Proposal, verdict: DecisionInput) -> dict[str, Any]:
     is_ready = verdict.action == "undo" or not proposal.decided_at
     is_allowed = is_ready and actor.can_review(proposal.project_id)
     has_a_plan = is_allowed and verdict.action == "approve" and not proposal.is_new

@@ -6,13 +6,13 @@ from typing import Any
 from django.utils import timezone
 
 from governance.models import Flag, Proposal
-from memories.content import Fields, as_fields, content_of
-from memories.diffs import state_of
-from memories.lookups import versions_of
+from memories.canon.content import Fields, as_fields, content_of
+from memories.canon.diffs import state_of
+from memories.canon.lookups import versions_of
+from memories.canon.writes import write_memory
 from memories.models import Memory, Tier
-from memories.writes import write_memory
-from mori.core.actors import Actor
-from mori.core.errors import Conflict
+from mori_core.actors import Actor
+from mori_core.errors import Conflict
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from typing import Any, cast
 
 from django import forms
 
-from memories.content import Content
+from memories.canon.content import Content
+from memories.canon.scopes import GLOBAL, scope_of
 from memories.models import MemoryType, Project, Tier
-from memories.scopes import GLOBAL, scope_of
-from mori.core.actors import Actor
-from mori_client.common.text import split_list
+from mori_common.text import split_list
+from mori_core.actors import Actor
 
 
 class ListField(forms.CharField):

@@ -8,15 +8,15 @@ from django.db.models import F
 
 from governance.models import Proposal
 from governance.models.review import DISTILLED
-from governance.review.statements import Statement
 from memories.models import Memory, Project
 from memories.models.search import GLOBAL_SCOPE
 from memories.search import index, vectors
 from memories.search.memory_source import meaning
 from memories.search.ranking import Match, rank
 from memories.search.sources import Filters, Hit, Source
-from memories.search.tokens import query_terms
-from mori.core.actors import Actor
+from mori_common.language.search_terms import query_terms
+from mori_common.language.statements import Statement
+from mori_core.actors import Actor
 
 _CANDIDATES = 8
 LEAD_KIND = "lead"  # Leads have an index of their own, or they would crowd out proposals.
@@ -114,24 +114,24 @@ def _is_for_the_same_files(one: Proposal, other: Proposal) -> bool:
 def join_group(proposal: Proposal, similar: list[Proposal]) -> None:
     for other in similar:
         is_a_peer = other.is_pending and other.pk < proposal.pk and _aim(other) == _aim(proposal)
-        if is_a_peer and adds_nothing(proposal, other.lead or other):
-            lead_id = other.lead_id or other.pk
-            Proposal.objects.filter(pk=proposal.pk).update(lead=lead_id)
-            proposal.duplicates.pending().update(lead=lead_id)
-            Proposal.objects.filter(pk=lead_id).update(revision=F("revision") + 1)
+        if is_a_peer and adds_nothing(proposal, other.duplicate_of or other):
+            duplicate_of_id = other.duplicate_of_id or other.pk
+            Proposal.objects.filter(pk=proposal.pk).update(duplicate_of=duplicate_of_id)
+            proposal.duplicates.pending().update(duplicate_of=duplicate_of_id)
+            Proposal.objects.filter(pk=duplicate_of_id).update(revision=F("revision") + 1)
             return
 
 
 def regroup_without(proposal: Proposal) -> None:
     """It has left the queue on its own, so its pending duplicates find their own groups."""
     left = list(proposal.duplicates.pending().order_by("pk"))
-    proposal.duplicates.pending().update(lead=None, revision=F("revision") + 1)
+    proposal.duplicates.pending().update(duplicate_of=None, revision=F("revision") + 1)
     for member in left[1:]:
         heads = Proposal.objects.cards().filter(pk__in=[each.pk for each in left])
         join_group(member, list(heads.order_by("pk")))
-    if proposal.lead_id:
-        Proposal.objects.filter(pk=proposal.lead_id).update(revision=F("revision") + 1)
-        proposal.lead = None
+    if proposal.duplicate_of_id:
+        Proposal.objects.filter(pk=proposal.duplicate_of_id).update(revision=F("revision") + 1)
+        proposal.duplicate_of = None
 
 
 def index_proposal(proposal: Proposal) -> None:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from governance.models import Proposal
 from governance.review.proposals import Ask, propose
-from memories.content import as_fields, clean_fields, differs
+from memories.canon.content import as_fields, clean_fields, differs
+from memories.canon.scopes import Routing
 from memories.models import Memory
-from memories.scopes import Routing
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 
 def routed(ask: Ask) -> Ask:

@@ -11,11 +11,11 @@ from governance.models import Proposal
 from governance.review import grouping, recurrence
 from governance.review.tuning import THRESHOLD
 from memories import audit
-from memories.content import Evidence, pool_evidence
+from memories.canon.content import Evidence, pool_evidence
 from memories.models import Memory, Project
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 # A signal: a part is missing. Saying "always do that" twice does not say what "that" is.
 LEANS_ON_CONTEXT = "leans on its context"

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 from governance.models import Proposal
 from governance.review.leads import free_name
-from memories import leaving
-from memories.content import Content, name_from
-from memories.lifecycle import why_not_replace
+from memories.canon import private_details
+from memories.canon.content import Content, name_from
+from memories.canon.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
-from mori_client.common.identity import path_matches
+from mori_common.identity import path_matches
 
 Scope = Project | Literal["global"] | None  # None: as proposed.
 
@@ -107,8 +107,8 @@ def plan_for(
             return Plan(content, project, spares=Spared(target, why))
         return Plan(content, project, deletes=None if target.deleted_at else target)
     plan = Plan(content, project, adds=True, retires=[supersedes] if supersedes else [])
-    if leaving.leaves_closed(proposal.project, project):
-        content |= leaving.without_places(content, proposal.result)
+    if private_details.leaves_closed(proposal.project, project):
+        content |= private_details.without_places(content, proposal.result)
         plan = replace(plan, leaves=proposal.project)
     if rival := standing_target(proposal):
         why = "Both are kept." if keep_both else ""

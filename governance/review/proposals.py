@@ -13,16 +13,17 @@ from django.utils import timezone
 from governance.access.keys import sha256
 from governance.models import Flag, Proposal
 from governance.models.review import ASKED_FOR, DISTILLED
-from governance.review import effects, grouping, leads, recurrence, repetitions
+from governance.review import effects, grouping, leads, recurrence
 from memories import audit
-from memories.anatomy import failed_checks
-from memories.content import Content, Evidence, as_fields, clean_fields, pool_evidence
-from memories.formats import validate_body
+from memories.canon.anatomy import failed_checks
+from memories.canon.content import Content, Evidence, as_fields, clean_fields, pool_evidence
+from memories.canon.formats import validate_body
+from memories.canon.writes import write_memory
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
-from memories.writes import write_memory
-from mori.core.actors import Access, Actor
-from mori.core.errors import Conflict, Forbidden, NeedsReview
+from mori_core.actors import Access, Actor
+from mori_core.declarations import declared
+from mori_core.errors import Conflict, Forbidden, NeedsReview
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def note_repetition(*, actor: Actor, ask: Ask, memory: Memory) -> None:
     proposal.note = "It repeats canon."
     with audit.governed_write():
         proposal.save()
-        repetitions.report(memory, proposal.evidence)
+        report_repetition(memory, proposal.evidence)
         detail = f"{proposal.pk}: repeats it"
         audit.record(
             actor, "memory.evidence", memory.name, project_id=proposal.project_id, detail=detail
@@ -175,8 +176,9 @@ def evidence_for(actor: Actor, memory: Memory) -> list[Evidence]:
     return pool_evidence(memory.evidence, *readable.values_list("evidence", flat=True)[:20])
 
 
-def resulting_content(proposal: Proposal) -> Content:
-    return proposal.result
+def report_repetition(memory: Memory, evidence: Sequence[Evidence]) -> None:
+    for listener in declared().on_canon_repeated:
+        listener(memory, evidence)
 
 
 def _draft(actor: Actor, ask: Ask) -> Proposal:

@@ -12,9 +12,9 @@ from governance.models.review import ProposalQuerySet
 from governance.review import decisions
 from governance.review.effects import caption_of, what_was_done
 from memories.models import Project
-from memories.projects import find_project
-from mori.core.actors import Actor
-from mori.core.views import parameter
+from memories.projects.lookups import find_project
+from mori_core.actors import Actor
+from mori_core.views import parameter
 
 PAGE_SIZE = 50
 VIEWS = {"": "Waiting", "leads": "Leads", "snoozed": "Snoozed", "decided": "Decided"}
@@ -60,7 +60,7 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     page = Paginator(cards, PAGE_SIZE).get_page(parameter(request, "page"))
     shown = list(page)
     grouped = Proposal.objects.pending().filter(lead__in=[card.pk for card in shown])
-    sizes = dict(grouped.values_list("lead").annotate(Count("pk")).order_by())
+    sizes = dict(grouped.values_list("duplicate_of").annotate(Count("pk")).order_by())
     bundled = matches.exclude(bundle="") if is_bundled else matches.none()
     counts = bundled.values_list("project", "bundle").annotate(Count("pk")).order_by()
     sections = {(project, bundle): number for project, bundle, number in counts if number > 1}

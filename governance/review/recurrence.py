@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import combinations
 
-from memories.content import Evidence
-from mori.core.errors import Invalid
-from mori.core.times import parse_moment
-from mori_client.common.voices import Voice
+from memories.canon.content import Evidence
+from mori_common.language.voices import Voice
+from mori_core.errors import Invalid
+from mori_core.times import parse_moment
 
 _TEMPLATE_WORDS = 20  # Around a quote.
 _RESENT_WITHIN = timedelta(hours=1)

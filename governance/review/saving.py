@@ -8,16 +8,16 @@ from django.db.models import Q
 from governance.models import Proposal
 from governance.review.proposals import Ask, Outcome, submit
 from memories import audit
-from memories.content import Content, Evidence, clean_fields, name_from
-from memories.lookups import get_memory
+from memories.canon.content import Content, Evidence, clean_fields, name_from
+from memories.canon.lookups import get_memory
+from memories.canon.scopes import Routing
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.provenance import Provenance
-from memories.projects import default_project, ensure_project
-from memories.scopes import Routing
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, NotFound
-from mori_client.common.home import fingerprint
-from mori_client.common.redaction import scrub
+from memories.projects.lookups import default_project, ensure_project
+from mori_common.home import fingerprint
+from mori_common.redaction import scrub
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, NotFound
 
 _MOST_PROJECTS = 10
 

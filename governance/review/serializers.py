@@ -9,16 +9,16 @@ from rest_framework.response import Response
 from governance.models import Proposal
 from governance.models.review import Doubt
 from governance.review import decisions
+from governance.review.decision_input import ACTIONS, DecisionInput
 from governance.review.decisions import Seen
 from governance.review.plans import heir_of, plan_for
 from governance.review.proposals import Outcome
-from governance.review.verdicts import ACTIONS, Verdict
-from memories.content import Content, Evidence, content_of
-from memories.diffs import field_diffs, line_diff
+from memories.canon.content import Content, Evidence, content_of
+from memories.canon.diffs import field_diffs, line_diff
 from memories.models import Memory
 from memories.models.provenance import Provenance
 from memories.serializers import ContentInput
-from mori.core.serializers import (
+from mori_core.serializers import (
     Answer,
     InProject,
     Input,
@@ -85,9 +85,9 @@ class VerdictInput(Input):
     days = number(0, 365, default=7)
 
     @staticmethod
-    def as_verdict(action: str, given: dict[str, Any]) -> Verdict:
+    def as_verdict(action: str, given: dict[str, Any]) -> DecisionInput:
         plain = {name: given[name] for name in ("note", "reason", "scope", "memory", "days")}
-        return Verdict(action, given.get("edits", {}), given.get("tags", []), **plain)
+        return DecisionInput(action, given.get("edits", {}), given.get("tags", []), **plain)
 
 
 class Decision(SeenInput, VerdictInput):
@@ -147,7 +147,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     existing_body = serializers.CharField(source="target.body", allow_null=True)
     target_version_id = serializers.IntegerField(source="target_version", allow_null=True)
     live_version = serializers.IntegerField(source="target.version", allow_null=True)
-    duplicate_of = serializers.IntegerField(source="lead_id", allow_null=True)
+    duplicate_of = serializers.IntegerField(source="duplicate_of_id", allow_null=True)
     focus_mode = serializers.CharField(source="provenance.focus", default="")
     diff = serializers.SerializerMethodField()
     # The original's clients read these four, which never vary here.

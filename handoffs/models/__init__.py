@@ -1,13 +1,3 @@
 from handoffs.models.handoffs import Digest, Handoff, HandoffQuerySet, HandoffStep
-from handoffs.models.messages import Message, MessageQuerySet
-from handoffs.models.receipts import BriefReceipt
 
-__all__ = [
-    "BriefReceipt",
-    "Digest",
-    "Handoff",
-    "HandoffQuerySet",
-    "HandoffStep",
-    "Message",
-    "MessageQuerySet",
-]
+__all__ = ["Digest", "Handoff", "HandoffQuerySet", "HandoffStep"]

@@ -9,7 +9,7 @@ class FailedCommand(TypedDict):
 
 
 class HandoffContent(TypedDict, total=False):
-    """What a handoff says. `handoffs.handoff.standing.Standing` explains each part."""
+    """What a handoff says. `handoffs.tracking.parts` explains each part."""
 
     goal: str
     follows: str

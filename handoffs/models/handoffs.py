@@ -10,7 +10,7 @@ from django.utils import timezone
 from handoffs.models.content import HandoffContent
 from ingest.models import Session
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 LIVE = Q(state__in=["open", "offered"])
 
@@ -20,7 +20,7 @@ def new_code() -> str:
 
 
 class Digest(models.Model):
-    """A session's work so far, folded from its events up to `Session.handed_through`."""
+    """A session's work so far, worked out from its events up to `Session.handed_through`."""
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True, related_name="digest")
     content = models.JSONField(default=dict)
@@ -87,7 +87,7 @@ class Handoff(models.Model):
     shared = models.BooleanField(default=False)
 
     # Three layers, each over the last: from events, from a model, and from whoever wrote it.
-    folded = models.JSONField(default=dict)
+    tracked = models.JSONField(default=dict, db_column="folded")
     polished = models.JSONField(null=True)
     written = models.JSONField(default=dict)
     revision = models.PositiveIntegerField(default=0)
@@ -132,7 +132,7 @@ class Handoff(models.Model):
 
     @property
     def content(self) -> HandoffContent:
-        content = dict(self.folded)
+        content = dict(self.tracked)
         for layer in (self.polished or {}, self.written):
             content |= {name: value for name, value in layer.items() if value}
         if self.written.get("goal"):

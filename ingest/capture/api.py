@@ -21,11 +21,11 @@ from ingest.capture.serializers import (
 )
 from ingest.capture.storing import Rejection, store_events
 from ingest.models import Event
-from memories.filters import ProjectFilters
-from mori.core.api import Route, documented
-from mori.core.errors import Invalid
-from mori.core.paging import one_page
-from mori.core.serializers import shape
+from memories.projects.filters import ProjectFilters
+from mori_core.api import Route, documented
+from mori_core.errors import Invalid
+from mori_core.paging import one_page
+from mori_core.serializers import shape
 
 
 class Batch(Route):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db import connection
 
 from ingest.models import Event
-from mori.core.rows import insert_rows
+from mori_core.raw_sql import insert_rows
 
 _COLUMNS = ("session_id", "number", "uid", "kind", "text", "data", "at", "received_at", "may_leave")
 

@@ -13,22 +13,15 @@ from governance.access.keys import sha256
 from governance.models import Proposal
 from governance.review.proposals import Ask, propose
 from memories import audit
-from memories.content import BODY_BYTES, Content, Evidence
+from memories.canon.content import BODY_BYTES, Content, Evidence
 from memories.models import Memory, MemoryType, Tier
-from memories.projects import default_project, ensure_project
-from mori.core.actors import Actor
-from mori.core.api import Route, documented
-from mori.core.errors import Unprocessable
-from mori.core.serializers import (
-    InProject,
-    Input,
-    Text,
-    number,
-    optional_text,
-    shape,
-)
-from mori_client.common.redaction import scrub
-from mori_client.common.text import one_line
+from memories.projects.lookups import default_project, ensure_project
+from mori_common.redaction import scrub
+from mori_common.text import one_line
+from mori_core.actors import Actor
+from mori_core.api import Route, documented
+from mori_core.errors import Unprocessable
+from mori_core.serializers import InProject, Input, Text, number, optional_text, shape
 
 SOURCE = "agent-intake"
 _PREFIXES = {"memory": ("learned-", "fact-"), "user": ("preference-", "accessibility-")}

@@ -6,15 +6,15 @@ from typing import Any
 
 from governance.access.projects import create_private_project
 from ingest.models import Event, Session
-from memories.projects import default_project
-from mori.core.actors import Actor
-from mori_client.common.events import event_id, scrub_event
-from mori_client.common.identity import local_identity, normalise_path
-from mori_client.common.shapes import HookEvent
-from mori_client.common.text import clean
-from mori_client.harnesses import get_harness
-from mori_client.harnesses.base import CLAUDE_EVENTS
-from mori_client.harnesses.tools import text_of
+from memories.projects.lookups import default_project
+from mori_common.events import event_id, scrub_event
+from mori_common.harnesses import get_harness
+from mori_common.harnesses.base import CLAUDE_EVENTS
+from mori_common.harnesses.tool_calls import text_of
+from mori_common.identity import local_identity, normalise_path
+from mori_common.text import clean
+from mori_common.types import HookEvent
+from mori_core.actors import Actor
 
 _NAMES = {name.lower(): name for name in CLAUDE_EVENTS}
 _NAMES |= {

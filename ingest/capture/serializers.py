@@ -6,18 +6,10 @@ from typing import Any, get_type_hints
 from rest_framework import serializers
 
 from ingest.models import Event
-from mori.core.serializers import (
-    Answer,
-    InProject,
-    Input,
-    number,
-    optional_text,
-    shape,
-    typed,
-)
-from mori_client.common.events import MAX_BATCH
-from mori_client.common.shapes import EventData
-from mori_client.harnesses.base import CLAUDE_EVENTS
+from mori_common.events import MAX_BATCH
+from mori_common.harnesses.base import CLAUDE_EVENTS
+from mori_common.types import EventData
+from mori_core.serializers import Answer, InProject, Input, number, optional_text, shape, typed
 
 _OF_THE_SESSION = ("harness", "client", "cwd")
 _HOOK_NAMES = {kind: name for name, kind in reversed(CLAUDE_EVENTS.items())}

@@ -10,7 +10,7 @@ from memories.search import audiences, index
 from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 _MONTHS = "January February March April May June July August September October November December"
 

@@ -4,8 +4,8 @@ from ingest.capture.session_source import SessionSource
 from ingest.models import Session
 from memories.models import Project
 from memories.search import index
-from mori.core.actors import Actor
-from mori.core.rows import find_row, save_row
+from mori_core.actors import Actor
+from mori_core.raw_sql import find_row, save_row
 
 # Where a session runs. Events carry these, and the session keeps the latest.
 PLACE_FIELDS = ("harness", "client", "machine", "cwd", "worktree", "branch")

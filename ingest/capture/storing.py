@@ -15,17 +15,18 @@ from ingest.capture.session_source import index_events
 from ingest.capture.sessions import PLACE_FIELDS, locked_session
 from ingest.models import Event, Session
 from memories.models import Project
-from memories.projects import ensure_project
-from mori.core.actors import Actor
-from mori.core.background import enqueue
-from mori.core.errors import Invalid, Refusal
-from mori.core.live import live
-from mori.core.rows import save_row
-from mori.core.times import parse_moment
-from mori_client.common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
-from mori_client.common.identity import normalise_path, path_matches
-from mori_client.common.redaction import redact_name
-from mori_client.common.text import clean, one_line
+from memories.projects.lookups import ensure_project
+from mori_common.events import MAX_BATCH, TEXT_LIMITS, scrub_event
+from mori_common.identity import normalise_path, path_matches
+from mori_common.redaction import redact_name
+from mori_common.text import clean, one_line
+from mori_core.actors import Actor
+from mori_core.declarations import declared
+from mori_core.errors import Invalid, Refusal
+from mori_core.jobs.queues import enqueue
+from mori_core.raw_sql import save_row
+from mori_core.runtime_settings import runtime_settings
+from mori_core.times import parse_moment
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
 FLOOD = 50  # More events than this at once are a backlog being sent, not an agent at work.
@@ -39,9 +40,6 @@ _ACTIVITY = {
     "reply": Session.Activity.IDLE,
     "session_end": Session.Activity.ENDED,
 }
-
-# Later layers add what must be stored in one transaction with the events.
-LISTENERS: list[Callable[[Actor, Sequence[Event]], None]] = []
 
 
 class Rejection(TypedDict):
@@ -75,7 +73,7 @@ class _Rules(NamedTuple):
 
 def rest_before_model() -> timedelta:
     """How long a session must have been quiet before a call is spent on it."""
-    return timedelta(minutes=min(live.MORI_DREAM_REST, 525_600))
+    return timedelta(minutes=min(runtime_settings.MORI_DREAM_REST, 525_600))
 
 
 def store_events(
@@ -185,7 +183,7 @@ def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[E
             if group := [arrival for arrival in groups[key] if arrival.event.uid in still_fresh]:
                 stored += _append(session, group, now)
         insert_events(stored)
-        for listener in LISTENERS:
+        for listener in declared().on_events_stored:
             listener(actor, stored)
         if len(stored) <= FLOOD:
             enqueue("handoffs.refresh")
@@ -217,7 +215,7 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
     save_row(session)
     index_events(session, events, previous_day)
     if urgent:
-        enqueue("dreaming.dream_session", session.pk)
+        enqueue("dreaming.dream_session", session.pk, queue=session.project.dream_queue)
     return events
 
 

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from ingest.models import Document, Section
 from ingest.models.documents import PRIVATE_FORMATS
 from memories.search import audiences, index
-from mori.core.apart import giving_way
+from mori_core.jobs.child_process import pausing_for_other_writers
 
 _CHARACTERS_A_TRANSACTION = 10_000  # So that capture never waits long.
 _ROW_COST = 100  # In characters.
@@ -24,7 +24,7 @@ def store_sections(document: Document, sections: Sequence[Section]) -> None:
         batch.append(section)
         size += len(section.text) + _ROW_COST
         if size >= _CHARACTERS_A_TRANSACTION or number == len(sections):
-            with giving_way(), transaction.atomic():
+            with pausing_for_other_writers(), transaction.atomic():
                 stored = Section.objects.bulk_create(batch)
                 if not document.ingestion.dry_run:
                     index_sections(document, stored)

@@ -12,9 +12,9 @@ from ingest.documents.uploads import get_ingestion
 from ingest.models import Document, Ingestion
 from ingest.models.documents import GROWING_FORMATS
 from memories import audit
-from mori.core.actors import Actor
-from mori.core.errors import Conflict
-from mori_client.common.text import count
+from mori_common.text import count
+from mori_core.actors import Actor
+from mori_core.errors import Conflict
 
 
 def can_undo(actor: Actor, ingestion: Ingestion) -> bool:

@@ -5,21 +5,23 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 
+from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 from ingest.documents import parsers, versions
 from ingest.documents.parsers import rules
 from ingest.documents.parsers.parts import Parsed
 from ingest.documents.sections import store_sections
+from ingest.documents.status import enqueue_next_step
 from ingest.models import Document, Ingestion, Section
-from memories.content import clean_fields
+from memories.canon.content import clean_fields
+from memories.canon.scopes import Routing
 from memories.models import Project, Tier
-from memories.scopes import Routing
-from mori.core.actors import Actor
-from mori.core.apart import run_apart
-from mori.core.background import enqueue
-from mori.core.errors import Invalid, NotFound, Unprocessable
-from mori_client.common.files import (
+from mori_common.identity import path_matches
+from mori_common.redaction import scrub
+from mori_common.types import Json
+from mori_common.upload_rules import (
     MAX_PROPOSALS,
     NO_TEXT,
     REMOVED,
@@ -27,8 +29,9 @@ from mori_client.common.files import (
     Skipped,
     safe_content,
 )
-from mori_client.common.identity import path_matches
-from mori_client.common.redaction import scrub
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, NotFound, Unprocessable
+from mori_core.jobs.child_process import run_in_child
 
 MAX_FILES = 500
 NOT_READ = "not read, since the ingestion stopped; send it again"
@@ -123,14 +126,23 @@ def start_ingestion(
     *, actor: Actor, project: Project, files: Files, terms: Terms, origin: Origin = UNKNOWN_ORIGIN
 ) -> Ingestion:
     ingestion = draft_ingestion(actor, project, terms)
-    documents = run_apart(draft_documents, actor, project, files, origin, size=size_of(files))
+    documents = run_in_child(draft_documents, actor, project, files, origin, size=size_of(files))
     with transaction.atomic():
         ingestion.save()
         for document in documents:
             document.ingestion = ingestion
         Document.objects.bulk_create(documents, batch_size=20)
-        enqueue("dreaming.ingest", ingestion.pk)
+        enqueue_next_step(ingestion)
     return ingestion
+
+
+def preview_ingestion(
+    *, actor: Actor, project: Project, files: Files, terms: Terms, origin: Origin = UNKNOWN_ORIGIN
+) -> Json:
+    """What `start_ingestion` would lead to. That takes a distiller, so a setting names it."""
+    preview: Callable[..., Json] = import_string(settings.INGESTION_PREVIEWER)
+    job = draft_ingestion(actor, project, terms)
+    return run_in_child(preview, actor, job, files, origin, size=size_of(files))
 
 
 @transaction.atomic

@@ -13,12 +13,12 @@ from ingest.documents.sections import store_sections
 from ingest.models import Document, Section, Session
 from ingest.models.documents import GROWING_FORMATS, DocumentQuerySet
 from memories.models import Project
-from memories.projects import find_project
+from memories.projects.lookups import find_project
 from memories.search import index
-from mori.core.actors import Actor
-from mori_client.common.files import REMOVED, AlreadyKnown
-from mori_client.common.redaction import redact_values, scrub
-from mori_client.common.shapes import Json
+from mori_common.redaction import redact_values, scrub
+from mori_common.types import Json
+from mori_common.upload_rules import REMOVED, AlreadyKnown
+from mori_core.actors import Actor
 
 CHECKOUT = "checkout"
 

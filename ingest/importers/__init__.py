@@ -13,12 +13,12 @@ from governance.review.proposals import Ask
 from ingest.importers import ai_memory, original
 from ingest.importers.entries import Entry
 from memories import audit
+from memories.canon.scopes import Routing
 from memories.models.provenance import Provenance
-from memories.projects import ensure_project
-from memories.scopes import Routing
-from mori.core.actors import Actor
-from mori.core.errors import Invalid, Refusal
-from mori_client.common.home import fingerprint
+from memories.projects.lookups import ensure_project
+from mori_common.home import fingerprint
+from mori_core.actors import Actor
+from mori_core.errors import Invalid, Refusal
 
 FALLBACK_PROJECT = "imported"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ingest.importers.entries import Entry
-from memories.content import name_from
-from memories.markdown_files import from_markdown
+from memories.canon.content import name_from
+from memories.canon.markdown_files import from_markdown
 from memories.models import MemoryType, Tier
 
 _TYPES = {

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from memories.content import Content, Evidence
+from memories.canon.content import Content, Evidence
 
 
 @dataclass(frozen=True)

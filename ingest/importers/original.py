@@ -8,13 +8,13 @@ from pathlib import Path
 
 from ingest.documents.parsers.parts import records
 from ingest.importers.entries import Entry
-from memories.content import Evidence
-from memories.markdown_files import content_from, from_markdown
-from memories.scopes import GLOBAL, Routing
-from mori.core.errors import Invalid
-from mori_client.common.front_matter import as_list
-from mori_client.common.shapes import Json
-from mori_client.common.text import clean, decode
+from memories.canon.content import Evidence
+from memories.canon.markdown_files import content_from, from_markdown
+from memories.canon.scopes import GLOBAL, Routing
+from mori_common.front_matter import as_list
+from mori_common.text import clean, decode
+from mori_common.types import Json
+from mori_core.errors import Invalid
 
 
 def read_database(path: Path) -> Iterator[Entry]:

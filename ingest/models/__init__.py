@@ -1,5 +1,5 @@
 from ingest.models.documents import Document, Ingestion, Section
-from ingest.models.jobs import Job
+from ingest.models.jobs import RequestedJob
 from ingest.models.sessions import UNDREAMED, UNHANDED, Event, Session, harness_title
 
 __all__ = [
@@ -8,7 +8,7 @@ __all__ = [
     "Document",
     "Event",
     "Ingestion",
-    "Job",
+    "RequestedJob",
     "Section",
     "Session",
     "harness_title",

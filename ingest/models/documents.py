@@ -3,16 +3,17 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from ingest.models.jobs import Job, JobQuerySet
+from ingest.models.jobs import RequestedJob
 from memories.models import Project, Tier
-from mori.core.actors import Actor
-from mori_client.common.files import MAX_PROPOSALS, REMOVED
+from mori_common.upload_rules import MAX_PROPOSALS, REMOVED
+from mori_core.actors import Actor
+from mori_core.jobs.running import JobQuerySet
 
 PRIVATE_FORMATS = ("", "transcript")
 GROWING_FORMATS = ("transcript", "commits")  # They are added to, and never rewritten.
 
 
-class Ingestion(Job):
+class Ingestion(RequestedJob):
     focus = models.CharField(max_length=40, default="all")
     tier = models.CharField(max_length=10, choices=Tier, default=Tier.CANONICAL)
     tags = models.JSONField(default=list)
@@ -57,9 +58,9 @@ class DocumentQuerySet(models.QuerySet["Document"]):
     def relying(self) -> "DocumentQuerySet":
         """Those whose ingestion stands, so that their senders count on their text."""
         standing = self.filter(ingestion__dry_run=False).exclude(
-            ingestion__status=Job.Status.UNDONE
+            ingestion__status=RequestedJob.Status.UNDONE
         )
-        return standing.exclude(ingestion__status=Job.Status.FAILED, is_filed=False)
+        return standing.exclude(ingestion__status=RequestedJob.Status.FAILED, is_filed=False)
 
 
 class Document(models.Model):

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from memories.models import Project
-from mori.core.actors import Actor
-from mori_client.common.shapes import EventData
-from mori_client.common.voices import Passage, Voice, passages, users_words
-from mori_client.harnesses import NAMES, get_harness
+from mori_common.harnesses import NAMES, get_harness
+from mori_common.language.voices import Passage, Voice, passages, users_words
+from mori_common.types import EventData
+from mori_core.actors import Actor
 
 UNDREAMED = Q(dreamed_through__lt=F("event_count"))
 UNHANDED = Q(handed_through__lt=F("event_count"))

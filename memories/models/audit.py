@@ -1,8 +1,8 @@
 from django.db import models
 
-from memories.models.guard import GuardedModel, GuardedQuerySet
 from memories.models.project import Project
-from mori.core.actors import Actor
+from memories.models.write_protection import GuardedModel, GuardedQuerySet
+from mori_core.actors import Actor
 
 
 class AuditQuerySet(GuardedQuerySet["AuditEntry"]):

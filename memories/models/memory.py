@@ -5,10 +5,10 @@ from django.urls import reverse
 from django.utils import timezone
 from simple_history.models import HistoricalRecords
 
-from memories.models.guard import GuardedModel, GuardedQuerySet
 from memories.models.project import Project
 from memories.models.provenance import Provenance
-from mori.core.actors import Actor
+from memories.models.write_protection import GuardedModel, GuardedQuerySet
+from mori_core.actors import Actor
 
 
 class Tier(models.TextChoices):

@@ -7,9 +7,10 @@ from django.db import models
 from django.urls import reverse
 
 from memories.models.search import GLOBAL_SCOPE
-from mori.core.actors import Access, Actor
-from mori.core.live import live
-from mori_client.common.shapes import ProjectPolicy
+from mori_common.types import ProjectPolicy
+from mori_core.actors import Access, Actor
+from mori_core.jobs.queues import Queue
+from mori_core.runtime_settings import runtime_settings
 
 
 def validate_patterns(text: str) -> None:
@@ -117,9 +118,13 @@ class Project(models.Model):
         return [line for line in self.redaction_patterns.splitlines() if line.strip()]
 
     @property
+    def dream_queue(self) -> Queue:
+        return Queue.MODEL if self.uses_model else Queue.QUICK
+
+    @property
     def uses_model(self) -> bool:
         """Whether what arrives now may go to a language model."""
-        return bool(live.MORI_MODEL) and self.allow_model
+        return bool(runtime_settings.MORI_MODEL) and self.allow_model
 
     def may_send(self, *, may_leave: bool) -> bool:
         """Whether stored material may go to a model: it was allowed on arrival, and still is."""

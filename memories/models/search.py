@@ -46,11 +46,11 @@ class Passage(models.Model):
 
 class Embedding(models.Model):
     item = models.OneToOneField(IndexedItem, models.CASCADE, related_name="embedding")
-    shelf = models.CharField(max_length=30)  # Its partition: the item's kind and scope.
+    partition = models.CharField(max_length=30, db_column="shelf")  # The item's kind and scope.
     vector = models.BinaryField()
 
     class Meta:
-        indexes = [models.Index(fields=["shelf", "id"], name="embedding_shelf")]
+        indexes = [models.Index(fields=["partition", "id"], name="embedding_shelf")]
 
     def __str__(self) -> str:
         return f"Embedding of item {self.item_id}"

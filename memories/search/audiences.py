@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 EVERYONE = "all"
 

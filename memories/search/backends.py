@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from django.db import connection, connections
 
-from mori.core.rows import insert_rows
+from mori_core.raw_sql import insert_rows
 
 MAX_FREQUENCY = 12  # BM25 has all but saturated by then.
 MAX_POSTINGS = 3_000  # For each term: its newest. This bounds a search in a project of any size.
@@ -69,20 +69,20 @@ class Closest(NamedTuple):
     frequencies: dict[str, int]  # Those said once come first, in the text's order.
 
 
-def audience_token(audience: str, on_shelf: str) -> str:
-    return f"#{audience}_{on_shelf}"
+def audience_token(audience: str, part: str) -> str:
+    return f"#{audience}_{part}"
 
 
 def partition(kind: str, scope: int) -> str:
     return f"{kind[0]}{scope}"
 
 
-def encode(terms: Iterable[str], on_shelf: str) -> str:
-    once, counts = f"_{on_shelf}. ", Counter(terms)
+def encode(terms: Iterable[str], part: str) -> str:
+    once, counts = f"_{part}. ", Counter(terms)
     repeated = [pair for pair in counts.items() if pair[1] > 1]
     for term, _ in repeated:
         counts.pop(term)
-    others = [f"{term}_{on_shelf}{'.' * min(n, MAX_FREQUENCY)} " for term, n in repeated]
+    others = [f"{term}_{part}{'.' * min(n, MAX_FREQUENCY)} " for term, n in repeated]
     return f" {once.join([*counts, ''])}{''.join(others)}".rstrip()
 
 
@@ -93,7 +93,7 @@ def insert_passages(item_id: int, passages: Sequence[tuple[int, int, str]]) -> N
 
 
 def postings(
-    terms: Sequence[str], shelves: Sequence[str], *, audience: str = "", is_crowded: bool = False
+    terms: Sequence[str], parts: Sequence[str], *, audience: str = "", is_crowded: bool = False
 ) -> dict[str, list[Posting]]:
     found: dict[str, list[Posting]] = {term: [] for term in terms}
     vendor = connection.vendor
@@ -101,8 +101,8 @@ def postings(
     is_worth_a_try = is_crowded and vendor == "postgresql"
     attempts = [query.replace("ORDER BY id + 0", _AMONG_THE_LATEST)] * is_worth_a_try + [query]
     with connection.cursor() as cursor:
-        for term, on_shelf in product(terms, shelves):
-            written, wanted = f" {term}_{on_shelf}.", _all_of([term], on_shelf, audience)
+        for term, part in product(terms, parts):
+            written, wanted = f" {term}_{part}.", _all_of([term], part, audience)
             for attempt in attempts:
                 cursor.execute(attempt, [written, len(written) - 1, wanted, MAX_POSTINGS])
                 if len(rows := cursor.fetchall()) == MAX_POSTINGS:
@@ -111,16 +111,16 @@ def postings(
     return found
 
 
-def closest(terms: Sequence[str], on_shelf: str, audience: str) -> list[Closest]:
+def closest(terms: Sequence[str], part: str, audience: str) -> list[Closest]:
     """Of the passages that hold every term: those with most of them in a row, then the shortest."""
-    vendor, pairs = connection.vendor, [encode(pair, on_shelf) for pair in pairwise(terms[:10])]
+    vendor, pairs = connection.vendor, [encode(pair, part) for pair in pairwise(terms[:10])]
     in_a_row = [f"CASE WHEN {_FIND[vendor]}(terms, %s) > 0 THEN 1 ELSE 0 END"] * len(pairs)
     order = f"{' + '.join(in_a_row)} DESC, " if pairs else ""
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT item_id, position, window_length, terms FROM {_HOLDING[vendor]}"
             f" ORDER BY {order}length(terms) LIMIT {_CLOSEST}",
-            [_all_of(terms, on_shelf, audience), MAX_CONJUNCTIONS, *pairs],
+            [_all_of(terms, part, audience), MAX_CONJUNCTIONS, *pairs],
         )
         rows = cursor.fetchall()
     return [Closest(item, position, length, _decode(held)) for item, position, length, held in rows]
@@ -130,9 +130,9 @@ def _decode(terms: str) -> dict[str, int]:
     return {token.rpartition("_")[0]: token.count(".") for token in terms.split()}
 
 
-def _all_of(terms: Sequence[str], on_shelf: str, audience: str) -> str | list[str]:
-    tokens = [f"{term}_{on_shelf}" for term in terms]
-    tokens += [audience_token(audience, on_shelf)] if audience else []
+def _all_of(terms: Sequence[str], part: str, audience: str) -> str | list[str]:
+    tokens = [f"{term}_{part}" for term in terms]
+    tokens += [audience_token(audience, part)] if audience else []
     return " ".join(f'"{token}"' for token in tokens) if connection.vendor == "sqlite" else tokens
 
 

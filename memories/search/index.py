@@ -8,9 +8,9 @@ from django.conf import settings
 from memories.models import IndexedItem
 from memories.models.search import GLOBAL_SCOPE
 from memories.search import backends
-from memories.search.tokens import terms_of
-from mori.core.background import enqueue
-from mori.core.rows import find_row, save_row
+from mori_common.language.search_terms import terms_of
+from mori_core.jobs.queues import enqueue
+from mori_core.raw_sql import find_row, save_row
 
 WINDOW = 3  # Passages. An answer often spans a prompt, a reply and the next prompt.
 HEADING = -1

@@ -11,7 +11,7 @@ from memories.search import audiences, index
 from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 
 def index_memory(memory: Memory) -> None:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from memories.models import Memory, Project, Tier
 from memories.models.search import GLOBAL_SCOPE
-from memories.projects import find_project
+from memories.projects.lookups import find_project
 from memories.rendering import LINK
 from memories.search import vectors
 from memories.search.ranking import Match, rank
 from memories.search.sources import Filters, Hit, Source, all_sources
-from memories.search.tokens import query_terms, terms_of_each
-from mori.core.actors import Actor
-from mori.core.errors import Invalid
-from mori_client.common.text import clean, one_line
+from mori_common.language.search_terms import query_terms, terms_of_each
+from mori_common.text import clean, one_line
+from mori_core.actors import Actor
+from mori_core.errors import Invalid
 
 MAX_QUERY_CHARACTERS = 2_000
 MAX_TERMS = 32

@@ -9,7 +9,7 @@ from django.db import connection
 from memories.search.audiences import Audiences
 from memories.search.backends import MAX_POSTINGS, Posting
 from memories.search.index import HEADING, WINDOW
-from memories.search.reading import read
+from memories.search.postings import read
 
 K1, B = 1.2, 0.75
 WINDOW_WEIGHT = 0.7  # The rest goes to the whole item. See docs/search.md.

@@ -11,7 +11,8 @@ from memories.models import IndexedItem
 from memories.search import backends
 from memories.search.audiences import Audiences
 from memories.search.ranking import Match
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from mori_core.declarations import declared
 
 
 @dataclass(frozen=True)
@@ -80,22 +81,15 @@ class Source(ABC):
         """Called once an object's embedding is stored."""
 
 
-_sources: dict[str, Source] = {}
-
-
-def register(source: Source) -> None:
-    _sources[source.kind] = source
-
-
 def all_sources() -> dict[str, Source]:
-    return _sources
+    return {source.kind: source for source in declared().search_sources}
 
 
 def reindex_everything() -> int:
     """One object at a time, so that search and capture carry on meanwhile."""
     backends.rebuild()
     total = 0
-    for kind, source in _sources.items():
+    for kind, source in all_sources().items():
         indexed = IndexedItem.objects.filter(kind=kind).values_list("object_id", flat=True)
         for object_id in sorted({*indexed, *source.object_ids()}):
             with transaction.atomic():

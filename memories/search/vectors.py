@@ -33,7 +33,9 @@ def fill_embeddings(*, wait: bool = False) -> None:
                 # An edit makes a new item, so a vector of the old text finds no row here.
                 stored = [
                     Embedding(
-                        item=item, shelf=partition(item.kind, item.scope), vector=vector.tobytes()
+                        item=item,
+                        partition=partition(item.kind, item.scope),
+                        vector=vector.tobytes(),
                     )
                     for item, vector in zip(items, vectors, strict=True)
                     if waiting.filter(pk=item.pk).update(awaits_embedding=False)
@@ -53,8 +55,8 @@ def nearest(kind: str, scopes: list[int], text: str, limit: int) -> dict[int, fl
 
 def similarities(kind: str, scopes: Sequence[int], text: str) -> tuple[Ids, Vectors]:
     """Every embedded object's id, and its cosine similarity to the text."""
-    stored = Embedding.objects.filter(shelf__in=[partition(kind, scope) for scope in scopes])
-    states = stored.values_list("shelf").annotate(Count("id"), Max("id")).order_by()
+    stored = Embedding.objects.filter(partition__in=[partition(kind, scope) for scope in scopes])
+    states = stored.values_list("partition").annotate(Count("id"), Max("id")).order_by()
     partitions = [_load_partition(*state) for state in states] if embedder.is_ready() else []
     if not partitions:
         return np.zeros(0, np.int64), np.zeros(0, np.float32)
@@ -73,7 +75,9 @@ def _load_partition(name: str, count: int, newest: int) -> tuple[Ids, Vectors]:
     """Cached until the partition's count or newest row changes."""
     cached = _partitions.get(name)
     if cached is None or cached[0] != (count, newest):
-        rows = list(Embedding.objects.filter(shelf=name).values_list("item__object_id", "vector"))
+        rows = list(
+            Embedding.objects.filter(partition=name).values_list("item__object_id", "vector")
+        )
         matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=np.float32)
         if len(_partitions) >= 256:
             _partitions.clear()

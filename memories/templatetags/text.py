@@ -5,11 +5,11 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from memories import rendering
-from memories.content import Content, content_of
-from memories.formats import summary_of
+from memories.canon.content import Content, content_of
+from memories.canon.formats import summary_of
 from memories.models import Memory, MemoryType
-from mori.core.times import ago
-from mori_client.common.text import count
+from mori_common.text import count
+from mori_core.times import ago
 
 register = template.Library()
 register.filter("markdown", rendering.markdown)

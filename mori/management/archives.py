@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from mori_client.commands.common import Options, confirm, show
-from mori_client.common.errors import ClientError
-from mori_client.common.text import count
 from mori_client.processes import try_lock
+from mori_common.command_line import Options, confirm, show
+from mori_common.errors import ClientError
+from mori_common.text import count
 
 
 def write_store(options: Options, path: Path, *, with_index: bool) -> None:
@@ -28,7 +28,7 @@ def replace_store(path: Path, *, consent: bool) -> str:
     from django.conf import settings
 
     from mori.store import archive, opening
-    from mori.store.withdrawals import Withdrawals
+    from mori.store.revocations import Withdrawals
 
     if not path.is_file():
         raise ClientError(f"{path} is not a file.")

@@ -10,12 +10,12 @@ from contextlib import ExitStack
 from importlib import import_module
 from typing import NoReturn
 
-from mori import footprint
+from mori import memory_tuning
 from mori.config import read_settings
-from mori_client.commands.common import Options
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, read_state, write_state
 from mori_client.processes import try_lock
+from mori_common.command_line import Options
+from mori_common.errors import ClientError
+from mori_common.home import home_path, read_state, write_state
 
 
 def require_team_settings() -> None:
@@ -39,7 +39,7 @@ def listen(options: Options) -> tuple[socket.socket, str]:
     if options.host:
         os.environ["MORI_HOST"] = options.host
     values = read_settings()
-    footprint.prepare(uses_postgres=bool(values["MORI_DATABASE_URL"]))
+    memory_tuning.prepare(uses_postgres=bool(values["MORI_DATABASE_URL"]))
     host, port = values["MORI_HOST"], values["MORI_PORT"] if options.port is None else options.port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -65,11 +65,11 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
     from memories.search.embeddings import embedder
     from mori.asgi import application
     from mori.checks import check_settings
-    from mori.core.actors import Actor
-    from mori.core.apart import allow_processes
-    from mori.embedded import background_work
+    from mori.workers import beat, workers
+    from mori_core.actors import Actor
+    from mori_core.jobs.child_process import allow_child_processes
 
-    allow_processes()
+    allow_child_processes()
     public = settings.MORI_INSTANCE_URL or url
     lines = [f"Mori is running at {public}"]
     if not people.has_admin():
@@ -95,10 +95,11 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
         signal.signal(number, server.handle_exit)  # Uvicorn raises the signal again as it ends.
     with ExitStack() as stack:
         if embedded:
-            stack.enter_context(background_work())
+            stack.enter_context(workers())
+            stack.enter_context(beat())
         embedder.is_ready()
         import_module(settings.ROOT_URLCONF)  # Or the first request would wait for it.
-        footprint.keep_trimming()
+        memory_tuning.keep_trimming()
         print("\n  ".join([*lines, *advice, "Ctrl-C stops it."]), flush=True)
         server.run([listener])
     print("Mori has stopped.", flush=True)

@@ -23,8 +23,8 @@ from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from memories.search.sources import reindex_everything
-from mori_client import VERSION
-from mori_client.common.errors import ClientError
+from mori_common import VERSION
+from mori_common.errors import ClientError
 
 FORMAT = 1
 _INDEX_TABLES = ("memories_indexeditem", "memories_passage", "memories_embedding")

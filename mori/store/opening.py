@@ -16,8 +16,8 @@ from governance.models import Proposal
 from memories.models import Memory, Project
 from mori.store.archive import discard_draft, write_archive
 from mori.store.postgres import sessions
-from mori_client.common.errors import ClientError
-from mori_client.common.home import make_private_folder
+from mori_common.errors import ClientError
+from mori_common.home import make_private_folder
 
 _MARKER = "store-created"
 _UNFINISHED = "restore-unfinished"

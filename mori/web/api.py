@@ -6,18 +6,18 @@ from django.db.models import Max, Prefetch
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from dreaming.reports import AgentUse
+from dreaming.own_agent.offers import AgentUse
 from dreaming.status import dream_status
 from governance.access.keys import sha256
-from handoffs.handoff.actions import list_handoffs
-from handoffs.handoff.offering import undelivered
+from handoffs.actions import list_handoffs
+from handoffs.offering import undelivered
 from ingest.models import Session
 from memories import audit
 from memories.models import AuditEntry, AuditHead, Project
 from memories.search.embeddings import embedder
-from mori.core.api import Route, documented
-from mori.core.serializers import shape
-from mori_client import VERSION
+from mori_common import VERSION
+from mori_core.api import Route, documented
+from mori_core.serializers import shape
 
 
 class WhoAmI(Route):

@@ -13,8 +13,8 @@ from django.db import close_old_connections
 from starlette.datastructures import Headers
 from starlette.requests import cookie_parser
 
-from governance.access import grants, keys
-from mori.core.errors import Unauthorized
+from governance.access import keys, oauth_grants
+from mori_core.errors import Unauthorized
 
 _REMEMBERED_SECONDS = 60
 _MOST_REMEMBERED = 10_000
@@ -43,7 +43,9 @@ class Callers:
 
 def _look_up(secret: str, cookie: str) -> bool:
     try:
-        return bool((cookie and SESSION_KEY in SessionStore(cookie)) or grants.authenticate(secret))
+        return bool(
+            (cookie and SESSION_KEY in SessionStore(cookie)) or oauth_grants.authenticate(secret)
+        )
     except Unauthorized:
         return False
     finally:

@@ -9,11 +9,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 
-from memories.filters import ProjectFilter
 from memories.models import Project
-from memories.projects import find_project
-from mori.core.errors import Refusal
-from mori.core.views import actor_of, parameter
+from memories.projects.filters import ProjectFilter
+from memories.projects.lookups import find_project
+from mori_core.errors import Refusal
+from mori_core.views import actor_of, parameter
 
 _PAGES = (
     *("browser", "usage", "new-memory", "requirements", "upload"),

@@ -5,18 +5,18 @@ from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from dreaming.dreams import dream_soon, follow_new_rest
 from dreaming.models import DreamRun
+from dreaming.sessions.scheduling import dream_soon, follow_new_rest
 from dreaming.status import dream_status
 from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Session
 from memories.models import Project
-from memories.projects import get_project
-from mori.core.actors import Actor
-from mori.core.live import live
-from mori.core.views import page, parameter, whole_number
+from memories.projects.lookups import get_project
 from mori.web.settings_forms import ScheduleForm
-from mori_client.common.text import count
+from mori_common.text import count
+from mori_core.actors import Actor
+from mori_core.runtime_settings import runtime_settings
+from mori_core.views import page, parameter, whole_number
 
 _SHOWN = 50
 
@@ -49,7 +49,7 @@ def dreams_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "waiting": waiting[:_SHOWN],
         "runs": (runs.filter(session__project=project) if project else runs).order_by("-pk")[:5],
         "projects": Project.objects.visible_to(actor),
-        "is_paused": live.MORI_DREAMS_PAUSED,
+        "is_paused": runtime_settings.MORI_DREAMS_PAUSED,
         "form": form,
     }
     return render(request, "activity/dreams.html", context)

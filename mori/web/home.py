@@ -9,18 +9,18 @@ from django.db.models import Count, Max, QuerySet, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from dreaming.ingestion.status import model_silent_since, unfinished_ingestions
 from dreaming.llm import budget, gateway
-from dreaming.status import dream_status
+from dreaming.status import dream_status, model_silent_since
 from governance.models import Flag, Proposal
-from governance.publishing.wiki import mirror
-from handoffs.handoff.offering import undelivered
 from handoffs.models import Handoff
+from handoffs.offering import undelivered
+from ingest.documents.status import unfinished_ingestions
 from ingest.models import Session, harness_title
 from memories.models import Memory
 from memories.search.embeddings import embedder
 from mori.checks import check_settings
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from teamwork.wiki import mirror
 
 DAYS = 30
 _HEIGHT = 60

@@ -16,9 +16,9 @@ from governance.models import Flag, Proposal
 from handoffs.models import Handoff
 from ingest.models import UNDREAMED, Ingestion, Session
 from memories.models import Memory, Project
-from mori.core.actors import Actor
-from mori.core.views import actor_of
-from mori_client import VERSION
+from mori_common import VERSION
+from mori_core.actors import Actor
+from mori_core.views import actor_of
 
 
 class StoreCollector(Collector):

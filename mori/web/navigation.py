@@ -7,9 +7,9 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from governance.models import Flag, Proposal
-from mori.core.actors import Actor
-from mori.core.views import actor_of
 from mori.web.chosen_project import can_be_narrowed, chosen
+from mori_core.actors import Actor
+from mori_core.views import actor_of
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ _MEMORIES = (
 _FLAGGED = (Link("Checks", "checks", "reviewers"),)
 _ACTIVITY = (
     _listed("Handoffs", "handoffs_handoff"),
-    _listed("Briefs", "handoffs_briefreceipt"),
-    _listed("Messages", "handoffs_message"),
+    _listed("Briefs", "briefs_briefreceipt"),
+    _listed("Messages", "teamwork_message"),
     _listed("Live updates", "governance_announcement"),
 )
 _DREAMS = (
@@ -54,7 +54,7 @@ _DREAMS = (
     _listed("Consults", "dreaming_consult"),
     _listed("Model calls", "dreaming_modelcall"),
 )
-_AGENTS = (_listed("Keys", "governance_apikey"), _listed("Devices", "governance_device"))
+_AGENTS = (_listed("Keys", "governance_apikey"), _listed("Devices", "teamwork_device"))
 _SETTINGS = (
     _listed("People", "auth_user", "admins"),
     Link("Notifications", "notifications"),

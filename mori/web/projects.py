@@ -6,21 +6,21 @@ from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from briefs.brief.composing import compose
 from dreaming.status import dream_status
 from governance.access.rights import TRUSTED_GROUP
 from governance.models import Flag, Proposal
-from handoffs.brief.briefs import compose
-from handoffs.handoff.actions import list_handoffs
-from handoffs.handoff.offering import undelivered
-from handoffs.handoff.wording import goal_of, size
+from handoffs.actions import list_handoffs
 from handoffs.models import Handoff
+from handoffs.offering import undelivered
+from handoffs.wording import goal_of, size
 from ingest.models import Session
-from memories import pins
+from memories.canon import pins
 from memories.models import Memory, Project
-from mori.core.actors import Access, Actor
-from mori.core.errors import NotFound
-from mori.core.views import page, parameter
 from mori.web.chosen_project import choose
+from mori_core.actors import Access, Actor
+from mori_core.errors import NotFound
+from mori_core.views import page, parameter
 
 _SHOWN = 8
 _POLICY = {

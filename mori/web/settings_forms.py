@@ -11,9 +11,9 @@ from django.utils.text import capfirst
 
 from memories import audit
 from mori.config import SETTINGS, SMTP_SECURITIES
-from mori.core.actors import Actor
-from mori.core.forms import MergesByField
-from mori.core.live import live
+from mori_core.actors import Actor
+from mori_core.forms import MergesByField
+from mori_core.runtime_settings import runtime_settings
 
 _SECRETS = ("MORI_API_KEY", "MORI_SMTP_PASSWORD")
 
@@ -33,7 +33,7 @@ class SettingsForm(MergesByField, forms.Form):
     secret = destination = ""
 
     def __init__(self, data: Any = None) -> None:
-        initial = {name: _as_shown(name, getattr(live, name)) for name in self.labels}
+        initial = {name: _as_shown(name, getattr(runtime_settings, name)) for name in self.labels}
         super().__init__(data, initial=initial, label_suffix="")
         for name, label in self.labels.items():
             self.fields[name] = field = self._field(name)
@@ -43,10 +43,14 @@ class SettingsForm(MergesByField, forms.Form):
                 field.disabled, field.help_text = True, f"Locked: the environment sets {name}."
 
     def _field(self, name: str) -> forms.Field:
-        if isinstance(getattr(live, name), bool):
+        if isinstance(getattr(runtime_settings, name), bool):
             return forms.BooleanField()
         if name in _SECRETS:
-            hint = "Set, and never shown. Empty keeps it" if getattr(live, name) else "None"
+            hint = (
+                "Set, and never shown. Empty keeps it"
+                if getattr(runtime_settings, name)
+                else "None"
+            )
             attributes = {"placeholder": hint, "autocomplete": "new-password"}
             return forms.CharField(max_length=4_000, widget=forms.PasswordInput(attributes))
         return forms.CharField(max_length=500)
@@ -62,13 +66,13 @@ class SettingsForm(MergesByField, forms.Form):
                 self.add_error(name, f"{capfirst(str(error))}.")
         if (
             self.destination in changes
-            and getattr(live, self.secret)
+            and getattr(runtime_settings, self.secret)
             and self.secret not in changes
         ):
             # Or whoever may edit this page could have a secret sent to a server of their own.
             if self.secret not in settings.FROM_ENVIRONMENT:
                 changes[self.secret] = ""
-            elif getattr(live, self.destination):
+            elif getattr(runtime_settings, self.destination):
                 self.add_error(self.destination, f"Change it where {self.secret} is set.")
         self.changes = changes
         return self.cleaned_data
@@ -77,7 +81,7 @@ class SettingsForm(MergesByField, forms.Form):
         """Says what changed."""
         actor.require_admin()
         plain = [name for name in self.changes if name not in _SECRETS]
-        before = {name: _as_shown(name, getattr(live, name)) for name in plain}
+        before = {name: _as_shown(name, getattr(runtime_settings, name)) for name in plain}
         said = [audit.changes(before, {n: _as_shown(n, self.changes[n]) for n in plain})]
         said += [
             f"{name} {'replaced' if value else 'removed'}"
@@ -86,7 +90,7 @@ class SettingsForm(MergesByField, forms.Form):
         ]
         detail = "; ".join(filter(None, said))
         with audit.governed_write():
-            live.store(self.changes, _SECRETS)
+            runtime_settings.store(self.changes, _SECRETS)
             if detail:
                 audit.record(actor, "store.setting", "settings", detail=detail)
         for name, label in self.labels.items():
@@ -109,21 +113,25 @@ class ModelForm(SettingsForm):
     def clean(self) -> dict[str, Any]:
         cleaned = super().clean()
         is_off = self.changes.get("MORI_MODEL") == ""
-        if live.MORI_AGENT and (self.changes.get("MORI_BASE_URL") or is_off):
+        if runtime_settings.MORI_AGENT and (self.changes.get("MORI_BASE_URL") or is_off):
             if "MORI_AGENT" in settings.FROM_ENVIRONMENT and not is_off:
                 self.add_error("MORI_BASE_URL", "MORI_AGENT is set, so no endpoint is used.")
             self.changes["MORI_AGENT"] = ""
-        with live.trying(self.changes):
-            if live.MORI_MODEL and not (live.MORI_BASE_URL or live.MORI_AGENT or self.errors):
+        with runtime_settings.trying(self.changes):
+            if runtime_settings.MORI_MODEL and not (
+                runtime_settings.MORI_BASE_URL or runtime_settings.MORI_AGENT or self.errors
+            ):
                 self.add_error("MORI_BASE_URL", "A model needs an endpoint.")
-            if (live.MORI_PRICE_INPUT is None) != (live.MORI_PRICE_OUTPUT is None):
+            if (runtime_settings.MORI_PRICE_INPUT is None) != (
+                runtime_settings.MORI_PRICE_OUTPUT is None
+            ):
                 self.add_error("MORI_PRICE_OUTPUT", "Give both prices, or neither.")
         return cleaned
 
     @property
     def needs_a_test(self) -> bool:
         is_another = self.changes.keys() & {"MORI_BASE_URL", "MORI_MODEL", "MORI_API_KEY"}
-        return bool(is_another and self.changes.get("MORI_MODEL", live.MORI_MODEL))
+        return bool(is_another and self.changes.get("MORI_MODEL", runtime_settings.MORI_MODEL))
 
 
 class ScheduleForm(SettingsForm):

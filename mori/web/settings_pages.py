@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dreaming.llm import budget, gateway
-from governance.access.confirmation import needs_confirmation, to_confirmation
-from mori.core.actors import Actor
-from mori.core.errors import Refusal
-from mori.core.live import live
-from mori.core.views import page
+from governance.access.reauthentication import needs_confirmation, to_confirmation
 from mori.web.settings_forms import EmailForm, ModelForm
+from mori_core.actors import Actor
+from mori_core.errors import Refusal
+from mori_core.runtime_settings import runtime_settings
+from mori_core.views import page
 
 _TEST = {"MORI_LLM_CALL_TIMEOUT": 60}  # Someone is waiting for the page.
 
@@ -35,8 +35,8 @@ def model_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "title": "Model and budget",
         "form": form,
         "error": error,
-        "model": live.MORI_MODEL,
-        "agent": live.MORI_AGENT,
+        "model": runtime_settings.MORI_MODEL,
+        "agent": runtime_settings.MORI_AGENT,
         "spend": budget.spent_today(),
     }
     return render(request, "settings/model.html", context)

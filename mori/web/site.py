@@ -25,8 +25,8 @@ class MoriSite(admin.AdminSite):
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> TemplateResponse:
-        from mori.core.views import require_actor
         from mori.web.home import overview
+        from mori_core.views import require_actor
 
         return TemplateResponse(
             request, "home.html", {"title": "Home", **overview(require_actor(request))}

@@ -9,16 +9,16 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from governance.access import keys
-from governance.access.confirmation import needs_confirmation, to_confirmation
-from memories import retention
+from governance.access.reauthentication import needs_confirmation, to_confirmation
 from mori.celery import SCHEDULE
-from mori.core.actors import Actor, Role
-from mori.core.errors import Refusal
-from mori.core.views import page, public_url
 from mori.web.errors import failure
-from mori_client.common.text import clean, count
-from mori_client.harnesses import NAMES, get_harness
 from mori_client.install.bundle import build_zipapp
+from mori_common.harnesses import NAMES, get_harness
+from mori_common.text import clean, count
+from mori_core.actors import Actor, Role
+from mori_core.declarations import declared
+from mori_core.errors import Refusal
+from mori_core.views import page, public_url
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -107,7 +107,7 @@ def retention_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         )
         for name, (_, seconds, _) in SCHEDULE.items()
     ]
-    rules = [(rule, rule.period(), rule.due()) for rule in retention.RULES]
+    rules = [(rule, rule.period(), rule.due()) for rule in declared().retention_rules]
     return render(
         request, "retention.html", {"title": "Retention", "rules": rules, "schedule": schedule}
     )

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mori_client import VERSION
 from mori_client.commands import completion
-from mori_client.common.errors import ClientError, explain
+from mori_common import VERSION
+from mori_common.errors import ClientError, explain
 
 _MODULES = (
     *("connection", "installation", "doctor", "project", "memory", "recall", "sync"),

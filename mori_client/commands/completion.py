@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Callable
 
-from mori_client.commands.common import Commands, Options, add_command
-from mori_client.common.errors import ClientError
+from mori_common.command_line import Commands, Options, add_command
+from mori_common.errors import ClientError
 
 
 def register(commands: Commands) -> None:

@@ -6,18 +6,18 @@ import sys
 import time
 from contextlib import suppress
 
-from mori_client.commands.common import Commands, Options, add_command, own_command
-from mori_client.commands.mcp_bridge import Bridge
-from mori_client.common.errors import ClientError
-from mori_client.common.home import fingerprint, read_state
-from mori_client.common.text import count
+from mori_client.commands.mcp.bridge import Bridge
 from mori_client.config import load_config, update_config
-from mori_client.hooks import backlog, spool
-from mori_client.hooks.canon import forget_copies
-from mori_client.hooks.drainer import drain, flush
 from mori_client.hooks.hook import run_hook
-from mori_client.hooks.sending import recall_backlog
+from mori_client.hooks.recall.canon_cache import forget_copies
+from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool.drainer import drain, flush
+from mori_client.hooks.spool.sending import recall_backlog
 from mori_client.transport import Server, ServerError
+from mori_common.command_line import Commands, Options, add_command, own_command
+from mori_common.errors import ClientError
+from mori_common.home import fingerprint, read_state
+from mori_common.text import count
 
 _FLUSH_PATIENCE_SECONDS = 60
 
@@ -51,12 +51,12 @@ def connect(options: Options) -> None:
         raise ClientError("No key was given. Type it at the prompt, or set MORI_CLIENT_KEY.")
     url = options.url.strip().rstrip("/")
     caller = Server(url, key, timeout=10).get("/api/whoami")
-    before, new = load_config(), spool.destination(url, key)
-    old = spool.destination(
+    before, new = load_config(), files.destination(url, key)
+    old = files.destination(
         before.get("server", "").strip().rstrip("/"), before.get("key", "").strip()
     )
     store, old_store = fingerprint(str(caller.get("store"))), before.get("store")
-    if not spool.is_same_server(old, new):
+    if not files.is_same_server(old, new):
         backlog.leave_server(old)
         forget_copies()
     elif "store" in caller and old_store not in (None, store):  # Another at the same address.
@@ -81,13 +81,13 @@ def flush_spool(options: Options) -> None:
         backlog.retry()
     with suppress(ServerError):  # With nothing to send, it need not be connected.
         recall_backlog(Server.configured())
-    waiting, deadline = len(spool.waiting()), time.monotonic() + _FLUSH_PATIENCE_SECONDS
-    while spool.waiting():
+    waiting, deadline = len(files.waiting()), time.monotonic() + _FLUSH_PATIENCE_SECONDS
+    while files.waiting():
         try:
             flush(Server.configured())
         except ServerError as error:
             if error.status != 429 or time.monotonic() + error.retry_after > deadline:
-                left = count(len(spool.waiting()), "event")
+                left = count(len(files.waiting()), "event")
                 raise ClientError(f"{error} {left} kept to send later.") from error
             time.sleep(max(error.retry_after, 1))
     print(f"The spool is empty; it held {count(waiting, 'event')}.")

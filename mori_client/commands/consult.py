@@ -4,19 +4,13 @@ import os
 import time
 from pathlib import Path
 
-from mori_client.commands.common import (
-    Commands,
-    Options,
-    add_command,
-    project_of,
-    show,
-    up_to_date_server,
-)
-from mori_client.commands.gathering import read_file
-from mori_client.common.errors import ClientError
-from mori_client.common.files import media_type
-from mori_client.common.shapes import Json
+from mori_client.commands.common import project_of, up_to_date_server
+from mori_client.commands.ingest.gathering import read_file
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command, show
+from mori_common.errors import ClientError
+from mori_common.types import Json
+from mori_common.upload_rules import media_type
 
 
 def register(commands: Commands) -> None:

@@ -5,21 +5,22 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from mori_client.commands.common import Commands, Options, add_command, ago, own_command, show
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, read_state
-from mori_client.common.shapes import Json
-from mori_client.common.text import count
 from mori_client.config import load_config
-from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import backlog, dreamer, spool
-from mori_client.hooks.drainer import flush
-from mori_client.hooks.trouble import home_trouble
+from mori_client.hooks.dreams import own_agent
+from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool.drainer import flush
+from mori_client.hooks.unwritable_home import home_trouble
 from mori_client.install import codex_trust
 from mori_client.install.bundle import copy_is_current
 from mori_client.install.wiring import Wiring
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command, ago, own_command, show
+from mori_common.errors import ClientError
+from mori_common.harnesses import NAMES, get_harness
+from mori_common.home import home_path, read_state
+from mori_common.text import count
+from mori_common.types import Json
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _server() -> Iterator[Finding]:
 
 
 def _who_dreams(dream: Json) -> Iterator[Finding]:
-    chosen, today = dreamer.settings(), dreamer.state()
+    chosen, today = own_agent.settings(), own_agent.state()
     has_a_model = not dream["distiller"].startswith("local (")
     if has_a_model or not chosen:
         who = (
@@ -169,7 +170,7 @@ def _wiring(wiring: Wiring, fix: str) -> Finding:
 
 
 def _spool() -> Iterator[Finding]:
-    status, waiting = read_state("status.json"), len(spool.waiting())
+    status, waiting = read_state("status.json"), len(files.waiting())
     detail = f"{count(waiting, 'event')} waiting; last sent {ago(status.get('sent_at'))}"
     if waiting and status.get("error"):
         yield Finding("spool", "problem", f"{detail}; {status['error']}", "then: mori flush")
@@ -178,7 +179,7 @@ def _spool() -> Iterator[Finding]:
     if trouble := home_trouble():
         yield Finding("home", "problem", trouble, "free some space, or mend its permissions")
     aside = len(backlog.set_aside())
-    if dropped := max(spool.dropped(), aside):
+    if dropped := max(files.dropped(), aside):
         cause = status.get("rejection") or "the spool was full, or a file was damaged"
         detail = f"{count(dropped, 'event')} dropped, {aside} of them only set aside; last: {cause}"
         fix = f"mend the cause, then `mori flush --retry`; they are in {home_path('set-aside')}"

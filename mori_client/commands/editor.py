@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, make_private_folder
-from mori_client.common.shapes import Json
-from mori_client.common.text import clean, decode
+from mori_common.errors import ClientError
+from mori_common.home import home_path, make_private_folder
+from mori_common.text import clean, decode
+from mori_common.types import Json
 
 
 @contextmanager

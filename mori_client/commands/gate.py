@@ -7,15 +7,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from mori_client.commands.common import Commands, Options, add_command
-from mori_client.common.errors import ClientError, explain
-from mori_client.common.shapes import Json
-from mori_client.gate import judging, trees
+from mori_client.gate import judging, lockfile_search
 from mori_client.gate.lockfiles import Lockfile
-from mori_client.gate.playbook import Playbook, parse_playbook, read_playbook
-from mori_client.gate.reports import EXIT_STATUS, FORMATS, Verdict, sentence
+from mori_client.gate.reports import EXIT_STATUS, FORMATS, GateResult, sentence
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command
+from mori_common.errors import ClientError, explain
+from mori_common.playbooks.parsing import Playbook, parse_playbook, read_playbook
+from mori_common.types import Json
 
 _MANIFESTS = {"npm": "package.json", "pypi": "pyproject.toml"}
 
@@ -40,7 +40,7 @@ def gate(options: Options) -> int:
     changes = _pushed(options) if options.pre_receive else [(options.base, options.commit)]
     status = 0
     for base, commit in changes:
-        verdict = Verdict()
+        verdict = GateResult()
         try:
             _decide(options, verdict, base, commit)
         except Exception as error:  # Even a bug must not look like a pass, or like a refusal.
@@ -57,12 +57,14 @@ def _pushed(options: Options) -> list[tuple[str | None, str]]:
         raise ClientError("A hook must name its project, with --project.")
     trunk = None
     with suppress(ClientError):  # The repository is empty.
-        trunk = trees.resolve(options.folder, "HEAD")
+        trunk = lockfile_search.resolve(options.folder, "HEAD")
     changes: list[tuple[str | None, str]] = []
     for old, new, reference in map(str.split, filter(str.strip, sys.stdin)):
         if new.strip("0") and not reference.startswith("refs/notes/"):
             # A new branch is compared with the trunk; an orphan, such as gh-pages, with nothing.
-            parent = trunk if trunk and trees.are_related(options.folder, trunk, new) else None
+            parent = (
+                trunk if trunk and lockfile_search.are_related(options.folder, trunk, new) else None
+            )
             changes.append((old if old.strip("0") else parent, new))
     return changes
 
@@ -75,11 +77,13 @@ def _check_still_locked(
         place = PurePosixPath(old.path).parent
         heirs = (PurePosixPath(new.path).parent for new in locks if new.ecosystem == old.ecosystem)
         manifest = str(place / _MANIFESTS[old.ecosystem])
-        if not any(map(place.is_relative_to, heirs)) and trees.has_file(folder, commit, manifest):
+        if not any(map(place.is_relative_to, heirs)) and lockfile_search.has_file(
+            folder, commit, manifest
+        ):
             raise ClientError(f"{old.path} is gone, but {manifest} is still there.")
 
 
-def _decide(options: Options, verdict: Verdict, base: str | None, commit: str | None) -> None:
+def _decide(options: Options, verdict: GateResult, base: str | None, commit: str | None) -> None:
     if not os.path.isdir(options.folder):
         raise ClientError(f"{options.folder} is not a folder.")
     if options.playbook:
@@ -106,7 +110,7 @@ def _decide(options: Options, verdict: Verdict, base: str | None, commit: str | 
 
 def _check(
     options: Options,
-    verdict: Verdict,
+    verdict: GateResult,
     playbooks: list[Playbook],
     waivers: list[Json],
     base: str | None,
@@ -116,14 +120,18 @@ def _check(
     governs_upgrades = {kind for playbook in playbooks for kind, _ in playbook.governed}
     kinds = governs_upgrades | {rule.ecosystem for playbook in playbooks for rule in playbook.rules}
     if commit:
-        verdict.commit = trees.resolve(folder, commit)
-        locks = trees.in_commit(folder, verdict.commit, kinds)
+        verdict.commit = lockfile_search.resolve(folder, commit)
+        locks = lockfile_search.in_commit(folder, verdict.commit, kinds)
     else:
         with suppress(ClientError, OSError):
-            verdict.commit = trees.resolve(folder, "HEAD")
-        locks = trees.in_folder(folder, kinds)
+            verdict.commit = lockfile_search.resolve(folder, "HEAD")
+        locks = lockfile_search.in_folder(folder, kinds)
     before = (
-        trees.in_commit(folder, trees.resolve(folder, base), kinds, strict=False) if base else None
+        lockfile_search.in_commit(
+            folder, lockfile_search.resolve(folder, base), kinds, strict=False
+        )
+        if base
+        else None
     )
     verdict.lockfiles = [lock.path for lock in locks]
     if not locks and (before is None or before) and (base or not options.pre_receive):

@@ -2,19 +2,11 @@
 
 from urllib.parse import quote
 
-from mori_client.commands.common import (
-    Commands,
-    Options,
-    add_command,
-    add_group,
-    ago,
-    project_of,
-    show,
-    up_to_date_server,
-)
-from mori_client.common.shapes import Json
-from mori_client.common.text import count, one_line
-from mori_client.hooks.whereabouts import workspace_of_the_shell
+from mori_client.commands.common import project_of, up_to_date_server
+from mori_client.hooks.capture.session_project import workspace_of_the_shell
+from mori_common.command_line import Commands, Options, add_command, add_group, ago, show
+from mori_common.text import count, one_line
+from mori_common.types import Json
 
 _LISTS = {
     "decision": "decisions",

@@ -5,15 +5,13 @@ import sys
 from pathlib import Path
 
 from mori_client.commands import own_agent
-from mori_client.commands.common import Commands, Options, add_command, confirm, own_command
-from mori_client.common.errors import ClientError
 from mori_client.config import load_config, update_config
-from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import agent_memory, dreamer
-from mori_client.hooks.drainer import stop_drainer
+from mori_client.hooks.dreams import agent_notes
+from mori_client.hooks.dreams import own_agent as dreamer
+from mori_client.hooks.spool.drainer import stop_drainer
 from mori_client.install import codex_trust
 from mori_client.install.bundle import install_copy
-from mori_client.install.documents import BACKUP_SUFFIX
+from mori_client.install.config_files import BACKUP_SUFFIX
 from mori_client.install.skills import (
     all_skills,
     remove_skill_files,
@@ -22,6 +20,9 @@ from mori_client.install.skills import (
 )
 from mori_client.install.wiring import Wiring
 from mori_client.transport import Server, ServerError
+from mori_common.command_line import Commands, Options, add_command, confirm, own_command
+from mori_common.errors import ClientError
+from mori_common.harnesses import NAMES, get_harness
 
 
 def register(commands: Commands) -> None:
@@ -64,17 +65,15 @@ def install(options: Options) -> int:
 def _ask_about_agent_memory(options: Options, installing: set[str]) -> None:
     choice = getattr(options, "agent_memory", None)
     if choice is None:
-        if agent_memory.CONSENT_KEY in load_config() or installing.isdisjoint(
-            agent_memory.HARNESSES
-        ):
+        if agent_notes.CONSENT_KEY in load_config() or installing.isdisjoint(agent_notes.HARNESSES):
             return
         if not (options.yes or sys.stdin.isatty()):
             print(
                 f"Agents' own notes are not read. For that: {own_command()} install --agent-memory"
             )
             return
-        choice = options.yes or confirm(agent_memory.QUESTION)
-    update_config(**{agent_memory.CONSENT_KEY: choice})
+        choice = options.yes or confirm(agent_notes.QUESTION)
+    update_config(**{agent_notes.CONSENT_KEY: choice})
     state, flag = ("are proposed", "no-agent") if choice else ("are not read", "agent")
     print(f"Agents' own notes {state}. To change that: {own_command()} install --{flag}-memory")
 

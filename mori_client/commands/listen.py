@@ -9,13 +9,13 @@ import tempfile
 import time
 from contextlib import suppress
 
-from mori_client.commands.common import Commands, Options, add_command
-from mori_client.common.errors import ClientError
-from mori_client.common.redaction import scrub
-from mori_client.common.shapes import Json
 from mori_client.processes import try_lock
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command
+from mori_common.errors import ClientError
+from mori_common.redaction import scrub
+from mori_common.types import Json
 
 _OUTPUT_BYTES = 200_000
 _POLL_SECONDS = 2

@@ -1,23 +1,15 @@
 """Commands that read memory, or ask for more of it."""
 
-from mori_client.commands.common import (
-    Commands,
-    Options,
-    add_command,
-    ago,
-    place_of,
-    project_of,
-    show,
-    up_to_date_server,
-)
-from mori_client.common.errors import ClientError
-from mori_client.common.redaction import redact
-from mori_client.common.shapes import Json
-from mori_client.common.text import clean, count
-from mori_client.hooks import dreamer
-from mori_client.hooks.card_checks import check_cards
-from mori_client.hooks.whereabouts import workspace_of_the_shell
+from mori_client.commands.common import place_of, project_of, up_to_date_server
+from mori_client.hooks.capture.session_project import workspace_of_the_shell
+from mori_client.hooks.dreams import own_agent
+from mori_client.hooks.dreams.card_checks import check_cards
 from mori_client.transport import Server
+from mori_common.command_line import Commands, Options, add_command, ago, show
+from mori_common.errors import ClientError
+from mori_common.redaction import redact
+from mori_common.text import clean, count
+from mori_common.types import Json
 
 _FILTERS = {
     "kind": "memory, session, document or lead",
@@ -124,9 +116,9 @@ def dream(options: Options) -> int:
         raise ClientError(f"{flag} changes what is stored, so it cannot be a dry run.")
     again = {"again": options.again, "project": workspace_of_the_shell().project}
     again["consolidate"] = consolidate
-    if options.again and dreamer.settings():  # First, so that its agent has those sessions too.
+    if options.again and own_agent.settings():  # First, so that its agent has those sessions too.
         server.post("/api/dream/run", None, again=again.pop("again"), project=again["project"])
-    own = dreamer.dream_now(server) if not options.dry_run else {"proposals": [], "errors": []}
+    own = own_agent.dream_now(server) if not options.dry_run else {"proposals": [], "errors": []}
     answer = server.post("/api/dream/run", None, wait=1, dry_run=options.dry_run, **again)
     answer |= {name: [*own[name], *answer[name]] for name in own}
     answer["memories"] += len(own["proposals"])

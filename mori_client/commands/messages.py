@@ -5,10 +5,11 @@ import time
 from datetime import timedelta
 from urllib.parse import quote
 
-from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
-from mori_client.common.older_python import parse_iso
-from mori_client.common.shapes import Json
+from mori_client.commands.common import project_of
 from mori_client.transport import Server, ServerError
+from mori_common.command_line import Commands, Options, add_command, add_group, show
+from mori_common.compat import parse_iso
+from mori_common.types import Json
 
 _OVERLAP = timedelta(seconds=10)  # A change can commit a little after the time that it bears.
 

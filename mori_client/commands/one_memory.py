@@ -2,21 +2,14 @@
 
 from urllib.parse import quote
 
-from mori_client.commands.common import (
-    Commands,
-    Options,
-    add_command,
-    add_group,
-    ago,
-    project_of,
-    show,
-)
+from mori_client.commands.common import project_of
 from mori_client.commands.editor import edits_to
-from mori_client.common.redaction import redact
-from mori_client.common.shapes import Json
-from mori_client.common.text import clean, spell_out
-from mori_client.hooks.whereabouts import workspace_of_the_shell
+from mori_client.hooks.capture.session_project import workspace_of_the_shell
 from mori_client.transport import Server
+from mori_common.command_line import Commands, Options, add_command, add_group, ago, show
+from mori_common.redaction import redact
+from mori_common.text import clean, spell_out
+from mori_common.types import Json
 
 _FLAGS = {"title": "title", "body": "body", "why": "description"}
 _FACTS = {"paths": "Only in", "anchors": "Cites", "tags": "Tags"}

@@ -6,15 +6,14 @@ import argparse
 import shutil
 import sys
 
-from mori_client import headless
-from mori_client.commands.common import Options, confirm, own_command
-from mori_client.common.errors import ClientError
-from mori_client.common.text import count
 from mori_client.config import load_config, update_config
-from mori_client.harnesses import get_harness
-from mori_client.harnesses.base import AGENTS
-from mori_client.hooks import dreamer
+from mori_client.hooks.dreams import own_agent
 from mori_client.transport import Server, ServerError
+from mori_common.command_line import Options, confirm, own_command
+from mori_common.errors import ClientError
+from mori_common.harnesses import get_harness, headless
+from mori_common.harnesses.base import AGENTS
+from mori_common.text import count
 
 _MOST_CALLS = 1_000
 
@@ -37,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dream-calls",
         type=_calls,
         metavar="N",
-        help=f"the most calls that it may make in a day (default: {dreamer.CALLS_A_DAY})",
+        help=f"the most calls that it may make in a day (default: {own_agent.CALLS_A_DAY})",
     )
     parser.add_argument("--dream-model", metavar="MODEL", help="(default: the agent's own)")
 
@@ -50,14 +49,14 @@ def _calls(text: str) -> int:
 
 def settle(options: Options, installing: list[str]) -> None:
     """It is turned on by `--dream`, or by a yes to the question, and by nothing else."""
-    before, wanted = dreamer.settings(), options.dream
+    before, wanted = own_agent.settings(), options.dream
     if wanted is False:
         turn_off()
         return
     named = wanted if isinstance(wanted, str) else before.get("agent")
     candidates = [named] if named else [name for name in AGENTS if name in installing]
     agent = next((name for name in candidates if shutil.which(get_harness(name).program)), None)
-    calls = options.dream_calls or before.get("calls_a_day", dreamer.CALLS_A_DAY)
+    calls = options.dream_calls or before.get("calls_a_day", own_agent.CALLS_A_DAY)
     if wanted and not agent:
         programs = " or ".join(f"`{get_harness(name).program}`" for name in candidates or AGENTS)
         raise ClientError(f"To dream with your own agent, install {programs}, and have it on PATH.")
@@ -72,7 +71,7 @@ def settle(options: Options, installing: list[str]) -> None:
 
 
 def _agrees(options: Options, agent: str, calls: int) -> bool:
-    if dreamer.CONFIG_KEY in load_config():
+    if own_agent.CONFIG_KEY in load_config():
         return False
     title = get_harness(agent).title
     if options.yes or not sys.stdin.isatty():
@@ -95,9 +94,9 @@ def _turn_on(agent: str, calls: int, model: str, known_path: str) -> None:
     is_here = shutil.which(get_harness(agent).program)
     path = headless.folders_of(agent) if is_here else known_path
     chosen = {"agent": agent, "calls_a_day": calls, "model": model, "path": path}
-    update_config(**{dreamer.CONFIG_KEY: chosen})
+    update_config(**{own_agent.CONFIG_KEY: chosen})
     try:
-        Server.configured(timeout=5).post("/api/dream/agent", dreamer.offer_of(chosen))
+        Server.configured(timeout=5).post("/api/dream/agent", own_agent.offer_of(chosen))
     except ServerError as error:
         print(f"Note: the server has yet to hear of that. {error}", file=sys.stderr)
     print(
@@ -107,8 +106,8 @@ def _turn_on(agent: str, calls: int, model: str, known_path: str) -> None:
 
 
 def turn_off() -> None:
-    was_on = dreamer.settings()
-    update_config(**{dreamer.CONFIG_KEY: None})
+    was_on = own_agent.settings()
+    update_config(**{own_agent.CONFIG_KEY: None})
     if was_on:
-        dreamer.withdraw_offer()
+        own_agent.withdraw_offer()
     print(f"No agent dreams on this machine. To change that: {own_command()} install --dream")

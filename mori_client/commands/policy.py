@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
-from mori_client.gate.playbook import parse_playbook, playbook_memory
+from mori_client.commands.common import project_of
 from mori_client.transport import Server
+from mori_common.command_line import Commands, Options, add_command, add_group, show
+from mori_common.playbooks.parsing import parse_playbook, playbook_memory
 
 
 def register(commands: Commands) -> None:

@@ -2,13 +2,13 @@
 
 import os
 
-from mori_client.commands.common import Commands, Options, add_command, show
-from mori_client.common.errors import ClientError
-from mori_client.common.home import machine_id
-from mori_client.common.identity import local_identity
 from mori_client.config import load_config, update_config
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command, show
+from mori_common.errors import ClientError
+from mori_common.home import machine_id
+from mori_common.identity import local_identity
 
 
 def register(commands: Commands) -> None:

@@ -4,26 +4,18 @@ import os
 import sys
 from contextlib import suppress
 
-from mori_client.commands.common import (
-    Commands,
-    Options,
-    add_command,
-    ago,
-    place_of,
-    project_of,
-    show,
-    up_to_date_server,
-)
-from mori_client.common.redaction import scrub
-from mori_client.common.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
-from mori_client.common.shapes import Candidate
-from mori_client.common.text import count, one_line, wrap_injected
-from mori_client.hooks.by_words import by_words
-from mori_client.hooks.canon import refresh_canon
-from mori_client.hooks.failures import for_failure
-from mori_client.hooks.recall import MAX_MEMORIES
+from mori_client.commands.common import place_of, project_of, up_to_date_server
+from mori_client.hooks.recall.canon_cache import refresh_canon
+from mori_client.hooks.recall.for_failures import for_failure
+from mori_client.hooks.recall.offline import by_words
+from mori_client.hooks.recall.telling import MAX_MEMORIES
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command, ago, show
+from mori_common.language.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
+from mori_common.redaction import scrub
+from mori_common.text import count, one_line, wrap_injected
+from mori_common.types import Candidate
 
 _SHOWN = 15
 

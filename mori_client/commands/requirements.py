@@ -3,9 +3,10 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from mori_client.commands.common import Commands, Options, add_command, add_group, project_of, show
-from mori_client.common.text import decode
+from mori_client.commands.common import project_of
 from mori_client.transport import Server
+from mori_common.command_line import Commands, Options, add_command, add_group, show
+from mori_common.text import decode
 
 _PRIORITIES = ("low", "medium", "high")
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import sys
 
-from mori_client.commands.common import Commands, Options, add_command, ago, project_of, show
+from mori_client.commands.common import project_of
 from mori_client.commands.editor import edits_to
 from mori_client.commands.one_memory import in_words
-from mori_client.common.errors import ClientError
-from mori_client.common.shapes import Json
-from mori_client.common.text import count, one_line, spell_out
 from mori_client.transport import Server, ServerError
+from mori_common.command_line import Commands, Options, add_command, ago, show
+from mori_common.errors import ClientError
+from mori_common.text import count, one_line, spell_out
+from mori_common.types import Json
 
 _PROMPT = (
     "a approve, w as working, b keep both, e edit, r reject, s snooze, n next, z undo, q quit: "

@@ -7,12 +7,12 @@ import subprocess
 import sys
 import uuid
 
-from mori_client.commands.common import Commands, Options, add_command
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, remove, write_atomically
-from mori_client.common.shapes import Json
-from mori_client.harnesses.base import Harness
 from mori_client.hooks.hook import handle
+from mori_common.command_line import Commands, Options, add_command
+from mori_common.errors import ClientError
+from mori_common.harnesses.base import Harness
+from mori_common.home import home_path, remove, write_atomically
+from mori_common.types import Json
 
 
 class Wrapper(Harness):

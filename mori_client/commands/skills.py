@@ -7,17 +7,17 @@ import sys
 import zipfile
 from pathlib import Path
 
-from mori_client import VERSION
-from mori_client.commands.common import Commands, Options, add_command, add_group, show
-from mori_client.common.errors import ClientError
-from mori_client.common.home import machine_id, machine_name, write_atomically, write_state
-from mori_client.common.text import count
 from mori_client.config import load_config
-from mori_client.harnesses import get_harness
 from mori_client.install import skills
 from mori_client.install.bundle import install_copy
 from mori_client.install.wiring import Wiring
 from mori_client.transport import Server
+from mori_common import VERSION
+from mori_common.command_line import Commands, Options, add_command, add_group, show
+from mori_common.errors import ClientError
+from mori_common.harnesses import get_harness
+from mori_common.home import machine_id, machine_name, write_atomically, write_state
+from mori_common.text import count
 
 
 def register(commands: Commands) -> None:

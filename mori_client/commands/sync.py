@@ -5,13 +5,13 @@ import os
 import stat
 from pathlib import Path
 
-from mori_client.commands.common import Commands, Options, add_command
-from mori_client.common.errors import ClientError
-from mori_client.common.home import write_atomically
-from mori_client.common.shapes import Json
-from mori_client.common.text import BRIEF_CLOSE, BRIEF_OPEN, count, decode
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
+from mori_common.command_line import Commands, Options, add_command
+from mori_common.errors import ClientError
+from mori_common.home import write_atomically
+from mori_common.text import BRIEF_CLOSE, BRIEF_OPEN, count, decode
+from mori_common.types import Json
 
 # The same marks as a brief's, so that neither capture nor ingestion takes the block back in.
 _BEGIN = f"<!-- {BRIEF_OPEN} Written by `mori sync`. Edit these in Mori, not here. -->"

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mori_client.common.errors import ClientError
-from mori_client.common.shapes import Json
-from mori_client.gate.ecosystems import ECOSYSTEMS
 from mori_client.gate.lockfiles import Lockfile, ecosystem_of
-from mori_client.gate.playbook import Playbook, Rule
+from mori_common.errors import ClientError
+from mori_common.playbooks.ecosystems import ECOSYSTEMS
+from mori_common.playbooks.parsing import Playbook, Rule
+from mori_common.types import Json
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from mori_client.common.errors import ClientError
-from mori_client.common.older_python import parse_toml
-from mori_client.common.text import decode
-from mori_client.gate.ecosystems import ECOSYSTEMS
+from mori_common.compat import parse_toml
+from mori_common.errors import ClientError
+from mori_common.playbooks.ecosystems import ECOSYSTEMS
+from mori_common.text import decode
 
 MAX_BYTES = 50 * 1024 * 1024
 Packages = Iterator[tuple[str, str]]

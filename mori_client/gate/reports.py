@@ -4,17 +4,17 @@ import json
 from dataclasses import asdict, dataclass, field
 from urllib.parse import quote
 
-from mori_client import VERSION
-from mori_client.common.shapes import Json
-from mori_client.common.text import clean, count, one_line
 from mori_client.gate.judging import Breach
+from mori_common import VERSION
+from mori_common.text import clean, count, one_line
+from mori_common.types import Json
 
 EXIT_STATUS = {"pass": 0, "refused": 1, "error": 2}
 _SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 @dataclass
-class Verdict:
+class GateResult:
     breaches: list[Breach] = field(default_factory=list)
     lockfiles: list[str] = field(default_factory=list)
     playbooks: list[str] = field(default_factory=list)
@@ -41,7 +41,7 @@ def sentence(breach: Breach) -> str:
     return one_line(clean(" ".join(parts)), 1_000)
 
 
-def as_text(verdict: Verdict) -> str:
+def as_text(verdict: GateResult) -> str:
     if verdict.error:
         return f"Could not decide: {one_line(clean(verdict.error), 1_000)}"
     lines = [f"{'waived' if b.waiver else 'REFUSED'}: {sentence(b)}" for b in verdict.breaches]
@@ -53,11 +53,11 @@ def as_text(verdict: Verdict) -> str:
     return "\n".join([*lines, *verdict.notes, f"{ending}: {checked}."])
 
 
-def as_json(verdict: Verdict) -> str:
+def as_json(verdict: GateResult) -> str:
     return json.dumps({"result": verdict.result, **asdict(verdict)}, indent=2)
 
 
-def as_sarif(verdict: Verdict) -> str:
+def as_sarif(verdict: GateResult) -> str:
     # A waived breach is no result: GitHub ignores `suppressions`, and would open an alert for it.
     notices = [("note", sentence(breach)) for breach in verdict.breaches if breach.waiver]
     notices += [("error", verdict.error)] if verdict.error else []

@@ -7,38 +7,31 @@ import os
 import sys
 import time
 
-from mori_client.common.errors import ClientError
-from mori_client.common.home import (
-    failed_writes,
-    home_path,
-    machine_name,
-    remove,
-    stand_in,
-    write_state,
-)
-from mori_client.common.text import decode, wrap_injected
 from mori_client.config import load_config
-from mori_client.harnesses import get_harness
-from mori_client.harnesses.base import MODEL_CALL_VARIABLE
-from mori_client.hooks.capture import admit, record, record_admitted, record_vanishing
-from mori_client.hooks.ledger import Ledger
-from mori_client.hooks.news import News
-from mori_client.hooks.sessions import (
+from mori_client.hooks.background import wake_drainer
+from mori_client.hooks.briefing.mid_session import News
+from mori_client.hooks.capture.events import admit, record, record_admitted, record_vanishing
+from mori_client.hooks.capture.session_project import locate
+from mori_client.hooks.recall.already_told import Ledger
+from mori_client.hooks.session_state import (
     last_prompt_file,
     load_session,
     save_session,
     vanished_sessions,
     wait_for_turn,
 )
-from mori_client.hooks.waking import wake_drainer
-from mori_client.hooks.whereabouts import locate
 from mori_client.processes import host_process
+from mori_common.errors import ClientError
+from mori_common.harnesses import get_harness
+from mori_common.harnesses.base import MODEL_CALL_VARIABLE
+from mori_common.home import failed_writes, home_path, machine_name, remove, stand_in, write_state
+from mori_common.text import decode, wrap_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.common.shapes import HookEvent, Json
-    from mori_client.harnesses.base import Harness
     from mori_client.workspace import CapturePolicy, Workspace
+    from mori_common.harnesses.base import Harness
+    from mori_common.types import HookEvent, Json
 
 _WATCHDOG_SECONDS = 3
 
@@ -126,13 +119,13 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         if kept := _as_a_subagents(event) if is_subagent else event:
             record_admitted(kept, session, workspace, policy)
     if brief or any(event["kind"] == "prompt" for event in events):
-        from mori_client.hooks.canon import want_refresh
+        from mori_client.hooks.recall.canon_cache import want_refresh
 
         want_refresh(workspace.project)
     if session != before:
         save_session(session)
     if (failed_writes or stand_in()) and harness.can_tell(name) and not is_subagent:
-        from mori_client.hooks.trouble import warning_about_home
+        from mori_client.hooks.unwritable_home import warning_about_home
 
         if trouble := warning_about_home(session):
             told, warning = f"{told}\n{wrap_injected(trouble)}".strip(), trouble
@@ -177,9 +170,9 @@ def _brief(
     workspace: Workspace,
     policy: CapturePolicy,
 ) -> tuple[str, str]:
-    from mori_client.hooks.handover import expect_handoff, prompt_in
-    from mori_client.hooks.instructions import loaded_sentences
-    from mori_client.hooks.startup import fetch_briefing
+    from mori_client.hooks.briefing.late_handoff import expect_handoff, prompt_in
+    from mori_client.hooks.briefing.session_start import fetch_briefing
+    from mori_client.hooks.instruction_files import loaded_sentences
 
     for vanished in vanished_sessions():
         if vanished["id"] != session["id"]:

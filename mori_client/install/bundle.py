@@ -5,8 +5,6 @@ from __future__ import annotations
 import compileall
 import io
 import os
-import re
-import shlex
 import shutil
 import sys
 import zipfile
@@ -19,14 +17,15 @@ from operator import truediv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, make_private_folder
 from mori_client.config import load_config, update_config
+from mori_common.errors import ClientError
+from mori_common.home import home_path, make_private_folder
 
 if TYPE_CHECKING:
     from importlib.resources.abc import Traversable
 
-_PACKAGES = ("mori_client", "packaging", "argcomplete", "tomlkit", "ruamel.yaml")
+_OURS = ("mori_client", "mori_common")
+_LIBRARIES = ("packaging", "argcomplete", "tomlkit", "ruamel.yaml")
 _SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 9):
@@ -42,7 +41,7 @@ def asset(*parts: str) -> Traversable:
 
 def client_files() -> dict[str, bytes]:
     found = {"ruamel/__init__.py": b""}  # A namespace package, which a zip cannot imply.
-    for package in _PACKAGES:
+    for package in (*_OURS, *_LIBRARIES):
         found.update(_walk(_folder_of(package), package.replace(".", "/")))
     return dict(sorted(found.items()))
 
@@ -65,7 +64,7 @@ def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
 def _licences() -> dict[str, bytes]:
     return {
         f"licences/{package}/{file.name}": file.read_binary()
-        for package in _PACKAGES[1:]
+        for package in _LIBRARIES
         for file in metadata.files(package) or []
         if file.name.startswith("LICENSE")
     }
@@ -101,7 +100,8 @@ def install_copy() -> None:
     for name, data in _copy_contents().items():
         make_private_folder(str((draft / name).parent))
         (draft / name).write_bytes(data)
-    compileall.compile_dir(str(draft / "mori_client"), ddir=str(folder / "mori_client"), quiet=2)
+    for package in _OURS:
+        compileall.compile_dir(str(draft / package), ddir=str(folder / package), quiet=2)
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
 
@@ -116,26 +116,3 @@ def _interpreter() -> str:
 
 def launcher(*arguments: str) -> list[str]:
     return [_interpreter(), "-S", "-I", home_path("client", "mori.py"), *arguments]
-
-
-def shell_line(command: list[str]) -> str:
-    return windows_line(command) if sys.platform == "win32" else shlex.join(command)
-
-
-def windows_line(command: list[str]) -> str:
-    """One line that cmd, PowerShell and Git Bash all read alike, since an agent may use any.
-
-    PowerShell takes a line that starts with a quote for a string, so the program's path is quoted
-    a folder at a time: `C:/"Program Files"/Python/python.exe`.
-    """
-    program, *arguments = words = [word.replace("\\", "/") for word in command]
-    if expanded := next((word for word in words if re.search(r"[$`%“”]", word)), ""):
-        raise ClientError(
-            f"No quoting of {expanded} suits every shell on Windows. Keep Python and MORI_HOME in"
-            " folders with no $, ` or % in their names."
-        )
-    return " ".join(["/".join(map(_quoted, program.split("/"))), *map(_quoted, arguments)])
-
-
-def _quoted(word: str) -> str:
-    return word if re.fullmatch(r"[\w.:/-]*", word) else f'"{word}"'

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Union
 
-from mori_client import VERSION
-from mori_client.common.shapes import Json
-from mori_client.harnesses.base import Harness
-from mori_client.install.bundle import asset, launcher, shell_line
-from mori_client.install.documents import Document
+from mori_client.install.bundle import asset, launcher
+from mori_client.install.config_files import Document
+from mori_common import VERSION
+from mori_common.command_line import shell_line
+from mori_common.harnesses.base import Harness
+from mori_common.types import Json
 
 Location = tuple[Union[str, int], ...]
 _OUR_COMMAND = re.compile(r"""client[/\\]mori\.py['"]? hook """)

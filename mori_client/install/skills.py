@@ -2,23 +2,19 @@
 
 import hashlib
 import json
-import re
 from pathlib import Path
 
-from mori_client.common.errors import ClientError
-from mori_client.common.front_matter import split_front_matter
-from mori_client.common.home import read_state, write_atomically, write_state
-from mori_client.common.text import clean, decode, one_line
-from mori_client.harnesses.base import Harness
 from mori_client.install.bundle import asset
+from mori_common.harnesses.base import Harness
+from mori_common.home import read_state, write_atomically, write_state
+from mori_common.skills import BUILT_IN
 
 TEAM_SKILLS = "team-skills.json"
 
 
 def built_in_skills() -> dict[str, str]:
     """By name. A skill's first paragraph is its description."""
-    entries = sorted(asset("skills").iterdir(), key=lambda entry: entry.name)
-    return {entry.name.removesuffix(".md"): entry.read_text("utf-8") for entry in entries}
+    return {name: asset("skills", f"{name}.md").read_text("utf-8") for name in BUILT_IN}
 
 
 def skill_document(name: str, text: str) -> str:
@@ -75,26 +71,5 @@ def remove_skill_files(*, still_wanted: set[Path]) -> None:
     write_state(written, "skill-files.json")
 
 
-def is_team_name(name: str) -> bool:
-    """One that is safe as a folder's name, and does not displace a skill of Mori's own."""
-    return bool(re.fullmatch(r"[a-z0-9][a-z0-9-]{0,63}", name)) and name not in built_in_skills()
-
-
 def all_skills() -> dict[str, str]:
     return {**read_state(TEAM_SKILLS), **built_in_skills()}
-
-
-def read_skill(path: Path) -> dict[str, str]:
-    """A skill's file, as the fields of a memory."""
-    facts, body = split_front_matter(clean(decode(path.read_bytes())).strip())
-    stem = path.resolve().parent.name if path.stem.lower() == "skill" else path.stem
-    name = str(facts.get("name") or stem).lower()
-    if not is_team_name(name) or not body:
-        raise ClientError(
-            f"{path}: a skill needs text, and a name of letters, digits and hyphens "
-            f"that is none of {', '.join(built_in_skills())}."
-        )
-    description = str(
-        facts.get("description") or one_line(body.lstrip("# ").partition("\n")[0], 200)
-    )
-    return {"name": name, "title": name, "description": description, "body": body, "type": "skill"}

@@ -6,15 +6,15 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mori_client.common.errors import ClientError
-from mori_client.common.home import write_atomically
-from mori_client.common.shapes import Json
-from mori_client.harnesses import get_harness
-from mori_client.harnesses.base import Harness
-from mori_client.harnesses.tools import as_object
 from mori_client.install import layouts
 from mori_client.install.bundle import launcher
-from mori_client.install.documents import ConfigFile, Document
+from mori_client.install.config_files import ConfigFile, Document
+from mori_common.errors import ClientError
+from mori_common.harnesses import get_harness
+from mori_common.harnesses.base import Harness
+from mori_common.harnesses.tool_calls import as_object
+from mori_common.home import write_atomically
+from mori_common.types import Json
 
 _CHOSEN_FILES = ("hooks_file", "mcp_file")
 

@@ -15,13 +15,13 @@ SAID = "Refunds cost $fee and go to @finance within nine days"
 # In the CLI's namespace, with no server: a session is stored and dreamed, and the ledger is read.
 DREAM = """
 import json, sys
-from mori.core.commands import start_django
+from mori_core.commands import start_django
 start_django()
-from dreaming.dreams import dream_now
+from dreaming.sessions.scheduling import dream_now
 from dreaming.models import ModelCall
 from governance.access import people, rights
 from ingest.capture.storing import store_events
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 actor = rights.actor_for(people.ensure_user(actor=Actor.console(), name="alice"))
 said = {"id": sys.argv[1], "session_id": "s", "project": "shop", "kind": "prompt"}
 store_events(actor=actor, events=[{**said, "text": sys.argv[1]}])

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import pytest
 
-from mori_client.harnesses import get_harness
+from mori_common.harnesses import get_harness
 from tests.support.agents import PROGRAMS
 from tests.support.server import SHOP
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from mori_client.harnesses import NAMES, get_harness
+from mori_common.harnesses import NAMES, get_harness
 from tests.support.agents import PROGRAMS, executable
 from tests.support.models import HANG
 from tests.support.services import ROOT, eventually

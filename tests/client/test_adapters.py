@@ -7,7 +7,7 @@ from operator import getitem
 
 import pytest
 
-from mori_client.harnesses import get_harness
+from mori_common.harnesses import get_harness
 
 pytestmark = pytest.mark.no_database
 FAILED = {"kind": "tool", "input": "make", "failed": True}

@@ -3,8 +3,8 @@
 import pytest
 
 from mori_client.checkout import find_checkout
-from mori_client.hooks import history
-from mori_client.hooks.anchors import AnchorCheck
+from mori_client.hooks.anchors import git_history
+from mori_client.hooks.anchors.checking import AnchorCheck
 from tests.support.server import SHOP
 
 pytestmark = pytest.mark.no_database
@@ -115,7 +115,7 @@ def test_a_full_path_is_looked_for_in_all_of_history_and_a_bare_name_only_lately
     offline.git(shop, "rm", "-q", "old.py", "lib/tax.py")
     for _ in range(4):
         offline.commit(shop)
-    monkeypatch.setattr(history, "RECENT", 2)
+    monkeypatch.setattr(git_history, "RECENT", 2)
     assert finding(shop, "lib/tax.py")["gone"] == ["lib/tax.py"]
     assert finding(shop, "old.py") == {"gone": []}
 

@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
-from mori_client.harnesses import NAMES, get_harness
-from mori_client.hooks import spool
+from mori_client.hooks.spool import files
+from mori_common.harnesses import NAMES, get_harness
 from tests.support.models import Provider
 from tests.support.server import SHOP
 from tests.support.services import eventually
@@ -81,12 +81,12 @@ def test_the_drainer_backs_off_on_429_and_a_refused_key_drops_nothing(new_laptop
 
 def test_the_spool_is_bounded_and_counts_what_it_drops(tmp_path, monkeypatch):
     monkeypatch.setenv("MORI_HOME", str(tmp_path))
-    monkeypatch.setattr(spool, "MAX_EVENTS", 3)
+    monkeypatch.setattr(files, "MAX_EVENTS", 3)
     for number, kind in enumerate(["prompt", "tool", "tool", "tool", "reply"]):
-        spool.add({"id": str(number), "kind": kind})
-    spool.tidy()
-    assert [spool.read(name)["id"] for name in spool.waiting()] == ["0", "3", "4"]
-    assert spool.dropped() == 2
+        files.add({"id": str(number), "kind": kind})
+    files.tidy()
+    assert [files.read(name)["id"] for name in files.waiting()] == ["0", "3", "4"]
+    assert files.dropped() == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

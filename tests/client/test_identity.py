@@ -1,6 +1,6 @@
 import pytest
 
-from mori_client.common.identity import local_identity, normalise_remote, relative_path
+from mori_common.identity import local_identity, normalise_remote, relative_path
 from tests.support.server import SHOP
 
 pytestmark = pytest.mark.no_database

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from mori_client.harnesses import NAMES
+from mori_common.harnesses import NAMES
 
 pytestmark = pytest.mark.no_database
 THEIRS = {

@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 import pytest
 import requests
 
-from mori_client.hooks import backlog, calls, spool
+from mori_client.hooks.capture import duplicate_calls
+from mori_client.hooks.spool import backlog, files
 from tests.client.test_voices import TOLD
 from tests.support.models import Scripted
 from tests.support.server import SHOP, Mori, event
@@ -115,11 +116,11 @@ def test_set_aside_events_follow_once_their_project_or_a_new_key_lets_them_in(se
 
 def test_otherwise_they_are_retried_after_a_pause(tmp_path, monkeypatch):
     monkeypatch.setenv("MORI_HOME", str(tmp_path))
-    spool.add(event())
-    spool.set_aside(name := spool.waiting()[0])
+    files.add(event())
+    files.set_aside(name := files.waiting()[0])
     assert backlog.retry(only_due=True) == 0
     os.utime(tmp_path / "set-aside" / name, (0, os.path.getmtime(tmp_path) - 601))
-    assert (backlog.retry(only_due=True), spool.waiting(), spool.dropped()) == (1, [name], 0)
+    assert (backlog.retry(only_due=True), files.waiting(), files.dropped()) == (1, [name], 0)
 
 
 def test_calls_that_share_an_id_are_all_kept_and_one_reported_twice_is_kept_once(server, laptop):
@@ -141,8 +142,8 @@ def test_the_same_call_some_seconds_later_is_another(tmp_path, monkeypatch):
     monkeypatch.setenv("MORI_HOME", str(tmp_path))
     ids = []
     for second in (0, 1, 9, 10):
-        monkeypatch.setattr(calls.time, "time_ns", lambda second=second: second * 10**9)
-        ids.append(calls.distinct_call("s", "call_0", "pytest: 1 failed"))
+        monkeypatch.setattr(duplicate_calls.time, "time_ns", lambda second=second: second * 10**9)
+        ids.append(duplicate_calls.distinct_call("s", "call_0", "pytest: 1 failed"))
     assert ids == ["call_0", "call_0", "call_0#1", "call_0#1"]
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from mori_client.harnesses import get_harness
-from mori_client.hooks.enrichment import enrich
+from mori_client.hooks.capture.enrichment import enrich
+from mori_common.harnesses import get_harness
 from tests.support.services import outside_data
 
 pytestmark = pytest.mark.no_database

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.redaction import is_right, samples
-from mori_client.common.redaction import redact, scrub
-from mori_client.common.text import clean, decode
+from mori_common.redaction import redact, scrub
+from mori_common.text import clean, decode
 from tests.support.server import event
 
 pytestmark = pytest.mark.no_database

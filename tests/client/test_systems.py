@@ -12,11 +12,12 @@ import pytest
 import trustme
 
 from benchmarks.redaction import samples
-from mori_client.common.errors import ClientError
-from mori_client.common.redaction import redact
-from mori_client.install.bundle import build_zipapp, windows_line
+from mori_client.install.bundle import build_zipapp
 from mori_client.processes import _ask_ps
 from mori_client.proxies import proxy_for
+from mori_common.command_line import windows_line
+from mori_common.errors import ClientError
+from mori_common.redaction import redact
 from tests.support.server import SHOP, run
 from tests.support.services import ROOT, TOOLS, eventually, program
 from tests.support.windows import HOME, WindowsLaptop
@@ -44,7 +45,7 @@ def test_on_python_3_9_every_module_loads_and_redacts_alike(old_python, offline)
     script = """import importlib, json, pkgutil, sys
 sys.path.append(sys.argv[1])
 import mori_client
-from mori_client.common.redaction import redact
+from mori_common.redaction import redact
 for module in pkgutil.walk_packages(mori_client.__path__, "mori_client."):
     importlib.import_module(module.name)
 print(json.dumps([redact(text) for text in json.load(sys.stdin)]))"""

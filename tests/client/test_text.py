@@ -1,6 +1,6 @@
 import pytest
 
-from mori_client.common.text import decode
+from mori_common.text import decode
 
 pytestmark = pytest.mark.no_database
 TEXT = "# Café\n\nNever use “smart” quotes — „Gruß“ für 5 €.\n"

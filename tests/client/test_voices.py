@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from mori_client.common.files import safe_content
-from mori_client.common.redaction import SCAN_LIMIT, scrub
-from mori_client.common.voices import Voice, passages, users_words
+from mori_common.language.voices import Voice, passages, users_words
+from mori_common.redaction import SCAN_LIMIT, scrub
+from mori_common.upload_rules import safe_content
 from tests.support.relay import Tap
 
 pytestmark = pytest.mark.no_database

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dreaming.consolidation import consolidate, due_projects
+from dreaming.consolidation.nightly import consolidate, due_projects
 from dreaming.models import ModelCall
 from governance.models import Proposal
 from memories.models import Project

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from dreaming.consult.consulting import run_consult
 from dreaming.models import Consult
-from mori.core.errors import Invalid
+from mori_core.errors import Invalid
 from tests.support.models import Provider
 from tests.support.server import SHOP, Mori
 

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 from django.utils import timezone
 
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from dreaming.llm import gateway
 from ingest.models import Ingestion
 from tests.ingest.support import ingest

@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from governance.models import Proposal
-from governance.review.statements import Statement
+from mori_common.language.statements import Statement
 from tests.support.models import memories
 
 ONCE = "Always retry webhooks so that each is delivered at most once."
@@ -103,7 +103,7 @@ def test_an_upgrade_gives_its_own_card_to_what_was_grouped_as_only_alike(alice, 
     bob.canon("b", EMAILS)
     bob.canon("c", PAIRS[1][1])
     first, *others = (item["id"] for item in reviewer.pending())
-    Proposal.objects.filter(pk__in=others).update(lead=first)
+    Proposal.objects.filter(pk__in=others).update(duplicate_of=first)
     migration = import_module("governance.migrations.0008_only_copies_share_a_card")
     migration.give_each_its_own_card(apps, None)
     assert cards(reviewer) == [EMAILS, PAIRS[1][1]]

@@ -7,9 +7,9 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from dreaming import distilling, dreams
 from dreaming.llm import budget, gateway
 from dreaming.models import DreamState, ModelCall
+from dreaming.sessions import pipeline, scheduling
 from ingest.models import Session
 from memories.models import Project
 from tests.support.models import HANG, Provider, completion, memories
@@ -58,7 +58,7 @@ def test_a_failed_batch_is_retried_and_never_skipped(
     assert cause in alice.say(f"{SAID}. Invoices are immutable.")["errors"][0]
     assert len(reviewer.pending()) == (cause == "cut off")
     assert "dreams are failing" in alice.brief()
-    assert not dreams.due_sessions(only_idle=False).exists()
+    assert not scheduling.due_sessions(only_idle=False).exists()
     settings.MORI_LLM_CALL_TIMEOUT = 60
     alice.post("/api/dream/run", wait=1)
     assert len(reviewer.pending()) == 2
@@ -72,7 +72,7 @@ def test_one_that_keeps_failing_is_set_aside_visibly(alice, provider):
     for _ in range(5):
         alice.post("/api/dream/run", wait=1)
     DreamState.objects.update(retry_at=timezone.now())
-    assert not dreams.due_sessions(only_idle=False).exists()
+    assert not scheduling.due_sessions(only_idle=False).exists()
     assert b"set aside" in alice.browser().get("/admin/").content
 
 
@@ -84,7 +84,7 @@ def test_an_endpoint_with_no_structured_output_is_asked_without(alice, provider)
 
 def test_the_watermark_moves_only_with_the_proposals(alice, reviewer, provider, monkeypatch):
     provider.replies = [GOOD]
-    monkeypatch.setattr(distilling, "write_summary", lambda *_: 1 / 0)
+    monkeypatch.setattr(pipeline, "write_summary", lambda *_: 1 / 0)
     assert alice.say(SAID)["errors"]
     assert (reviewer.pending(), Session.objects.get().dreamed_through) == ([], 0)
 

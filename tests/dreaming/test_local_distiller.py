@@ -2,10 +2,10 @@ import pytest
 
 from benchmarks.dreams import run_protocol, score
 from benchmarks.sessions import read_sessions
-from dreaming.distillers.base import Priority, Segment
-from dreaming.distillers.judge import Setting
-from dreaming.distillers.network import WEIGHTS_FILE
-from dreaming.distillers.remarks import findings_in_prompt
+from dreaming.distillers.local.prompts import findings_in_prompt
+from dreaming.findings import Priority, Segment
+from dreaming.judge.network import WEIGHTS_FILE
+from dreaming.judge.scoring import Setting
 from governance.models import Proposal
 from governance.review.tuning import THRESHOLD
 from tests.client.test_voices import TOLD

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dreaming import dreams
+from dreaming.sessions import scheduling
 from governance.models import Proposal
 from ingest.models import Event, Session
 from tests.support.models import Provider, memories
@@ -130,11 +130,11 @@ def test_a_pause_or_a_compaction_spends_nothing_but_a_rest_or_a_long_day_does(al
     alice.capture(event(SAID), event("", "compact"))
     due_in = Session.objects.get().dream_due_at - timezone.now()
     assert timedelta(minutes=29) < due_in <= timedelta(minutes=30)
-    assert not dreams.restless_sessions(timedelta(hours=4)).exists()
+    assert not scheduling.restless_sessions(timedelta(hours=4)).exists()
     Event.objects.update(received_at=timezone.now() - timedelta(hours=5))
-    assert dreams.restless_sessions(timedelta(hours=4)).exists()
+    assert scheduling.restless_sessions(timedelta(hours=4)).exists()
     alice.capture(event("", "session_end"))
-    assert dreams.due_sessions(only_idle=True).exists()
+    assert scheduling.due_sessions(only_idle=True).exists()
 
 
 def test_the_tail_of_a_turn_is_not_worth_a_call(alice, provider):

@@ -6,9 +6,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from dreaming import stretches, tasks
-from dreaming.distilling import Report, dream_session
+from dreaming import tasks
 from dreaming.models import AgentJob, ModelCall, Stretch
+from dreaming.sessions import waiting_for_agent
+from dreaming.sessions.pipeline import Report, dream_session
 from ingest.models import Session
 from memories.models import Project
 from tests.support.models import memories
@@ -152,7 +153,7 @@ def test_what_no_agent_dreams_falls_to_the_local_judge(alice, reviewer, cause):
     tasks.sweep()
     assert reviewer.pending() == []
     if cause == "nobody comes":
-        Stretch.objects.update(created_at=timezone.now() - stretches.PATIENCE)
+        Stretch.objects.update(created_at=timezone.now() - waiting_for_agent.PATIENCE)
     elif cause == "it is withdrawn":
         alice.call("DELETE", "/api/dream/agent", machine="m1")
     while cause == "it keeps failing" and (job := take(alice)):
@@ -163,7 +164,7 @@ def test_what_no_agent_dreams_falls_to_the_local_judge(alice, reviewer, cause):
 
 def test_a_usage_limit_is_no_fault_of_the_job(alice, reviewer):
     finish_session(alice)
-    for _ in range(stretches.MAX_FAILURES + 1):
+    for _ in range(waiting_for_agent.MAX_FAILURES + 1):
         answer(alice, take(alice), error="Usage limit reached", is_out_of_use=True)
     assert reviewer.get("/api/status")["dream"]["agents"][0]["trouble"] == "Usage limit reached"
     assert answer(alice, take(alice), memories(RULE))["proposals"]

@@ -3,9 +3,9 @@
 import pytest
 from django.utils import timezone
 
-from dreaming import dreams
 from dreaming.llm import budget
 from dreaming.models import DreamState
+from dreaming.sessions import scheduling
 from tests.support.replies import GOOD, SAID, answer, error
 from tests.support.services import free_port
 
@@ -56,7 +56,7 @@ def test_spent_credit_is_said_and_waits_for_a_person(alice, provider, name):
     provider.replies = [NO_CREDIT[name], GOOD]
     assert "quota or credit is used up" in alice.say(SAID)["errors"][0]
     DreamState.objects.update(retry_at=timezone.now())
-    assert not dreams.due_sessions(only_idle=False).exists()
+    assert not scheduling.due_sessions(only_idle=False).exists()
     assert alice.post("/api/dream/run", wait=1)["memories"] == 1
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from dreaming.llm import budget
 from mori.config import endpoint
-from mori.providers import PROVIDERS
+from mori_core.model_providers import PROVIDERS
 from tests.support.models import Provider
 from tests.support.replies import SAID
 from tests.support.server import Mori

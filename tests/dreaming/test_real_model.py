@@ -5,7 +5,7 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
-from dreaming.distillers.prompting import INSTRUCTIONS, SCHEMA
+from dreaming.distillers.model.prompting import INSTRUCTIONS, SCHEMA
 from dreaming.llm import gateway, traits
 from dreaming.llm.failures import TooLong
 from dreaming.models import ModelTraits

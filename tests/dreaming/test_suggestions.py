@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dreaming.suggestions import MAX_WAITING_NOTES
-from mori.core.errors import Invalid
+from mori_core.errors import Invalid
 from tests.support.people import Person
 from tests.support.server import SHOP, event
 

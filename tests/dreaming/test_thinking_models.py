@@ -4,7 +4,7 @@ import pytest
 
 from dreaming.llm import gateway
 from dreaming.models import ModelCall
-from mori.providers import PROVIDERS
+from mori_core.model_providers import PROVIDERS
 from tests.support.replies import GOOD, SAID, answer, error, limit_of
 
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from mori_client.common.errors import ClientError
 from mori_client.gate.lockfiles import read_lockfile
+from mori_common.errors import ClientError
 from tests.support.services import outside_data
 
 pytestmark = pytest.mark.no_database

@@ -5,9 +5,9 @@ import pytest
 from governance.gate.packs import files
 from governance.gate.packs.building import build_pack
 from governance.gate.packs.installing import install_pack, save_publisher
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, Forbidden
-from mori_client.common.errors import ClientError
+from mori_common.errors import ClientError
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, Forbidden
 from tests.gate.test_gate import PLAYBOOK
 from tests.support.server import Mori
 

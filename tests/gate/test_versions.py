@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from mori_client.gate.ecosystems import ECOSYSTEMS
+from mori_common.playbooks.ecosystems import ECOSYSTEMS
 from tests.support.services import TOOLS, program
 
 pytestmark = pytest.mark.no_database

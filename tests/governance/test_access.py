@@ -6,12 +6,12 @@ from django.test import Client
 from django.utils import timezone
 
 from governance.access import keys, people
-from governance.access.merging import merge_projects
+from governance.access.project_merging import merge_projects
 from governance.access.provisioning import provision_from_environment
 from governance.models import ApiKey
 from memories.models import Project
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, NotFound
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, NotFound
 from tests.support.people import Person
 from tests.support.server import PASSWORD, SHOP, event
 

@@ -8,10 +8,10 @@ import requests
 from django.contrib.auth.models import User
 from django.test import Client
 
-from governance.access import admission, people
+from governance.access import people, sso_admission
 from mori.config import admission as parse_rules
-from mori.core.actors import Actor
-from mori.core.errors import Forbidden
+from mori_core.actors import Actor
+from mori_core.errors import Forbidden
 from tests.support.forms import Page
 from tests.support.services import SignOn
 
@@ -103,8 +103,8 @@ def test_a_personal_google_account_is_not_of_the_domain(db, settings):
     settings.MORI_OIDC_ADMIT = ["domain:acme.com"]
     claims = DANA | {"iss": "https://accounts.google.com", "sub": "1"}
     with pytest.raises(Forbidden):
-        admission.admit(claims)
-    assert admission.admit(claims | {"hd": "acme.com"}).username == "dana"
+        sso_admission.admit(claims)
+    assert sso_admission.admit(claims | {"hd": "acme.com"}).username == "dana"
 
 
 def test_a_rule_that_is_mistyped_is_refused():

@@ -5,9 +5,9 @@ import nats
 import pytest
 
 from governance.models import Announcement
-from governance.publishing.bus import publish_waiting
 from memories.models import Project
-from mori.core.errors import Unavailable
+from mori_core.errors import Unavailable
+from teamwork.live_updates.nats_bus import publish_waiting
 from tests.support.services import Nats
 
 

@@ -7,14 +7,14 @@ from django.apps import apps
 from django.db.migrations.state import ProjectState
 
 from governance.access import people, projects
-from governance.access.merging import merge_projects, plan_merge
+from governance.access.project_merging import merge_projects, plan_merge
 from governance.models import Proposal
 from governance.review import decisions
+from memories.canon.writes import write_memory
 from memories.models import AuditEntry, Memory, Project
-from memories.projects import ensure_project
-from memories.writes import write_memory
-from mori.core.actors import Actor
-from mori.core.errors import Conflict
+from memories.projects.lookups import ensure_project
+from mori_core.actors import Actor
+from mori_core.errors import Conflict
 from tests.support.forms import Page
 from tests.support.people import Person
 

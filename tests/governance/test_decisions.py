@@ -7,7 +7,7 @@ from governance.models import Proposal
 from governance.review import decisions
 from memories.models import Memory, Project
 from memories.search.vectors import fill_embeddings
-from mori.core.errors import Conflict
+from mori_core.errors import Conflict
 from tests.support.people import Person
 from tests.support.server import SHOP
 

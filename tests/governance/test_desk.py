@@ -92,7 +92,7 @@ def test_every_page_of_the_demo_is_accessible_and_fits(tmp_path, cleanup, chromi
     paths += ["/projects/1", "/admin/governance/proposal/"]
     paths += ["/review?item=7", "/memories/2", "/memories/2/compare", "/memories/new"]
     paths += ["/sessions/1", "/admin/handoffs/handoff/1/change/", "/login", "/confirm"]
-    paths += ["/documents/1", "/admin/handoffs/message/1/change/", "/admin/auth/user/1/change/"]
+    paths += ["/documents/1", "/admin/teamwork/message/1/change/", "/admin/auth/user/1/change/"]
     violations = []
     for path in paths:
         assert page.goto(path).status == 200, path

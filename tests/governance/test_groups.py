@@ -1,13 +1,13 @@
 import pytest
 
-from governance.access import groups, people
-from governance.access.merging import merge_projects
-from handoffs.models import BriefReceipt
+from briefs.models import BriefReceipt
+from governance.access import people, project_groups
+from governance.access.project_merging import merge_projects
+from memories.canon.writes import write_memory
 from memories.models import Memory, Project
-from memories.projects import ensure_project
-from memories.writes import write_memory
-from mori.core.actors import Actor
-from mori.core.errors import Invalid
+from memories.projects.lookups import ensure_project
+from mori_core.actors import Actor
+from mori_core.errors import Invalid
 from tests.support.people import Person
 from tests.support.server import SHOP
 
@@ -18,9 +18,9 @@ PLAYBOOK = 'name = "p"\n[[rule]]\npackage = "left-pad"\nversions = "*"\nreason =
 
 @pytest.fixture
 def payments(admin):
-    group = groups.create_group(actor=CONSOLE, name="payments")
+    group = project_groups.create_group(actor=CONSOLE, name="payments")
     members = [ensure_project(CONSOLE, name) for name in (SHOP, "ledger")]
-    groups.set_projects(actor=CONSOLE, group=group, projects=members)
+    project_groups.set_projects(actor=CONSOLE, group=group, projects=members)
     ensure_project(CONSOLE, "site")
     admin.canon("cards", RULE, "payments", paths=["api/"])
     return group
@@ -44,7 +44,7 @@ def test_its_canon_holds_in_its_projects_and_no_other(payments, alice):
     assert ways_in(alice) == ways_in(alice, "ledger") == {True}
     assert "(only in api/; group payments)" in alice.brief()
     assert ways_in(alice, "site") == {False}
-    groups.set_projects(actor=CONSOLE, group=payments, projects=[])
+    project_groups.set_projects(actor=CONSOLE, group=payments, projects=[])
     assert ways_in(alice) == {False}
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from governance.access import keys, people
 from governance.models import ApiKey
 from memories.models import Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 from tests.support.forms import Page
 from tests.support.people import Person
 from tests.support.server import SHOP, Http

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from governance.models import Proposal
 from governance.review.tuning import rerank
-from memories import retention
+from memories.cleanup import retention
 from memories.models import Project
 from memories.search.vectors import fill_embeddings
 from tests.support.server import event

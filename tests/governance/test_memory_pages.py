@@ -5,7 +5,7 @@ import pytest
 from governance.access import people
 from governance.models import Flag
 from memories.models import Memory, Project
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 from tests.support.forms import Page
 from tests.support.server import SHOP
 

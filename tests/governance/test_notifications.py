@@ -7,12 +7,12 @@ import pytest
 from aiosmtpd.controller import Controller
 from django.utils import timezone
 
-from dreaming import dreams
-from governance.models import Channel
-from governance.notifications.sending import send_what_is_due
-from governance.notifications.topics import TOPICS
+from dreaming.sessions import scheduling
 from handoffs.models import Handoff
 from memories.models import AuditEntry, Project
+from teamwork.models import Channel
+from teamwork.notifications.sending import send_what_is_due
+from teamwork.notifications.topics import TOPICS
 from tests.support.models import Provider
 from tests.support.server import SHOP, event
 from tests.support.services import free_port
@@ -99,10 +99,10 @@ def test_many_troubles_make_one_message_and_are_not_repeated(
     for number in range(3):
         alice.capture(event("Always pin the base image.", session=f"s{number}"))
     Handoff.objects.filter(source=None).update(stranded="not-delivered")
-    dreams.dream_now(alice.actor)
-    dreams.dream_now(alice.actor)
+    scheduling.dream_now(alice.actor)
+    scheduling.dream_now(alice.actor)
     settings.MORI_DAILY_TOKENS = 10
-    dreams.dream_now(alice.actor)
+    scheduling.dream_now(alice.actor)
     send_what_is_due()
     for _ in range(10):
         Handoff.objects.update(changed_at=timezone.now())

@@ -10,9 +10,9 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 
 from governance.access import people
-from governance.models import Channel
 from memories.models import AuditEntry
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from teamwork.models import Channel
 from tests.support.browser import as_new_admin, serious_violations
 from tests.support.forms import Page
 from tests.support.people import Person

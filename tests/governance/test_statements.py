@@ -2,7 +2,7 @@
 
 import pytest
 
-from governance.review.statements import Statement, is_question
+from mori_common.language.statements import Statement, is_question
 
 pytestmark = pytest.mark.no_database
 

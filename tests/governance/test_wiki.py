@@ -7,15 +7,15 @@ from unittest.mock import Mock
 import pytest
 from filelock import FileLock
 
-from governance.publishing.wiki import changes, repository
-from governance.publishing.wiki.mirror import synchronise
-from governance.tasks import write_wiki
 from ingest.importers import import_memories
-from memories.content import content_of
+from memories.canon.content import content_of
+from memories.canon.writes import write_memory
+from memories.cleanup.purging import purge_text
 from memories.models import Memory
-from memories.purging import purge_text
-from memories.writes import write_memory
-from mori.core.actors import Actor
+from mori_core.actors import Actor
+from teamwork.tasks import write_wiki
+from teamwork.wiki import changes, repository
+from teamwork.wiki.mirror import synchronise
 from tests.support.people import Person
 from tests.support.services import program
 

@@ -5,9 +5,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from handoffs.models import BriefReceipt
+from briefs.models import BriefReceipt
 from memories.models import Memory, Project
-from mori_client.common.places import applies_in
+from mori_common.path_scopes import applies_in
 from tests.support.server import SHOP, event
 
 
@@ -43,7 +43,7 @@ def test_a_large_store_is_cut_between_items_and_leaves_a_receipt(admin):
     assert answer["shown"] + answer["listed"] + answer["cut"] == 61
     assert f"Left out for space: {answer['cut']} memories" in answer["text"]
     receipt = admin.browser().get(
-        f"/admin/handoffs/briefreceipt/{BriefReceipt.objects.get().pk}/change/"
+        f"/admin/briefs/briefreceipt/{BriefReceipt.objects.get().pk}/change/"
     )
     assert b"A long title" in receipt.content
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from handoffs.handoff.polishing import polish_waiting
 from handoffs.models import Handoff
+from handoffs.polishing import polish_waiting
 from tests.support.server import SHOP, event
 
 HERE = {"machine": "m1", "worktree": "/shop", "branch": "main"}

@@ -1,10 +1,10 @@
 import pytest
 
 from governance.review.proposals import Ask, submit
-from handoffs.messaging.messages import claim_task, finish_task, report_lost_tasks
 from memories.models import Memory, Project
-from memories.projects import ensure_project
-from mori.core.errors import Conflict, Forbidden
+from memories.projects.lookups import ensure_project
+from mori_core.errors import Conflict, Forbidden
+from teamwork.messages.messages import claim_task, finish_task, report_lost_tasks
 from tests.support.people import Person
 from tests.support.server import SHOP, event
 

@@ -1,6 +1,6 @@
 """What a session was told, and what the usage report makes of it."""
 
-from handoffs.models import BriefReceipt
+from briefs.models import BriefReceipt
 from memories.models import Memory, Project
 from tests.support.server import SHOP, event
 

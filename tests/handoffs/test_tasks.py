@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from handoffs.models import BriefReceipt, Handoff
+from briefs.models import BriefReceipt
+from handoffs.models import Handoff
 from ingest.models import Session
-from mori.core.errors import Conflict
+from mori_core.errors import Conflict
 from tests.handoffs.support import (
     REFUNDS,
     ask,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mori.core.fence import fence
+from mori_core.fence import fence
 from tests.handoffs.support import REFUNDS, edit, listed, play, reply, shell
 from tests.support.server import event
 

@@ -2,10 +2,10 @@ import json
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from ingest.documents import parsers
 from ingest.models import Ingestion
-from mori_client.common.files import safe_content
+from mori_common.upload_rules import safe_content
 from tests.support.server import SHOP
 
 RULE = "We decided that José’s café takes cards because cash gets stolen."

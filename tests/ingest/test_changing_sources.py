@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from ingest.models import Ingestion
 from tests.ingest.support import NOTES, RULE, ingest, notes, record, undo, upload
 from tests.support.models import memories

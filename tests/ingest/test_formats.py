@@ -8,7 +8,7 @@ import pytest
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from mori_client.common.files import Skipped, safe_content
+from mori_common.upload_rules import Skipped, safe_content
 from tests.ingest.support import NOTES, RULE, ingest, notes, read
 from tests.support.server import SHOP
 from tests.support.services import outside_data

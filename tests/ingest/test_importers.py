@@ -5,8 +5,8 @@ import pytest
 
 from ingest.importers import import_memories
 from memories.models import Project
-from mori.core.actors import Actor
-from mori.core.errors import Invalid
+from mori_core.actors import Actor
+from mori_core.errors import Invalid
 
 TWICE_ENCODED = json.dumps(json.dumps(["project:shop", "money"]))
 ROWS = [

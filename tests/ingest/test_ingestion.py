@@ -3,7 +3,7 @@ import json
 import pytest
 from django.utils import timezone
 
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from ingest.documents.parsers import transcripts
 from ingest.models import Ingestion, Section
 from tests.client.test_voices import TOLD

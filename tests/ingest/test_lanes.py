@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
-from dreaming.ingestion.running import read_ingestion
+from dreaming.documents.running import read_ingestion
 from dreaming.models import ModelCall
 from ingest.models import Ingestion
 from tests.ingest.support import NOTES, upload

@@ -6,8 +6,8 @@ import pytest
 
 from ingest.models import Document
 from memories.models import Project
-from mori_client.commands import uploading
-from mori_client.commands.gathering import Found
+from mori_client.commands.ingest import uploading
+from mori_client.commands.ingest.gathering import Found
 from mori_client.transport import Server, ServerError
 from tests.ingest.support import NOTES, RULE, ingest, record, upload
 from tests.support.forms import Page

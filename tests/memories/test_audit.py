@@ -3,7 +3,7 @@ from django.db import connection
 
 from memories import audit
 from memories.models import AuditEntry
-from mori.core.actors import Actor
+from mori_core.actors import Actor
 
 
 def tamper(sql):

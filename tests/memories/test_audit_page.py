@@ -6,10 +6,12 @@ from datetime import timedelta
 from django.utils import timezone
 
 from governance.access import keys, people, projects
-from governance.access.merging import merge_projects
-from memories import audit, audit_wording, lifecycle
+from governance.access.project_merging import merge_projects
+from memories import audit
+from memories.audit_page import sentences
+from memories.canon import lifecycle
+from memories.cleanup.purging import purge_text
 from memories.models import AuditEntry, Memory, Project
-from memories.purging import purge_text
 from tests.support.forms import Page
 from tests.support.people import Person
 from tests.support.server import PASSWORD
@@ -23,7 +25,7 @@ def subjects(auditor, **query):
 
 
 def test_every_action_has_a_sentence():
-    assert audit_wording._DEEDS.keys() == audit.ACTIONS.keys()
+    assert sentences._DEEDS.keys() == audit.ACTIONS.keys()
 
 
 def test_a_person_is_found_with_all_their_keys(admin, alice, bob):

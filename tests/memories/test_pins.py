@@ -1,10 +1,10 @@
 import pytest
 
-from governance.access import groups
-from memories import pins
+from governance.access import project_groups
+from memories.canon import pins
 from memories.models import Memory, Project
-from mori.core.actors import Actor
-from mori.core.errors import Conflict
+from mori_core.actors import Actor
+from mori_core.errors import Conflict
 from tests.support.server import SHOP, event
 
 HALF = "x" * (pins.BUDGET // 2 + 1)
@@ -62,10 +62,12 @@ def test_every_way_past_the_budget_is_refused_with_the_reason(admin):
         admin.save("everywhere", HALF, "", scope="global", pinned=True, status=409),
     ]
     assert all("may take 5,000. Unpin or shorten" in r["detail"] for r in refusals)
-    group = groups.create_group(actor=console, name="payments")
+    group = project_groups.create_group(actor=console, name="payments")
     admin.save("shared", HALF, "payments", pinned=True)
     with pytest.raises(Conflict, match="may take 5,000"):
-        groups.set_projects(actor=console, group=group, projects=[Project.objects.get(name="shop")])
+        project_groups.set_projects(
+            actor=console, group=group, projects=[Project.objects.get(name="shop")]
+        )
     assert not group.projects.exists()
     assert Memory.objects.filter(pinned=True).count() == 4
 

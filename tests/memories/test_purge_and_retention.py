@@ -9,13 +9,14 @@ from django.utils.text import slugify
 
 from governance.curation.flags import flag_orphans
 from ingest.models import Document, Event
-from ingest.purging import purge_session
-from memories import audit, retention
+from ingest.session_purging import purge_session
+from memories import audit
+from memories.cleanup import retention
+from memories.cleanup.purging import purge_text
+from memories.cleanup.secret_fragments import Traces
 from memories.models import Memory, Project
-from memories.purging import purge_text
-from memories.traces import Traces
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, NotFound
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, NotFound
 from tests.ingest.test_ingestion import TRANSCRIPT, ingest, upload
 from tests.support.people import Person
 from tests.support.server import Mori, event

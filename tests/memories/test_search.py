@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from memories.models import IndexedItem, Memory, Project
-from memories.models.guard import unlocked
+from memories.models.write_protection import unlocked
 from memories.search.backends import MAX_POSTINGS
 from memories.search.memory_source import index_memory
 from memories.search.sources import reindex_everything

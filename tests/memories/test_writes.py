@@ -4,8 +4,8 @@ import pytest
 
 from memories import audit
 from memories.models import AuditEntry, Memory
-from memories.models.guard import BypassError
-from mori.core.actors import Actor
+from memories.models.write_protection import BypassError
+from mori_core.actors import Actor
 from tests.support.people import Person
 from tests.support.server import SHOP
 from tests.support.services import ROOT

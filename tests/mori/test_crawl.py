@@ -10,9 +10,9 @@ from django.test import Client
 
 from governance.access import people
 from memories.models import Project
-from mori.core.actors import Actor
 from mori.demo import fill_with_samples
 from mori.web import projects
+from mori_core.actors import Actor
 from tests.support.forms import Page
 from tests.support.people import Person
 from tests.support.server import SHOP
@@ -64,7 +64,7 @@ def test_every_link_and_filter_opens(db, who):
     assert broken == {}
     paths = {path for path, _ in seen}
     assert any(re.fullmatch(r"/projects/[\dN]", path) for path in paths)
-    assert {"/admin/handoffs/briefreceipt/", "/settings/notifications"} <= paths
+    assert {"/admin/briefs/briefreceipt/", "/settings/notifications"} <= paths
     assert ("/review" in paths, "/settings" in paths) == (who != "member", who == "admin")
 
 

@@ -7,18 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dreaming.distillers.base import Material, Segment
 from dreaming.distillers.local import LocalDistiller
+from dreaming.findings import Material, Segment
 from dreaming.llm.replies import find_items
 from ingest.documents import parsers
-from memories.markdown_files import from_markdown
-from mori_client.common.errors import ClientError
-from mori_client.common.events import TEXT_LIMITS, scrub_event
-from mori_client.common.files import safe_content
+from memories.canon.markdown_files import from_markdown
 from mori_client.gate.lockfiles import read_lockfile
-from mori_client.gate.playbook import parse_playbook
-from mori_client.gate.semver import Range
-from mori_client.harnesses import NAMES, get_harness
+from mori_common.errors import ClientError
+from mori_common.events import TEXT_LIMITS, scrub_event
+from mori_common.harnesses import NAMES, get_harness
+from mori_common.playbooks.parsing import parse_playbook
+from mori_common.playbooks.semver import Range
+from mori_common.upload_rules import safe_content
 from tests.gate.test_gate import PLAYBOOK
 from tests.gate.test_lockfiles import SAMPLES
 

@@ -7,7 +7,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from mori.core.errors import Conflict, Forbidden, Invalid
+from mori_core.errors import Conflict, Forbidden, Invalid
 from tests.support.server import MORI, SHOP
 
 

@@ -1,5 +1,6 @@
 """What an earlier release stored is whole after each later migration."""
 
+from django.contrib.auth.models import Permission
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -18,3 +19,17 @@ def test_earlier_dreams_stay_in_the_queue_behind_what_people_asked_for(transacti
     migrate()
     rows = Proposal.objects.pending().by_worth().values_list("name", "content", "confidence")
     assert list(rows) == [("rest", {"body": "Kept."}, 0.95), ("dream", {"body": "Kept."}, None)]
+
+
+def test_permissions_follow_a_model_to_its_new_app(transactional_db):
+    before = ("handoffs", "0003_handoffs_by_task"), ("governance", "0008_only_copies_share_a_card")
+    named = {"handoffs": ["message", "briefreceipt"], "governance": ["channel", "device"]}
+    granted = Permission.objects.filter(
+        codename__in=[f"view_{m}" for ms in named.values() for m in ms]
+    )
+    today = set(granted.values_list("pk", "content_type", "content_type__app_label"))
+    migrate(*before)
+    assert {each.content_type.app_label for each in granted.all()} == set(named)
+    migrate()
+    assert set(granted.values_list("pk", "content_type", "content_type__app_label")) == today
+    assert {app for *_, app in today} == {"teamwork", "briefs"}

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from governance.access import people
 from governance.models import ApiKey
 from memories.models import Project
-from mori.core.live import live
+from mori_core.runtime_settings import runtime_settings
 from tests.support.forms import Page
 from tests.support.people import Person
 
@@ -27,7 +27,7 @@ def opened(admin):
         return save
 
     yield open_form
-    live.forget()
+    runtime_settings.forget()
 
 
 def test_a_project_stays_restricted_and_a_removed_member_stays_out(opened, alice):
@@ -68,5 +68,5 @@ def test_dreams_stay_paused(opened):
     first, second = opened("/dreams"), opened("/dreams")
     first(schedule="", MORI_DREAMS_PAUSED="on")
     second(schedule="", MORI_TIDY_HOUR="5")
-    live.forget()
-    assert (live.MORI_DREAMS_PAUSED, live.MORI_TIDY_HOUR) == (True, 5)
+    runtime_settings.forget()
+    assert (runtime_settings.MORI_DREAMS_PAUSED, runtime_settings.MORI_TIDY_HOUR) == (True, 5)

@@ -7,11 +7,11 @@ import re
 import pytest
 from django.test import Client
 
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from ingest.models import Ingestion
 from memories.models import Project
 from mori.config import read_settings
-from mori.tools.registry import TOOLS
+from mori.mcp_tools.registry import TOOLS
 from tests.support.server import SHOP, event
 from tests.support.services import outside_data
 

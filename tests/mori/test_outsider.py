@@ -13,12 +13,13 @@ from django.urls import get_resolver
 from dreaming.consult.consulting import run_consult
 from dreaming.models import Consult
 from governance.access import people
-from handoffs.models import Handoff, Message
+from handoffs.models import Handoff
 from ingest.models import Ingestion
 from memories.models import Project
-from mori.core.actors import Actor
-from mori.core.errors import Refusal
-from mori.tools.registry import TOOLS
+from mori.mcp_tools.registry import TOOLS
+from mori_core.actors import Actor
+from mori_core.errors import Refusal
+from teamwork.models import Message
 from tests.gate.test_gate import PLAYBOOK
 from tests.ingest.support import ingest
 from tests.support.models import memories

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from dreaming.consult.consulting import run_consult
-from dreaming.ingestion.running import run_ingestion
+from dreaming.documents.running import run_ingestion
 from dreaming.models import Consult
 from governance.access import people
 from governance.access.provisioning import provision_from_environment
@@ -17,8 +17,8 @@ from governance.models import ApiKey, Proposal
 from ingest.importers import import_memories
 from ingest.models import Ingestion
 from memories.models import Memory, Project
-from mori.core.actors import Actor
-from mori.core.errors import Forbidden, Invalid, TooMany
+from mori_core.actors import Actor
+from mori_core.errors import Forbidden, Invalid, TooMany
 from tests.support.people import Person
 from tests.support.server import SHOP
 

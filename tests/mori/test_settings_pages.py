@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from dreaming import dreams
 from dreaming.models import DreamState
-from mori.core.live import live
-from mori.core.models import StoredSetting
+from dreaming.sessions import scheduling
+from mori_core.models import StoredSetting
+from mori_core.runtime_settings import runtime_settings
 from tests.support.browser import as_new_admin
 from tests.support.forms import Page
 from tests.support.models import Provider, memories
@@ -20,7 +20,7 @@ RULE = "Always pin the base image, because builds must repeat."
 @pytest.fixture
 def browser(admin):
     yield admin.browser()
-    live.forget()
+    runtime_settings.forget()
 
 
 def save(browser, path="/settings", **typed):
@@ -60,7 +60,7 @@ def test_the_environments_values_are_locked_and_its_key_goes_nowhere_else(
     page = save(browser, MODEL="other", BASE_URL=f"{provider.url}/elsewhere").text
     assert "Locked: the environment sets MORI_MODEL." in page
     assert "Change it where MORI_API_KEY is set." in page
-    assert (KEY in page, provider.requests, live.MORI_MODEL) == (False, [], "scripted")
+    assert (KEY in page, provider.requests, runtime_settings.MORI_MODEL) == (False, [], "scripted")
 
 
 @pytest.mark.parametrize(
@@ -93,19 +93,19 @@ def test_a_set_aside_session_is_marked_and_retried(browser, alice, provider):
     provider.replies = [(500, {"error": {"message": "Overloaded", "code": 7}}, {})]
     alice.capture(event(RULE))
     for _ in range(5):
-        dreams.dream_now(alice.actor)
+        scheduling.dream_now(alice.actor)
     assert "The model answered 500: Overloaded <a" in browser.get("/admin/").text
     assert "Set aside" in browser.get("/dreams").text
-    assert not dreams.due_sessions(only_idle=True)
+    assert not scheduling.due_sessions(only_idle=True)
     browser.post("/dreams", {"dream": DreamState.objects.get().pk})
-    assert dreams.due_sessions(only_idle=True).count() == 1
+    assert scheduling.due_sessions(only_idle=True).count() == 1
 
 
 def test_a_shorter_rest_applies_to_sessions_that_are_resting(browser, alice, provider):
     alice.capture(event(RULE))
-    assert not dreams.due_sessions(only_idle=True)
+    assert not scheduling.due_sessions(only_idle=True)
     save(browser, "/dreams", DREAM_REST="0")
-    assert dreams.due_sessions(only_idle=True).count() == 1
+    assert scheduling.due_sessions(only_idle=True).count() == 1
 
 
 @pytest.mark.no_database

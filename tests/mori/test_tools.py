@@ -4,9 +4,10 @@ import pytest
 
 from dreaming.models import Consult
 from governance.models import Flag, Proposal
-from handoffs.models import Handoff, Message
-from mori.core.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, Unavailable
-from mori.tools.registry import TOOLS
+from handoffs.models import Handoff
+from mori.mcp_tools.registry import TOOLS
+from mori_core.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, Unavailable
+from teamwork.models import Message
 from tests.support.people import Person
 from tests.support.server import SHOP, event
 

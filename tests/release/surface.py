@@ -10,7 +10,7 @@ def routes(patterns, prefix=""):
         if hasattr(pattern, "url_patterns"):
             yield from routes(pattern.url_patterns, route)
         else:
-            yield f"route /{route}" + (f" named {pattern.name}" if pattern.name else "")
+            yield f"route /{route}"
 
 
 def operations(schema):
@@ -46,9 +46,8 @@ def public_surface():
     from drf_spectacular.generators import SchemaGenerator
 
     from mori.__main__ import COMMANDS
-    from mori.celery import app
     from mori.config import GROUPS
-    from mori.tools.registry import TOOLS
+    from mori.mcp_tools.registry import TOOLS
     from mori_client.commands import build_parser
 
     yield from routes(get_resolver().url_patterns)
@@ -58,8 +57,6 @@ def public_surface():
         required = " ".join(tool.schema().get("required", [])) or "nothing"
         yield f"tool {name} needs a {tool.role} key and {required}"
         yield from (f"tool {name} {argument}" for argument in tool.schema()["properties"])
-    app.loader.import_default_modules()
-    yield from (f"task {name}" for name in app.tasks if not name.startswith("celery."))
     for setting in (setting for group in GROUPS.values() for setting in group):
         yield from (f"setting {name}" for name in (f"MORI_{setting.name}", *setting.aliases))
 

@@ -12,5 +12,5 @@ pytestmark = pytest.mark.no_database
 @pytest.mark.parametrize(
     "snapshot", sorted(Path(__file__).parent.glob("*.txt")), ids=lambda p: p.stem
 )
-def test_every_route_parameter_flag_tool_task_and_setting_is_there(snapshot):
+def test_every_route_parameter_flag_tool_and_setting_is_there(snapshot):
     assert set(snapshot.read_text().splitlines()) - set(public_surface()) == set()

@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 from django.test import Client
 
 from governance.access import keys, people, rights
-from memories.projects import ensure_project
-from mori.core.actors import Actor
-from mori.tools.registry import Call, call_tool
+from memories.projects.lookups import ensure_project
+from mori.mcp_tools.registry import Call, call_tool
+from mori_core.actors import Actor
 from tests.support.server import SHOP, event
 
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 from governance.curation.standards import read_standard
 from governance.gate.packs.files import FORMAT, check_pack
-from memories.content import Content
-from mori_client.common.shapes import Json
-from mori_client.gate.playbook import playbook_memory
-from mori_client.install.skills import read_skill
+from memories.canon.content import Content
+from mori_common.playbooks.parsing import playbook_memory
+from mori_common.skills import read_skill
+from mori_common.types import Json
 
 
 def build_pack(folder: Path, name: str, version: str) -> Json:

@@ -9,9 +9,9 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from packaging.version import InvalidVersion, Version
 
-from mori_client.common.errors import ClientError
-from mori_client.common.shapes import Json
-from mori_client.common.text import decode
+from mori_common.errors import ClientError
+from mori_common.text import decode
+from mori_common.types import Json
 
 FORMAT = 1
 MAX_BYTES = 10 * 1024 * 1024

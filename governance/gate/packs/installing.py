@@ -11,12 +11,12 @@ from governance.models import InstalledPack, Proposal, Publisher
 from governance.review.importing import propose_content
 from governance.review.proposals import Ask, propose, withdraw
 from memories import audit
-from memories.content import Content
+from memories.canon.content import Content
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.provenance import Provenance
-from mori.core.actors import Actor
-from mori.core.errors import Conflict, Forbidden, Invalid
-from mori_client.common.shapes import Json
+from mori_common.types import Json
+from mori_core.actors import Actor
+from mori_core.errors import Conflict, Forbidden, Invalid
 
 SOURCE = "pack"
 

@@ -1,38 +1,42 @@
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, on_the_store
-from mori_client.commands.common import Options, add_actions, add_command, show
+from mori_common.command_line import Options, add_actions, add_command, show
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
 def add(options: Options) -> None:
     """Put projects in a group, which is made if it is new."""
-    from governance.access import groups
+    from governance.access import project_groups
     from memories import audit
-    from memories.projects import find_project, get_project
-    from mori.core.actors import Actor
+    from memories.projects.lookups import find_project, get_project
+    from mori_core.actors import Actor
 
     actor = Actor.console()
     with audit.governed_write():
         joining = {get_project(actor, reference) for reference in options.projects}
-        group = find_project(actor, options.name) or groups.create_group(
+        group = find_project(actor, options.name) or project_groups.create_group(
             actor=actor, name=options.name
         )
-        groups.set_projects(actor=actor, group=group, projects=joining.union(group.projects.all()))
+        project_groups.set_projects(
+            actor=actor, group=group, projects=joining.union(group.projects.all())
+        )
     print(f"{group} holds {', '.join(map(str, group.projects.all()))}.")
 
 
 @on_the_store
 def remove(options: Options) -> None:
     """Take projects out of a group. Its canon stays in the group."""
-    from governance.access import groups
-    from memories.projects import get_project
-    from mori.core.actors import Actor
+    from governance.access import project_groups
+    from memories.projects.lookups import get_project
+    from mori_core.actors import Actor
 
     actor = Actor.console()
     group = get_project(actor, options.name)
     leaving = {get_project(actor, reference) for reference in options.projects}
-    groups.set_projects(actor=actor, group=group, projects=set(group.projects.all()) - leaving)
+    project_groups.set_projects(
+        actor=actor, group=group, projects=set(group.projects.all()) - leaving
+    )
     print(f"{group} holds {', '.join(map(str, group.projects.all())) or 'no project'}.")
 
 

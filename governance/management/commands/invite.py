@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, on_the_store
-from mori_client.commands.common import Options
-from mori_client.common.errors import ClientError
-from mori_client.common.home import read_state
+from mori_common.command_line import Options
+from mori_common.errors import ClientError
+from mori_common.home import read_state
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
@@ -13,7 +13,7 @@ def invite(options: Options) -> None:
     from django.conf import settings
 
     from governance.access import people, second_factors
-    from mori.core.actors import Actor
+    from mori_core.actors import Actor
 
     actor = Actor.console()
     user = people.ensure_user(actor=actor, name=options.name)

@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from mori.core.commands import MoriCommand, on_the_store
-from mori_client.commands.common import Options, add_actions, add_command, ago, show
-from mori_client.common.errors import ClientError
+from mori_common.command_line import Options, add_actions, add_command, ago, show
+from mori_common.errors import ClientError
+from mori_core.commands import MoriCommand, on_the_store
 
 if TYPE_CHECKING:
     from governance.models import ApiKey
@@ -19,9 +19,9 @@ def create_key(options: Options) -> None:
 
     from governance.access import keys, people
     from memories import audit
-    from memories.projects import ensure_project, find_project
-    from mori.core.actors import Access, Actor
-    from mori.core.times import parse_moment, parse_span
+    from memories.projects.lookups import ensure_project, find_project
+    from mori_core.actors import Access, Actor
+    from mori_core.times import parse_moment, parse_span
 
     actor, expires_at = Actor.console(), None
     if options.expires:
@@ -90,8 +90,8 @@ def _live_key(name: str) -> "ApiKey":
 def rotate_key(options: Options) -> None:
     """Give a key a new secret, and print it once. The old one works until the overlap ends."""
     from governance.access import keys
-    from mori.core.actors import Actor
-    from mori.core.times import parse_span
+    from mori_core.actors import Actor
+    from mori_core.times import parse_span
 
     overlap = timedelta() if options.overlap == "0" else parse_span(options.overlap)
     if overlap is None:
@@ -105,7 +105,7 @@ def rotate_key(options: Options) -> None:
 def revoke_key(options: Options) -> None:
     """Stop a key from working, at once and for good."""
     from governance.access import keys
-    from mori.core.actors import Actor
+    from mori_core.actors import Actor
 
     keys.revoke_key(actor=Actor.console(), key=_live_key(options.name))
     print(f"Revoked {options.name}.")

@@ -5,12 +5,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from urllib.parse import urlencode
 
-from mori.core.commands import MoriCommand, explained, on_the_store, start_django
-from mori_client.commands.common import Options, add_actions, add_command
-from mori_client.common.errors import ClientError
-from mori_client.common.home import write_atomically
-from mori_client.common.shapes import Json
-from mori_client.common.text import count
+from mori_common.command_line import Options, add_actions, add_command
+from mori_common.errors import ClientError
+from mori_common.home import write_atomically
+from mori_common.text import count
+from mori_common.types import Json
+from mori_core.commands import MoriCommand, explained, on_the_store, start_django
 
 
 def _write(path: Path, pack: Json) -> None:
@@ -72,7 +72,7 @@ def verify(options: Options) -> None:
 def trust(options: Options) -> None:
     """Trust a publisher's packs. Get their key from them, not from the pack."""
     from governance.gate.packs.installing import save_publisher
-    from mori.core.actors import Actor
+    from mori_core.actors import Actor
 
     save_publisher(actor=Actor.console(), name=options.name, public_key=options.key)
     print(f"{options.name} is trusted.")
@@ -83,8 +83,8 @@ def install(options: Options) -> None:
     """Send a pack to the review desk, as one group. An upgrade proposes only what has changed."""
     from governance.gate.packs.files import read_pack
     from governance.gate.packs.installing import install_pack
-    from memories.projects import get_project
-    from mori.core.actors import Actor
+    from memories.projects.lookups import get_project
+    from mori_core.actors import Actor
 
     actor = Actor.console()
     project = get_project(actor, options.project) if options.project else None

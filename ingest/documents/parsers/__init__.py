@@ -13,7 +13,7 @@ from ingest.documents.parsers import (
     transcripts,
 )
 from ingest.documents.parsers.parts import Parsed
-from mori_client.common.files import DOCX, NO_TEXT, PDF, Skipped, media_type
+from mori_common.upload_rules import DOCX, NO_TEXT, PDF, Skipped, media_type
 
 _TEXT_PARSERS = (transcripts.parse, commits.parse, notes.parse, rules.parse, prose.parse_code)
 

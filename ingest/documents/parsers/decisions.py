@@ -7,10 +7,10 @@ from ingest.documents.parsers import prose
 from ingest.documents.parsers.markup import with_marked_headings
 from ingest.documents.parsers.parts import Chapter, Parsed, Part, chapters, family, joined, lines_of
 from ingest.documents.parsers.statuses import status_of
-from memories.search.tokens import terms_of
-from mori_client.common.front_matter import split_front_matter
-from mori_client.common.shapes import Json
-from mori_client.common.text import one_line
+from mori_common.front_matter import split_front_matter
+from mori_common.language.search_terms import terms_of
+from mori_common.text import one_line
+from mori_common.types import Json
 
 LONGEST_DECISION = 12_000
 _OUTCOME = re.compile(

@@ -5,9 +5,9 @@ import re
 import zipfile
 
 from ingest.documents.parsers.parts import lines_of
-from mori_client.common.files import MAX_FILE_BYTES, Skipped
-from mori_client.common.redaction import redact
-from mori_client.common.text import clean, with_plain_spaces
+from mori_common.redaction import redact
+from mori_common.text import clean, with_plain_spaces
+from mori_common.upload_rules import MAX_FILE_BYTES, Skipped
 
 _NOT_CONTENT = "head, script, style, template, noscript, nav, svg, img, [role=navigation], [hidden]"
 _RULER = re.compile(r"([=\-~^*#+\"'])\1{2,}\s*")

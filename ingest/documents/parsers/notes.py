@@ -4,9 +4,9 @@ import re
 
 from ingest.documents.parsers import prose
 from ingest.documents.parsers.parts import AGENT_NOTE, Parsed, Part, chapters
-from mori_client.common.files import AGENT_MEMORY, Skipped
-from mori_client.common.front_matter import split_front_matter
-from mori_client.common.voices import Voice
+from mori_common.front_matter import split_front_matter
+from mori_common.language.voices import Voice
+from mori_common.upload_rules import AGENT_MEMORY, Skipped
 
 LONGEST_NOTE = 4_000
 _TYPES = ("feedback", "project", "reference", "user")

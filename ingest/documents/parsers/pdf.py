@@ -3,8 +3,8 @@ import logging
 import re
 
 from ingest.documents.parsers.parts import Parsed, Part, pieces
-from mori_client.common.files import Skipped
-from mori_client.common.text import with_plain_spaces
+from mori_common.text import with_plain_spaces
+from mori_common.upload_rules import Skipped
 
 MAX_PAGES = 2_000
 _LABEL = re.compile(r"[!-~]{1,20}")  # What a scan may still carry: one word, and page numbers.

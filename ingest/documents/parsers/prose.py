@@ -2,7 +2,7 @@
 
 from ingest.documents.parsers.markup import with_marked_headings
 from ingest.documents.parsers.parts import Chapter, Parsed, Part, chapters, paragraphs
-from mori_client.common.front_matter import split_front_matter
+from mori_common.front_matter import split_front_matter
 
 _PROSE_ENDINGS = ("md", "markdown", "mdx", "mdc", "txt", "rst", "adoc", "asciidoc", "text")
 

@@ -18,12 +18,12 @@ from ingest.documents.parsers.parts import (
     joined,
     packed,
 )
-from memories.content import clean_fields
-from mori.core.errors import Invalid
-from mori_client.common.files import media_type
-from mori_client.common.front_matter import as_list, split_front_matter
-from mori_client.common.shapes import Json
-from mori_client.common.text import BRIEF_CLOSE, BRIEF_OPEN, imported_names
+from memories.canon.content import clean_fields
+from mori_common.front_matter import as_list, split_front_matter
+from mori_common.text import BRIEF_CLOSE, BRIEF_OPEN, imported_names
+from mori_common.types import Json
+from mori_common.upload_rules import media_type
+from mori_core.errors import Invalid
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from ingest.documents.parsers.parts import Chapter
-from mori_client.common.shapes import Json
-from mori_client.common.text import one_line
+from mori_common.text import one_line
+from mori_common.types import Json
 
 _LABELS = ("status", "state", "estado", "adr status", "decision status", "current status")
 _SUCCESSORS = ("superseded by", "superceded by", "replaced by", "obsoleted by", "deprecated by")

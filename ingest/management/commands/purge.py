@@ -2,9 +2,9 @@ import getpass
 import sys
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, on_the_store
-from mori_client.commands.common import Options, add_json, confirm, show
-from mori_client.common.errors import ClientError
+from mori_common.command_line import Options, add_json, confirm, show
+from mori_common.errors import ClientError
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
@@ -12,9 +12,9 @@ def purge(options: Options) -> None:
     """Remove a leaked string, or a whole session, from everything that holds it. This cannot be
     undone, and does not reach backups."""
     from governance.access.people import find_user
-    from ingest.purging import purge_session
-    from memories.purging import purge_text
-    from mori.core.actors import Actor
+    from ingest.session_purging import purge_session
+    from memories.cleanup.purging import purge_text
+    from mori_core.actors import Actor
 
     if options.session and options.text:
         raise ClientError("Give a string or --session, not both.")

@@ -2,9 +2,9 @@ import sys
 from argparse import ArgumentParser
 from dataclasses import asdict
 
-from mori.core.commands import MoriCommand, on_the_store
-from mori_client.commands.common import Options, add_actions, add_command, show
-from mori_client.common.text import count
+from mori_common.command_line import Options, add_actions, add_command, show
+from mori_common.text import count
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
@@ -29,7 +29,7 @@ def verify_audit(options: Options) -> int:
 @on_the_store
 def export_audit(options: Options) -> None:
     """Print the whole audit log as CSV."""
-    from memories.audit_export import csv_lines
+    from memories.audit_page.csv_export import csv_lines
     from memories.models import AuditEntry
 
     sys.stdout.writelines(csv_lines(AuditEntry.objects.all()))

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand, on_the_store
 from mori.management.archives import write_store
-from mori_client.commands.common import Options, add_json
+from mori_common.command_line import Options, add_json
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store

@@ -1,6 +1,6 @@
-from mori.core.commands import MoriCommand, on_the_store
 from mori.management.serving import require_team_settings
-from mori_client.commands.common import Options
+from mori_common.command_line import Options
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store

@@ -2,10 +2,10 @@ import os
 from argparse import ArgumentParser
 
 from mori.config import read_settings
-from mori.core.commands import MoriCommand, explained, start_django
 from mori.management.serving import add_address, claim, serve
-from mori_client.commands.common import Options
-from mori_client.common.home import home_path
+from mori_common.command_line import Options
+from mori_common.home import home_path
+from mori_core.commands import MoriCommand, explained, start_django
 
 
 @explained

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand, on_the_store
 from mori.management.archives import replace_store, require_stopped
-from mori_client.commands.common import Options, add_json, show
-from mori_client.common.text import count
+from mori_common.command_line import Options, add_json, show
+from mori_common.text import count
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
@@ -15,8 +15,8 @@ def import_data(options: Options) -> int:
     from dataclasses import asdict
 
     from ingest.importers import import_memories
-    from mori.core.actors import Actor
     from mori.store.archive import check_archive, is_archive
+    from mori_core.actors import Actor
 
     if is_archive(options.file):
         words = f"It holds {count(check_archive(options.file), 'row')}."

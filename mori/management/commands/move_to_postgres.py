@@ -7,12 +7,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from mori.config import read_settings, store_settings
-from mori.core.commands import MoriCommand, explained, start_django
 from mori.management.archives import require_stopped
-from mori_client.commands.common import Options
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path
-from mori_client.common.text import count
+from mori_common.command_line import Options
+from mori_common.errors import ClientError
+from mori_common.home import home_path
+from mori_common.text import count
+from mori_core.commands import MoriCommand, explained, start_django
 
 
 @explained

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand, explained, start_django
 from mori.management.archives import replace_store, require_stopped
-from mori_client.commands.common import Options
+from mori_common.command_line import Options
+from mori_core.commands import MoriCommand, explained, start_django
 
 
 @explained

@@ -5,11 +5,10 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from mori.core.commands import MoriCommand
-from mori_client.commands.common import Options, add_actions, add_command
-from mori_client.common.errors import ClientError
-from mori_client.common.home import home_path, make_private_folder, write_atomically
-from mori_client.install.bundle import shell_line
+from mori_common.command_line import Options, add_actions, add_command, shell_line
+from mori_common.errors import ClientError
+from mori_common.home import home_path, make_private_folder, write_atomically
+from mori_core.commands import MoriCommand
 
 _PATHS = {
     "systemd": "~/.config/systemd/user/mori.service",

@@ -7,14 +7,14 @@ import sys
 from argparse import ArgumentParser
 
 from mori.config import endpoint, store_settings
-from mori.core.commands import MoriCommand, explained, start_django
-from mori.core.errors import Refusal
-from mori.providers import PROVIDERS
-from mori_client.commands.common import Options
-from mori_client.common.errors import ClientError
-from mori_client.harnesses import get_harness
-from mori_client.harnesses.base import AGENTS
-from mori_client.headless import folders_of
+from mori_common.command_line import Options
+from mori_common.errors import ClientError
+from mori_common.harnesses import get_harness
+from mori_common.harnesses.base import AGENTS
+from mori_common.harnesses.headless import folders_of
+from mori_core.commands import MoriCommand, explained, start_django
+from mori_core.errors import Refusal
+from mori_core.model_providers import PROVIDERS
 
 
 def _ask(question: str, *, hidden: bool = False) -> str:
@@ -61,9 +61,9 @@ def set_up(options: Options) -> None:
 
 def _drop_what_the_browser_set(values: dict[str, str]) -> None:
     start_django()
-    from mori.core.live import live
+    from mori_core.runtime_settings import runtime_settings
 
-    live.remove(values)
+    runtime_settings.remove(values)
 
 
 def _try_out(values: dict[str, str]) -> None:

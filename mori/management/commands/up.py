@@ -1,11 +1,11 @@
 import re
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, explained, start_django
 from mori.management.serving import add_address, claim, serve
-from mori_client.commands.common import Options, own_command
-from mori_client.common.home import machine_name
 from mori_client.config import load_config, update_config
+from mori_common.command_line import Options, own_command
+from mori_common.home import machine_name
+from mori_core.commands import MoriCommand, explained, start_django
 
 
 @explained
@@ -21,8 +21,8 @@ def _connect_this_machine(url: str) -> str:
     """Gives this machine's client a key, unless it belongs to another server."""
     from governance.access import keys, people
     from governance.models import ApiKey
-    from mori.core.actors import Actor, Role
     from mori_client.install.bundle import install_copy
+    from mori_core.actors import Actor, Role
 
     config = load_config()
     is_ours = ApiKey.objects.filter(

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, explained, start_django
 from mori.management.serving import add_address, listen, require_team_settings, serve
-from mori_client.commands.common import Options, own_command
+from mori_common.command_line import Options, own_command
+from mori_core.commands import MoriCommand, explained, start_django
 
 
 @explained

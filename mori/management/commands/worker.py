@@ -1,8 +1,11 @@
+import os
+import signal
+import threading
 from argparse import ArgumentParser
 
-from mori.core.commands import MoriCommand, on_the_store
 from mori.management.serving import require_team_settings
-from mori_client.commands.common import Options
+from mori_common.command_line import Options
+from mori_core.commands import MoriCommand, on_the_store
 
 
 @on_the_store
@@ -10,17 +13,17 @@ def worker(options: Options) -> None:
     """Run a worker of a team's server. Run any number."""
     require_team_settings()
 
-    from mori.celery import app
-    from mori.core import lanes
-    from mori.core.apart import allow_processes
+    from mori.workers import workers
+    from mori_core.jobs.child_process import allow_child_processes
 
-    allow_processes()
-    lanes.MODEL.threads = options.concurrency
-    quiet = ["--without-heartbeat", "--without-mingle", "--without-gossip", "--loglevel=WARNING"]
-    print("Mori's worker is running.", flush=True)
-    app.start(
-        ["--quiet", "worker", "--pool=threads", f"--concurrency={options.concurrency}", *quiet]
-    )
+    allow_child_processes()
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with workers(options.concurrency):
+        print("Mori's worker is running.", flush=True)
+        stop.wait()
+    os._exit(0)  # A thread that is waiting on a model would hold up a normal exit.
 
 
 class Command(MoriCommand):

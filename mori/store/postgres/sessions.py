@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
-from mori_client.common.errors import ClientError
+from mori_common.errors import ClientError
 
 if TYPE_CHECKING:
     from psycopg import Connection

@@ -12,7 +12,7 @@ from ingest.documents.parsers.transcripts.copilot import Copilot
 from ingest.documents.parsers.transcripts.gemini import GeminiCli, QwenCode
 from ingest.documents.parsers.transcripts.opencode import OpenCode
 from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record
-from mori_client.common.files import Skipped, json_object
+from mori_common.upload_rules import Skipped, json_object
 
 _READERS: tuple[type[Reader], ...] = (
     ClaudeCode,

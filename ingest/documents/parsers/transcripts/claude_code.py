@@ -3,8 +3,8 @@ from dataclasses import replace
 
 from ingest.documents.parsers.parts import Part
 from ingest.documents.parsers.transcripts.reading import KINDS, NOTE, Reader, Record, part_of
-from mori_client.harnesses.rewinds import is_from_a_person, rewound
-from mori_client.harnesses.tools import text_of
+from mori_common.harnesses.rewinds import is_from_a_person, rewound
+from mori_common.harnesses.tool_calls import text_of
 
 
 class ClaudeCode(Reader):

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 from ingest.documents.parsers.parts import Part
 from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record, part_of
-from mori_client.common.files import json_object
-from mori_client.common.voices import Voice
-from mori_client.harnesses.tools import text_of
+from mori_common.harnesses.tool_calls import text_of
+from mori_common.language.voices import Voice
+from mori_common.upload_rules import json_object
 
 _TURNS = {"user_message": "prompt", "UserMessage": "prompt"}
 _TURNS |= {"agent_message": "reply", "AgentMessage": "reply"}

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from ingest.documents.parsers.parts import Part
 from ingest.documents.parsers.transcripts.reading import Reader, Record, part_of
-from mori_client.harnesses.tools import text_of
+from mori_common.harnesses.tool_calls import text_of
 
 
 class Copilot(Reader):

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ingest.documents.parsers.parts import Part
-from mori_client.common.events import TEXT_LIMITS
-from mori_client.common.identity import relative_path
-from mori_client.common.text import cap, strip_injected
-from mori_client.common.voices import Passage, Voice, passages
-from mori_client.harnesses.tools import text_of, tool_event
+from mori_common.events import TEXT_LIMITS
+from mori_common.harnesses.tool_calls import text_of, tool_event
+from mori_common.identity import relative_path
+from mori_common.language.voices import Passage, Voice, passages
+from mori_common.text import cap, strip_injected
 
 NOTE = "note"  # The form of a part that may be a copy of a turn.
 KINDS = {"user": "prompt", "assistant": "reply"}

@@ -1,0 +1,1 @@
+"""What an agent is told: the brief at a start, and recall as it works."""

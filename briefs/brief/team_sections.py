@@ -1,0 +1,68 @@
+"""Messages, colleagues and requirements, as an agent is told of them."""
+
+from briefs.brief.sections import Item, Section, share
+from handoffs.wording import size
+from ingest.models import Session
+from memories.models import Project
+from mori_common.types import Json
+from mori_core.actors import Actor
+from mori_core.fence import fence
+from teamwork.messages import messages
+from teamwork.models import Message
+from teamwork.presence import colleagues
+from teamwork.requirements.requirements import describe_requirement, list_requirements
+
+_HOW_TO_ANSWER = (
+    "answer or acknowledge with `msg_send`, or `mori msg ack ID`; `msg_thread` has it all"
+)
+_MESSAGES = 1_300  # Bytes, for one.
+_MOST_REQUIREMENTS = 100
+_ALONE = 2_400
+
+
+def sections_for(actor: Actor, project: Project | None, session: Session | None) -> list[Section]:
+    """Messages first. An item's key is a message's id, or a requirement's."""
+    unread = [Item(_line(m, _MESSAGES), m.code) for m in messages.unread_in(actor, project)]
+    sections = [Section(f"Unread messages: {_HOW_TO_ANSWER}", unread, 4, total=len(unread))]
+    if project:
+        people = [Item(f"- {c}") for c in dict.fromkeys(map(str, colleagues(project, session)))]
+        wanted = list_requirements(actor, project.identity)
+        rows = [Item(f"- {describe_requirement(r)}", r.pk) for r in wanted[:_MOST_REQUIREMENTS]]
+        total = len(rows) if len(rows) < _MOST_REQUIREMENTS else wanted.count()
+        sections += [
+            Section("Working here now", people, 1, total=len(people)),
+            Section("Open requirements: see `memory_req`", rows, 3, total=total),
+        ]
+    return sections
+
+
+def for_brief(
+    actor: Actor, project: Project | None, session: Session | None
+) -> tuple[list[str], list[str]]:
+    """The sections as text, in a budget of their own, and the ids of the messages in them."""
+    sections = sections_for(actor, project, session)
+    share(_ALONE, sections)
+    texts = [section.text() for section in sections if section.taken]
+    return texts, [str(item.key) for item in sections[0].taken]
+
+
+def _line(message: Message, budget: int) -> str:
+    shorter = (f"- {messages.describe(message, limit)}" for limit in (600, 200, 20))
+    return next((line for line in shorter if size(fence(line)) <= budget), f"- {message}")
+
+
+def for_running_session(actor: Actor, project: Project | None, session_id: str) -> Json:
+    """For the client to keep, and to tell from at the right moment."""
+    session = Session.objects.filter(project=project, owner=actor.user_id, external_id=session_id)
+    return {
+        "messages": {
+            message.code: f"A new message: {_HOW_TO_ANSWER}.\n{fence(_line(message, _MESSAGES))}"
+            for message in messages.unread_in(actor, project)
+        },
+        "edits": {
+            path: "Another live session has just edited a file that you edited.\n"
+            + fence(f"{path}: {colleague.label}, on {colleague.branch or 'no branch'}")
+            for colleague in (colleagues(project, session.first()) if project else [])
+            for path in colleague.files
+        },
+    }

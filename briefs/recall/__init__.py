@@ -1,0 +1,1 @@
+"""Recall: the few approved memories that bear on a prompt."""

@@ -1,0 +1,90 @@
+"""The approved memories that bear on a prompt. It only reads: the client says what it told."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from briefs.recall.catalogue import Catalogue, catalogue_for, doubts_in
+from memories.models import Project
+from memories.search import vectors
+from memories.usage import counting
+from mori_common.language.keywords import place_words
+from mori_common.language.relevance import THRESHOLD, WordMatch, odds
+from mori_common.path_scopes import applies_in
+from mori_common.types import Candidate, CanonEntry
+from mori_core.actors import Actor
+
+MAX_CANDIDATES = 8
+_CONSIDERED = 40  # By words, and as many by meaning.
+_EMBEDDED = (400, 200)  # Characters of the prompt, and of the one before.
+# Closeness is taken against its mean, which a small canon cannot tell by itself.
+_USUAL_CLOSENESS, _USUAL_COUNTS_AS = 0.15, 20
+
+
+@dataclass(frozen=True)
+class Work:
+    text: str
+    previous: str = ""
+    branch: str = ""
+    folder: str = ""
+    files: Sequence[str] = ()
+
+
+def recall(
+    actor: Actor, project: Project | None, work: Work, *, explain: bool = False
+) -> list[Candidate]:
+    """The likeliest first. To explain, it adds those that fell short."""
+    catalogue = catalogue_for(actor, project)
+    found: list[Candidate] = []
+    indexed = catalogue.indexed() or catalogue
+    match, weighed = weigh(indexed, work)
+    scores = {row: odds(signals, match.total) for row, signals in weighed.items()}
+    for row in sorted(scores, key=lambda row: (-scores[row], row)):
+        current = catalogue.rows.get(indexed.entries[row]["id"])
+        if current is None or not (explain or scores[row] > THRESHOLD):
+            continue
+        entry = catalogue.entries[current]
+        if applies_in(entry["paths"], work.folder, work.files, work.text):
+            why = match.explain(row, weighed[row]) if explain else {}
+            found.append({**entry, "score": round(scores[row], 2), "explain": why})
+    doubts = doubts_in(catalogue.scopes) if found else {}
+    for candidate in found:
+        candidate["doubt"] = doubts.get(candidate["id"], "")
+    return found[:MAX_CANDIDATES]
+
+
+def weigh(catalogue: Catalogue, work: Work) -> tuple[WordMatch, dict[int, dict[str, float]]]:
+    """The signals of each row that is worth considering."""
+    index = catalogue.index()
+    match = WordMatch(lambda word: index.get(word, ""), len(catalogue.entries))
+    match.ask(work.text, work.previous, place_words(work.branch, work.files))
+    weighed = {row: match.signals(row) for row in match.best_rows(_CONSIDERED)}
+    for row, closeness in _meanings(catalogue, work, list(weighed)).items():
+        weighed[row] = {**match.signals(row), "meaning": closeness}
+    return match, weighed
+
+
+def _meanings(catalogue: Catalogue, work: Work, rows: list[int]) -> dict[int, float]:
+    """For those rows and for the nearest, as far as they have been embedded."""
+    texts = (" ".join(text.split()) for text in (work.text, work.previous))
+    said = " ".join(text[:limit] for text, limit in zip(texts, _EMBEDDED, strict=True)).strip()
+    if not said or not catalogue.entries:
+        return {}
+    ids, closeness = vectors.similarities("memory", catalogue.scopes, said)
+    is_canon = np.isin(ids, np.fromiter(catalogue.rows, np.int64))
+    ids, closeness = ids[is_canon], closeness[is_canon]
+    usual = (closeness.sum() + _USUAL_CLOSENESS * _USUAL_COUNTS_AS) / (len(ids) + _USUAL_COUNTS_AS)
+    wanted = np.isin(ids, [catalogue.entries[row]["id"] for row in rows])
+    wanted[np.argsort(-closeness)[:_CONSIDERED]] = True
+    pairs = zip(ids[wanted].tolist(), (closeness[wanted] - usual).tolist(), strict=True)
+    return {catalogue.rows[pk]: value for pk, value in pairs}
+
+
+def canon_for_client(catalogue: Catalogue, limit: int) -> list[CanonEntry]:
+    """If not all of it: the most wanted, then what cites files, which only a client can check."""
+    entries, doubts = catalogue.entries, doubts_in(catalogue.scopes)
+    if len(entries) > limit:
+        wanted = counting.demand(catalogue.scopes)
+        entries = sorted(entries, key=lambda e: (-wanted[e["id"]], not e["anchors"] + e["paths"]))
+    return [{**entry, "doubt": doubts.get(entry["id"], "")} for entry in entries[:limit]]

@@ -1,0 +1,1 @@
+"""Going through the proposals that wait: duplicates, reversals and stale ones."""

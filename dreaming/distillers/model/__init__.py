@@ -1,0 +1,1 @@
+"""Distilling with a language model."""

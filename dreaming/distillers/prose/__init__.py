@@ -1,1 +1,0 @@
-"""Finds statements in prose. It keeps people's own sentences, and rewrites nothing."""

@@ -1,0 +1,1 @@
+"""Distilling ingested documents, and choosing which findings to propose."""

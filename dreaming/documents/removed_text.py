@@ -1,0 +1,138 @@
+"""Which proposals, decided or not, rested on text that has left a project's files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from django.db.models import QuerySet
+
+from dreaming.distillers.local.documents import LONGEST_QUOTE
+from dreaming.documents.candidates import File, paths_going
+from governance.models import Proposal
+from ingest.documents.citations import made_from, source_of
+from ingest.documents.parsers.parts import WHOLE_FORMS
+from ingest.documents.versions import copies_of
+from ingest.models import Document, Ingestion, Section
+from ingest.models.documents import GROWING_FORMATS
+from memories.canon.content import Evidence
+
+
+@dataclass(frozen=True)
+class Loss:
+    file: File
+    proposal: Proposal
+    heading: str  # Of a rule or a decision.
+    text: str
+    evidence: Evidence
+
+
+def losses_in(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:
+    yield from _awaiting_deletion(job, files)
+    if gone := _gone_sections(files):
+        replaced = [version.pk for file in files for version in file.versions]
+        documents = Document.objects.filter(project=job.project_id)
+        elsewhere = documents.current().exclude(pk__in=replaced)
+        yield from _whole_ones(job, gone, set(elsewhere.values_list("pk", flat=True)))
+        written = documents.exclude(format__in=(*GROWING_FORMATS, *WHOLE_FORMS))
+        made = _resting_on_text(job, set(written.values_list("pk", flat=True)))
+        yield from _sentences(gone, made, _Remaining(files, elsewhere))
+
+
+def _awaiting_deletion(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:
+    """Their text went earlier, and may now have come back."""
+    by_path = {file.document.path: file for file in files}
+    deletions = Proposal.objects.filter(project=job.project_id, source="ingest", operation="delete")
+    for proposal in deletions.pending().select_related("target"):
+        if (file := by_path.get(proposal.document)) and (target := proposal.target):
+            yield Loss(file, proposal, target.title, target.body, proposal.evidence[-1])
+
+
+def _gone_sections(files: Sequence[File]) -> list[tuple[File, Section]]:
+    stays = {section.digest for file in files for section in file.sections}
+    going = paths_going(files)
+    copied = {file.document.digest for file in files if file.document.was_known} - {""}
+    return [
+        (file, section)
+        for file in files
+        for version in file.versions
+        if version.digest not in copied and not copies_of(version, going).exists()
+        for section in version.sections.all()
+        if section.digest not in stays
+    ]
+
+
+def _resting_on_text(job: Ingestion, document_ids: set[int]) -> list[tuple[Proposal, str]]:
+    """Each with its quote."""
+    return [
+        (proposal, _plain(proposal.evidence[0]["quote"]))
+        for proposal in made_from(job.project_id, document_ids)
+        if proposal.status != Proposal.Status.MERGED and proposal.operation != "delete"
+    ]
+
+
+def _whole_ones(
+    job: Ingestion, gone: list[tuple[File, Section]], searched: set[int]
+) -> Iterator[Loss]:
+    """A rule or a decision was proposed from this file, or from another that had it too."""
+    gone = [(file, section) for file, section in gone if section.data["form"] in WHOLE_FORMS]
+    holders: dict[str, set[int]] = {section.digest: set() for _, section in gone}
+    documents = Document.objects.filter(project=job.project_id, format__in=WHOLE_FORMS)
+    rows = Section.objects.filter(document__in=documents.kept()).values_list("digest", "document")
+    for digest, document_id in rows.iterator() if gone else ():
+        holders.get(digest, set()).add(document_id)
+    made = _resting_on_text(job, set(documents.values_list("pk", flat=True))) if gone else []
+    for path, lost in groupby(gone, lambda pair: pair[0].document.path):
+        own = [(file, section) for file, section in lost if not holders[section.digest] & searched]
+        sources = set(documents.filter(path=path).values_list("pk", flat=True))
+        sources.update(*(holders[section.digest] for _, section in own))
+        texts = [_plain(section.text) for _, section in own]
+        for proposal, quote in (each for each in made if source_of(each[0]) in sources):
+            for (file, section), text in zip(own, texts, strict=True):
+                if text == quote or (text.startswith(quote[:-1]) and _is_cut(proposal, section)):
+                    heading = section.data.get("heading", "")
+                    yield Loss(file, proposal, heading, section.text, proposal.evidence[0])
+                    break
+
+
+def _is_cut(proposal: Proposal, section: Section) -> bool:
+    """Only the start of a long rule or of a decision is quoted."""
+    is_long = len(proposal.evidence[0]["quote"]) > LONGEST_QUOTE // 2
+    return is_long or bool(section.data["form"] == "decision")
+
+
+def _sentences(
+    gone: list[tuple[File, Section]], made: list[tuple[Proposal, str]], remaining: "_Remaining"
+) -> Iterator[Loss]:
+    prose = (pair for pair in gone if pair[1].data["form"] in ("prose", "code"))
+    for file, lost in groupby(prose, lambda pair: pair[0]):
+        text = _plain("\n".join(section.text for _, section in lost))
+        for proposal, quote in made:
+            if quote in text and quote not in remaining:
+                yield Loss(file, proposal, "", proposal.evidence[0]["quote"], proposal.evidence[0])
+
+
+@dataclass
+class _Remaining:
+    """A sentence may stay where its paragraph is rewritten, or stand on another page."""
+
+    files: Sequence[File]
+    elsewhere: QuerySet[Document]
+
+    @cached_property
+    def _sent(self) -> str:
+        sections = (section for file in self.files for section in file.sections)
+        return _plain("\n".join(s.text for s in sections if s.data["form"] != "context"))
+
+    def __contains__(self, quote: str) -> bool:
+        longest = max(filter(str.isascii, quote.split()), key=len, default="")
+        others = Section.objects.filter(document__in=self.elsewhere, text__icontains=longest)
+        others = others.exclude(document__format__in=GROWING_FORMATS).exclude(data__form="context")
+        texts = others.values_list("text", flat=True)
+        return quote in self._sent or any(quote in _plain(text) for text in texts.iterator())
+
+
+def _plain(text: str) -> str:
+    """Its words, without the marks of a comment or of Markdown, or the way its lines wrap."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

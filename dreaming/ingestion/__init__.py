@@ -1,1 +1,0 @@
-"""Distils ingested documents, and offers ingestion as routes and pages."""

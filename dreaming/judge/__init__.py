@@ -1,0 +1,1 @@
+"""The local judge: a small model of which of a user's sentences will last."""

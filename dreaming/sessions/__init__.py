@@ -1,0 +1,1 @@
+"""Dreaming agents' sessions. Start at `pipeline.dream`."""

@@ -1,0 +1,42 @@
+"""Files what was found in a session, whoever found it."""
+
+from collections.abc import Sequence
+
+from dreaming.findings import Finding, Material
+from dreaming.proposing import Draft, file_drafts, prepare
+from dreaming.sessions.summaries import provenance_of
+from dreaming.suggestions import without_suggested
+from dreaming.unmerged_branches import note_unmerged
+from governance.models import Proposal
+from ingest.models import Session
+from memories.models.provenance import Provenance
+from memories.search.vectors import fill_embeddings
+from mori_core.actors import Actor
+
+
+def dreamer_of(session: Session) -> Actor:
+    """It proposes in the owner's name and in that one project, and can approve nothing."""
+    return Actor.pipeline("dream", session.project_id, session.owner_id)
+
+
+def drafts_from(
+    session: Session, material: Material, findings: Sequence[Finding], distiller: str
+) -> list[Draft]:
+    """The slow half, which holds no transaction."""
+    if not findings:
+        return []
+    fill_embeddings(wait=True)  # Or what they are compared with would depend on a worker's pace.
+    provenance: Provenance = {
+        **provenance_of(session),
+        "distiller": distiller,
+        "person": session.owner.username,
+        "branch": session.branch,
+    }
+    return prepare(material, without_suggested(session, findings), provenance, "dream")
+
+
+def file_dream(session: Session, drafts: Sequence[Draft]) -> list[Proposal]:
+    """Inside the caller's governed write. Returns what is new in the queue."""
+    filed = file_drafts(dreamer_of(session), drafts)
+    note_unmerged(filed)
+    return filed

@@ -1,0 +1,31 @@
+from django.db import migrations, models
+
+from mori_core.migrations._moving import moved_out
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("contenttypes", "0002_remove_content_type_name"),
+        ("governance", "0008_only_copies_share_a_card"),
+        ("teamwork", "0001_initial"),
+    ]
+    operations = [
+        moved_out("Channel", "governance", "teamwork"),
+        moved_out("Device", "governance", "teamwork"),
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.RenameField("proposal", "lead", "duplicate_of"),
+                migrations.AlterField(
+                    "proposal",
+                    "duplicate_of",
+                    models.ForeignKey(
+                        "governance.proposal",
+                        models.SET_NULL,
+                        null=True,
+                        related_name="duplicates",
+                        db_column="lead_id",
+                    ),
+                ),
+            ]
+        ),
+    ]

@@ -1,1 +1,0 @@
-"""What leaves the store as it changes: the wiki and live updates."""

@@ -1,1 +1,0 @@
-"""One session's unfinished work, passed to the next."""

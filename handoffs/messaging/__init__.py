@@ -1,1 +1,0 @@
-"""What agents tell each other: messages, and who is working on what."""

@@ -1,0 +1,115 @@
+"""The parts of a piece of work. They are stored side by side, under these fields' names."""
+
+import re
+from dataclasses import dataclass, field
+
+from mori_common.language import requests
+from mori_common.language.replies import Progress
+from mori_common.language.requests import Ask
+from mori_common.text import one_line
+
+UNANSWERED = "It had not answered the latest request."
+_NUMBERED_STEP = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
+
+
+def latest(old: list[str], new: list[str], limit: int) -> list[str]:
+    return [*(item for item in old if item not in new), *dict.fromkeys(new)][-limit:]
+
+
+@dataclass
+class Task:
+    """What the user asked for."""
+
+    goal: str = ""
+    prompt: str = ""  # The start of the goal, as it was typed.
+    ask: str = Ask.NOTHING  # What kind of request the goal is.
+    request: str = ""  # The latest prompt, if it is not the goal.
+    follows: str = ""  # The goal before this one.
+    leans: bool = False  # The goal makes no sense without the one that it follows.
+    opening: str = ""  # The first goal of its session.
+    said: str = ""  # By the agent, just before a goal that refers to it.
+    opening_reply: str = ""  # The first sentence that the agent said.
+
+    @property
+    def background(self) -> str:
+        """What the next goal follows on from: this one, unless it is itself a slight step."""
+        if requests.is_weighty(self.prompt):
+            return one_line(requests.as_goal(self.prompt), 300)
+        is_telling = bool(requests.subject_of(self.goal))
+        return self.follows or self.opening or one_line(self.goal, 300) * is_telling
+
+    def replace_goal(self, prompt: str, ask: Ask, goal: str, last_words: str) -> None:
+        is_new = not requests.says_carry_on(prompt)
+        self.follows = self.background
+        self.said = (last_words or self.said) if is_new and requests.refers_back(prompt) else ""
+        self.goal, self.request, self.ask, self.prompt = goal, "", ask, prompt[:600]
+        self.leans = is_new and requests.needs_background(prompt)
+        if not self.opening and requests.subject_of(prompt):
+            self.opening = one_line(goal, 300)
+
+    def explain_goal(self, first_words: str) -> None:
+        """Of a bare "yes" or "2", only the agent's words tell what was meant."""
+        is_bare = self.ask == Ask.GO_ON or requests.picks_an_option(self.prompt)
+        if is_bare and first_words and self.goal == one_line(self.prompt, 600):
+            self.goal = f"“{self.goal}”, which the agent took up with: {first_words}"
+            if self.said:
+                self.goal = f"Go on from: {self.said} The user answered {self.goal}"
+                self.said, self.leans = "", False
+
+
+@dataclass
+class Notes:
+    """What the agent has planned and found, and what has been decided."""
+
+    state: str = ""
+    plan: list[str] = field(default_factory=list)
+    next_steps: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    failed_attempts: list[str] = field(default_factory=list)
+
+    def add_decisions(self, decisions: list[str]) -> None:
+        self.decisions = latest(self.decisions, decisions, 8)
+
+    def add_lessons(self, findings: list[str], failed_attempts: list[str]) -> None:
+        self.findings = latest(self.findings, findings, 4)
+        self.failed_attempts = latest(self.failed_attempts, failed_attempts, 6)
+
+    def add_plan(self, steps: list[str]) -> None:
+        """A whole list replaces the plan; `#7 [x] …` changes that one step."""
+        changes = [change for step in steps if (change := _NUMBERED_STEP.fullmatch(step))]
+        if not changes or len(changes) < len(steps):
+            self.plan = [one_line(step, 160) for step in steps[:20]]
+            return
+        known = {m[1]: (m[2], m[3]) for step in self.plan if (m := _NUMBERED_STEP.fullmatch(step))}
+        for key, mark, subject in (change.groups() for change in changes):
+            is_named = subject.strip() not in ("", "(untitled)")
+            known[key] = mark, subject if is_named else known.get(key, ("", "(untitled)"))[1]
+        self.plan = [one_line(f"#{key} {' '.join(step)}", 160) for key, step in known.items()][-20:]
+
+
+@dataclass
+class Changes:
+    """What has been edited, and where."""
+
+    files: list[str] = field(default_factory=list)
+    uncommitted: list[str] = field(default_factory=list)
+    branch: str = ""
+    is_handed_in: bool = False  # Committed or pushed since the last edit.
+
+    def add_files(self, files: list[str]) -> None:
+        self.files = latest(self.files, files, 30)
+
+
+@dataclass
+class Turn:
+    """The latest exchange between the user and the agent."""
+
+    last_action: str = ""  # Set while the turn is unfinished.
+    progress: str = Progress.UNSAID  # As the last reply has it.
+    open_questions: list[str] = field(default_factory=list)
+    offer: str = ""  # What the last reply offered to do.
+    is_on_a_chore: bool = False  # It is only to commit or push.
+    is_put_off: bool = False  # The user means to come back to the work.
+    plan_is_fresh: bool = False  # The plan was written or ticked in it.
+    ends_on_a_pass: bool = False  # Its last call was a check of the edits, and that passed.

@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("ingest", "0007_a_shorter_first_day"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="ingestion",
+            name="lease_owner",
+            field=models.CharField(default="", max_length=32),
+        ),
+    ]

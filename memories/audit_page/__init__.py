@@ -1,0 +1,1 @@
+"""The audit log as people read it. `memories.audit` writes and verifies it."""

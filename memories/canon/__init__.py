@@ -1,0 +1,1 @@
+"""Memories themselves: their content, scopes, pins and versions, and the one write."""

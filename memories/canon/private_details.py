@@ -1,0 +1,38 @@
+"""What stays behind when a memory leaves a closed project for a wider scope.
+
+A reviewer chose to publish its words. Its quotes, paths and origin would give away more.
+"""
+
+from typing import cast
+
+from memories.canon.content import Content
+from memories.models import Project
+from memories.models.provenance import Provenance
+from mori_core.actors import Access
+
+_ORIGIN = (
+    "person",
+    "session_id",
+    "clients",
+    "branch",
+    "document",
+    "focus",
+    "note",
+    "imported_from",
+)
+
+
+def leaves_closed(origin: Project | None, destination: Project | None) -> bool:
+    return bool(origin and origin.access != Access.OPEN and origin != destination)
+
+
+def without_places(content: Content, inherited: Content) -> Content:
+    """Only the paths and anchors that someone has just typed."""
+    return {
+        "paths": [each for each in content["paths"] if each not in inherited["paths"]],
+        "anchors": [each for each in content["anchors"] if each not in inherited["anchors"]],
+    }
+
+
+def without_origin(provenance: Provenance) -> Provenance:
+    return cast(Provenance, {name: v for name, v in provenance.items() if name not in _ORIGIN})

@@ -1,0 +1,1 @@
+"""Removing data: when it expires, and when a secret has leaked."""

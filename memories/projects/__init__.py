@@ -1,0 +1,1 @@
+"""Finding projects, and narrowing lists to one."""

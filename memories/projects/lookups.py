@@ -1,0 +1,113 @@
+"""Finding the project that a request names. It is never guessed."""
+
+import re
+from itertools import count
+
+from django.db.models import Q
+
+from memories import audit
+from memories.models import Project
+from mori_common.identity import normalise_project, respelled, spelled_plainly
+from mori_common.redaction import redact_name
+from mori_common.text import clean
+from mori_core.actors import Access, Actor
+from mori_core.errors import Invalid, NotFound
+
+
+def _identity(reference: str) -> str:
+    identity = normalise_project(clean(reference))
+    if not identity or len(identity) > 300 or "\n" in identity or redact_name(identity) != identity:
+        raise Invalid("A project is a name or identity of 1 to 300 characters, with no secret.")
+    return identity
+
+
+def _named(identity: str) -> Project | None:
+    matches = Project.objects.filter(Q(identity=identity) | Q(name=identity)).order_by()
+    project = max(matches, key=lambda match: match.name == identity, default=None)
+    project = project or next(iter(other_spellings(identity)), None)
+    return project.merged_into or project if project else None
+
+
+def other_spellings(identity: str) -> list[Project]:
+    """The projects that are stored under another spelling of this address, oldest first."""
+    address = respelled(identity)
+    if "/" not in address or address.partition("/")[0] in ("local", "github.com", "gitlab.com"):
+        return []
+    ending = re.split("[/ ]", address)[-1]
+    alike = Project.objects.filter(identity__contains=ending).exclude(identity=identity)
+    return [other for other in alike.order_by("pk") if respelled(other.identity) == address]
+
+
+def _meant_by(reference: str) -> Project | None:
+    """Where two spellings of an address each have a project, each URL keeps its own."""
+    identity, plain = _identity(reference), spelled_plainly(clean(reference))
+    is_stored = plain not in ("", identity) and Project.objects.filter(identity=plain).exists()
+    return _named(plain if is_stored else identity)
+
+
+def find_project(actor: Actor, reference: str) -> Project | None:
+    """None for a project that does not exist and for one that the actor may not see, alike."""
+    project = _meant_by(reference)
+    return project if project and actor.can_see(project.pk, project.access) else None
+
+
+def get_project(actor: Actor, reference: str) -> Project:
+    if project := find_project(actor, reference):
+        return project
+    raise _no_such_project(reference)
+
+
+def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -> Project:
+    """For a write: an identity that is new makes a project."""
+    actor.require_write()
+    identity = _identity(reference)
+    project = _meant_by(reference)
+    if project is None and actor.confined_to is None:
+        with audit.governed_write():
+            name = _free_name(identity)
+            return _named(identity) or Project.objects.create(
+                identity=identity, name=name, access=access
+            )
+    if project is None or not actor.can_see(project.pk, project.access):
+        raise _no_such_project(reference)
+    return project
+
+
+def project_to_be(actor: Actor, reference: str) -> Project:
+    """For a trial of a write: one that is new is empty, and is not stored."""
+    if actor.confined_to is None and _meant_by(reference) is None:
+        identity = _identity(reference)
+        return Project(pk=-1, identity=identity, name=_free_name(identity))
+    return get_project(actor, reference)
+
+
+def default_project(actor: Actor, reference: str = "", *, required: bool = False) -> str:
+    """The project that a request means: the one it names, else a confined key's only one."""
+    if reference:
+        return reference
+    confined = Project.objects.visible_to(actor).filter(pk__in=actor.confined_to or ())
+    if len(confined) == 1:
+        return confined[0].identity
+    if required:
+        raise Invalid("Say which project, with `project`.")
+    return ""
+
+
+def sole_project(actor: Actor) -> str:
+    return default_project(actor, required=True)
+
+
+def _no_such_project(reference: str) -> NotFound:
+    return NotFound(f"No project {_identity(reference)!r} is open to you.")
+
+
+def _free_name(identity: str) -> str:
+    parts = [re.sub(r"[\s:]+", "-", part)[:45] for part in identity.split("/") if part]
+    preferred = [parts[-1]]
+    if len(parts) > 2 and parts[0] != "local":
+        preferred.append("-".join(parts[-2:]))
+    for number in count(2):
+        name = preferred.pop(0) if preferred else f"{parts[-1]}-{number}"
+        if not Project.objects.filter(Q(name=name) | Q(identity=name)).exists():
+            break
+    return name

@@ -1,0 +1,1 @@
+"""How often each memory is told and read."""

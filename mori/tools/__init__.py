@@ -1,5 +1,0 @@
-"""The MCP tools. Importing a module registers its tools."""
-
-from mori.tools import advising, reading, reviewing, sessions, team, writing
-
-__all__ = ["advising", "reading", "reviewing", "sessions", "team", "writing"]

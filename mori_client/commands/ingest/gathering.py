@@ -1,0 +1,185 @@
+"""Finds what to ingest on this machine: files, commits and past sessions."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from mori_client.checkout import find_checkout, run_git
+from mori_client.commands.ingest import past_sessions
+from mori_client.workspace import CapturePolicy, Workspace
+from mori_common.errors import ClientError
+from mori_common.types import Json
+from mori_common.upload_rules import AGENT_MEMORY, REMOVED, Skipped, check_file, safe_content
+
+MAX_FILES = 5_000
+_GIT_SECONDS = 60
+_AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
+_DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
+_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
+_NEXT_COMMIT, _FILES_OF_A_COMMIT = "\x01mori\x01", 20
+_COMMIT_FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
+
+
+@dataclass(frozen=True)
+class Found:
+    path: str
+    content: bytes = b""
+    skipped: str = ""
+
+
+def files_in(source: str, workspace: Workspace) -> Iterator[Found]:
+    """A file that is named is read even if git ignores it. Code comes last, as it matters least."""
+    top, root = _top_and_root(source, workspace)
+    if past_sessions.is_opencode_store(top):
+        yield from (found for _, found in _opencode_sessions(top, workspace))
+        return
+    paths = [path for path in _unignored(top) if os.path.lexists(path)] if top.is_dir() else [top]
+    if len(paths) > MAX_FILES:
+        raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
+    for path in sorted(paths, key=lambda path: path.suffix.lower() not in _DOCUMENTS):
+        is_a_note = path.match("projects/*/memory/*.md") and not (root / ".git").exists()
+        name = AGENT_MEMORY + path.name if is_a_note else path.relative_to(root).as_posix()
+        yield read_file(path, name, workspace)
+
+
+def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
+    """The source, and the folder that its files' paths start from."""
+    top = Path(source).expanduser().resolve()
+    if not top.exists():
+        raise ClientError(f"{source} does not exist.")
+    is_inside = top.is_relative_to(workspace.root)
+    if is_inside and workspace.checkout:
+        return top, Path(workspace.root)
+    if checkout := find_checkout(str(top if top.is_dir() else top.parent)):
+        return top, Path(checkout.root)
+    # A project with no git is known by its rule files, which must not be scoped to its folder.
+    if not is_inside and any((top / name).exists() for name in _AT_A_ROOT):
+        return top, top
+    return top, Path(workspace.root) if is_inside else top.parent
+
+
+def origin_of(source: str, workspace: Workspace) -> tuple[str, int]:
+    """A name for the folder that the source's paths start from, and its last commit's time."""
+    root = str(_top_and_root(source, workspace)[1])
+    there = workspace if root == workspace.root else Workspace(root)
+    made_at = (
+        run_git(root, "log", "-1", "--format=%ct", timeout=_GIT_SECONDS) if there.checkout else 0
+    )
+    return there.project, int(made_at or 0)
+
+
+def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Iterator[Found]:
+    """Of the files that the server has from this place, those that have gone from the source.
+
+    A clone that is behind, or sparse, lacks files that nobody has removed.
+    """
+    top, root = _top_and_root(source, workspace)
+    for file in ingested:
+        path = root / file["path"]
+        if file["path"].startswith(AGENT_MEMORY):
+            continue
+        if not path.is_relative_to(top) or (path.exists() and not path.is_symlink()):
+            continue
+        git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
+        is_left_out = (git("ls-files", "-t", "--", file["path"]) or "").startswith("S")
+        was_here = file["yours"] or git("log", "-1", "--format=%H", "--", file["path"])
+        if was_here and not is_left_out:
+            yield Found(file["path"], skipped=REMOVED)
+
+
+def read_file(path: Path, name: str, workspace: Workspace) -> Found:
+    policy = workspace.policy()
+    try:
+        if path.is_symlink() or not path.is_file():
+            raise Skipped("not a plain file")
+        if policy.ignores(name):
+            raise Skipped("the project ignores this path")
+        check_file(name, path.stat().st_size)
+        return Found(name, safe_content(name, path.read_bytes(), policy.redact))
+    except (Skipped, OSError) as cause:
+        return Found(name, skipped=getattr(cause, "strerror", None) or str(cause))
+
+
+def _unignored(folder: Path) -> list[Path]:
+    listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = run_git(str(folder), *listing, timeout=_GIT_SECONDS)
+    if names is None:  # No repository, but git can still read its .gitignore files.
+        with tempfile.TemporaryDirectory() as empty:
+            run_git(empty, "init", "--bare", timeout=_GIT_SECONDS)
+            borrowed = (f"--git-dir={empty}", "--work-tree=.")
+            names = run_git(str(folder), *borrowed, *listing, timeout=_GIT_SECONDS)
+    if names is None:
+        raise ClientError("Reading a folder needs git, for its .gitignore. Name the files instead.")
+    return sorted({folder / name for name in names.split("\0") if name})
+
+
+def commits_in(workspace: Workspace, since: str) -> Found:
+    span = re.fullmatch(r"(\d+)([hdw])", since)
+    if span:
+        since = f"{span[1]} {_UNITS[span[2]]} ago"
+    elif not re.fullmatch(r"\d{4}-\d\d-\d\d\S*", since):
+        raise ClientError(f"--since is 6h, 30d, 4w or a date; not {since!r}.")
+    layout = "%x00".join(_COMMIT_FIELDS.values())
+    options = (
+        "-z",
+        "--reverse",
+        "--no-merges",
+        "--no-renames",
+        "--name-status",
+        f"--since={since}",
+    )
+    log = run_git(
+        workspace.root, "log", *options, f"--format={_NEXT_COMMIT}{layout}", timeout=_GIT_SECONDS
+    )
+    if log is None:
+        raise ClientError(f"{workspace.root} is not a git repository with commits.")
+    policy = workspace.policy()
+    text = "\n".join(json.dumps(_commit(entry, policy)) for entry in log.split(_NEXT_COMMIT)[1:])
+    name = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl"
+    if not text:
+        return Found(name, skipped="no commits in that time")
+    return _made_safe(name, text.encode(), workspace)
+
+
+def _commit(entry: str, policy: CapturePolicy) -> Json:
+    """Its fields, and then a letter and a path for each file that it touched."""
+    values = entry.split("\0")
+    changes = values[len(_COMMIT_FIELDS) :]
+    kept = (path for how, path in zip(changes[::2], changes[1::2]) if how.strip() != "D")
+    files = [path for path in kept if not policy.ignores(path)]
+    return {**dict(zip(_COMMIT_FIELDS, values)), "files": files[:_FILES_OF_A_COMMIT]}
+
+
+def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:
+    """Each with the place where it ran. A file is read only when its turn comes."""
+    for place, path in past_sessions.past_sessions():
+        yield place, map(read_file, [path], [past_sessions.name_of(path)], [place])
+    for store in past_sessions.opencode_stores():
+        yield from ((place, [found]) for place, found in _opencode_sessions(store))
+
+
+def _opencode_sessions(
+    store: Path, only_for: Workspace | None = None
+) -> Iterator[tuple[Workspace, Found]]:
+    """One store holds every project's."""
+    try:
+        for session in past_sessions.opencode_sessions(store):
+            place, name = Workspace(session["info"]["directory"]), f"{session['info']['id']}.json"
+            if only_for is None or (place.project == only_for.project and place.policy().enabled):
+                yield place, _made_safe(name, json.dumps(session).encode(), place)
+    except Skipped as cause:
+        yield only_for or Workspace(os.getcwd()), Found(store.name, skipped=str(cause))
+
+
+def _made_safe(name: str, data: bytes, workspace: Workspace) -> Found:
+    try:
+        return Found(name, safe_content(name, data, workspace.policy().redact))
+    except Skipped as cause:
+        return Found(name, skipped=str(cause))

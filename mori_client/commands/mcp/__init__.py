@@ -1,0 +1,1 @@
+"""`mori mcp`: the bridge between an agent and the server's MCP tools."""

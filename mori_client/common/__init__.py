@@ -1,1 +1,0 @@
-"""What the client and the server must agree on."""

@@ -1,0 +1,101 @@
+"""What one hook has to tell a running session: recalled memory, messages and colleagues' edits."""
+
+from __future__ import annotations
+
+from mori_client.hooks.briefing.team_notices import look_before_prompt, notices_for
+from mori_client.hooks.recall.already_told import MAIN
+from mori_client.hooks.recall.telling import IN_ONE_OUTPUT, ROOM, WITH_THE_BRIEF, Teller
+from mori_common.harnesses.tool_calls import looks_failed
+from mori_common.redaction import scrub
+from mori_common.text import wrap_injected
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_client.workspace import CapturePolicy, Workspace
+    from mori_common.harnesses.base import Harness
+    from mori_common.types import HookEvent, Json
+
+_TOUCHED, _EDITED = 5, 50
+
+
+class News:
+    def __init__(
+        self,
+        harness: Harness,
+        session: Json,
+        workspace: Workspace,
+        policy: CapturePolicy,
+        reader: str,
+    ) -> None:
+        self._harness, self._session, self._workspace = harness, session, workspace
+        self._policy, self._is_main = policy, reader == MAIN
+        self._teller = Teller(workspace, session, harness, reader)
+        self._handoff = ""
+
+    def gather(self, events: list[HookEvent], brief: str) -> str:
+        """After the brief, if this hook gives one."""
+        parts = [
+            self._for_prompt(event, brief) if event["kind"] == "prompt" else self._for_tool(event)
+            for event in events
+            if event["kind"] == "prompt" or (event["kind"] == "tool" and not brief)
+        ]
+        parts += notices_for(self._session) if self._is_main and not brief else []
+        news = wrap_injected("\n".join(filter(None, parts))) if any(parts) else ""
+        return "\n".join(filter(None, [brief, self._handoff, news]))
+
+    def follow(self, events: list[HookEvent]) -> None:
+        """Notes the files that the session works on."""
+        session, patterns = self._session, self._policy.redact
+        for event in (event for event in events if event.get("files")):
+            if event["files"][0] not in session.get("touched", []):
+                paths = [scrub(path, 400, patterns) for path in event["files"][:_TOUCHED]]
+                session["touched"] = [*dict.fromkeys(paths + session.get("touched", []))][:_TOUCHED]
+            if event.get("edited"):
+                edited = dict.fromkeys(event["files"] + session.get("edited", []))
+                session["edited"] = list(edited)[:_EDITED]
+
+    def _for_prompt(self, event: HookEvent, brief: str) -> str:
+        from mori_client.hooks.recall.for_prompts import Inquiry
+
+        session, workspace, is_main = self._session, self._workspace, self._is_main
+        inquiry = Inquiry(event["text"], session, workspace, self._policy, is_task=not is_main)
+        handover = None
+        if is_main and not brief:
+            if self._policy.enabled and (
+                session.get("missed_start") or session.get("handoff_tries")
+            ):
+                from mori_client.hooks.briefing.late_handoff import Handover
+
+                handover = Handover(event, session, workspace, self._policy)
+            look_before_prompt(session, workspace.project)
+        if not is_main:
+            return self._teller.tell(event, "subagent", inquiry.candidates())
+        room = (IN_ONE_OUTPUT if brief else WITH_THE_BRIEF) - session.get("brief_bytes", 0)
+        candidates = inquiry.candidates()
+        if handover:
+            self._handoff = handover.text(server_is_up=inquiry.was_answered)
+        told = self._teller.tell(event, "prompt", candidates, min(room, ROOM))
+        if told:
+            session["recalls"] = session.get("recalls", 0) + len(event["recalled"])
+        return told
+
+    def _for_tool(self, event: HookEvent) -> str:
+        """No network. A failure comes first: its files will come up again."""
+        told = self._for_failure(event) if event.get("shell") else ""
+        return told or (self._teller.about_files(event) if event.get("files") else "")
+
+    def _for_failure(self, event: HookEvent) -> str:
+        """A pipe can hide a failure from the harness, and one harness reports none."""
+        failed = event.get("failed")
+        if failed is None:
+            local = {"call": event.get("call"), "transcript": self._session.get("transcript", "")}
+            failed = self._harness.command_failed(local)
+        may_be_hidden = failed is None or "|" in event["input"]
+        if not (failed or (may_be_hidden and looks_failed(event["text"]))):
+            return ""
+        from mori_client.hooks.recall.for_failures import for_failure
+
+        place = self._workspace.project, self._workspace.subfolder
+        return self._teller.tell(
+            event, "failure", for_failure(*place, event["input"], event["text"])
+        )

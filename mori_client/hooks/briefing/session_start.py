@@ -1,0 +1,115 @@
+"""Fetches the brief at a session's start, within a hard time limit."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from mori_client.hooks.anchors.checking import AnchorCheck
+from mori_client.hooks.briefing.git_status import Survey
+from mori_client.hooks.recall.canon_cache import refresh_canon
+from mori_client.hooks.spool import files
+from mori_client.hooks.spool.drainer import flush
+from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
+from mori_common.errors import ClientError
+from mori_common.home import failed_writes, read_state, write_state
+from mori_common.text import BRIEF_OPEN, count, one_line, wrap_injected
+from mori_common.types import Json
+
+WAIT_SECONDS = 1.7  # With the interpreter's start, the agent waits two seconds at most.
+_FLUSH_SECONDS = 0.7
+_ANCHOR_SECONDS = 0.5
+_CANON_AT_ONCE = 1_000  # The drainer fetches the rest.
+_WARNING_BYTES = 400  # The server leaves this much of a brief's budget for the client's warning.
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    outcome: str  # "fresh", "cached" or "none": tells the server whether its offer arrived.
+    handoff: str = ""
+    warning: str = ""
+    messages: tuple[str, ...] = ()
+    told: tuple[tuple[int, int], ...] = ()  # Each memory's id and version.
+    findings: tuple[Json, ...] = ()  # About anchors: see `AnchorCheck.report`.
+    other_handoffs: int = 0
+
+
+def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
+    outcome: list[Json | ClientError] = []
+
+    def ask() -> None:
+        try:
+            outcome.append(_ask_server(workspace, request))
+        except ClientError as error:
+            outcome.append(error)
+
+    # A thread, because no socket timeout covers a slow name lookup or a dripping reply.
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    thread.join(WAIT_SECONDS)
+    answer = outcome[0] if outcome else ClientError("The server did not answer in time.")
+    if isinstance(answer, ClientError):
+        return _from_cache(workspace, one_line(str(answer), 160))
+
+    if answer.get("keeps_spelling"):
+        with suppress(OSError):  # The server says so again next time.
+            workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
+    write_state(answer["policy"], "cache", workspace.cache_name("policy"))
+    if answer["reusable_text"]:
+        brief = {
+            "text": answer["reusable_text"],
+            "told": answer.get("reusable_told", []),
+            "at": time.time(),
+        }
+        write_state(brief, "cache", workspace.cache_name("brief"))
+    warning = ""
+    if workspace.untrusted_claim:
+        warning = "Mori ignores the project that this repository names. See `mori project`."
+    text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
+    told, findings = tuple(answer.get("told", ())), tuple(answer["findings"])
+    others = answer.get("other_handoffs", 0)
+    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, others)
+
+
+def _ask_server(workspace: Workspace, request: Json) -> Json:
+    server = Server.configured(timeout=WAIT_SECONDS)
+    # The previous agent's last events may still be here, and the handoff is made from them.
+    with suppress(ServerError, OSError):  # A server that refuses them may still give a brief.
+        flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
+    findings = []
+    try:
+        canon = refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
+    except ServerError as error:
+        if error.status != 404:  # An older server still has a brief to give.
+            raise
+    except OSError as error:
+        failed_writes[:] = [error]
+    else:
+        if workspace.checkout:
+            anchored = canon.anchored()
+            findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(anchored)
+            doubted = {memory["id"] for memory in anchored if memory["doubt"]}
+            findings = [f for f in findings if f["gone"] or "moved" in f or f["id"] in doubted]
+    body = {**workspace.origin(), **request, "path": workspace.subfolder, "anchors": findings}
+    survey = Survey(workspace if request.get("reason") != "compact" else None)
+    answer = server.post("/api/sessions/start", {**body, **survey.facts, **workspace.kin()})
+    survey.note_as_reported()
+    return {**answer, "findings": findings}
+
+
+def _from_cache(workspace: Workspace, cause: str) -> Briefing:
+    cached = read_state("cache", workspace.cache_name("brief"))
+    warning = f"Mori warning: {cause} {count(len(files.waiting()), 'event')} kept to send later."
+    if not cached:
+        return Briefing(wrap_injected(f"{warning} See `mori doctor`."), "none", warning=warning)
+    when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(cached["at"]))
+    note = f"{warning} This brief is cached, from {when}, and has no handoff yet."
+    told = tuple(cached.get("told", ()))
+    return Briefing(_with_warning(cached["text"], note), "cached", warning=warning, told=told)
+
+
+def _with_warning(brief: str, warning: str) -> str:
+    line = warning.encode()[:_WARNING_BYTES].decode(errors="ignore")
+    return brief.replace(BRIEF_OPEN, f"{BRIEF_OPEN}\n{line}", 1) if line else brief

@@ -1,0 +1,1 @@
+"""From what a harness reports to redacted events."""

@@ -1,0 +1,123 @@
+"""Facts too slow for a hook to gather, added just before events are sent.
+
+They are local facts: an event's `local` field names the files to read, and is never sent.
+"""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from typing import cast
+
+from mori_client.checkout import run_git
+from mori_client.hooks.dreams.checkout_facts import instructions_in, unmerged_branches
+from mori_client.workspace import CapturePolicy
+from mori_common.events import LIST_LIMIT, MAX_BATCH, event_id, prompt_mark, scrub_event
+from mori_common.harnesses import NAMES, get_harness
+from mori_common.harnesses.base import Harness
+from mori_common.harnesses.tool_calls import looks_failed
+from mori_common.harnesses.transcripts import transcript_holds
+from mori_common.types import Json, SentEvent
+
+_PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "worktree", "branch")
+
+
+def enrich(events: list[SentEvent], *, git_timeout: float) -> None:
+    """Whatever goes wrong with one event, it is still sent, as it was captured."""
+    latest: dict[str, tuple[SentEvent, Json]] = {}
+    branches: dict[str, list[str] | None] = {}
+    for event in list(events):
+        local = event.pop("local", {})
+        with suppress(Exception):
+            _enrich_one(events, event, local)
+            if local.get("root") and event["kind"] in ("session_start", "session_end"):
+                _add_repository(event, local, git_timeout, branches)
+            if local.get("root") and event["kind"] != "session_start":
+                latest[event["session_id"]] = event, local
+    statuses: dict[str, str | None] = {}
+    for event, local in latest.values():
+        with suppress(Exception):
+            _add_uncommitted(event, local, git_timeout, statuses)
+
+
+def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
+    if "turn_began" in local:
+        with suppress(Exception):  # A transcript that cannot be read must not cost it the rest.
+            _insert_unreported(events, event, local)
+            _add_rewound(event, local)
+    if event.get("shell") and "failed" not in event:
+        known = _harness_of(event).command_failed(local)
+        event["failed"] = looks_failed(event["text"]) if known is None else known
+    if local.get("late"):
+        _add_late_reply(event, local)
+    if local.get("handoff"):
+        _add_receipt(event, local)
+
+
+def _add_uncommitted(
+    event: SentEvent, local: Json, git_timeout: float, statuses: dict[str, str | None]
+) -> None:
+    if (root := local["root"]) not in statuses:
+        arguments = ("status", "--porcelain", "--no-renames", "-z")
+        statuses[root] = run_git(root, *arguments, timeout=git_timeout)
+    if (status := statuses[root]) is not None:
+        policy = CapturePolicy([local])
+        lines = [line for line in status.split("\0") if line and not policy.ignores(line[3:])]
+        changes = {"kind": event["kind"], "uncommitted": lines[:LIST_LIMIT]}
+        event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
+
+
+def _harness_of(event: SentEvent) -> Harness:
+    """`mori run` has no adapter, and nor does a harness that only a newer client knows."""
+    return get_harness(event["harness"]) if event.get("harness") in NAMES else Harness()
+
+
+def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) -> None:
+    """They go before the event that ends their turn, and come from the same place."""
+    place = {name: value for name, value in ending.items() if name in _PLACE}
+    found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
+    position = events.index(ending)
+    for event in reversed(found):
+        call = f"{event['call']}@{event['at']}"  # An earlier call may have had its id.
+        identity = {"id": event_id(ending["session_id"], call), "kind": event["kind"]}
+        whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
+        events.insert(position, cast(SentEvent, whole))
+
+
+def _add_rewound(ending: SentEvent, local: Json) -> None:
+    prompts = [{"kind": "prompt", "text": text} for text in _harness_of(ending).rewound(local)]
+    if marks := [prompt_mark(scrub_event(each, local["redact"])["text"]) for each in prompts]:
+        ending["rewound"] = marks[-LIST_LIMIT:]
+
+
+def _add_repository(
+    event: SentEvent, local: Json, git_timeout: float, branches: dict[str, list[str] | None]
+) -> None:
+    root, policy = local["root"], CapturePolicy([local])
+    if root not in branches:
+        branches[root] = unmerged_branches(root, timeout=git_timeout)
+    facts = {"kind": event["kind"], "unmerged": branches[root]}
+    if local.get("instructions") and event["kind"] == "session_start":
+        facts["instructions"] = instructions_in(root, policy)
+    safe = scrub_event(facts, policy.redact)
+    if "unmerged" in safe:
+        event["unmerged"] = safe["unmerged"]
+    if "instructions" in safe:
+        event["instructions"] = safe["instructions"]
+
+
+def _add_late_reply(event: SentEvent, local: Json) -> None:
+    harness = _harness_of(event)
+    while (text := harness.late_reply(local)) is None and time.time() < local["wait_until"]:
+        time.sleep(0.05)
+    event["text"] = scrub_event({"kind": "reply", "text": text}, local["redact"])["text"]
+
+
+def _add_receipt(event: SentEvent, local: Json) -> None:
+    record = _harness_of(event).injection_record
+    found = transcript_holds(local.get("transcript", ""), record, local["handoff"])
+    if found:
+        event["handoff_found"] = local["handoff"]
+    elif found is False and event["kind"] == "session_end":
+        # Earlier in the session, the host may simply not have flushed its transcript yet.
+        event["handoff_missing"] = local["handoff"]

@@ -1,0 +1,1 @@
+"""Tells an agent the approved memories that bear on a prompt, a failure or a file."""

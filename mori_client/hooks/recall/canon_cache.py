@@ -1,0 +1,181 @@
+"""This machine's copy of a project's canon, indexed so that a hook reads only what it needs.
+
+The file is sorted lines of `key<TAB>value`, searched by bisection: a hook cannot afford to parse
+10,000 memories, nor to import a database.
+"""
+
+from __future__ import annotations
+
+import json
+import mmap
+import os
+
+from mori_common.errors import ClientError
+from mori_common.home import (
+    fingerprint,
+    home_path,
+    list_folder,
+    read_state,
+    remove,
+    write_atomically,
+    write_state,
+)
+from mori_common.identity import path_matches, spellings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from mori_client.transport import Server
+    from mori_common.types import CanonEntry, Json
+
+_FORMAT = 1
+_WANTED = "canon-wanted"
+_MOST_ANCHORED = 1_000
+_FOR_CHECKING = ("id", "anchors", "distilled", "doubt")
+
+
+def _path(project: str) -> str:
+    return home_path("cache", f"recall-{fingerprint(project)}.index")
+
+
+class Canon:
+    """Empty if there is no copy, or only a damaged one."""
+
+    def __init__(self, project: str) -> None:
+        self._lines: mmap.mmap | bytes = b""
+        try:
+            with open(_path(project), "rb") as file:
+                self._lines = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            about = json.loads(self._get("about"))
+        except (OSError, ValueError):
+            about = {}
+        if about.get("format") != _FORMAT or not self._get("~end"):
+            self._lines, about = b"", {}
+        self.stamp: str = about.get("stamp", "")
+        self.size: int = about.get("size", 0)
+        self.is_whole: bool = about.get("is_whole", False)
+
+    def postings(self, word: str) -> str:
+        return self._get(f"word {word}")
+
+    def entry(self, row: int) -> CanonEntry:
+        entry: CanonEntry = json.loads(self._get(f"row {row}"))
+        return entry
+
+    def anchored(self) -> list[Json]:
+        return list(json.loads(self._get("anchored") or "[]"))
+
+    def about_file(self, path: str, root: str) -> Iterator[CanonEntry]:
+        """The memories that cite it or are confined to it, the most particular first."""
+        keys = dict.fromkeys([*path.split("/"), f"*.{path.rpartition('.')[2]}", "*"])
+        cited: Json = {}
+        for found in filter(None, (self._get(f"file {key}") for key in keys)):
+            cited |= json.loads(found)
+        fitting = [pattern for pattern in cited if _cites(pattern, path, root)]
+        for pattern in sorted(fitting, key=lambda pattern: ("*" in pattern, -len(pattern))):
+            yield from map(self.entry, cited[pattern])
+
+    def _get(self, key: str) -> str:
+        lines, wanted = self._lines, key.encode("utf-8", "replace")
+        low, high = 0, len(lines)
+        while low < high:
+            start = lines.rfind(b"\n", 0, (low + high) // 2) + 1
+            tab, end = lines.find(b"\t", start), lines.find(b"\n", start)
+            if end < 0:
+                break
+            if (here := lines[start:tab]) == wanted:
+                return lines[tab + 1 : end].decode()
+            low, high = (end + 1, high) if here < wanted else (low, start)
+        return ""
+
+
+def _cites(pattern: str, path: str, root: str) -> bool:
+    """One that names nothing from the root may be spelled from a nested file's folder."""
+    if path_matches(path, pattern):
+        return True
+    is_nested = "*" not in pattern and path_matches(path, f"**/{pattern}")
+    return is_nested and not os.path.exists(os.path.join(root, pattern))
+
+
+def want_refresh(project: str) -> None:
+    """For the drainer to see to. It needs no event, so it works with a key that may only read."""
+    write_state({"project": project}, _WANTED, f"{fingerprint(project)}.json")
+
+
+def wanted_refreshes() -> Iterator[str]:
+    """Each is forgotten once the caller comes back for the next."""
+    for name in (name for name in list_folder(home_path(_WANTED)) if name.endswith(".json")):
+        if project := read_state(_WANTED, name).get("project"):
+            yield project
+        remove(home_path(_WANTED, name))
+
+
+def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> Canon:
+    """With a limit, a copy that is only partial will do."""
+    copy = Canon(project)
+    known, is_whole = copy.stamp, copy.is_whole
+    del copy  # Windows cannot replace a file that is mapped.
+    known = known if limit or is_whole else ""
+    try:
+        answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
+    except ClientError as error:
+        if getattr(error, "status", 0) == 401:
+            remove(_path(project))
+        raise
+    _forget_if_purged(answer["purges"], but=project)
+    if answer.get("memories") is not None:
+        is_whole = len(answer["memories"]) == answer["total"]
+        write_atomically(_path(project), _encode(answer["memories"], answer["stamp"], is_whole))
+    return Canon(project)
+
+
+def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
+    from mori_common.language.relevance import build_index
+
+    files: dict[str, dict[str, list[int]]] = {}
+    for row, entry in enumerate(entries):
+        cited = [anchor.partition("#")[0] for anchor in entry["anchors"]] + entry["paths"]
+        for pattern in (each for path in dict.fromkeys(cited) if path for each in spellings(path)):
+            files.setdefault(f"file {_file_key(pattern)}", {}).setdefault(pattern, []).append(row)
+    anchored = [
+        {name: value for name, value in entry.items() if name in _FOR_CHECKING}
+        for entry in entries
+        if entry["anchors"] and entry["is_own"]
+    ]
+    documents = {
+        "about": {"format": _FORMAT, "stamp": stamp, "size": len(entries), "is_whole": is_whole},
+        "anchored": anchored[:_MOST_ANCHORED],
+        **{f"row {row}": entry for row, entry in enumerate(entries)},
+        **files,
+        "~end": True,
+    }
+    values = {key: json.dumps(document) for key, document in documents.items()}
+    values |= {f"word {word}": postings for word, postings in build_index(entries).items()}
+    return b"".join(sorted(f"{key}\t{value}\n".encode() for key, value in values.items()))
+
+
+def _file_key(pattern: str) -> str:
+    """Something that every path which fits the pattern has: a name, else an extension."""
+    names = pattern.strip("/").split("/")
+    plain = [name for name in names if "*" not in name and "?" not in name]
+    _, dot, extension = names[-1].rpartition(".")
+    return plain[-1] if plain else f"*.{extension}" if dot and extension.isalnum() else "*"
+
+
+def _forget_if_purged(purges: int, *, but: str) -> None:
+    """Something was purged from the server since we last asked, so no copy of it may stay here.
+
+    The copy that was asked about is either current, or about to be replaced.
+    """
+    if read_state("cache", "purges.json").get("count") != purges:
+        forget_copies(but=_path(but))
+        write_state({"count": purges}, "cache", "purges.json")
+
+
+def forget_copies(*, but: str = "") -> None:
+    """Of all that the server has told this machine."""
+    for name in list_folder(home_path("cache")):
+        path = home_path("cache", name)
+        if name.startswith(("brief-", "recall-", "notices-")) and path != but:
+            remove(path)

@@ -1,0 +1,1 @@
+"""Events wait on disk here, and a detached process, the drainer, sends them."""

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+import os
+
+from mori_common.harnesses.base import Harness
+from mori_common.harnesses.tool_calls import as_object, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_common.types import HookEvent, Json
+
+
+class KimiCode(Harness):
+    name = "kimi-code"
+    title = "Kimi Code"
+    tested_version = "2.11.1"
+    note = "Headless, it reports no last reply or end; Mori reads its record once it has gone."
+    reply_key = "response_text"
+    brief_at = ("UserPromptSubmit",)
+    recall_at = ()
+    prints_plainly = True
+    instruction_files = (("AGENTS.md",),)
+
+    program = "kimi"
+    folder_path = "~/.kimi-code"
+    folder_variable = "KIMI_CODE_HOME"
+    hooks_file = "config.toml"
+    hooks_style = "kimi"
+    mcp_file = "mcp.json"
+
+    def subagent_id(self, payload: Json) -> str:
+        return "" if payload.get("agent_id") == "main" else super().subagent_id(payload)
+
+    def read_tool(self, name: str, payload: Json) -> HookEvent:
+        error = payload.get("error")
+        return super().read_tool(name, {**payload, "error": as_object(error).get("message", error)})
+
+    def catch_up(self, name: str, session: Json) -> list[HookEvent]:
+        if name:
+            session["harness_home"] = self.home()  # Another agent's hook may do the reading.
+        if name not in ("", "SessionStart"):
+            return []
+        from glob import escape, glob
+
+        from mori_common.harnesses.transcripts import records_backwards
+
+        sessions = escape(os.path.join(session.get("harness_home", ""), "sessions"))
+        paths = glob(os.path.join(sessions, "*", escape(session["id"]), "agents/main/wire.jsonl"))
+        is_unreported = False
+        for record in records_backwards(paths[0], '"type"') if paths else ():
+            part = as_object(as_object(record.get("event")).get("part"))
+            if record.get("type") == "turn.prompt":
+                break
+            if record.get("type") == "turn.ended" and record.get("reason") == "completed":
+                is_unreported = record.get("time", 0) / 1_000 > session.get("replied", 0)
+            elif is_unreported and part.get("type") == "text":
+                return [{"kind": "reply", "text": text_of(part.get("text"))}]
+        return []

@@ -1,0 +1,68 @@
+"""Each ecosystem's own rules for names, versions and ranges. Bad input raises ValueError."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import Any
+
+from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from mori_common.playbooks import semver
+
+
+class Ecosystem(ABC):
+    @abstractmethod
+    def name(self, package: str) -> str: ...
+
+    @abstractmethod
+    def version(self, text: str) -> Any:
+        """Something that sorts as the ecosystem's versions do."""
+
+    @abstractmethod
+    def allows(self, wanted: str, version: str) -> bool: ...
+
+    @abstractmethod
+    def major(self, version: str) -> tuple[int, ...]:
+        """Two versions that differ in this are a breaking step apart: 0.3 and 0.4 are too."""
+
+    def is_same(self, one: str, other: str) -> bool:
+        """False if either is not an exact version."""
+        try:
+            return bool(self.version(one) == self.version(other))
+        except ValueError:
+            return False
+
+
+class Npm(Ecosystem):
+    def name(self, package: str) -> str:
+        return package.lower()
+
+    def version(self, text: str) -> semver.Version:
+        return semver.parse_version(text)
+
+    def allows(self, wanted: str, version: str) -> bool:
+        return self.version(version) in semver.Range(wanted)
+
+    def major(self, version: str) -> tuple[int, ...]:
+        major, minor = self.version(version)[:2]
+        return (major,) if major else (0, minor)
+
+
+class PyPI(Ecosystem):
+    def name(self, package: str) -> str:
+        return canonicalize_name(package)
+
+    def version(self, text: str) -> Version:
+        return Version(text)
+
+    def allows(self, wanted: str, version: str) -> bool:
+        specifiers = SpecifierSet("" if re.fullmatch(r"\s*\*\s*", wanted) else wanted)
+        return specifiers.contains(self.version(version), prereleases=True)
+
+    def major(self, version: str) -> tuple[int, ...]:
+        parsed = self.version(version)
+        return parsed.epoch, parsed.major, 0 if parsed.major else parsed.minor
+
+
+ECOSYSTEMS: dict[str, Ecosystem] = {"npm": Npm(), "pypi": PyPI()}

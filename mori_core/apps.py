@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class CoreConfig(AppConfig):
+    name = "mori_core"
+    label = "core"  # Its table and migrations are stored under this name.

@@ -1,0 +1,1 @@
+"""Background work. It is always a row in the database; a message only wakes a worker."""

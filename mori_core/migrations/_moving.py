@@ -1,0 +1,20 @@
+"""For migrations that move a model to another app and leave its table where it is."""
+
+from functools import partial
+from typing import Any
+
+from django.db import migrations
+
+
+def _relabel(model: str, old: str, new: str, apps: Any, schema_editor: Any) -> None:
+    types = apps.get_model("contenttypes", "ContentType").objects
+    types.filter(app_label=old, model=model.lower()).update(app_label=new)
+
+
+def moved_out(model: str, old: str, new: str) -> migrations.SeparateDatabaseAndState:
+    """Its content type follows it, and so do the permissions and admin log that point at that."""
+    there, back = partial(_relabel, model, old, new), partial(_relabel, model, new, old)
+    return migrations.SeparateDatabaseAndState(
+        state_operations=[migrations.DeleteModel(model)],
+        database_operations=[migrations.RunPython(there, back)],
+    )

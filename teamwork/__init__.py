@@ -1,0 +1,1 @@
+"""What people and agents send each other."""

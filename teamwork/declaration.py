@@ -1,0 +1,14 @@
+from memories.cleanup.retention import project_rule
+from mori_core.declarations import Declaration
+from teamwork.models import Message
+from teamwork.notifications import channels
+from teamwork.wiki import mirror
+
+DECLARATION = Declaration(
+    retention_rules=[project_rule("Messages", Message, "at")],
+    models_to_reassign=[Message],
+    on_merge=[channels.end_channels_of],
+    merge_warnings=[channels.warn_of_ending],
+    before_purge=[mirror.before_purge],
+    after_purge=[mirror.after_purge],
+)

@@ -1,0 +1,1 @@
+"""What `mori watch` shows, and its copy on NATS."""

@@ -1,0 +1,1 @@
+"""The team's skills, and which machines have them."""
