@@ -7,7 +7,7 @@ import subprocess
 import sys
 from itertools import takewhile
 
-NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth", "distiller")
+NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth")
 NAMES += ("calls", "recall", "prompt", "crowding", "handoffs", "redaction", "footprint")
 
 names = list(takewhile(lambda word: not word.startswith("-"), sys.argv[1:]))

@@ -19,7 +19,7 @@ from benchmarks.fit import FOLDS
 from benchmarks.sessions import ALL_TEAMS, hits, sessions_or_exit
 
 _WITH_ANOTHER_JUDGE = """import sys
-from dreaming.distillers import network
+from dreaming.judge import network
 from mori.__main__ import main
 network.WEIGHTS_FILE = sys.argv.pop(1)
 sys.exit(main())"""

@@ -23,7 +23,7 @@ def logistic(rows, names):
 
 def main():
     from briefs.recall.catalogue import catalogue_for
-    from briefs.recall.scoring import Work, weigh
+    from briefs.recall.scoring import Query, weigh
     from memories.canon.writes import write_memory
     from memories.projects.lookups import ensure_project
     from memories.search.vectors import fill_embeddings
@@ -38,10 +38,10 @@ def main():
     catalogue = catalogue_for(actor, project)
     cases = [case for case in (*read_cases(), *read_cases(MORE_LABELS)) if not case.is_held_out]
     for case in cases:
-        work = Work(request_in(case.prompt), request_in(case.previous))
-        for row, signals in weigh(catalogue, work)[1].items():
+        query = Query(request_in(case.prompt), request_in(case.previous))
+        for row, signals in weigh(catalogue, query)[1].items():
             name = catalogue.entries[row]["name"]
-            if not catalogue.standings[row].pinned and "meaning" in signals:
+            if not catalogue.placements[row].pinned and "meaning" in signals:
                 rows.append((signals, name in case.needed | case.fine, FINE ** (name in case.fine)))
     print(f"On {len(cases)} prompts:")
     print("WITH_MEANING =", logistic(rows, ["share", "lead", "title", "meaning"]))

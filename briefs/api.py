@@ -18,8 +18,8 @@ from briefs.serializers import (
     Recalled,
     RecallInput,
     Start,
+    context_in,
     describe_brief,
-    situation_in,
 )
 from memories.projects.lookups import default_project, find_project
 from mori_common.language.relevance import QUESTION_CHARACTERS, THRESHOLD
@@ -83,7 +83,7 @@ class StartSession(Route):
             folder=given["path"],
             findings=given["anchors"],
             loaded=frozenset(given["loaded"].split()),
-            context=situation_in(given),
+            context=context_in(given),
             pointers=related_projects.pointers(self.actor, given, given["relatives"]),
         )
         catalogue_for(self.actor, brief.project).indexed()  # Ready for the first prompt.
@@ -112,7 +112,7 @@ class HandOver(Route):
             actor=self.actor,
             origin=given,
             session_id=redact_name(given["session_id"])[:200],
-            context=situation_in(given),
+            context=context_in(given),
             missed=given["missed"],
             told=given["told"],
         )
@@ -159,11 +159,9 @@ class Recall(Route):
         reference = default_project(self.actor, given["project"], required=True)
         place = given["branch"], given["path"].strip("/"), given.get("files", [])
         said = cap(request_in(given["text"]).strip(), QUESTION_CHARACTERS)
-        project, work = (
-            find_project(self.actor, reference),
-            scoring.Work(said, given["previous"], *place),
-        )
-        found = scoring.recall(self.actor, project, work, explain=given["explain"]) if said else []
+        project = find_project(self.actor, reference)
+        query = scoring.Query(said, given["previous"], *place)
+        found = scoring.recall(self.actor, project, query, explain=given["explain"]) if said else []
         return Response({"memories": found, "threshold": THRESHOLD, "request": said})
 
 

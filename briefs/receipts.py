@@ -4,14 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.db.models import Q
 from django.urls import reverse
 
-from briefs.brief.layout import Brief
 from briefs.models import BriefReceipt
-from handoffs.wording import size
-from ingest.models import Event, Session
+from ingest.models import Event
 from memories.canon.content import Evidence
 from memories.models import Memory, Project, Use
 from memories.models.usage import RECALLS
@@ -23,37 +20,8 @@ _ID_AND_VERSION = re.compile(r"(\d{1,18})(?::(\d{1,9}))?")
 _SAID_AT = re.compile(r"/sessions/(\d+)\?at=(\d+)")
 
 
-def _spaced(ids: Iterable[int]) -> str:
+def spaced(ids: Iterable[int]) -> str:
     return f" {' '.join(map(str, ids))} "
-
-
-def leave_receipt(
-    actor: Actor, brief: Brief, session: Session | None = None, use: Use = Use.BRIEF
-) -> None:
-    if brief.project is None:
-        return
-    page, listed = brief.page, [*brief.page.listed, *brief.page.requirements]
-    unread = Memory.objects.filter(pk__in={*page.shown, *listed} - page.versions.keys())
-    versions = page.versions | dict(unread.values_list("pk", "version"))
-    with transaction.atomic():
-        BriefReceipt.objects.create(
-            project=brief.project,
-            owner_id=actor.user_id,
-            session=session,
-            handoff=brief.handoff,
-            reader=session.label if session else actor.name,
-            use=use,
-            after_compaction=brief.is_delta,
-            shown=_spaced(page.shown),
-            listed=_spaced(listed),
-            cut=_spaced(brief.cut),
-            versions={pk: versions[pk] for pk in (*page.shown, *listed) if pk in versions},
-            cut_count=brief.cut_count,
-            withheld=brief.withheld,
-            size=size(brief.text),
-        )
-        counting.note_use(page.shown, Use.BRIEF, brief.project.pk)
-        counting.note_use(listed, Use.LISTED, brief.project.pk)
 
 
 def note_recalls(actor: Actor, events: Sequence[Event]) -> None:
@@ -74,7 +42,7 @@ def note_recalls(actor: Actor, events: Sequence[Event]) -> None:
                 at=event.at,
                 use=use,
                 event_number=event.number,
-                shown=_spaced(versions),
+                shown=spaced(versions),
                 versions=versions,
                 cut_count=0,
                 withheld=0,
@@ -97,7 +65,7 @@ def note_said_again(memory: Memory, evidence: Sequence[Evidence]) -> None:
             continue
         before = Q(event_number__lt=event.number) | Q(use=Use.BRIEF, at__lte=event.received_at)
         told = BriefReceipt.objects.filter(
-            before, session=event.session, shown__contains=_spaced([memory.pk])
+            before, session=event.session, shown__contains=spaced([memory.pk])
         )
         if told.exclude(use=Use.SUBAGENT).exists():
             counting.note_use([memory.pk], Use.SAID_AGAIN, event.session.project_id)

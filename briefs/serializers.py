@@ -85,7 +85,7 @@ class Situated(Origin):
     merged = texts(200, LIST_LIMIT)
 
 
-def situation_in(given: Mapping[str, Any]) -> SessionContext:
+def context_in(given: Mapping[str, Any]) -> SessionContext:
     request = request_in(given["prompt"]).strip()
     return SessionContext(request, given.get("changed", ()), given.get("merged", ()))
 

@@ -12,7 +12,8 @@ from governance.review.tuning import THRESHOLD, Tuning
 from memories.canon.content import Content, Evidence, name_from
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
-from mori_common.language.statements import Statement, is_question
+from mori_common.language.cues import is_question
+from mori_common.language.statements import Statement
 from mori_common.language.voices import Voice
 from mori_common.redaction import Redacted, scrub
 from mori_common.text import one_line

@@ -1,27 +1,25 @@
 """Memories that come ready-made: from a person, from an agent at work, or from its own notes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from dreaming.distillers.local.prompts import worded
-from dreaming.findings import Finding, Material, verify_quotes
+from dreaming.findings import verify_quotes
 from dreaming.proposing import Draft, compare_with_canon, content_for, file_draft
 from dreaming.sessions.reading import segments_of
+from dreaming.sessions.suggested import AGENT, RECENT, is_unverified
 from dreaming.sessions.summaries import provenance_of
 from dreaming.unmerged_branches import note_unmerged
 from governance.models import Proposal
-from governance.models.review import ASKED_FOR, ProposalQuerySet
+from governance.models.review import ASKED_FOR
 from governance.review import leads, proposals
 from governance.review.proposals import Ask
 from governance.review.tuning import Tuning
 from ingest.documents.parsers.notes import read_note
-from ingest.models import Session
 from memories import audit
-from memories.canon.content import Content, Evidence, pool_evidence
+from memories.canon.content import Content, Evidence
 from memories.canon.wording import NO_REASON
 from memories.models import Memory, Project
 from memories.models.provenance import Provenance
@@ -33,11 +31,10 @@ from mori_core.actors import Actor
 from mori_core.errors import Invalid
 
 MAX_TEXT = 4_000
-PERSON, AGENT, NOTES = "remember", "agent", "agent-memory"  # A proposal's `source`.
+PERSON, NOTES = "remember", "agent-memory"  # A proposal's `source`.
 MAX_WAITING_NOTES = 20  # For each person in a project. An agent's further notes are leads.
 _AGENTS_CHANCE = 0.6
-_LIVE = timedelta(hours=24)
-_LIVE_SESSIONS, _LATEST_EVENTS = 5, 1_000
+_RECENT_SESSIONS, _LATEST_EVENTS = 5, 1_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +66,8 @@ def propose_from_session(
     if len(quote.strip()) < 8:
         raise Invalid("Give a quote of 8 characters or more, copied from this session.")
     ask = _ask(actor, project, suggestion, AGENT, Evidence(quote=quote, person=actor.user_name))
-    live = project.sessions.filter(owner=actor.user_id, received_at__gt=timezone.now() - _LIVE)
-    sessions = list(live.filter(event_count__gt=0).order_by("-received_at")[:_LIVE_SESSIONS])
+    recent = project.sessions.filter(owner=actor.user_id, received_at__gt=timezone.now() - RECENT)
+    sessions = list(recent.filter(event_count__gt=0).order_by("-received_at")[:_RECENT_SESSIONS])
     for session in sessions:
         events = session.events.order_by("-number")[:_LATEST_EVENTS]
         if found := verify_quotes([quote], list(segments_of(session, events))):
@@ -150,7 +147,7 @@ def _file(actor: Actor, draft: Draft | None) -> Answer:
             name = f", as {draft.repeats.name}" if draft and draft.repeats else ""
             return Answer("known", f"The team's memory has this already{name}.")
         if proposal.is_lead:
-            why = "its quote is not in this session so far" if _is_unverified(proposal) else ""
+            why = "its quote is not in this session so far" if is_unverified(proposal) else ""
             detail = f"Kept as a lead, out of the queue: {why or 'many notes are waiting'}."
             return Answer("lead", detail, proposal)
         if proposal.status == Proposal.Status.REJECTED:
@@ -159,42 +156,3 @@ def _file(actor: Actor, draft: Draft | None) -> Answer:
             return Answer("known", "The team's memory has this already.")
         note_unmerged([proposal])
         return Answer("pending", f"Proposal {proposal.pk} awaits review.", proposal)
-
-
-def _is_unverified(proposal: Proposal) -> bool:
-    return leads.UNVERIFIED in proposal.signals
-
-
-def _from_its_agent(session: Session) -> ProposalQuerySet:
-    own = Proposal.objects.filter(project=session.project_id, proposer=session.owner_id)
-    return own.filter(source=AGENT, created_at__gte=session.started_at - _LIVE)
-
-
-def verify_waiting(actor: Actor, session: Session, material: Material) -> list[Proposal]:
-    """Promotes the agent's proposals whose quotes have arrived since. Inside a governed write."""
-    promoted = []
-    for lead in filter(_is_unverified, _from_its_agent(session).leads()):
-        if found := verify_quotes([lead.evidence[0]["quote"]], material.segments):
-            quote: Evidence = {**found[0], "person": session.owner.username}
-            lead.evidence = pool_evidence([quote], lead.evidence[1:])
-            lead.provenance |= {**provenance_of(session), "branch": session.branch}
-            lead.signals = [signal for signal in lead.signals if signal != leads.UNVERIFIED]
-            leads.promote(actor, lead, "")
-            promoted.append(lead)
-    note_unmerged(promoted)
-    return promoted
-
-
-def without_suggested(session: Session, findings: Sequence[Finding]) -> list[Finding]:
-    """What the session's agent has proposed in its own words needs no second card."""
-    here = f"{session.get_absolute_url()}?"
-    suggested = [
-        (proposal.content.get("body", ""), quotes)
-        for proposal in (_from_its_agent(session) if findings else ())
-        if (
-            quotes := [
-                i["quote"] for i in proposal.evidence if i.get("link", here).startswith(here)
-            ]
-        )
-    ]
-    return [f for f in findings if not any(f.is_covered_by(*one) for one in suggested)]

@@ -9,10 +9,10 @@ from briefs.brief import layout, team_sections
 from briefs.brief.after_compaction import compose_delta
 from briefs.brief.handoff_section import about_handoffs, placed_session
 from briefs.brief.layout import Brief
+from briefs.brief.receipt import leave_receipt
 from briefs.brief.sections import Section
 from briefs.brief.selection import Selection, select
 from briefs.models import BriefReceipt
-from briefs.receipts import leave_receipt
 from dreaming.models import DreamState
 from dreaming.status import dream_status
 from governance.curation.anchors import AnchorFinding, report_anchors

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from briefs.brief import layout
 from briefs.brief.layout import Brief
-from briefs.receipts import leave_receipt
+from briefs.brief.receipt import leave_receipt
 from handoffs.offering import Offer, SessionContext, make_offer, offer_what_is_asked_for
 from handoffs.wording import handoff_line, handoff_text
 from ingest.capture.sessions import PLACE_FIELDS, locked_session

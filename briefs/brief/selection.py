@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Q, Sum
 
 from briefs.recall.catalogue import NOT_PROSE, RULES, Catalogue, catalogue_for, doubts_in
-from briefs.recall.scoring import Work, weigh
+from briefs.recall.scoring import Query, weigh
 from governance.models import Proposal
 from memories.models import Memory, Project, Tier
 from memories.models.memory import MemoryQuerySet
@@ -71,13 +71,14 @@ def select(
 ) -> Selection:
     """`task` is what a handoff is about. `loaded` marks the sentences that the harness loads."""
     catalogue = catalogue_for(actor, project)
-    ranks = _ranks(catalogue, Work(f"{place_words(branch, ())} {task}", folder=folder, files=files))
+    query = Query(f"{place_words(branch, ())} {task}", folder=folder, files=files)
+    ranks = _ranks(catalogue, query)
     selection = Selection(total=len(ranks), withheld=len(catalogue.entries) - len(ranks))
     selection.sections = {heading: [] for heading in (PINNED, STANDARDS, OWN, GLOBAL)}
     selection.elsewhere = selection.withheld
     selection.doubts = doubts_in(catalogue.scopes)
     best = sorted(ranks, key=ranks.__getitem__, reverse=True)
-    pins = sum(standing.pinned for standing in catalogue.standings)
+    pins = sum(placement.pinned for placement in catalogue.placements)
     limit = pins + MAX_CANDIDATES * (3 if loaded else 1)
     selection.ranks = {catalogue.entries[row]["id"]: ranks[row] for row in best[:limit]}
     memories = _slim(Memory.objects.canon().select_related("project")).in_bulk(selection.ranks)
@@ -99,25 +100,25 @@ def select(
     return selection
 
 
-def _ranks(catalogue: Catalogue, work: Work) -> dict[int, float]:
+def _ranks(catalogue: Catalogue, query: Query) -> dict[int, float]:
     """By row, for all that is true in the folder. Of two that tie, the newer comes first."""
-    wanted, places, ranks = counting.demand(catalogue.scopes), [work.folder, *work.files], {}
-    for row, (entry, standing) in enumerate(
-        zip(catalogue.entries, catalogue.standings, strict=True)
+    wanted, places, ranks = counting.demand(catalogue.scopes), [query.folder, *query.files], {}
+    for row, (entry, placement) in enumerate(
+        zip(catalogue.entries, catalogue.placements, strict=True)
     ):
         cited = entry["paths"] + entry["anchors"]
-        if standing.pinned:
+        if placement.pinned:
             ranks[row] = float("inf")
-        elif applies_in(entry["paths"], work.folder, work.files):
+        elif applies_in(entry["paths"], query.folder, query.files):
             ranks[row] = (
                 log2(1 + wanted[entry["id"]])
                 + _NEAR * bool(cited and any(places) and concerns(cited, places))
-                + _RULE * standing.is_rule
-                + _LOCAL * bool(standing.scope)
+                + _RULE * placement.is_rule
+                + _LOCAL * bool(placement.scope)
                 + _UNCITED * (not cited)
             )
-    if work.text.strip() and (indexed := catalogue.indexed()):
-        for found, signals in weigh(indexed, work)[1].items():
+    if query.text.strip() and (indexed := catalogue.indexed()):
+        for found, signals in weigh(indexed, query)[1].items():
             if (row := catalogue.rows.get(indexed.entries[found]["id"], -1)) in ranks:
                 margin = odds(signals, len(catalogue.entries)) - THRESHOLD
                 ranks[row] += max(min(_TOPICAL + 2 * margin, 2 * _TOPICAL), 0)

@@ -31,7 +31,9 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Standing:
+class Placement:
+    """What decides a memory's place in a brief, apart from its words."""
+
     scope: int
     is_rule: bool
     pinned: bool
@@ -43,7 +45,7 @@ class Catalogue:
     sources: dict[int, str]  # By scope: the words that say where its memories come from.
     stamp: str
     entries: list[CanonEntry] = field(default_factory=list)  # The pinned, then the newest.
-    standings: list[Standing] = field(default_factory=list)
+    placements: list[Placement] = field(default_factory=list)
     rows: dict[int, int] = field(default_factory=dict)  # By id.
     purges: int = 0
     head: str = ""  # Of the audit chain, when it was last found to be current.
@@ -138,10 +140,10 @@ def purge_count() -> int:
 def _load(scopes: dict[int, str], stamp: str, earlier: Catalogue | None) -> Catalogue:
     """Reads only what is new since the earlier one, unless a purge has rewritten old versions."""
     catalogue = Catalogue(scopes, stamp, purges=purge_count())
-    known: dict[tuple[int, datetime], tuple[CanonEntry, Standing]] = {}
+    known: dict[tuple[int, datetime], tuple[CanonEntry, Placement]] = {}
     if earlier and (earlier.sources, earlier.purges) == (scopes, catalogue.purges):
-        pairs = zip(earlier.entries, earlier.standings, strict=True)
-        known = {(entry["id"], standing.updated_at): (entry, standing) for entry, standing in pairs}
+        pairs = zip(earlier.entries, earlier.placements, strict=True)
+        known = {(entry["id"], place.updated_at): (entry, place) for entry, place in pairs}
         catalogue._earlier = earlier._earlier if earlier._index is None else earlier
     canon = Memory.objects.canon().filter(Q(project__in=scopes) | Q(project=None))
     canon = canon.exclude(type__in=NOT_PROSE).order_by("-pinned", "-updated_at")
@@ -150,14 +152,14 @@ def _load(scopes: dict[int, str], stamp: str, earlier: Catalogue | None) -> Cata
     changed = canon.filter(updated_at__gte=since) if since else canon.none()
     fresh = {row.pk: row for row in changed.values_list(*_COLUMNS, named=True)[:MAX_MEMORIES]}
     for key in (key for key in wanted if key in known or key[0] in fresh):
-        entry, standing = known.get(key) or _describe(fresh[key[0]], scopes)
+        entry, placement = known.get(key) or _describe(fresh[key[0]], scopes)
         catalogue.rows[entry["id"]] = len(catalogue.entries)
         catalogue.entries.append(entry)
-        catalogue.standings.append(standing)
+        catalogue.placements.append(placement)
     return catalogue
 
 
-def _describe(memory: Any, sources: dict[int, str]) -> tuple[CanonEntry, Standing]:
+def _describe(memory: Any, sources: dict[int, str]) -> tuple[CanonEntry, Placement]:
     """From a row with a memory's attributes: 10,000 models would take thrice as long."""
     scope = memory.project_id or GLOBAL_SCOPE
     entry = CanonEntry(
@@ -174,4 +176,4 @@ def _describe(memory: Any, sources: dict[int, str]) -> tuple[CanonEntry, Standin
         is_own=bool(scope) and not sources[scope],
         distilled=memory.provenance__source in DISTILLED,
     )
-    return entry, Standing(scope, memory.type in RULES, memory.pinned, memory.updated_at)
+    return entry, Placement(scope, memory.type in RULES, memory.pinned, memory.updated_at)

@@ -23,7 +23,7 @@ _USUAL_CLOSENESS, _USUAL_COUNTS_AS = 0.15, 20
 
 
 @dataclass(frozen=True)
-class Work:
+class Query:
     text: str
     previous: str = ""
     branch: str = ""
@@ -32,20 +32,20 @@ class Work:
 
 
 def recall(
-    actor: Actor, project: Project | None, work: Work, *, explain: bool = False
+    actor: Actor, project: Project | None, query: Query, *, explain: bool = False
 ) -> list[Candidate]:
     """The likeliest first. To explain, it adds those that fell short."""
     catalogue = catalogue_for(actor, project)
     found: list[Candidate] = []
     indexed = catalogue.indexed() or catalogue
-    match, weighed = weigh(indexed, work)
+    match, weighed = weigh(indexed, query)
     scores = {row: odds(signals, match.total) for row, signals in weighed.items()}
     for row in sorted(scores, key=lambda row: (-scores[row], row)):
         current = catalogue.rows.get(indexed.entries[row]["id"])
         if current is None or not (explain or scores[row] > THRESHOLD):
             continue
         entry = catalogue.entries[current]
-        if applies_in(entry["paths"], work.folder, work.files, work.text):
+        if applies_in(entry["paths"], query.folder, query.files, query.text):
             why = match.explain(row, weighed[row]) if explain else {}
             found.append({**entry, "score": round(scores[row], 2), "explain": why})
     doubts = doubts_in(catalogue.scopes) if found else {}
@@ -54,20 +54,20 @@ def recall(
     return found[:MAX_CANDIDATES]
 
 
-def weigh(catalogue: Catalogue, work: Work) -> tuple[WordMatch, dict[int, dict[str, float]]]:
+def weigh(catalogue: Catalogue, query: Query) -> tuple[WordMatch, dict[int, dict[str, float]]]:
     """The signals of each row that is worth considering."""
     index = catalogue.index()
     match = WordMatch(lambda word: index.get(word, ""), len(catalogue.entries))
-    match.ask(work.text, work.previous, place_words(work.branch, work.files))
+    match.ask(query.text, query.previous, place_words(query.branch, query.files))
     weighed = {row: match.signals(row) for row in match.best_rows(_CONSIDERED)}
-    for row, closeness in _meanings(catalogue, work, list(weighed)).items():
+    for row, closeness in _meanings(catalogue, query, list(weighed)).items():
         weighed[row] = {**match.signals(row), "meaning": closeness}
     return match, weighed
 
 
-def _meanings(catalogue: Catalogue, work: Work, rows: list[int]) -> dict[int, float]:
+def _meanings(catalogue: Catalogue, query: Query, rows: list[int]) -> dict[int, float]:
     """For those rows and for the nearest, as far as they have been embedded."""
-    texts = (" ".join(text.split()) for text in (work.text, work.previous))
+    texts = (" ".join(text.split()) for text in (query.text, query.previous))
     said = " ".join(text[:limit] for text, limit in zip(texts, _EMBEDDED, strict=True)).strip()
     if not said or not catalogue.entries:
         return {}

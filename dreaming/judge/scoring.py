@@ -1,6 +1,6 @@
 """The chance that a sentence which someone typed to an agent will outlast its task.
 
-Three opinions are added: a small network's, that of its words and pairs of words, and a few signs.
+Three opinions are added: a small network's, that of its words and pairs of words, and its cues'.
 Without the embedding model the network is left out, and the other two are weighed anew.
 """
 
@@ -17,9 +17,7 @@ import numpy as np
 from dreaming.judge import network
 from governance.review.tuning import chance
 from memories.search.embeddings import embedder
-from mori_common.language.cues import cues_in
-from mori_common.language.signs import SIGNS, signs_in, spoken
-from mori_common.language.statements import is_question
+from mori_common.language.cues import WEIGHTS, cues_in, spoken
 
 BUCKETS = 2**18
 _NAMES_CODE = re.compile(r"[a-z][A-Z]|\w_\w|\w\(\)")
@@ -47,10 +45,10 @@ def chances(sentences: Sequence[str], setting: Setting = Setting()) -> list[floa
 
 
 def blend(by_network: float | None, by_words: float, sentence: str) -> float:
-    by_signs = sum(SIGNS[sign] for sign in signs_in(sentence))
+    by_cues = sum(WEIGHTS.get(cue, 0) for cue in sorted(cues_in(sentence)))
     if by_network is None:
-        return by_words + 0.5 * by_signs
-    return 0.6 * by_network + 0.4 * by_words + 0.35 * by_signs
+        return by_words + 0.5 * by_cues
+    return 0.6 * by_network + 0.4 * by_words + 0.35 * by_cues
 
 
 def features(opinion: float, sentence: str, setting: Setting) -> list[float]:
@@ -59,7 +57,7 @@ def features(opinion: float, sentence: str, setting: Setting) -> list[float]:
     return [
         1,
         opinion,
-        is_question(sentence) or "question" in cues,
+        "question" in cues,
         bool(cues & {"unsure", "for now"}),
         "obligation" in cues,
         bool(_NAMES_CODE.search(sentence)),

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from dreaming.findings import Finding, Material
 from dreaming.proposing import Draft, file_drafts, prepare
+from dreaming.sessions.suggested import without_suggested
 from dreaming.sessions.summaries import provenance_of
-from dreaming.suggestions import without_suggested
 from dreaming.unmerged_branches import note_unmerged
 from governance.models import Proposal
 from ingest.models import Session

@@ -17,8 +17,8 @@ from dreaming.sessions import waiting_for_agent
 from dreaming.sessions.chunks import Chunk, companions, lease_on, next_chunk
 from dreaming.sessions.filing import drafts_from, dreamer_of, file_dream
 from dreaming.sessions.rewinds import withdraw_rewound
+from dreaming.sessions.suggested import verify_waiting
 from dreaming.sessions.summaries import write_summary
-from dreaming.suggestions import verify_waiting
 from governance.review.reports import Proposed, proposed
 from ingest.models import UNDREAMED, Session
 from memories import audit

@@ -1,6 +1,17 @@
+from typing import Any
+
 from django.db import migrations, models
 
 from mori_core.migrations._moving import moved_out
+
+
+def rename_signals(apps: Any, schema_editor: Any) -> None:
+    """What a project's reviewers have taught its queue is kept by these names."""
+    proposals = apps.get_model("governance", "Proposal").objects
+    judged = list(proposals.exclude(signals=[]).only("signals"))
+    for proposal in judged:
+        proposal.signals = sorted({name.removeprefix("cue: ") for name in proposal.signals})
+    proposals.bulk_update(judged, ["signals"], batch_size=200)
 
 
 class Migration(migrations.Migration):
@@ -28,4 +39,5 @@ class Migration(migrations.Migration):
                 ),
             ]
         ),
+        migrations.RunPython(rename_signals, migrations.RunPython.noop),
     ]

@@ -59,7 +59,7 @@ def queue_context(request: HttpRequest, actor: Actor) -> dict[str, Any]:
     matches, cards = cards, cards.at_the_desk() if is_bundled else cards
     page = Paginator(cards, PAGE_SIZE).get_page(parameter(request, "page"))
     shown = list(page)
-    grouped = Proposal.objects.pending().filter(lead__in=[card.pk for card in shown])
+    grouped = Proposal.objects.pending().filter(duplicate_of__in=[card.pk for card in shown])
     sizes = dict(grouped.values_list("duplicate_of").annotate(Count("pk")).order_by())
     bundled = matches.exclude(bundle="") if is_bundled else matches.none()
     counts = bundled.values_list("project", "bundle").annotate(Count("pk")).order_by()

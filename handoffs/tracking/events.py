@@ -9,11 +9,10 @@ from handoffs.tracking.parts import UNANSWERED, Turn
 from handoffs.tracking.work import Work
 from ingest.models import Event
 from mori_common.language import requests
-from mori_common.language.cues import cue_score
 from mori_common.language.keywords import TRUNKS
 from mori_common.language.replies import Progress, Reply
 from mori_common.language.requests import Ask
-from mori_common.language.sentences import LONGEST_SENTENCE, sentences
+from mori_common.language.sentences import short_sentences
 from mori_common.language.voices import Voice
 from mori_common.text import one_line
 from mori_core.fence import as_code
@@ -30,9 +29,10 @@ def apply_event(work: Work, event: Event) -> None:
         _add_interjection(work, event)
     elif event.kind == "reply":
         _add_reply(work, Reply(event.text))
-    elif event.kind == "session_end" and event.data.get("source") != "vanished":
+    elif event.kind == "session_end":
         # One who leaves on seeing the checks pass is not waiting for the summary.
-        if work.turn.last_action and work.turn.ends_on_a_pass and not work.has_loose_ends:
+        has_passed = work.turn.last_action and work.turn.ends_on_a_pass and not work.has_loose_ends
+        if has_passed and event.data.get("source") != "vanished":
             work.turn.last_action, work.turn.progress = "", Progress.DONE
     _follow_checkout(work, event)
 
@@ -160,8 +160,7 @@ def _add_interjection(work: Work, event: Event) -> None:
 
 
 def _decisions_in(typed: str) -> list[str]:
-    short = (s for s in sentences(typed)[:40] if len(s) <= LONGEST_SENTENCE)
-    return [one_line(s, 240) for s in short if cue_score(s) > 0 and requests.states_a_choice(s)]
+    return [one_line(s, 240) for s in short_sentences(typed) if requests.states_a_choice(s)]
 
 
 def _add_tool(work: Work, event: Event) -> None:

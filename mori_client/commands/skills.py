@@ -17,6 +17,7 @@ from mori_common.command_line import Commands, Options, add_command, add_group, 
 from mori_common.errors import ClientError
 from mori_common.harnesses import get_harness
 from mori_common.home import machine_id, machine_name, write_atomically, write_state
+from mori_common.skills import is_team_name, read_skill
 from mori_common.text import count
 
 
@@ -40,7 +41,7 @@ def list_skills(options: Options) -> None:
 
 def push(options: Options) -> None:
     """Propose a skill, or a new version of one, for every device."""
-    memory = {**skills.read_skill(options.file), "tier": "canonical", "scope": "global"}
+    memory = {**read_skill(options.file), "tier": "canonical", "scope": "global"}
     answer = Server.configured().post("/api/memories", memory)
     show(options, answer, answer["detail"])
 
@@ -56,7 +57,7 @@ def update(options: Options) -> int:
     if not wirings:
         raise ClientError("No agent is wired on this machine. Run `mori install` first.")
     install_copy()
-    approved = [s for s in server.get("/api/skills")["skills"] if skills.is_team_name(s["name"])]
+    approved = [s for s in server.get("/api/skills")["skills"] if is_team_name(s["name"])]
     texts = {s["name"]: f"{s['description'] or s['title']}\n\n{s['body']}\n" for s in approved}
     write_state(texts, skills.TEAM_SKILLS)
     files = {

@@ -1,123 +1,200 @@
-"""Words that mark a sentence as lasting or passing, in English and Spanish.
-
-Each cue has a weight in log-odds. `judge` adds what the sentence means.
-"""
+"""Cues: the wordings that tell what kind of sentence this is, in English and Spanish."""
 
 import re
 import unicodedata
+from collections.abc import Set
+from functools import lru_cache
 
+from mori_common.language.sentences import split_sentences
 
-def _cue(pattern: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?<![\w-])(?:{' '.join(pattern.split()).replace(' |', '|').replace('| ', '|')})(?![\w-])"
-    )
+_LEAD_IN = (
+    r"^\W*(?:(?:ok|okay|yes|yeah|yep|no|nope|also|and|but|so|btw|oh|hmm+|now|then|just|please|pls"
+    r"|again|actually|wait|great|good|one more thing|note|important|reminder|remember)\W+)*"
+)
+_CLAUSE = rf"(?:{_LEAD_IN}|[,;:(.-] ?(?:(?:and|but|also|so|please) )*| (?:and|but|also|please) )"
+# Not inside "if we…" or "check that we…", where nothing is being asserted.
+_WE = r"(?<!if )(?<!when )(?<!do )(?<!can )(?<!that )(?<!guess )(?<!think )(?<!reason )\b(?:we|i)"
+_ORDER = (
+    r"(?!(?:\w{2,}[^e]ed|used|\w+[^sui]s|the|an?|in|at|on|been|seen|got|saw|forget|said|had|did"
+    r"|mind|null|true)\b)\w"
+)
+_HABITS = (
+    "use|add|write|put|create|make|mock|edit|touch|import|call|store|log|commit|push|run|ask|leave"
+    "|hard.?code|include|modify|skip|ignore|swallow|install|merge|rebase|amend|guess|assume|rely"
+)
+_PARTICULAR = r"(?!(?:the|this|that|these|those|it|them|anything|yet|now|my|until|there|here)\b)"
 
-
-_LASTING = {
-    "decision": r"""we(?:'re|are) (?:going with|using|sticking|moving|switching|dropping|keeping
-        |not going)|we(?:'ve|have)? (?:decided|agreed|chose|chosen|picked|settled
-        |standardi[sz]ed|switched|moved|went with|dropped|adopted|opted)|we(?:'ll|will) (?:use
-        |go with|keep|stay|stick)|let'?s (?:go with|stick|standardi[sz]e|settle|stay|use|keep)
-        |(?:i|i've|i have) (?:decided|chose|chosen)|decision(?=:)|decided(?= to|on|that|:)
-        |going with|the (?:decision|plan) is|decidimos|decidido|acordamos|acordado|elegimos
-        |elegido|optamos|nos quedamos con|vamos (?:con|a usar)|usaremos""",
-    "henceforth": r"""from now on|going forward|in (?:the )?future|for future reference
-        |next time|from here on|(?:keep|bear) in mind|remember(?= that|:|,|we|the|to always)
-        |for the record|note to self|as a rule|by convention|(?:our|the|team
-        |house) (?:convention|policy|rule|standard)s?(?= is|here|:|are)|(?:convention|policy
-        |rule)(?=:)|a partir de ahora|de ahora en adelante|en adelante|de aqui en adelante
-        |para (?:el futuro|la proxima)|recuerda que|ten en cuenta|que conste|por convencion
-        |la (?:regla|norma|convencion)""",
-    "warning": r"""heads[- ]up|gotcha(?=:)|watch out|beware|be aware|careful|fyi|note that
-        |note(?=:)|important(?=:)|turns? out|turned out|root cause|the (?:cause|culprit|trick
-        |catch|fix|reason)\b.{0,50}\b(?:was|is)|(?:got|been) (?:burned|bitten)|bit us|lesson
-        |was caused by|ojo|cuidado|resulta que|resulto|la causa|el (?:problema|truco
-        |fallo) (?:era|es)|aviso""",
-    "universal": r"""always|never|every|all new|only ever|whenever|any new|siempre|nunca|jamas
-        |cada|todos? l[oa]s|todas las""",
-    "obligation": r"""must|mustn't|(?:has|have|needs?) to|(?:is|are) (?:required|mandatory
-        |forbidden|banned|deprecated|frozen|not allowed|off[- ]limits)|requires?|should
-        |shouldn't|can't|cannot|may not|debe[n]?|tienen? que|hay que|no se (?:puede|debe)n?
-        |prohibido|obligatori[oa]""",
-    "house": r"""in this (?:repo|repository|codebase|project|team|service|monorepo|app)|(?:use
-        |uses|are|is|we) .{0,40}here|around here|our|we (?:use|don't|do not|never|always|only
-        |prefer|keep|run|deploy|store|write|follow|support|avoid|pin)|i (?:prefer|always|never)
-        |en este (?:repo|repositorio|proyecto|equipo|codigo|servicio)|aqui|usamos|preferimos
-        |prefiero|nuestr[oa]s?""",
-    "contrast": r"""(?<=, )(?:not|never|no|nunca)|instead of|rather than|no longer|any ?more
-        |en (?:vez|lugar) de|ya no""",
-    "reason": r"""because|since|otherwise|so that|(?<=, )so|or else|that's why|porque|ya que
-        |asi que|si no|por eso""",
-    "correction": r"""^(?:no|nope|wrong|actually)(?=[,.:])|^(?:stop|quit) \w+ing|(?:don't
-        |do not) (?:ever|use|mock|edit|import|call|put|store|log)|no (?:uses|edites|toques)""",
+# How people announce a rule, with what the judge adds for it, in log-odds. Real sessions hold too
+# few of any one wording to learn it from.
+_ANNOUNCEMENTS: dict[str, tuple[float, str]] = {
+    "always, as an order": (
+        3.6,
+        rf"(?:{_CLAUSE}|\b(?:sure|remember|you) to )(?:always|never|siempre|nunca) {_ORDER}"
+        rf"|\b(?:dont|do not) ever\b|\bnever ever\b",
+    ),
+    "we always": (2.4, rf"{_WE} (?:always|never|only ever) (?!get|see|have\b|know){_ORDER}"),
+    "you should always": (
+        3.6,
+        r"\b(?:you|we|u) (?:should|must|need to|have to) (?:always|never)"
+        rf"|\b(?:sure|ensure) (?:that )?(?:you|we|u) (?:always|never) {_ORDER}",
+    ),
+    "must always": (1.5, r"\b(?:should|must|shall) (?:always|never)|\b(?:always|never) be\b"),
+    "henceforth": (
+        3.8,
+        r"\b(?:from (?:now|here) on|(?:going|moving) forwards?|henceforth|for future reference"
+        r"|for the record|a partir de ahora|en adelante)\b"
+        rf"|{_CLAUSE}(?:in (?:the )?future|next time|for the future)\b",
+    ),
+    "in every case": (
+        2.6,
+        r"\b(?:in all cases|as a (?:general )?rule|wh(?:erever|enever) (?:we can|you|possible)"
+        r"|at all times|no exceptions?|under (?:any|no) circ\w+|(?:any|every) ?time you"
+        r"|across the (?:board|repo|codebase|project)|for (?:everything|all our)"
+        r"|, (?:always|ever)\W*$)"
+        rf"|{_CLAUSE}(?:in general|generally)\b",
+    ),
+    "in this repository": (
+        2.2,
+        r"\b(?:in|for|on) (?:this|our) (?:repo|repository|codebase|code base|project|team|monorepo)"
+        r"\b|\baround here\b|\buse \S+ (?:not \S+ )?here\b"
+        r"|\ben este (?:repo|repositorio|proyecto|equipo)\b",
+    ),
+    "our practice": (
+        1.8,
+        r"(?<!if )(?<!when )(?<!do )(?<!can )(?<!could )(?<!should )\bwe (?:(?:only|explicitly"
+        r"|usually|generally|normally|all) )?(?:use|prefer|keep|follow|avoid|pin|write|run|name"
+        r"|put|store|deploy|support|squash|treat|stick|favou?r)\b|\b(?:usamos|preferimos)\b",
+    ),
+    "we do not": (
+        1.8,
+        rf"{_WE}(?<!i) (?:dont|do not|no longer) "
+        rf"(?:{_HABITS}|do|keep|support|allow|accept|want to use)\b",
+    ),
+    "taste": (
+        1.8,
+        r"\bi (?:really |much |strongly )?(?:prefer|hate|dislike|cant stand|never want|always want"
+        rf"|dont like (?:to|when|\w+ing|\w+s)\b)|\bmy preference\b|{_CLAUSE}(?:prefer|favou?r)\b",
+    ),
+    "norm": (
+        2.0,
+        r"\b(?:(?:our|the|a|by|team|general|overriding|golden|hard|house) (?:convention|policy"
+        r"|principle|philosophy|directive)|house style|rule of thumb|source of truth"
+        r"|(?:our|the|general|team|hard|golden) (?:rule|standard) (?:is|here))\b"
+        r"|\b(?:rule|policy):",
+    ),
+    "asks to record": (
+        1.4,
+        rf"{_CLAUSE}(?:remember|note (?:this|that)|(?:keep|have|bear) in mind|dont forget"
+        r"|write (?:this|that) down|make a note|memori[sz]e|recuerda)\b",
+    ),
+    "said before": (
+        1.8,
+        r"\b(?:how many times|i(?:ve)? (?:already |just |keep )?(?:told|telling) you"
+        r"|i keep (?:saying|having))\b",
+    ),
+    "stop doing": (1.8, rf"{_CLAUSE}(?:stop|quit|avoid) (?:\w+ )?\w+(?<!th)ing\b"),
+    "general prohibition": (
+        2.0,
+        rf"(?:{_CLAUSE}|\b(?:you|we) should(?=nt| not) ?)(?:dont|do not|n[o]?t) (?:{_HABITS})"
+        rf" (?:{_PARTICULAR}|(?<=mock )|(?<=code ))\w",
+    ),
+    "this, not that": (
+        1.8,
+        r"\b(?:use|using|uses|with|through|via|in|on|from|as)\b.{1,60}"
+        r"(?:(?:,| and| but) (?:not|never)|instead of|rather than) \w|\buse (?:\S+ ){1,2}not \w",
+    ),
+    "we decided": (
+        2.8,
+        r"(?<!what )\b(?:we|team|i)(?:ve| have| has)? (?:\w+ly |already |all )?(?:decided|agreed"
+        r"|chose|chosen|choosed|picked|settled|standardi[sz]ed|went with|adopted|opted|learned"
+        r"|moved (?:off|away)|switched (?:to|from))\b|\bwe(?:ve| have) found\b|\bdecision:"
+        r"|\bwe(?:re| are) (?:going with|sticking|staying|standardi[sz]ing)"
+        r"|\b(?:decidimos|acordamos)\b",
+    ),
+    "on purpose": (
+        1.8,
+        r"\b(?:on purpose|by design|deliberately|intentionally|(?:thats|that is) why we"
+        r"|we (?:\w+ ){0,2}(?:\S+ )?explicitly|for a reason)\b",
+    ),
 }
-_PASSING = {
-    "question": r"""^(?:can|could|would|should|shall|might|what|why|how|where|which|who|is|are
-        |does|did|do (?:we|you|i)) .*(?<![.!])$|^(?:puedes|podrias|por que|que tal|como|donde
-        |cual)""",
-    "unsure": r"""what if|maybe|perhaps|might|wonder(?:ing)?|not sure|suppose|imagine
-        |hypothetically|thinking (?:about|of)|considering|(?:haven't|not|hasn't
-        |never) (?:yet )?(?:decided|agreed|chosen)|undecided|torn|if we|i guess|(?:we|i) could
-        |no idea|y si|quiza[s]?|tal vez|a lo mejor|no (?:se si|estoy segur[oa]|he decidido
-        |hemos decidido)|supon|podriamos""",
-    "for now": r"""for now|yet|right now|this (?:time|once|file|function|line|one|pr|commit
-        |branch|run)|today|for the moment|just for|temporarily|never ?mind|first(?=[.,]|$)
-        |again(?=[.!]|$)|por ahora|todavia|de momento|hoy|esta vez|este (?:archivo|fichero)""",
-    "order": r"""^(?:(?:please|now|ok|okay|also|then|and|just)[, ]+)*(?:add|fix|rename|run|write
-        |create|make|remove|delete|update|show|list|explain|check|open|find|look|read|refactor
-        |move|change|implement|revert|undo|try|print|summari[sz]e|generate|build|commit|push
-        |rerun|help|give|tell|bump|replace|convert|anade|agrega|arregla|corrige|renombra|ejecuta
-        |escribe|crea|haz|borra|elimina|actualiza|muestra(?:me)?|explica(?:me)?|revisa|busca
-        |cambia|prueba)""",
-    "personal": r"""i|i'm|i'd|me|my|you|you're|your|yo|mi|mis|te|tu""",
-    "pointing": r"""^(?:this|that|that's|it|it's|these|here|there's|eso|esto)|now|still|just
-        |ahora""",
-    "chat": r"""^(?:hi|hello|hey|thanks|thank you|great|nice|cool|perfect|sorry|oops|hmm+|hola
-        |gracias|perfecto|genial|vale)|carry on|go ahead|looks good|that works|i need to
-        |i have to|i'll|tengo que""",
+# Whole words that the judge gives no weight of their own.
+WORDS = {
+    "choice": "(?:we(?:ll| will|re| are)|lets) (?:us(?:e|ing)|go with|keep|switching|moving"
+    "|dropping|stick|stay)|going with|^decided|elegimos|optamos|usaremos|vamos (?:con|a usar)",
+    "warning": "heads[- ]up|(?:gotcha|note|important)(?=:)|watch out|beware|be aware|careful|fyi"
+    r"|note that|turn(?:s|ed)? out|root cause|the (?:cause|culprit|trick|catch|fix|reason)\b.{0,50}"
+    r"\b(?:was|is)|(?:got|been) (?:burned|bitten)|bit us|lesson|was caused by|ojo|cuidado|aviso"
+    "|resulta que|resulto|la causa|el (?:problema|truco|fallo) (?:era|es)",
+    "universal": "always|never|every|all new|only ever|whenever|any new|siempre|nunca|jamas|cada"
+    "|todos? l[oa]s|todas las",
+    "obligation": "must|mustnt|(?:has|have|needs?) to|(?:is|are) (?:required|mandatory|forbidden"
+    "|banned|deprecated|frozen|not allowed|off[- ]limits)|requires?|should|shouldnt|cant|cannot"
+    "|may not|debe[n]?|tienen? que|hay que|no se (?:puede|debe)n?|prohibido|obligatori[oa]",
+    "contrast": "(?<=, )(?:not|never|no|nunca)|instead of|rather than|no longer|any ?more"
+    "|en (?:vez|lugar) de|ya no",
+    "reason": "because|since|otherwise|so that|(?<=, )so|or else|thats why|porque|ya que|asi que"
+    "|si no|por eso",
+    "question": "^(?:can|could|would|should|shall|might|what|why|how|where|which|who|is|are|does"
+    "|did|do (?:we|you|i)) .*(?<![.!])$|^(?:puedes|podrias|por que|que tal|como|donde|cual)",
+    "unsure": "what if|maybe|perhaps|might|wonder(?:ing)?|not sure|suppose|imagine|hypothetically"
+    "|thinking (?:about|of)|considering|(?:havent|not|hasnt|never) (?:yet )?(?:decided|agreed"
+    "|chosen)|undecided|torn|if we|i guess|(?:we|i) could|no idea|y si|quiza[s]?|tal vez|supon"
+    "|a lo mejor|no (?:se si|estoy segur[oa]|he decidido|hemos decidido)|podriamos",
+    "for now": "for now|yet|right now|this (?:time|once|file|function|line|one|pr|commit|branch"
+    "|run)|today|for the moment|just for|temporarily|never ?mind|first(?=[.,]|$)|again(?=[.!]|$)"
+    "|por ahora|todavia|de momento|hoy|esta vez|este (?:archivo|fichero)",
+    "order": "^(?:(?:please|now|ok|okay|also|then|and|just)[, ]+)*(?:add|fix|rename|run|write"
+    "|create|make|remove|delete|update|show|list|explain|check|open|find|look|read|refactor|move"
+    "|change|implement|revert|undo|try|print|summari[sz]e|generate|build|commit|push|rerun|help"
+    "|give|tell|bump|replace|convert|anade|agrega|arregla|corrige|renombra|ejecuta|escribe|crea"
+    "|haz|borra|elimina|actualiza|muestra(?:me)?|explica(?:me)?|revisa|busca|cambia|prueba)",
+    "personal": "i|im|ive|id (?:like|rather|prefer|say)|me|my|you|youre|youll|your|yo|mi|mis|te|tu",
+    "pointing": "^(?:this|that|thats|it|its|these|here|theres|eso|esto)|now|still|just|ahora",
+    "chat": "^(?:hi|hello|hey|thanks|thank you|great|nice|cool|perfect|sorry|oops|hmm+|hola|gracias"
+    "|perfecto|genial|vale)|carry on|go ahead|looks good|that works|i need to|i have to|ill"
+    "|tengo que",
 }
-LASTING_CUES = frozenset(_LASTING)
-_PATTERNS = {name: _cue(pattern) for name, pattern in (_LASTING | _PASSING).items()}
-WEIGHTS = {
-    "decision": 3.5,
-    "henceforth": 4.0,
-    "warning": 3.0,
-    "universal": 1.5,
-    "obligation": 1.3,
-    "house": 1.6,
-    "contrast": 1.3,
-    "reason": 1.0,
-    "correction": 1.5,
-    "question": -6.0,
-    "unsure": -5.0,
-    "for now": -2.5,
-    "order": -2.5,
-    "chat": -1.5,
-    "short": -2.5,
-    # These count only beside a sentence's meaning: see `judge`.
-    "personal": 0,
-    "pointing": 0,
-    "long": 0,
+WEIGHTS = {name: weight for name, (weight, _) in _ANNOUNCEMENTS.items()}
+PASSING = frozenset({"question", "unsure", "for now"})
+_DECIDES = {"we decided", "choice"}
+_GUIDES = {"warning", "universal", "obligation", "contrast", "henceforth", "in every case", "taste"}
+_GUIDES |= {"general prohibition", "stop doing", "our practice", "we do not"}
+_PATTERNS = {
+    **{name: re.compile(pattern) for name, (_, pattern) in _ANNOUNCEMENTS.items()},
+    **{name: re.compile(rf"(?<![\w-])(?:{words})(?![\w-])") for name, words in WORDS.items()},
 }
-BIAS = -2.0
-_ACCENTS = re.compile("[\u0300-\u036f]")
+# Words in quotes are mentioned, not meant: a button that says "Always ask".
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”|«[^»]*»|`[^`]*`|(?<!\w)\'[^\']*\'(?!\w)')
+_QUESTION = re.compile(
+    r"(?i)\?[\W_]*$|[¿？]|^\W*(?:(?:so|and|but|wait|hmm+|ok|btw)\W+)*"
+    r"(?:(?:(?:why|how|what|where) )?"
+    r"(?:do|does|did|should|shall|can|could|would|are|is)(?:n['’]?t)? (?:we|you|i|it|there)\b"
+    r"|i wonder|what if|why not)"
+)
 
 
-def cues_in(sentence: str) -> set[str]:
-    # Words in quotes are mentioned, not meant: a button that says "Always ask".
-    spoken = _QUOTED.sub("it", " ".join(sentence[:1_000].replace("’", "'").split())).lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spoken))
+def spoken(sentence: str) -> str:
+    """In lower case, without quotations, accents or the apostrophes that people leave out."""
+    text = _QUOTED.sub("x", " ".join(sentence[:1_000].replace("’", "'").split())).lower()
+    return re.sub("['*\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
+
+
+def is_question(text: str) -> bool:
+    """It only asks: no sentence of it states anything."""
+    return all(_QUESTION.search(part) for part in split_sentences(text) or [""])
+
+
+@lru_cache(1_000)
+def cues_in(sentence: str) -> frozenset[str]:
+    plain = spoken(sentence)
     found = {name for name, pattern in _PATTERNS.items() if pattern.search(plain)}
-    if plain.rstrip(")*_").endswith("?") or "¿" in plain:
+    if is_question(sentence):
         found.add("question")
     if len(plain.split()) < 4:
         found.add("short")
-    if len(plain.split()) > 9:
-        found.add("long")
-    return found
+    return frozenset(found)
 
 
-def cue_score(sentence: str) -> float:
-    """Log-odds that the sentence is worth keeping, from its cues alone."""
-    return BIAS + sum(WEIGHTS[cue] for cue in cues_in(sentence))
+def type_of(cues: Set[str]) -> str:
+    """The type of the memory that a sentence with these cues would make."""
+    return "decision" if cues & _DECIDES else "pattern" if cues & _GUIDES else "project"

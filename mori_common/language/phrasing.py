@@ -2,8 +2,8 @@
 
 import re
 
+from mori_common.language.cues import spoken
 from mori_common.language.search_terms import terms_of
-from mori_common.language.signs import spoken
 
 # "Update CLAUDE.md to say that X", "can the rules make sure you X?": the statement is X.
 _FOR_A_RULE_FILE = re.compile(

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 
+from mori_common.language.cues import PASSING, cues_in
 from mori_common.language.keywords import keywords
 from mori_common.text import one_line
 
@@ -100,11 +101,8 @@ _LEANS_ON_THE_LAST = re.compile(
 )
 _POINTS = re.compile(r"(?i)\b(?:fix|do|implement|apply|try|address) (?:it|that|this|those|them)\b")
 _OPENS_AS_A_REPLY = re.compile(r"(?i)\W*(?:no|nope|but|and|wait|yes|yeah|yep|it'?s|that|#?\d+)\b")
-_CHOICE = re.compile(
-    r"(?i)\b(?:decid|agree|cho[os]|go(?:ing)? with|instead|rather than|never|always|must|prefer"
-    r"|do not|don'?t (?!see|know|think|understand)|from now on"
-    r"|(?:we|let'?s)(?:'ll| will| should)? use)"
-)
+_CHOOSES = {"choice", "we decided", "henceforth", "taste", "general prohibition", "we do not"}
+_CHOOSES |= {"always, as an order", "we always", "you should always", "must always"}
 _PLAN_TITLE = re.compile(r"\s*#+ +(?:(?:implementation )?plan\W+)?(.+)", re.IGNORECASE)
 
 
@@ -176,7 +174,7 @@ def needs_background(request: str) -> bool:
 
 
 def states_a_choice(sentence: str) -> bool:
-    return bool(_CHOICE.search(sentence)) and not sentence.endswith("?")
+    return bool(cues_in(sentence) & _CHOOSES) and not cues_in(sentence) & {*PASSING, "short"}
 
 
 def is_a_plan(request: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 LONGEST_SENTENCE = 500  # A longer one is a paste, not a statement.
+_MAX_SENTENCES = 60  # Of one text; more is a paste.
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|<(system-reminder|ide_\w+)>.*?(?:</\1>|\Z)", re.DOTALL)
 _LINE_START = re.compile(r"^\s*(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?")
 _PASTED = re.compile(
@@ -10,6 +11,7 @@ _PASTED = re.compile(
 )
 _BREAK = re.compile(
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<=[.!?])\s+(?=\S)|(?<=[。！？])"
+    r"|\n\s*(?:\n|[-*] )"
 )
 _WRAPPED = re.compile(
     r"(?<=[^\s.!?:|>])\n[ \t]*(?=[a-z(]|`{1,2}\w|:\w+:`)|(?<=.{50}[a-z,])\n[ \t]*(?=[A-Z\[])"
@@ -19,6 +21,11 @@ _WRAPPED = re.compile(
 def unwrapped(text: str) -> str:
     """Written prose, without the line ends that only keep it narrow."""
     return _WRAPPED.sub(" ", text)
+
+
+def split_sentences(text: str) -> list[str]:
+    """All of it, cut at the end of each sentence, paragraph and list item."""
+    return [part.strip() for part in _BREAK.split(text) if part.strip()]
 
 
 def sentences(text: str) -> list[str]:
@@ -35,6 +42,9 @@ def sentences(text: str) -> list[str]:
         else:
             paragraphs.append(_LINE_START.sub("", line))
         wrapped = len(line) > 60 and not line.rstrip().endswith((".", "!", "?", ":"))
-    return [
-        part.strip() for paragraph in paragraphs for part in _BREAK.split(paragraph) if part.strip()
-    ]
+    return [sentence for paragraph in paragraphs for sentence in split_sentences(paragraph)]
+
+
+def short_sentences(text: str) -> list[str]:
+    """Those that someone may have meant as a statement."""
+    return [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]

@@ -13,6 +13,12 @@ _HEREDOC = re.compile(r"""(?ms)<<-? *["']?(\w+)["']?([^\n]*)\n.*?(?:^\s*\1$|\Z)"
 _NOISE = re.compile(r" ?\d?>&\d| ?2> ?/dev/null| -C [/~]\S+|\\\n")
 _ASSIGNMENT = re.compile(r"^(?:\w+=\S* )+")
 _CONTROL = re.compile(r"(?:for|while|until|if|case) ")
+_WORD = re.compile(rf"(?:{QUOTED.pattern}|\S)+", re.DOTALL)
+_REDIRECTION = re.compile(r" [\d&]?(?:>>?|<) ?\S+")
+_LAUNCHERS = re.compile(
+    r"^(?:\w+=\S* |(?:sudo|time|timeout \S+|env|npx(?: -y| --yes)?|bunx|uvx|(?:ba|z)?sh(?! -)"
+    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm) exec|\S*python[\d.]*(?: -m)?) )+"
+)
 _WITH_SUBCOMMANDS = ("git", "gh", "go", "npm", "pnpm", "yarn", "cargo", "docker", "uv", "kubectl")
 
 
@@ -37,6 +43,11 @@ def steps_of(command: str) -> list[str]:
 def words_of(step: str) -> list[str]:
     """Without its variables and its quotes."""
     return [word.strip("'\"") for word in _ASSIGNMENT.sub("", step).split()]
+
+
+def unwrapped_words(step: str) -> list[str]:
+    """The program that really runs, then its arguments: `pytest -x` in `uv run pytest -x > log`."""
+    return [w.strip("'\"") for w in _WORD.findall(_REDIRECTION.sub("", _LAUNCHERS.sub("", step)))]
 
 
 def program_of(step: str) -> str:

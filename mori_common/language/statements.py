@@ -5,29 +5,19 @@ from functools import cached_property
 from itertools import product
 
 from mori_common.language.claims import Claim
+from mori_common.language.cues import is_question
 from mori_common.language.search_terms import terms_of
+from mori_common.language.sentences import split_sentences
 
 SAME_MEANING = 0.8  # Cosine. Loose paraphrases fall below it, but so do different facts on a topic.
 _SAME_TOPIC = 0.5
 _MAX_SENTENCES, _LONGEST = 12, 4_000
 _ONE_POINT = 3  # Sentences. A longer memory says more than one new statement can retire.
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*(?:\n|[-*] )")
 _GIVES_UP = re.compile(
     r"(?i)(?<!n't )(?<!not )(?<!never )\b(?:scrap|ditch|drop|abandon|forget|revert|rip out"
     r"|get rid of|(?:mov|switch)\w* (?:away from|off))\w* ((?:\S+ ?){1,3})"
 )
-_QUESTION = re.compile(
-    r"(?i)\?[\W_]*$|[¿？]|^\W*(?:(?:so|and|but|wait|hmm+|ok|btw)\W+)*"
-    r"(?:(?:(?:why|how|what|where) )?"
-    r"(?:do|does|did|should|shall|can|could|would|are|is)(?:n['’]?t)? (?:we|you|i|it|there)\b"
-    r"|i wonder|what if|why not)"
-)
-
-
-def is_question(text: str) -> bool:
-    """It only asks: no sentence of it states anything."""
-    return all(_QUESTION.search(part) for part in _SENTENCE_END.split(text.strip()))
 
 
 class Statement:
@@ -40,7 +30,7 @@ class Statement:
 
     @cached_property
     def _sentences(self) -> list[Claim]:
-        return list(map(Claim.of, _SENTENCE_END.split(self.text[:_LONGEST])[:_MAX_SENTENCES]))
+        return list(map(Claim.of, split_sentences(self.text[:_LONGEST])[:_MAX_SENTENCES]))
 
     @cached_property
     def terms(self) -> frozenset[str]:

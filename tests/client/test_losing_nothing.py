@@ -12,7 +12,7 @@ import requests
 
 from mori_client.hooks.capture import duplicate_calls
 from mori_client.hooks.spool import backlog, files
-from tests.client.test_voices import TOLD
+from tests.common.test_voices import TOLD
 from tests.support.models import Scripted
 from tests.support.server import SHOP, Mori, event
 from tests.support.services import eventually

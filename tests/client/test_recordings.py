@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from mori_client.hooks.capture.enrichment import enrich
+from mori_client.hooks.spool.enrichment import enrich
 from mori_common.harnesses import get_harness
 from tests.support.services import outside_data
 

@@ -8,7 +8,7 @@ from dreaming.judge.network import WEIGHTS_FILE
 from dreaming.judge.scoring import Setting
 from governance.models import Proposal
 from governance.review.tuning import THRESHOLD
-from tests.client.test_voices import TOLD
+from tests.common.test_voices import TOLD
 from tests.support.server import event
 from tests.support.services import outside_data
 

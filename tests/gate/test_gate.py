@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from governance.gate.policy import policy_of
 from governance.models import Waiver
 from mori_client.gate.judging import Breach
-from mori_client.gate.reports import DecisionInput, as_sarif
+from mori_client.gate.reports import GateResult, as_sarif
 from tests.support.server import SHOP, run
 from tests.support.services import ROOT, free_port, program
 
@@ -200,7 +200,7 @@ def test_the_github_recipe_judges_the_commit_that_gets_the_check(server, laptop)
 
 def test_sarif_opens_no_alert_for_what_is_waived():
     breach = Breach("react", "19.0.0", "package-lock.json", "react-19", "a rule", "", "", "")
-    verdict = DecisionInput([replace(breach, waiver="by rita"), breach], playbooks=["react-19"])
+    verdict = GateResult([replace(breach, waiver="by rita"), breach], playbooks=["react-19"])
     [report] = json.loads(as_sarif(verdict))["runs"]
     [notice] = report["invocations"][0]["toolExecutionNotifications"]
     assert (len(report["results"]), "by rita" in notice["message"]["text"]) == (1, True)

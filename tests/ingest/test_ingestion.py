@@ -6,7 +6,7 @@ from django.utils import timezone
 from dreaming.documents.running import run_ingestion
 from ingest.documents.parsers import transcripts
 from ingest.models import Ingestion, Section
-from tests.client.test_voices import TOLD
+from tests.common.test_voices import TOLD
 from tests.ingest.support import NOTES, RULE, ingest, notes, upload
 from tests.support.models import memories
 from tests.support.server import SHOP

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from dreaming.findings import Finding, Priority, Segment
-from mori_common.language.cues import cues_in
+from mori_common.language.cues import cues_in, spoken
 from mori_common.language.phrasing import stands_alone
-from mori_common.language.sentences import LONGEST_SENTENCE, sentences, unwrapped
-from mori_common.language.signs import spoken
+from mori_common.language.sentences import short_sentences, unwrapped
 from mori_common.language.titles import anchors_in, reason_in, statement_of, title_of
 
 _TRAILERS = re.compile(r"(?mi)^(?:[a-z-]+-(?:by|id|checkpoint|session):|\W*Generated with).*$")
@@ -29,7 +28,7 @@ _BINDING, _EXPLAINED = 0.7, 0.2
 def findings_in_commit(segment: Segment, source: str) -> Iterator[Finding]:
     message = _TRAILERS.sub("", segment.text).strip()
     subject = message.partition("\n\n")[0]
-    said = [_KIND.sub("", s) for s in sentences(unwrapped(message)) if len(s) <= LONGEST_SENTENCE]
+    said = [_KIND.sub("", s) for s in short_sentences(unwrapped(message))]
     if rule := next((s for s in said if _BINDS.search(spoken(s)) and stands_alone(s)), ""):
         reason = reason_in(rule) or (source if rule in subject else f"{subject.rstrip('.')}.")
         anchors = _anchors(rule, segment)

@@ -16,7 +16,9 @@ from mori_common.language.titles import anchors_in, reason_in, rule_in
 LONGEST_QUOTE = 600
 _COMMENT = re.compile(r"(?m)^[ \t]*(?:#|//|/?\*+|--)[ \t]+(.+)$")
 # Documents are full of true sentences. One is kept only if it sets a rule or warns.
-_BINDING = {"decision", "henceforth", "warning", "correction", "obligation", "universal"}
+_BINDING = {"we decided", "choice", "henceforth", "warning", "obligation", "universal", "norm"}
+_BINDING |= {"general prohibition", "stop doing", "asks to record"}
+_MAX_FINDINGS = 4  # Of one section.
 _FAINTEST, _FAINTEST_COMMENT = 0.15, 0.3  # Below this, a sentence is only searchable.
 _FORBIDS = re.compile(
     r"(?i)\b(?:never|not|no|don['’]?ts?|avoid|bad|wrong|forbidden|banned|anti-?patterns?|prohibited|nunca)\b"
@@ -40,10 +42,12 @@ def findings_in(segment: Segment) -> Iterator[Finding]:
     elif may_hold_rules(segment):
         is_code = segment.form == "code"
         cues = _BINDING - {"obligation"} if is_code else _BINDING
-        for finding in statements(_its_prose(segment), [], _source(segment), cues):
-            worth, anchors = worth_of(finding, segment), [*segment.files, *finding.anchors]
-            if worth >= (_FAINTEST_COMMENT if is_code else _FAINTEST):
-                yield replace(finding, anchors=anchors, confidence=worth)
+        found = [
+            replace(f, anchors=[*segment.files, *f.anchors], confidence=worth)
+            for f in statements(_its_prose(segment), _source(segment), cues)
+            if (worth := worth_of(f, segment)) >= (_FAINTEST_COMMENT if is_code else _FAINTEST)
+        ]
+        yield from sorted(found, key=lambda finding: -finding.confidence)[:_MAX_FINDINGS]
 
 
 def sentences_in(segment: Segment) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """How likely a sentence of an ordinary document is to be a team's rule, and not mere reference.
 
-Nearly every sentence of a manual is true and lasting, so `judge` cannot rank them. These weights
-are log-odds, set by reading what real manuals yield. They order sentences; they are not calibrated.
+Nearly every sentence of a manual is true and lasting, so its wording and its page rank it. The
+weights are log-odds, set by reading what real manuals yield. They order; they are not calibrated.
 """
 
 import math
@@ -10,10 +10,10 @@ import re
 from dreaming.findings import Finding, Segment
 from mori_common.language.cues import cues_in
 
-_BIAS = -1.1
-_MEANING = 2  # Times the judge's chance above a half.
+_BIAS = -0.6
 _CEILING = 0.79  # Below a rule file's.
-_CUES = {"decision": 1.6, "henceforth": 1.0, "correction": 0.8, "reason": 0.5, "contrast": 0.3}
+_CUES = {"we decided": 1.6, "choice": 1.6, "henceforth": 1.0, "norm": 1.0, "reason": 0.5}
+_CUES |= {"general prohibition": 0.8, "stop doing": 0.8, "contrast": 0.3}
 _WORDS = {
     r"^\W*(?:\w+:\W*)?(?:please )?(?:never|always|do not|don['’]t|avoid|prefer|nunca"
     r"|siempre)\b": 1.8,
@@ -62,7 +62,7 @@ def may_hold_rules(segment: Segment) -> bool:
 
 def worth_of(finding: Finding, segment: Segment) -> float:
     text, place = finding.body.lower(), f"{segment.source} {segment.heading}".lower()
-    odds = _BIAS + _MEANING * (finding.confidence - 0.5) + _IN_A_COMMENT * (segment.form == "code")
+    odds = _BIAS + _IN_A_COMMENT * (segment.form == "code")
     odds += sum(_CUES.get(cue, 0) for cue in cues_in(finding.quotes[0]))
     # Its body has lost a lead-in such as "Warning:", and its quote may hide a "This" behind one.
     spellings = text, " ".join(" ".join(finding.quotes).lower().split())

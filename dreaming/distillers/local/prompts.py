@@ -1,7 +1,7 @@
 """The few sentences among a user's words that may outlast their task."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,17 +10,14 @@ from dreaming.judge.scoring import Setting, chances
 from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT, STATES_A_FACT
 from memories.canon.wording import NO_REASON
-from mori_common.language.cues import cues_in
+from mori_common.language.cues import PASSING, WORDS, cues_in, is_question, spoken, type_of
 from mori_common.language.phrasing import core_of, stands_alone
-from mori_common.language.sentences import LONGEST_SENTENCE, sentences
-from mori_common.language.signs import signs_in
-from mori_common.language.statements import is_question
+from mori_common.language.sentences import sentences, short_sentences
 from mori_common.language.titles import anchors_in, reason_in, rule_in, statement_of, title_of
 from mori_common.language.voices import Voice
 from mori_common.redaction.private_tags import PLACEHOLDER
 
 LEAD_THRESHOLD = 0.1  # Below this chance a sentence is only a part of its session.
-_MAX_SENTENCES = 60  # Of one prompt; more is a paste.
 _LONG_PROMPT = 9  # Sentences.
 _JUST_BEFORE = 10  # Segments.
 _FOR_A_RULE_FILE = 0.8  # The least chance of what someone asks to have written there.
@@ -47,10 +44,7 @@ _GOES_ON = re.compile(
     r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
     r"|si no|porque|eso)\b"
 )
-_CHOOSES = re.compile(
-    r"(?i)(?:(?:we(?:['’]ll| will|['’]re| are)|let['’]?s) (?:us(?:e|ing)|go with|keep|switching"
-    r"|moving|dropping)|going with|decided|elegimos|optamos|usaremos|vamos (?:con|a usar))\b"
-)
+_CHOOSES = re.compile(rf"(?:{WORDS['choice']})\b")
 _HOLDS = re.compile(
     r"(?i)^(?!if |when )(?:\S+ ){1,12}(?:is|are|gets?|stays?|lives?|runs|go(?:es)?|needs|requires"
     r"|uses|keeps?|must|es|son|está|están) (?!not \w+ing\b|\w+ing\b)"
@@ -59,14 +53,9 @@ _HOLDS = re.compile(
 _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
 _NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
 _SAID_BY_THE_USER = "said by the user"  # A signal that all have, so that a team can move them all.
-_PASSING = {"question", "cue: unsure", "cue: for now"}
-_NO_FACT = {*_PASSING, "cue: order", "cue: personal", "cue: pointing", "cue: chat", "cue: short"}
+_NO_FACT = {*PASSING, "order", "personal", "pointing", "chat", "short"}
 _ANNOUNCES = {"always, as an order", "you should always", "we always"}
 _FROM_NOW_ON = re.compile(r"(?i)(?:from (?:now|here) on|going forward|a partir de ahora)\b")
-_DECIDES = {"we decided", "cue: decision"}
-_GUIDES = {"cue: warning", "cue: universal", "cue: obligation", "cue: contrast", "cue: correction"}
-_GUIDES |= {"henceforth", "in every case", "general prohibition", "stop doing", "taste"}
-_GUIDES |= {"our practice", "we do not"}
 
 
 @dataclass(frozen=True)
@@ -77,23 +66,13 @@ class Remark:
 
     @cached_property
     def signals(self) -> frozenset[str]:
-        return signals_in(self.core)
+        """What a project's own decisions are learned by."""
+        return cues_in(self.core) | {_SAID_BY_THE_USER}
 
     @property
     def only_tells(self) -> bool:
         """It asks for nothing, and is about neither the speaker nor the moment."""
         return not self.signals & _NO_FACT
-
-
-def signals_in(statement: str) -> frozenset[str]:
-    """What a project's own decisions are learned by."""
-    cues = {f"cue: {cue}" for cue in cues_in(statement)}
-    asks = ["question"] * ("cue: question" in cues or is_question(statement))
-    return frozenset([_SAID_BY_THE_USER, *signs_in(statement), *cues - {"cue: question"}, *asks])
-
-
-def sentences_in(text: str) -> list[str]:
-    return [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
 
 
 def turns_in(
@@ -103,14 +82,14 @@ def turns_in(
     everything, has_spoken = [*earlier, *new], False
     for place, segment in enumerate(everything):
         if segment.voice == Voice.USER and place >= len(earlier):
-            length = len(sentences_in(segment.text)) or 1
+            length = len(short_sentences(segment.text)) or 1
             edited = any(s.edited for s in everything[max(place - _JUST_BEFORE, 0) : place])
             yield segment, Setting(length, not has_spoken, edited)
         has_spoken |= segment.voice == Voice.USER
 
 
 def read_remarks(text: str, setting: Setting) -> list[Remark]:
-    said, remarks = sentences_in(text), []
+    said, remarks = short_sentences(text), []
     for sentence, chance in zip(said, chances(said, setting), strict=True):
         core, is_for_rules = core_of(sentence)
         remark = Remark(sentence, core, chance if len(core.split()) > 2 else 0)
@@ -129,7 +108,7 @@ def only_states_a_fact(remarks: Sequence[Remark]) -> bool:
 
 def _announces_a_rule(remark: Remark) -> bool:
     is_announced = remark.signals & _ANNOUNCES or _FROM_NOW_ON.match(remark.core)
-    return bool(is_announced) and not remark.signals & _PASSING
+    return bool(is_announced) and not remark.signals & PASSING
 
 
 def asks_to_remember(segment: Segment) -> bool:
@@ -208,10 +187,10 @@ def _example_for(remark: Remark, segment: Segment) -> str:
 
 def _is_a_decision_with_its_reason(remark: Remark, statement: str) -> bool:
     own = remark.signals
-    if own & _PASSING:
+    if own & PASSING:
         return False
-    if "we decided" in own or _CHOOSES.match(remark.core):
-        return "cue: reason" in own or bool(reason_in(statement))
+    if "we decided" in own or _CHOOSES.match(spoken(remark.core)):
+        return "reason" in own or bool(reason_in(statement))
     return "our practice" in own and bool(_BECAUSE.search(statement))
 
 
@@ -223,7 +202,7 @@ def _gives_its_reason(remark: Remark, following: Remark, text: str, sentence_cou
 
 
 def _explains(remark: Remark) -> bool:
-    unfit = {"question", "cue: order", "cue: chat", "cue: short", "cue: for now"}
+    unfit = {"question", "order", "chat", "short", "for now"}
     is_a_wish = re.search(r"(?i)\bi(?: \w+)? (?:want|need)|^if\b", remark.core)
     is_a_wish = is_a_wish or _NEEDS_THE_MOMENT.search(remark.core)
     return not (remark.signals & unfit or is_a_wish or PLACEHOLDER in remark.sentence)
@@ -269,17 +248,16 @@ def worded(
     statement: str,
     quotes: list[str],
     files: Sequence[tuple[str, str]] = (),
-    own: set[str] | None = None,
+    cues: Set[str] | None = None,
 ) -> Finding:
     """A title, a reason and a type, from the statement's own words."""
-    own = set(signals_in(statement)) if own is None else own
     first, *rest = sentences(statement) or [statement]
     title = rule_in(statement) or title_of(first)
     return Finding(
         title=title if stands_alone(title) else title_of(statement),
         reason=reason_in(first) or " ".join(rest)[:400] or NO_REASON,
         body=statement_of(statement) if "\n" not in statement.strip() else statement.strip(),
-        type="decision" if own & _DECIDES else "pattern" if own & _GUIDES else "project",
+        type=type_of(cues or cues_in(statement)),
         quotes=quotes,
         anchors=anchors_in(statement, files),
         confidence=ASKED_FOR,

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from dreaming.distillers.local.failed_commands import has_failed
 from dreaming.findings import Segment
+from mori_common.language.sentences import split_sentences
 from mori_common.language.shell import READS, program_of, steps_of
 from mori_common.language.voices import Voice
 from mori_common.text import cap
@@ -22,7 +23,6 @@ _ERROR = re.compile(
     r"|unknown|not set|hint:|try |did you mean"
 )
 _MILESTONE = re.compile(r"\b(?:git (?:revert|reset --hard)|gh pr merge)\b")
-_PIECE = re.compile(r"(?<=[.!?])\s+(?=[A-Z`*])|\n+")
 _REPLY, _PASSING_REPLY, _OUTPUT, _SENT = 800, 500, 450, 1_200  # Characters.
 _MENDING = 25  # How many events after a failure its fix is looked for.
 _MAX_FILES = 30
@@ -68,7 +68,7 @@ def gist(text: str, limit: int, telling: re.Pattern[str]) -> str:
     """
     if len(text) <= limit:
         return text
-    pieces = [cap(piece.strip(), limit // 2) for piece in _PIECE.split(text) if piece.strip()]
+    pieces = [cap(s, limit // 2) for line in text.split("\n") for s in split_sentences(line)]
     told = [place for place, piece in enumerate(pieces) if telling.search(piece)]
     ends = sorted(range(len(pieces)), key=lambda place: min(place, len(pieces) - 1 - place))
     kept: dict[str, int] = {}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from mori_client.hooks.briefing.team_notices import look_before_prompt, notices_for
 from mori_client.hooks.recall.already_told import MAIN
 from mori_client.hooks.recall.telling import IN_ONE_OUTPUT, ROOM, WITH_THE_BRIEF, Teller
+from mori_client.hooks.team_notices import look_before_prompt, notices_for
 from mori_common.harnesses.tool_calls import looks_failed
 from mori_common.redaction import scrub
 from mori_common.text import wrap_injected

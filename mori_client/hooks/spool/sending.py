@@ -5,12 +5,12 @@ import time
 from contextlib import suppress
 
 from mori_client.hooks.background import wake_dreamer
-from mori_client.hooks.briefing.team_notices import fetch_notices
-from mori_client.hooks.capture.enrichment import enrich
 from mori_client.hooks.dreams.agent_notes import send_notes
 from mori_client.hooks.dreams.card_checks import check_cards
 from mori_client.hooks.session_state import load_session
 from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool.enrichment import enrich
+from mori_client.hooks.team_notices import fetch_notices
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 from mori_common import VERSION

@@ -2,7 +2,8 @@
 
 import pytest
 
-from mori_common.language.statements import Statement, is_question
+from mori_common.language.cues import is_question
+from mori_common.language.statements import Statement
 
 pytestmark = pytest.mark.no_database
 
