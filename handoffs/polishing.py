@@ -45,7 +45,7 @@ def _polish(handoff: Handoff) -> None:
         owner_id=handoff.owner_id,
         instructions=INSTRUCTIONS,
         material=describe_work(handoff.tracked),
-        lane="fast",
+        role="fast",
         max_tokens=800,
         schema=SCHEMA,
     )

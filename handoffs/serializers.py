@@ -101,7 +101,3 @@ class HandoffSerializer(Answer):
 
 class HandoffDetail(HandoffSerializer):
     timeline = shape("Step", at=datetime, text=str)(source="steps", many=True)
-
-
-def describe_handoff(handoff: Handoff) -> dict[str, Any]:
-    return HandoffSerializer(handoff).data

@@ -1,6 +1,6 @@
 """Messages, colleagues and requirements, as an agent is told of them."""
 
-from briefs.brief.sections import Item, Section, share
+from briefs.brief.sections import Item, Section
 from handoffs.wording import size
 from ingest.models import Session
 from memories.models import Project
@@ -17,7 +17,6 @@ _HOW_TO_ANSWER = (
 )
 _MESSAGES = 1_300  # Bytes, for one.
 _MOST_REQUIREMENTS = 100
-_ALONE = 2_400
 
 
 def sections_for(actor: Actor, project: Project | None, session: Session | None) -> list[Section]:
@@ -34,16 +33,6 @@ def sections_for(actor: Actor, project: Project | None, session: Session | None)
             Section("Open requirements: see `memory_req`", rows, 3, total=total),
         ]
     return sections
-
-
-def for_brief(
-    actor: Actor, project: Project | None, session: Session | None
-) -> tuple[list[str], list[str]]:
-    """The sections as text, in a budget of their own, and the ids of the messages in them."""
-    sections = sections_for(actor, project, session)
-    share(_ALONE, sections)
-    texts = [section.text() for section in sections if section.taken]
-    return texts, [str(item.key) for item in sections[0].taken]
 
 
 def _line(message: Message, budget: int) -> str:

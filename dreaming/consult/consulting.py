@@ -121,7 +121,7 @@ def _answer(consult: Consult) -> None:
             owner_id=consult.owner_id,
             instructions=_INSTRUCTIONS.format(focus=consult.focus),
             material=json.dumps({"memories": memories, **material}, ensure_ascii=False),
-            lane="advisor",
+            role="advisor",
             max_tokens=DEPTHS[consult.depth],
         )
     )

@@ -172,7 +172,7 @@ def _read_image(job: Ingestion, path: str, content: bytes) -> Parsed:
         owner_id=job.owner_id,
         instructions=_READ_THE_IMAGE,
         material=path,
-        lane="advisor",
+        role="advisor",
         max_tokens=MAX_REPLY_TOKENS,
         image_url=f"data:{media_type(content)};base64,{base64.b64encode(content).decode()}",
     )

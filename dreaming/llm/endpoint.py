@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from dreaming.llm.questions import Lane
+from dreaming.llm.questions import ModelRole
 from mori_common import VERSION
 from mori_common.hosts import is_this_machine
 from mori_core.runtime_settings import runtime_settings
@@ -36,11 +36,11 @@ class NoResponse(Exception):
         self.was_sent = was_sent
 
 
-def complete(request: dict[str, Any], lane: Lane) -> Response:
+def complete(request: dict[str, Any], role: ModelRole) -> Response:
     import openai
 
     try:
-        with _client(lane, runtime_settings.MORI_LLM_CALL_TIMEOUT) as client:
+        with _client(role, runtime_settings.MORI_LLM_CALL_TIMEOUT) as client:
             response = client.chat.completions.with_raw_response.create(**request).http_response
     except openai.APIStatusError as error:
         response = error.response
@@ -58,23 +58,23 @@ def complete(request: dict[str, Any], lane: Lane) -> Response:
     return Response(response.status_code, response.text, response.headers.get("Retry-After", ""))
 
 
-def look_up(url: str, lane: Lane) -> Any:
+def look_up(url: str, role: ModelRole) -> Any:
     """The JSON at one of the endpoint's own URLs, or None: few have all of them."""
     import openai
 
     try:
-        with _client(lane, _LOOKUP_SECONDS) as client:
+        with _client(role, _LOOKUP_SECONDS) as client:
             return json.loads(client.get(url, cast_to=bytes))
     except (openai.OpenAIError, ValueError, RecursionError):
         return None
 
 
-def _client(lane: Lane, timeout: float) -> Any:
+def _client(role: ModelRole, timeout: float) -> Any:
     import openai
 
     key, headers = runtime_settings.MORI_API_KEY, {"user-agent": f"mori/{VERSION}"}
     if settings.MORI_PROVIDER_MODE == "bifrost":
-        key = headers["x-bf-vk"] = getattr(settings, f"MORI_BIFROST_{lane.upper()}_VK")
+        key = headers["x-bf-vk"] = getattr(settings, f"MORI_BIFROST_{role.upper()}_VK")
     headers["authorization"] = f"Bearer {key or 'none'}"
     host = urlsplit(runtime_settings.MORI_BASE_URL).hostname or ""
 

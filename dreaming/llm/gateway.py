@@ -18,7 +18,7 @@ from dreaming.llm.failures import (
     failure_of,
     status_within,
 )
-from dreaming.llm.questions import IMAGE_TOKENS, REPLY_CHARACTERS, Lane, Question, Reply
+from dreaming.llm.questions import IMAGE_TOKENS, REPLY_CHARACTERS, ModelRole, Question, Reply
 from dreaming.models import ModelCall, ModelTraits
 from memories.models import Project
 from mori_common.harnesses import headless
@@ -36,12 +36,12 @@ def is_configured() -> bool:
     return bool(runtime_settings.MORI_MODEL)
 
 
-def model_for(lane: Lane) -> str:
-    return str(getattr(settings, f"MORI_{lane.upper()}_MODEL") or runtime_settings.MORI_MODEL)
+def model_for(role: ModelRole) -> str:
+    return str(getattr(settings, f"MORI_{role.upper()}_MODEL") or runtime_settings.MORI_MODEL)
 
 
-def traits_for(lane: Lane) -> ModelTraits:
-    return traits.traits_of(model_for(lane))
+def traits_for(role: ModelRole) -> ModelTraits:
+    return traits.traits_of(model_for(role))
 
 
 def check_allowed(project: Project | None) -> None:
@@ -54,7 +54,7 @@ def check_allowed(project: Project | None) -> None:
 def ask(question: Question) -> Reply:
     """One answer. It asks again only in a way that the model has just shown it needs."""
     check_allowed(question.project)
-    model = model_for(question.lane)
+    model = model_for(question.role)
     if runtime_settings.MORI_AGENT:
         return _ask_agent(question, model)
     known, tried = traits.traits_of(model), []
@@ -63,7 +63,7 @@ def ask(question: Question) -> Reply:
         tried.append(fitted)
         request, room = fitted
         call = _ledger_entry(question, model, room)
-        response = _send(request, question.lane, call)
+        response = _send(request, question.role, call)
         if response.status < 300 and (status := status_within(response.body)):
             response = replace(response, status=status)
         if completion := read_completion(response.status, response.body, room):
@@ -123,10 +123,10 @@ def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) 
     return kind(cause)
 
 
-def _send(request: dict[str, Any], lane: Lane, call: ModelCall) -> endpoint.Response:
+def _send(request: dict[str, Any], role: ModelRole, call: ModelCall) -> endpoint.Response:
     budget.reserve(call)
     try:
-        return endpoint.complete(request, lane)
+        return endpoint.complete(request, role)
     except endpoint.NoResponse as silence:
         cause = f"The model at {call.endpoint} {silence}."
         budget.settle_unanswered(call, cause, may_be_billed=silence.was_sent)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from dreaming.models import ModelCall
 from memories.models import Project
 
-Lane = Literal["advisor", "dream", "fast"]
+ModelRole = Literal["advisor", "dream", "fast"]
 IMAGE_TOKENS = 2_000
 REPLY_CHARACTERS = 200_000
 
@@ -19,7 +19,7 @@ class Question:
     owner_id: int | None
     instructions: str
     material: str
-    lane: Lane = "dream"
+    role: ModelRole = "dream"
     max_tokens: int = 2_000  # For the answer alone: thinking gets room of its own.
     schema: dict[str, Any] | None = None
     image_url: str = ""  # A data: URL.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dreaming.llm.endpoint import look_up
-from dreaming.llm.questions import Lane, Question
+from dreaming.llm.questions import ModelRole, Question
 from mori_core.model_providers import PROVIDERS
 from mori_core.runtime_settings import runtime_settings
 
@@ -25,22 +25,22 @@ _STATED = re.compile(
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
-def ask_for_window(model: str, lane: Lane) -> int | None:
+def ask_for_window(model: str, role: ModelRole) -> int | None:
     """What the server says. Ollama and LM Studio know only once the model is loaded."""
-    sizes = (size for size in _advertised(model, lane) if isinstance(size, int))
+    sizes = (size for size in _advertised(model, role) if isinstance(size, int))
     return next((size for size in sizes if 0 < size < _LARGEST), None)
 
 
-def _advertised(model: str, lane: Lane) -> Iterator[object]:
+def _advertised(model: str, role: ModelRole) -> Iterator[object]:
     base = runtime_settings.MORI_BASE_URL
-    listed = _entry(look_up(f"{base}/models", lane), "data", model)
+    listed = _entry(look_up(f"{base}/models", role), "data", model)
     yield from map(listed.get, (*_FIELDS, "max_context_length"))
     if base.startswith("https://") and base in PROVIDERS.values():
         return
     root = base.removesuffix("/v1")
-    yield _member(look_up(f"{root}/props", lane), "default_generation_settings", {}).get("n_ctx")
-    yield from map(_entry(look_up(f"{root}/api/ps", lane), "models", model).get, _FIELDS)
-    yield from map(_entry(look_up(f"{root}/api/v0/models", lane), "data", model).get, _FIELDS)
+    yield _member(look_up(f"{root}/props", role), "default_generation_settings", {}).get("n_ctx")
+    yield from map(_entry(look_up(f"{root}/api/ps", role), "models", model).get, _FIELDS)
+    yield from map(_entry(look_up(f"{root}/api/v0/models", role), "data", model).get, _FIELDS)
 
 
 def _member(answer: Any, name: str, default: Any) -> Any:
@@ -68,7 +68,7 @@ def window_that_cut(question: Question, model: str, tokens_read: int) -> int | N
     is_round = _is_near(tokens_read, 1_024) or _is_near(tokens_read, 2_000)
     if not (is_too_few or is_round or _is_near(tokens_read, 100, 1)):
         return None
-    if window := ask_for_window(model, question.lane):
+    if window := ask_for_window(model, question.role):
         # Some versions of Ollama keep half of the window.
         is_full = tokens_read >= window - 8 or (is_round and abs(2 * tokens_read - window) <= 16)
         return window if is_full else None

@@ -61,13 +61,13 @@ class HeldFormMiddleware:
         query = request.META.get("QUERY_STRING", "")
         if not _RESUME.search(query):
             return
-        sealed = ""
+        encrypted = ""
         if request.method == "GET" and holds_form_for(request, request.get_full_path()):
-            sealed = request.session[_HELD].pop(request.get_full_path())
+            encrypted = request.session[_HELD].pop(request.get_full_path())
             request.session.modified = True
         request.META["QUERY_STRING"] = query = _RESUME.sub("", query)
         request.GET = QueryDict(query)
-        if sealed and (fields := decrypt(sealed)):
+        if encrypted and (fields := decrypt(encrypted)):
             form = QueryDict(mutable=True)
             for name, values in json.loads(fields):
                 form.setlist(name, values)

@@ -13,7 +13,7 @@ from governance.review.bundles import bundle_context
 from governance.review.decisions import Seen
 from governance.review.effects import as_approved, what_was_done
 from governance.review.forms import ContentForm
-from governance.review.plans import Scope, heir_of, plan_for, standing_target
+from governance.review.plans import Scope, current_target, heir_of, plan_for
 from memories.canon.anatomy import CHECKS
 from memories.canon.content import content_of
 from memories.canon.diffs import field_diffs, state_of
@@ -111,7 +111,7 @@ def _pending(
     chosen = sent.new_scope() if sent else ""
     scope: Scope = (get_scope(actor, chosen) or "global") if chosen else None
     plan = plan_for(item, sent.edits() if sent else None, scope)
-    compared = plan.changes or plan.deletes or standing_target(item)
+    compared = plan.changes or plan.deletes or current_target(item)
     compared = compared or (plan.spares.memory if plan.spares else None)
     before, after = state_of(compared) if compared else {}, {}
     if compared and not plan.deletes:

@@ -72,7 +72,7 @@ class Plan:
             yield Step("Retires nothing.")
 
 
-def standing_target(proposal: Proposal) -> Memory | None:
+def current_target(proposal: Proposal) -> Memory | None:
     """What a Supersede card is now up against: its target, or whatever has replaced that."""
     memory = proposal.target if proposal.operation == Proposal.Operation.SUPERSEDE else None
     seen = set()
@@ -85,7 +85,7 @@ def standing_target(proposal: Proposal) -> Memory | None:
 
 def heir_of(proposal: Proposal) -> tuple[int, int] | None:
     """The id and version of what has replaced a Supersede card's target."""
-    heir = standing_target(proposal)
+    heir = current_target(proposal)
     return (heir.pk, heir.version) if heir and heir != proposal.target else None
 
 
@@ -110,7 +110,7 @@ def plan_for(
     if private_details.leaves_closed(proposal.project, project):
         content |= private_details.without_places(content, proposal.result)
         plan = replace(plan, leaves=proposal.project)
-    if rival := standing_target(proposal):
+    if rival := current_target(proposal):
         why = "Both are kept." if keep_both else ""
         why = why or why_not_replace(Memory(project=project, **content), rival)
         why = why or _why_narrower(content["paths"], rival.paths)

@@ -21,7 +21,6 @@ class Example:
     signals: Collection[str]
     log_odds: float  # What was expected of it.
     kept: bool
-    weight: float = 1
 
 
 def chance(log_odds: float) -> float:
@@ -33,21 +32,18 @@ def log_odds_of(probability: float) -> float:
     return math.log(bounded / (1 - bounded))
 
 
-def fit_corrections(
-    examples: Sequence[Example], penalty: float, free: Collection[str] = ()
-) -> dict[str, float]:
-    """What to add for each signal, by ridge logistic regression. `free` ones are not held back."""
+def _fit_corrections(examples: Sequence[Example]) -> dict[str, float]:
+    """What to add for each signal, by ridge logistic regression."""
     names = sorted({name for example in examples for name in example.signals})
     if not names:
         return {}
     x = np.array([[name in e.signals for name in names] for e in examples], dtype=float)
-    expected, kept, weight = np.array([(e.log_odds, e.kept, e.weight) for e in examples]).T
-    ridge = np.array([0.1 if name in free else penalty for name in names])
+    expected, kept = np.array([(e.log_odds, e.kept) for e in examples]).T
     corrections = np.zeros(len(names))
     for _ in range(50):
         chances = 1 / (1 + np.exp(-(expected + x @ corrections)))
-        slope = x.T @ (weight * (chances - kept)) + ridge * corrections
-        curvature = (x.T * (weight * chances * (1 - chances))) @ x + np.diag(ridge)
+        slope = x.T @ (chances - kept) + _PENALTY * corrections
+        curvature = (x.T * (chances * (1 - chances))) @ x + _PENALTY * np.eye(len(names))
         step = np.linalg.solve(curvature, slope)
         corrections -= step / max(np.abs(step).max() * 2, 1)  # Newton's method, in short steps.
         if np.abs(step).max() < 1e-4:
@@ -70,7 +66,7 @@ class Tuning:
             for signals, prior, status in latest.values_list("signals", "prior", "status")
             if signals
         ]
-        return cls(fit_corrections(examples, _PENALTY))
+        return cls(_fit_corrections(examples))
 
     def worth(self, prior: float, signals: Collection[str]) -> float:
         """The chance that this project's reviewers would keep it."""

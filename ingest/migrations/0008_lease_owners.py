@@ -2,14 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("ingest", "0007_a_shorter_first_day"),
-    ]
-
+    dependencies = [("ingest", "0007_a_shorter_first_day")]
     operations = [
-        migrations.AddField(
-            model_name="ingestion",
-            name="lease_owner",
-            field=models.CharField(default="", max_length=32),
-        ),
+        migrations.AddField("ingestion", "lease_owner", models.CharField(default="", max_length=32))
     ]

@@ -15,7 +15,7 @@ from django.db import connection, models
 from django.db.models import F
 
 from memories import audit
-from memories.cleanup.secret_fragments import SHORTEST, Traces
+from memories.cleanup.secret_fragments import SHORTEST, SecretFragments
 from memories.models import AuditEntry, AuditHead, Passage
 from memories.search import backends, sources
 from mori_core.actors import Actor
@@ -59,10 +59,10 @@ class Purge:
 
     def scrub(self, text: str, only: Sequence[type[models.Model]] = ()) -> None:
         self.texts.append(text)
-        traces = Traces(text)
+        secret = SecretFragments(text)
         stale: set[tuple[str, int]] = set()
         for model in only or apps.get_models():
-            for row, changes in _scrubbed_rows(model, traces):
+            for row, changes in _scrubbed_rows(model, secret):
                 self.rewrite(row, changes)
                 stale |= {
                     (k, pk)
@@ -110,7 +110,7 @@ def purge_text(*, actor: Actor, text: str) -> dict[str, int]:
 
 
 def _scrubbed_rows(
-    model: type[models.Model], traces: Traces
+    model: type[models.Model], secret: SecretFragments
 ) -> Iterator[tuple[models.Model, dict[str, Any]]]:
     names = [
         f.name
@@ -121,9 +121,9 @@ def _scrubbed_rows(
     if not names or model._meta.app_label in _LIBRARY_APPS:
         return
     stored = model._base_manager.values_list("pk", *names).iterator()
-    for pk in [pk for pk, *values in stored if traces.may_be_in("\n".join(_strings_in(values)))]:
+    for pk in [pk for pk, *values in stored if secret.may_be_in("\n".join(_strings_in(values)))]:
         row = model._base_manager.get(pk=pk)
-        values = {name: _without(getattr(row, name), traces, name, row) for name in names}
+        values = {name: _without(getattr(row, name), secret, name, row) for name in names}
         changes = {name: value for name, value in values.items() if value != getattr(row, name)}
         if changes and not (isinstance(row, AuditEntry) and row.op == "store.purge"):
             yield row, changes
@@ -137,18 +137,18 @@ def _strings_in(value: Any) -> Iterator[str]:
             yield from _strings_in(item)
 
 
-def _without(value: Any, traces: Traces, name: str, row: models.Model) -> Any:
+def _without(value: Any, secret: SecretFragments, name: str, row: models.Model) -> Any:
     if isinstance(value, dict):
         return {
             # A key that is a word names a field; others are data, such as paths.
-            key if key.isidentifier() else _without(key, traces, "", row): _without(
-                item, traces, key, row
+            key if key.isidentifier() else _without(key, secret, "", row): _without(
+                item, secret, key, row
             )
             for key, item in value.items()
         }
     if isinstance(value, list):
-        return [_without(item, traces, "", row) for item in value]
-    if not isinstance(value, str) or (rest := traces.replace(value, REPLACEMENT)) == value:
+        return [_without(item, secret, "", row) for item in value]
+    if not isinstance(value, str) or (rest := secret.replace(value, REPLACEMENT)) == value:
         return value
     if name == "name":  # It must stay a valid name, and its own.
         return f"purged-{getattr(row, 'id', row.pk)}"

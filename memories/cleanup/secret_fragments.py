@@ -20,7 +20,7 @@ _CUT_AFTER = re.compile(r"\s*(?:…|\.\.\.|\[…|\Z)|(?:(?<=-)|-)(?:from-)?\d[\d
 _CUT_BEFORE = re.compile(r"(?:…|\.\.\.|…\]|\A)\s*\Z")
 
 
-class Traces:
+class SecretFragments:
     """Ordinary words are shared with innocent text, so a piece of them goes only where it was cut.
     A piece with some of a key or a password in it goes wherever it is."""
 
@@ -43,10 +43,10 @@ class Traces:
     def _spans(self, value: str) -> Iterator[tuple[int, int]]:
         for form in self._forms:
             for start, end in _shared(value, form):
-                if self._is_a_trace(value, start, end, form):
+                if self._is_a_fragment(value, start, end, form):
                     yield start, end
 
-    def _is_a_trace(self, value: str, start: int, end: int, form: str) -> bool:
+    def _is_a_fragment(self, value: str, start: int, end: int, form: str) -> bool:
         piece = value[start:end]
         begins, ends = form.startswith(piece), form.endswith(piece)
         begins_or_cut = begins or _CUT_BEFORE.search(value, max(start - 6, 0), start)

@@ -93,10 +93,6 @@ def default_project(actor: Actor, reference: str = "", *, required: bool = False
     return ""
 
 
-def sole_project(actor: Actor) -> str:
-    return default_project(actor, required=True)
-
-
 def _no_such_project(reference: str) -> NotFound:
     return NotFound(f"No project {_identity(reference)!r} is open to you.")
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from mori_client.commands.common import place_of, project_of, up_to_date_server
 from mori_client.hooks.recall.canon_cache import refresh_canon
 from mori_client.hooks.recall.for_failures import for_failure
-from mori_client.hooks.recall.offline import by_words
+from mori_client.hooks.recall.offline import recall_offline
 from mori_client.hooks.recall.telling import MAX_MEMORIES
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
@@ -48,7 +48,10 @@ def recall(options: Options) -> None:
         if not error.may_pass:
             raise
         print(f"{error} This is from the local copy, by words alone.", file=sys.stderr)
-        answer = {"memories": by_words(question, explain=options.explain), "threshold": THRESHOLD}
+        answer = {
+            "memories": recall_offline(question, explain=options.explain),
+            "threshold": THRESHOLD,
+        }
     told = [each for each in answer["memories"] if each["score"] > answer["threshold"]]
     told = told[:MAX_MEMORIES]
     lines = [_line(each, explain=options.explain) for each in told] or [

@@ -4,6 +4,20 @@ from functools import partial
 from typing import Any
 
 from django.db import migrations
+from django.db.migrations.state import ProjectState
+
+
+class MovedIn(migrations.SeparateDatabaseAndState):
+    """Gives this app the model as `old` has it. A later migration of `old` calls `moved_out`."""
+
+    def __init__(self, model: str, old: str) -> None:
+        super().__init__()
+        self.key = old, model.lower()
+
+    def state_forwards(self, app_label: str, state: ProjectState) -> None:
+        model = state.models[self.key].clone()
+        model.app_label, model.options["db_table"] = app_label, "_".join(self.key)
+        state.add_model(model)
 
 
 def _relabel(model: str, old: str, new: str, apps: Any, schema_editor: Any) -> None:

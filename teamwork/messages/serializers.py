@@ -63,7 +63,3 @@ class MessageSerializer(Answer):
 
 
 Many = shape("Messages", messages=[MessageSerializer])
-
-
-def describe_message(message: Message) -> dict[str, Any]:
-    return MessageSerializer(message).data

@@ -7,7 +7,7 @@ from pathlib import Path
 from django.conf import settings
 
 from memories.cleanup.purging import REPLACEMENT
-from memories.cleanup.secret_fragments import Traces
+from memories.cleanup.secret_fragments import SecretFragments
 
 
 def _root() -> Path:
@@ -32,7 +32,7 @@ def purge(texts: Sequence[str]) -> None:
     for file in filter(_is_plain, _root().rglob("*")):
         before = after = file.read_bytes().decode("utf-8", "surrogateescape")
         for text in texts:
-            after = Traces(text).replace(after, REPLACEMENT)
+            after = SecretFragments(text).replace(after, REPLACEMENT)
         if after != before:
             file.write_bytes(after.encode("utf-8", "surrogateescape"))
 

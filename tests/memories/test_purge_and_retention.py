@@ -13,7 +13,7 @@ from ingest.session_purging import purge_session
 from memories import audit
 from memories.cleanup import retention
 from memories.cleanup.purging import purge_text
-from memories.cleanup.secret_fragments import Traces
+from memories.cleanup.secret_fragments import SecretFragments
 from memories.models import Memory, Project
 from mori_core.actors import Actor
 from mori_core.errors import Conflict, NotFound
@@ -193,4 +193,4 @@ def test_a_purge_reaches_a_waiting_upload_and_an_ingested_transcript(transaction
     ],
 )
 def test_a_numbered_name_and_a_url_hide_no_copy(secret, copy, left):
-    assert Traces(secret).replace(copy, "[PURGED]") == left
+    assert SecretFragments(secret).replace(copy, "[PURGED]") == left

@@ -68,7 +68,7 @@ def ingest(options: Options) -> int:
             settings |= uploading.limits_after(report, settings)
             reports.append(report)
     _progress(None)
-    words = uploading.describe_all(reports)
+    words = uploading.describe_reports(reports)
     if doubted := _check_cards(server, options, reports):
         words += f"\n{count(doubted, 'card')} may not hold in this checkout; the desk says why."
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")

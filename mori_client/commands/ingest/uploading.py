@@ -106,11 +106,7 @@ def _upload(server: Server, files: list[Found], options: Json) -> Json:
     return dict(json.loads(answer))
 
 
-def describe(report: Json) -> str:
-    return describe_all([report])
-
-
-def describe_all(reports: list[Json]) -> str:
+def describe_reports(reports: list[Json]) -> str:
     """Many files take several uploads, which are told as one."""
     lines = _files_in([document for report in reports for document in report["documents"]])
     proposed = [proposal for report in reports for proposal in report["proposals"]]

@@ -40,7 +40,7 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
     if arguments.get("type") == "git":
         found = chain([gathering.commits_in(workspace, arguments.get("since") or "30d")])
     reports = uploading.ingest(server, found, options, lambda _: None)
-    return f"Project: {project}\n\n{uploading.describe_all(list(reports))}"
+    return f"Project: {project}\n\n{uploading.describe_reports(list(reports))}"
 
 
 def _inside(paths: list[str] | str, workspace: Workspace) -> list[str]:

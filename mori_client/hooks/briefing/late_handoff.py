@@ -73,7 +73,7 @@ class Handover:
             try:
                 answer = server.post("/api/sessions/handoff", {**self._request, **survey.facts})
             except ServerError as error:
-                if error.status not in (403, 404, 405):  # A read key, or an older server.
+                if error.status != 403:  # A read key.
                     raise
                 answer = {"text": "", "handoff": "", "other_handoffs": 0}
             survey.note_as_reported()

@@ -81,9 +81,6 @@ def _ask_server(workspace: Workspace, request: Json) -> Json:
     findings = []
     try:
         canon = refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
-    except ServerError as error:
-        if error.status != 404:  # An older server still has a brief to give.
-            raise
     except OSError as error:
         failed_writes[:] = [error]
     else:

@@ -95,9 +95,9 @@ class Inquiry:
         return None
 
     def _own_answer(self) -> Json:
-        from mori_client.hooks.recall.offline import by_words
+        from mori_client.hooks.recall.offline import recall_offline
         from mori_common.language.voices import request_in
 
         request = request_in(self._question["text"]).strip()
-        found = by_words({**self._question, "text": request}) if request else []
+        found = recall_offline({**self._question, "text": request}) if request else []
         return {"memories": found, "request": request}

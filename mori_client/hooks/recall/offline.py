@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _CONSIDERED = 8
 
 
-def by_words(question: Json, *, explain: bool = False) -> list[Candidate]:
+def recall_offline(question: Json, *, explain: bool = False) -> list[Candidate]:
     """`question` is what `POST /api/recall` takes."""
     canon, files = Canon(question["project"]), question.get("files", [])
     if not canon.size:

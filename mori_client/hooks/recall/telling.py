@@ -121,8 +121,3 @@ class Teller:
         about = (entry for path in (*files, *former) for entry in canon.about_file(path, root))
         nearest = (entry for _, entry in zip(range(5 * _FILES), about))
         return self.tell(event, "file", (e for e in nearest if seen.get(e["id"], 0) < e["version"]))
-
-
-def recall_for(files: list[str], workspace: Workspace, session: Json) -> str:
-    """The canon about some files that the session has not been told."""
-    return Teller(workspace, session, None).about_files({"kind": "tool", "files": files})
