@@ -97,7 +97,7 @@ class StartSession(Route):
                 "reusable_text": brief.reusable_text,
                 "told": [[pk, versions[pk]] for pk in brief.page.shown],
                 "reusable_told": [[pk, versions[pk]] for pk in brief.reusable_shown],
-                "messages": brief.messages,
+                "messages": brief.page.messages,
                 "policy": brief.project.capture_policy() if brief.project else {},
             }
         )

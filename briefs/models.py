@@ -18,7 +18,7 @@ class BriefReceiptQuerySet(models.QuerySet["BriefReceipt"]):
         return self.filter(use=Use.BRIEF)
 
     def showing(self, memory_id: int) -> "BriefReceiptQuerySet":
-        """In full, or by name."""
+        """Receipts that told this memory, in full or only by name."""
         return self.filter(
             Q(shown__contains=f" {memory_id} ") | Q(listed__contains=f" {memory_id} ")
         )
@@ -39,7 +39,8 @@ class BriefReceipt(models.Model):
     shown = models.TextField()
     listed = models.TextField()
     cut = models.TextField()
-    versions = models.JSONField(default=dict)  # By id. Where it is absent, `at` tells.
+    # Each memory's version, by its id. A missing one is found from `at`.
+    versions = models.JSONField(default=dict)
     cut_count = models.PositiveIntegerField("cut")
     withheld = models.PositiveIntegerField()
     size = models.PositiveIntegerField("bytes")

@@ -25,7 +25,7 @@ def spaced(ids: Iterable[int]) -> str:
 
 
 def note_recalls(actor: Actor, events: Sequence[Event]) -> None:
-    """An event carries its own receipt, so one from a server's outage arrives with it."""
+    """Store the recall receipts that events carry, so those from an outage arrive with them."""
     for event in (e for e in events if e.data.get("recalled") or e.data.get("called_for")):
         session, use = event.session, event.data.get("recalled_for")
         told = _read(event.data.get("recalled", []))
@@ -57,7 +57,7 @@ def _read(items: list[str]) -> dict[int, int]:
 
 
 def note_said_again(memory: Memory, evidence: Sequence[Evidence]) -> None:
-    """Counts each session whose user said it after their agent had been told it."""
+    """Count each session whose user repeated a memory that their agent had already been told."""
     links = (item.get("link", "") for item in evidence if item.get("voice") == Voice.USER)
     said = {int(at[1]): int(at[2]) for at in map(_SAID_AT.match, links) if at}
     for event in (Event.objects.filter(session=pk, number=n).first() for pk, n in said.items()):

@@ -55,23 +55,20 @@ class Relative:
 def relatives_of(
     actor: Actor, origin: Mapping[str, str], named: Mapping[str, str]
 ) -> list[Relative]:
-    """Those that the actor may see, and that hold something. `named` is what the client knows."""
+    """Related projects that the actor may see and that are not empty. `named` is the client's."""
     project = find_project(actor, origin["project"])
     found: dict[Project | None, str] = {}
     twins = dict.fromkeys((p.identity for p in other_spellings(origin["project"])), "spelling")
-    for identity, how in {
-        **dict.fromkeys(_formerly(actor, origin), "former"),
-        **twins,
-        **named,
-    }.items():
+    former = dict.fromkeys(_former_identities(actor, origin), "former")
+    for identity, how in {**former, **twins, **named}.items():
         with suppress(Invalid):  # One odd remote must not cost a session its brief.
             found[find_project(actor, identity)] = how
-    relatives = (_counted(actor, p, how) for p, how in found.items() if p and p != project)
+    relatives = (_with_counts(actor, p, how) for p, how in found.items() if p and p != project)
     return [relative for relative in relatives if relative.memories or relative.handoffs][:_MOST]
 
 
 def pointers(actor: Actor, origin: Mapping[str, str], named: Mapping[str, str]) -> list[str]:
-    """For a brief. A project that has had its own memory for a while was meant to be separate."""
+    """Brief lines on related projects. One long with its own memory was meant to be separate."""
     project = find_project(actor, origin["project"])
     is_old = project and project.created_at < timezone.now() - _STILL_NEWS
     is_settled = is_old and Memory.objects.undeleted().filter(project=project).exists()
@@ -99,7 +96,7 @@ def keeps_spelling(actor: Actor, reference: str, plain_spelling: str) -> bool:
     return False
 
 
-def _formerly(actor: Actor, origin: Mapping[str, str]) -> list[str]:
+def _former_identities(actor: Actor, origin: Mapping[str, str]) -> list[str]:
     machine, worktree = origin.get("machine"), normalise_path(origin.get("worktree", ""))
     if not (machine and worktree):
         return []
@@ -107,7 +104,7 @@ def _formerly(actor: Actor, origin: Mapping[str, str]) -> list[str]:
     return list(here.values_list("project__identity", flat=True).distinct()[:10])
 
 
-def _counted(actor: Actor, project: Project, how: str) -> Relative:
+def _with_counts(actor: Actor, project: Project, how: str) -> Relative:
     catch_up(project.sessions.filter(owner=actor.user_id))
     memories = Memory.objects.visible_to(actor).current().filter(project=project)
     handoffs = Handoff.objects.live().meant_for(actor.user_id).filter(project=project)

@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from briefs.brief.composing import compose
-from briefs.brief.layout import BUDGET
+from briefs.brief.layout import BUDGET, Brief
 from briefs.models import BriefReceipt
 from briefs.receipts import Told, as_told
 from handoffs.wording import size
@@ -11,9 +11,8 @@ from mori_core.actors import Actor
 from mori_core.views import page, parameter
 
 
-def receipt_rows(
-    actor: Actor, shown: list[int], listed: list[int], cut: list[int]
-) -> dict[str, list[Memory]]:
+def _preview_groups(actor: Actor, brief: Brief) -> dict[str, list[Memory]]:
+    shown, listed, cut = brief.page.shown, brief.page.listed + brief.page.requirements, brief.cut
     memories = Memory.objects.visible_to(actor).only("title").in_bulk([*shown, *listed, *cut])
     groups = {"Shown in full": shown, "Listed by name": listed, "Cut for space": cut}
     return {title: [memories[pk] for pk in ids if pk in memories] for title, ids in groups.items()}
@@ -38,8 +37,6 @@ def preview_brief(request: HttpRequest, actor: Actor) -> HttpResponse:
         "brief": brief,
         "size": size(brief.text),
         "budget": BUDGET,
-        "groups": receipt_rows(
-            actor, brief.page.shown, brief.page.listed + brief.page.requirements, brief.cut
-        ),
+        "groups": _preview_groups(actor, brief),
     }
     return render(request, "activity/preview.html", context)

@@ -43,11 +43,9 @@ class DreamRunAdmin(MoriAdmin):
 
     def result(self, run: DreamRun) -> str:
         state = getattr(run.session, "dream", None)
-        return (
-            f"Set aside. {run.error}"
-            if run.error and state and state.set_aside
-            else run.error or "done"
-        )
+        if run.error and state and state.set_aside:
+            return f"Set aside. {run.error}"
+        return run.error or "done"
 
 
 @admin.register(ModelCall)

@@ -48,6 +48,11 @@ class Segment:
         """Any other tool's input is JSON."""
         return bool(self.command) and not (self.edited or self.command.startswith("{"))
 
+    def quotes_of(self, sentences: list[str]) -> list[str]:
+        """The sentences as one quote if they are adjacent here, or else a quote for each."""
+        text = " ".join(sentences)
+        return [text] if " ".join(text.split()) in " ".join(self.text.split()) else sentences
+
 
 @dataclass(frozen=True)
 class Material:
@@ -59,8 +64,9 @@ class Material:
     focus: str = "all"
     branch: str = ""
     instructions: str = ""  # The repository's AGENTS.md and its like, if the client sent them.
-    may_leave: bool = False  # For the server's model.
-    is_for_its_owner: bool = False  # For their own agent, which may see all that they said.
+    may_leave: bool = False  # It may be sent to the server's model.
+    # It goes to the owner's own agent, which may see all that they said.
+    is_for_its_owner: bool = False
     done: Sequence[str] = ()  # Digests of the lines that a model has been paid for already.
 
 
@@ -90,30 +96,32 @@ class Finding:
     quotes: list[str]
     anchors: list[str]
     confidence: float  # The chance that it is worth keeping, before its project's tuning.
-    signals: Sequence[str] = ()  # What that rests on. With none, no tuning moves it.
+    # The features behind `confidence`. With none, tuning leaves it alone.
+    signals: Sequence[str] = ()
     priority: Priority = Priority.BY_WORTH
     calibrated: bool = False  # Whether `confidence` has been checked against real labels.
     identity: str = ""  # What makes two findings the same, where that is not their words.
-    # A model's. Without one, words decide how it relates to canon.
+    # Set by a model. Without a verdict, it is compared with canon by its words.
     verdict: CanonRelation | None = None
     subject: Memory | Proposal | None = None  # What that verdict is about.
     paths: Sequence[str] | None = None  # Where it holds, if its source says.
     is_whole: bool = False  # A decision record's outcome, which may be long.
 
     def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:
-        """By another wording of the same passage. What a person asked for must also be in it."""
+        """Whether `body` rewords the same passage, and keeps anything a user asked to remember."""
         asked = set(terms_of(self.body) if self.priority is Priority.INSISTED else ())
-        return _share_a_quote(self.quotes, quotes) and len(asked - set(terms_of(body))) * 2 <= len(
-            asked
-        )
+        if not _share_a_quote(self.quotes, quotes):
+            return False
+        return len(asked - set(terms_of(body))) * 2 <= len(asked)
 
 
 @dataclass(frozen=True)
 class Distillate:
     findings: list[Finding]
     failure: Refusal | None = None  # The findings stand, but the material must be tried again.
-    note: str = ""  # Why a model was done without, for some of the material.
-    done: Sequence[str] = ()  # After a failure: what the next try may leave out, as its `done`.
+    note: str = ""  # Why some of the material was distilled without the model.
+    # After a failure: the `Material.done` for the next try, which skips those lines.
+    done: Sequence[str] = ()
 
 
 class Distiller(Protocol):
@@ -136,10 +144,8 @@ def verify_quotes(quotes: Sequence[str], segments: Sequence[Segment]) -> list[Ev
         # What a person said outranks an echo of it.
         for segment in sorted(segments, key=lambda segment: segment.voice != Voice.USER):
             if found := pattern.search(text := segment.whole_text):
-                start, end = (
-                    max(found.start() - _CONTEXT_CHARACTERS, 0),
-                    found.end() + _CONTEXT_CHARACTERS,
-                )
+                start = max(found.start() - _CONTEXT_CHARACTERS, 0)
+                end = found.end() + _CONTEXT_CHARACTERS
                 # Both are cut from stored text, which was redacted on its way in.
                 context = Redacted(f"{segment.about} {text[start:end]}".strip()[:1_900])
                 item = Evidence(

@@ -22,9 +22,11 @@ class DreamState(Leased):
     failures = models.PositiveIntegerField(default=0)
     retry_at = models.DateTimeField(default=timezone.now)
     set_aside = models.BooleanField(default=False)
-    lines_done = models.JSONField(default=list)  # Of a chunk that takes several calls.
-    was_cut_off = models.BooleanField(default=False)  # The model's last reply.
-    is_asked_for = models.BooleanField(default=False)  # So it is dreamed though dreams are paused.
+    # Digests of the lines already sent, when a chunk takes several calls.
+    lines_done = models.JSONField(default=list)
+    was_cut_off = models.BooleanField(default=False)  # The model's last reply ran out of room.
+    # Someone asked, so it runs even while dreams are paused.
+    is_asked_for = models.BooleanField(default=False)
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:
@@ -141,7 +143,8 @@ class AgentJob(models.Model):
 
     agent = models.ForeignKey(DreamingAgent, models.CASCADE, related_name="+")
     call = models.OneToOneField(ModelCall, models.CASCADE, related_name="+")
-    named = models.JSONField(default=dict)  # What its prompt named: [id, a memory's version].
+    # By each name in its prompt: [id, version], with no version for a proposal.
+    named = models.JSONField(default=dict)
     leased_until = models.DateTimeField()
 
     def __str__(self) -> str:
@@ -163,7 +166,8 @@ class Stretch(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     job = models.ForeignKey(AgentJob, models.SET_NULL, null=True, related_name="stretches")
     failures = models.PositiveIntegerField(default=0)
-    is_judged = models.BooleanField(default=False)  # By the local judge, meanwhile.
+    # The local judge has distilled it while it waits.
+    is_judged = models.BooleanField(default=False)
 
     objects = StretchQuerySet.as_manager()
 
@@ -179,7 +183,7 @@ class Stretch(models.Model):
 
 
 class ModelTraits(models.Model):
-    """What one model at one endpoint has shown of itself. Setting it up learns it afresh."""
+    """The learned limits of one model at one endpoint. Setting it up again relearns them."""
 
     key = models.CharField(max_length=64, primary_key=True)  # A digest: a URL may hold a password.
     window = models.PositiveIntegerField(null=True)  # In tokens, of question and answer together.

@@ -26,7 +26,7 @@ _LONGEST_BODY, _LONGEST_WHOLE = 4_000, 13_000  # Characters.
 class Draft:
     ask: Ask
     repeats: Memory | None = None
-    supports: Proposal | None = None  # A model has said so.
+    supports: Proposal | None = None  # The proposal that a model says this repeats.
 
     @property
     def is_proposal(self) -> bool:
@@ -38,7 +38,7 @@ class Draft:
 def prepare(
     material: Material, findings: Sequence[Finding], provenance: Provenance, source: str
 ) -> list[Draft]:
-    """The slow half, which holds no transaction. A finding with no real quote is dropped."""
+    """Turn findings into drafts. Slow, so outside any transaction. Drops any with no real quote."""
     drafts, segments = [], [*material.segments, *material.earlier]
     tuning = Tuning.of(material.project.pk) if any(f.signals for f in findings) else Tuning()
     for finding in findings:
@@ -65,17 +65,15 @@ def prepare(
             identity=finding.identity,
             may_leave=material.may_leave,
         )
-        if draft := _as_a_model_said(ask, finding) or compare_with_canon(ask, finding.verdict):
+        if draft := _apply_verdict(ask, finding) or compare_with_canon(ask, finding.verdict):
             drafts.append(draft)
     return drafts
 
 
 def content_for(finding: Finding, project: Project) -> Content:
-    """A distiller's words are new text, so they enter here: this is where they are redacted."""
-    patterns, longest = (
-        project.extra_patterns,
-        _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY,
-    )
+    """A finding as a memory's content. It is redacted here, since a distiller writes new text."""
+    patterns = project.extra_patterns
+    longest = _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY
     title = Redacted(one_line(scrub(finding.title, 1_000, patterns), 120))
     content = Content(
         name=name_from(title),
@@ -90,13 +88,13 @@ def content_for(finding: Finding, project: Project) -> Content:
 
 
 def _stated_by_a_person(evidence: Sequence[Evidence]) -> list[Evidence]:
-    """A question is no evidence, and nor is an agent's word, which may only echo its brief."""
+    """Quotes of a user or document, except questions. An agent may only be echoing its brief."""
     voices = (Voice.USER, Voice.DOCUMENT)
     return [i for i in evidence if i.get("voice") in voices and not is_question(i["quote"])]
 
 
-def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
-    """None where its verdict names nothing, or the words do not bear it out."""
+def _apply_verdict(ask: Ask, finding: Finding) -> Draft | None:
+    """Apply a model's verdict. None if it names nothing, or the text does not support it."""
     subject, stated = finding.subject, _stated_by_a_person(ask.evidence)
     was_rejected = isinstance(subject, Proposal) and subject.status == Proposal.Status.REJECTED
     if subject is None or (was_rejected and ask.insisted):
@@ -111,7 +109,7 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
         if isinstance(subject, Proposal):
             return Draft(support, supports=subject)
         return Draft(support, repeats=subject)
-    if not (isinstance(subject, Memory) and subject.project == ask.project and ask.evidence):
+    if not (isinstance(subject, Memory) and subject.project == ask.project):
         return None
     if finding.verdict is CanonRelation.CHANGES:
         change = Content(title=ask.content["title"], body=ask.content["body"])
@@ -124,7 +122,7 @@ def _as_a_model_said(ask: Ask, finding: Finding) -> Draft | None:
 
 
 def compare_with_canon(ask: Ask, verdict: CanonRelation | None = None) -> Draft | None:
-    """None for a mere echo of canon. After a model's verdict, words alone retire nothing."""
+    """None if it only echoes canon. After a model's verdict, word matching supersedes nothing."""
     project_id = ask.project.pk if ask.project else None
     relatives = related_canon(project_id, ask.content["title"], ask.content["body"])
     if "paths" in ask.content:
@@ -149,7 +147,7 @@ def compare_with_canon(ask: Ask, verdict: CanonRelation | None = None) -> Draft 
 
 
 def _bears_on(relative: Relative[Memory], paths: list[str]) -> bool:
-    """A rule for some files can repeat a wider one, but only makes an exception to it."""
+    """Whether scopes allow the relation. A narrow rule can repeat a wider one, not overturn it."""
     is_wider = not relative.row.paths and relative.relation == "repeats"
     return is_wider or set(relative.row.paths) == set(paths)
 
@@ -161,13 +159,8 @@ def _superseding(ask: Ask, memory: Memory) -> Ask:
 def _is_in_source(anchor: str, material: Material) -> bool:
     """A model may invent a path, and a wrong anchor would flag a good memory as stale."""
     path, _, symbol = anchor.partition("#")
-    if (
-        not anchor
-        or len(anchor) > 300
-        or path[:1] in ("/", "~", "\\")
-        or ".." in path
-        or ":" in path
-    ):
+    leaves_repository = path[:1] in ("/", "~", "\\") or ".." in path or ":" in path
+    if leaves_repository or not 0 < len(anchor) <= 300:
         return False
     texts = [f"{' '.join(s.files)} {s.whole_text}" for s in (*material.segments, *material.earlier)]
     return all(any(part in text for text in texts) for part in (path, symbol))
@@ -185,7 +178,8 @@ def file_drafts(actor: Actor, drafts: Sequence[Draft]) -> list[Proposal]:
         known.add(proposal.pk)
         filed.append(proposal)
         lands = project and project.dreams_as_notes and not (proposal.target or proposal.checks)
-        if lands and Proposal.objects.cards().filter(pk=proposal.pk).exists():  # One for a group.
+        # Only one note for each group.
+        if lands and Proposal.objects.cards().filter(pk=proposal.pk).exists():
             proposals.land_as_note(actor=actor, proposal=proposal)
     return filed
 
@@ -216,6 +210,6 @@ def file_draft(actor: Actor, draft: Draft) -> Proposal | None:
 
 
 def _keep_what_it_may_add(actor: Actor, ask: Ask, known: Memory | Proposal) -> None:
-    """That it only says the same is a model's guess, so its own words stay, as a lead."""
+    """Keep a repeat's own wording as a lead, since the model may be wrong that it is a repeat."""
     if not Statement(ask.content["body"]).repeats(Statement(known.body)):
         proposals.propose(actor=actor, ask=replace(ask, is_lead=True, worth=0, prior=0))

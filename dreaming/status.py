@@ -14,6 +14,7 @@ from mori_core.actors import Actor
 from mori_core.runtime_settings import runtime_settings
 
 _PATIENCE = timedelta(minutes=15)
+_NO_MODEL = "local (no model is configured)"
 _STALLED = (
     "Nothing is taking up the sessions that wait. A team's server needs Redis, `mori worker` and"
     " `mori beat` running."
@@ -27,7 +28,7 @@ class DreamStatus:
     set_aside: int
     last_run_at: datetime | None
     last_error: str  # Empty again as soon as the session that failed has been dreamed.
-    agents: list[AgentUse]  # People's own, which dream their sessions.
+    agents: list[AgentUse]  # People's own agents, which dream their sessions.
 
 
 def dream_status(actor: Actor, project: Project | None = None) -> DreamStatus:
@@ -39,9 +40,7 @@ def dream_status(actor: Actor, project: Project | None = None) -> DreamStatus:
     runs = DreamRun.objects.visible_to(actor).filter(error="").order_by("-pk")
     runs = runs.filter(session__project=project) if project else runs
     return DreamStatus(
-        distiller=gateway.model_for("dream")
-        if gateway.is_configured()
-        else "local (no model is configured)",
+        distiller=gateway.model_for("dream") if gateway.is_configured() else _NO_MODEL,
         backlog=waiting.count(),
         set_aside=sum(set_aside for _, set_aside in errors),
         last_run_at=runs.values_list("at", flat=True).first(),
@@ -51,7 +50,7 @@ def dream_status(actor: Actor, project: Project | None = None) -> DreamStatus:
 
 
 def _is_stalled(waiting: QuerySet[Session]) -> bool:
-    """A long queue is no stall while it moves."""
+    """Whether sessions are overdue and no dream has run lately. A moving queue is not stalled."""
     now = timezone.now()
     overdue = waiting.filter(dream_due_at__lt=now - _PATIENCE) & due_sessions(only_idle=True)
     if not overdue.exists() or DreamState.objects.filter(leased_until__gt=now).exists():
@@ -61,7 +60,7 @@ def _is_stalled(waiting: QuerySet[Session]) -> bool:
 
 
 def model_silent_since() -> datetime | None:
-    """An older call than the time-out allows was lost with its worker, and nothing waits for it."""
+    """When the oldest unanswered call began. Ignores any past the timeout: its worker died."""
     now = timezone.now()
     timeout = timedelta(seconds=runtime_settings.MORI_LLM_CALL_TIMEOUT)
     calls = ModelCall.objects.filter(

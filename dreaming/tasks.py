@@ -56,7 +56,7 @@ def consolidate(project_id: int) -> None:
 
 @shared_task(name="dreaming.ingest")
 def ingest(ingestion_id: int) -> None:
-    """As far as it can go without a model."""
+    """Run the steps of an ingestion that need no model, then queue the rest."""
     due = Ingestion.objects.due().filter(pk=ingestion_id)
     if due.filter(awaits_model=False).exists():
         run_in_child(running.read_ingestion, ingestion_id, size=unread_bytes(ingestion_id))

@@ -86,12 +86,9 @@ def _cleaned(content: Mapping[str, Any], project: Project) -> dict[str, Any]:
     lists = {name: content.get(name) or [] for name in LIST_FIELDS}
     if not texts["goal"].strip():
         raise Invalid("A handoff needs a goal.")
-    too_long = any(len(item) > ITEM_LIMIT for items in lists.values() for item in items)
-    if (
-        too_long
-        or max(map(len, texts.values())) > TEXT_LIMIT
-        or max(map(len, lists.values())) > MAX_ITEMS
-    ):
+    long_item = any(len(item) > ITEM_LIMIT for items in lists.values() for item in items)
+    long_text = any(len(text) > TEXT_LIMIT for text in texts.values())
+    if long_item or long_text or any(len(items) > MAX_ITEMS for items in lists.values()):
         limits = f"{TEXT_LIMIT:,} characters a text, and {MAX_ITEMS} items of {ITEM_LIMIT:,} a list"
         raise Invalid(f"A handoff holds at most {limits}.")
     patterns = project.extra_patterns
@@ -138,7 +135,7 @@ def accept_handoff(*, actor: Actor, code: str, origin: Mapping[str, str] | None 
 
 
 def _session_asking(actor: Actor, handoff: Handoff, origin: Mapping[str, str]) -> Session | None:
-    """A tool call does not say which session made it. If one is in mid-turn there, it did."""
+    """Guess the caller, which a tool call does not name: the only session in mid-turn there."""
     working = Session.objects.filter(
         project=handoff.project_id,
         owner=actor.user_id,
@@ -178,7 +175,7 @@ def reopen_handoff(*, actor: Actor, code: str) -> Handoff:
 
 
 def send_handoff(*, actor: Actor, code: str, to: str) -> Handoff:
-    """It may quote a private session, so only its owner chooses who reads it."""
+    """Send to a teammate. Only its owner may, since it can quote a private session."""
     handoff = _to_settle(actor, code)
     if handoff.owner_id != actor.user_id:
         raise Forbidden(f"Only its owner, {handoff.owner.username}, can send that handoff.")
@@ -212,7 +209,7 @@ def _conflict(actor: Actor, code: str) -> Conflict:
     return Conflict(f"That handoff is {get_handoff(actor, code).status}.")
 
 
-def finalize(*, actor: Actor, origin: Mapping[str, str], session_id: str = "") -> list[Session]:
+def finalize(*, actor: Actor, origin: Mapping[str, str], session_id: str) -> list[Session]:
     """End one of the actor's sessions, or all those running in a worktree."""
     actor.require_write()
     own = Session.objects.filter(actor.sees(), owner=actor.user_id).select_related("project")
@@ -227,10 +224,10 @@ def finalize(*, actor: Actor, origin: Mapping[str, str], session_id: str = "") -
                 machine=origin.get("machine", ""), worktree=normalise_path(origin["worktree"])
             )
     sessions = list(own.exclude(activity=Session.Activity.ENDED)[:500])
-    ending = {"kind": "session_end", "source": "finalized"}
     events = [
         {
-            **ending,
+            "kind": "session_end",
+            "source": "finalized",
             "id": uuid.uuid4().hex,
             "session_id": s.external_id,
             "project": s.project.identity,

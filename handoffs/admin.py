@@ -57,6 +57,8 @@ class HandoffAdmin(MoriAdmin):
             _settle(actor, handoff, request.POST)
             return redirect(request.path)
         sessions = Session.objects.visible_to(actor)
+        can_send = handoff.owner_id == actor.user_id and handoff.state != Handoff.State.ACCEPTED
+        people = actions.people_in(handoff.project) if can_send else []
         context = {
             "title": str(handoff),
             "handoff": handoff,
@@ -64,11 +66,7 @@ class HandoffAdmin(MoriAdmin):
             "source": sessions.filter(handoffs=handoff).first(),
             "holder": sessions.filter(received=handoff).exclude(handoffs=handoff).first(),
             "may_settle": actions.may_settle(actor, handoff),
-            "teammates": [
-                name for name in actions.people_in(handoff.project) if name != actor.user_name
-            ]
-            if handoff.owner_id == actor.user_id and handoff.state != Handoff.State.ACCEPTED
-            else [],
+            "teammates": [name for name in people if name != actor.user_name],
         }
         return render(request, "activity/handoff.html", context)
 

@@ -39,8 +39,8 @@ class Offer:
     waiting: list[Handoff] = field(default_factory=list)  # Announced, for the session to take.
     undelivered: list[Handoff] = field(default_factory=list)
     busy: int = 0
-    unnamed: int = 0  # More that wait.
-    afar: int = 0  # In other worktrees, from which only a prompt fetches one.
+    unnamed: int = 0  # Waiting ones beyond those in `waiting`.
+    afar: int = 0  # In other worktrees: offered only if a prompt asks for one.
 
     @property
     def others(self) -> int:
@@ -48,7 +48,7 @@ class Offer:
 
 
 def undelivered(handoffs: HandoffQuerySet) -> HandoffQuerySet:
-    """Those stranded or expired of late."""
+    """The handoffs that were recently stranded or expired."""
     recent = handoffs.lost().filter(changed_at__gt=timezone.now() - NOTICE_PERIOD)
     return recent.order_by("-worked_at")
 
@@ -73,7 +73,7 @@ def make_offer(session: Session, context: SessionContext | None = None) -> Offer
 
 
 def offer_what_is_asked_for(session: Session, context: SessionContext, told: str) -> Offer:
-    """For a session that has had its offer, whose code is `told`, and now says what it is for."""
+    """Offer the handoff that a later prompt asks for, unless it is `told`, the one given."""
     free = _ranked(_meant_for(session, context), session, context)[0]
     if settings.MORI_HANDOFF_OFFER_ONLY or not free or free[0].code == told:
         return Offer()
@@ -86,10 +86,8 @@ def offer_what_is_asked_for(session: Session, context: SessionContext, told: str
 
 def _meant_for(session: Session, context: SessionContext) -> HandoffQuerySet:
     in_project = Handoff.objects.filter(project=session.project_id)
-    holders = Q(owner=session.owner_id) | Q(
-        pk__in=in_project.filter(state=State.OFFERED).values("holder")
-    )
-    catch_up(Session.objects.filter(holders, project=session.project_id))
+    holders = in_project.filter(state=State.OFFERED).values("holder")
+    catch_up(session.project.sessions.filter(Q(owner=session.owner_id) | Q(pk__in=holders)))
     release_lapsed(in_project)
     states.expire_old()
     if context.merged:
@@ -107,22 +105,17 @@ def _meant_for(session: Session, context: SessionContext) -> HandoffQuerySet:
 
 
 def _has_moved_here(handoff: Handoff, session: Session, context: SessionContext) -> bool:
-    """From a worktree that has been removed or renamed, perhaps."""
+    """Whether another worktree's handoff belongs here, as when that was removed or renamed."""
     work = Work.of(handoff.content)
-    is_named = (
-        requests.resumes(context.prompt) and task_matching.closeness(context.prompt, work) > 0.5
-    )
-    has_its_branch = work.changes.branch == session.branch and work.changes.branch not in (
-        "",
-        *TRUNKS,
-    )
-    return is_named or has_its_branch
+    if requests.resumes(context.prompt) and task_matching.closeness(context.prompt, work) > 0.5:
+        return True
+    return work.changes.branch == session.branch and session.branch not in ("", *TRUNKS)
 
 
 def _ranked(
     mine: HandoffQuerySet, session: Session, context: SessionContext
 ) -> tuple[list[Handoff], int]:
-    """Those that are free, the best fit first; and how many are still being worked on."""
+    """The handoffs that can be offered, best first, and how many are still being worked on."""
     offerable = mine.filter(Q(state=State.OPEN) | Q(state=State.OFFERED, holder=session))
     offerable = offerable.exclude(stranded=Handoff.Stranded.PASSED_OVER).select_related("source")
     candidates = list(offerable.order_by("-worked_at")[:_CONSIDERED])
@@ -140,7 +133,7 @@ def _is_busy(handoff: Handoff) -> bool:
 
 
 def _rank(handoff: Handoff, session: Session, context: SessionContext) -> tuple[float, ...]:
-    """The newest breaks a tie."""
+    """A sort key for how well it fits the session. The newest breaks a tie."""
     work, prompt = Work.of(handoff.content), context.prompt
     return (
         task_matching.asks_for(prompt, session.branch, work)
@@ -158,7 +151,7 @@ def _rank(handoff: Handoff, session: Session, context: SessionContext) -> tuple[
 
 
 def _suits(handoff: Handoff, session: Session, context: SessionContext) -> bool:
-    """Not if the same checkout has since gone to a branch of its own, for something else."""
+    """False if the same checkout has since moved to another branch, for other work."""
     work = Work.of(handoff.content)
     is_sent = handoff.recipient_id or handoff.shared or handoff.machine != session.machine
     if is_sent or task_matching.asks_for(context.prompt, session.branch, work):

@@ -1,4 +1,4 @@
-"""A configured model improves a finished session's handoff. It is whole without this."""
+"""A model, if there is one, improves a finished session's handoff. This is optional."""
 
 import logging
 

@@ -53,7 +53,7 @@ def reopen(handoff: Handoff, why: str, **changes: Any) -> bool:
 
 
 def begin_again(handoff: Handoff, step: str, **changes: Any) -> bool:
-    """Open, as it now stands and with a full life, whatever its session does next."""
+    """Reopen with a new expiry and its present content, which its session no longer updates."""
     untaken = {"holder": None, "stranded": "", "closure": "", "confirmed": False}
     fresh = {"state": State.OPEN, "is_current": False, "worked_at": timezone.now()}
     return move(handoff, step, **untaken, **fresh, **changes)

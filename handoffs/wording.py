@@ -74,16 +74,16 @@ def _command(entry: FailedCommand, width: int) -> str:
     if passed:
         other_form = f" as {as_code(_cut(passed, width))}" if passed != entry["command"] else ""
         fate = f"passed later{other_form}"
+    elif is_check(entry["command"]) and not was_mistyped(entry):
+        fate = "still failing"
     else:  # Of any other command we know only that it failed once.
-        fate = (
-            "still failing" if is_check(entry["command"]) and not was_mistyped(entry) else "failed"
-        )
+        fate = "failed"
     error = one_line(entry["error"], width // 2)
     return f"{as_code(_cut(entry['command'], width))} ({fate}){f': {error}' if error else ''}"
 
 
 def handoff_line(handoff: Handoff) -> str:
-    """Enough to choose it by. Where handoffs are only offered, none of its words are told."""
+    """One line to choose it by. With MORI_HANDOFF_OFFER_ONLY, it has none of the content."""
     work = {} if settings.MORI_HANDOFF_OFFER_ONLY else handoff.content
     where = f", on {one_line(branch, 60)}" if (branch := work.get("branch")) else ""
     about = [
@@ -98,10 +98,10 @@ def handoff_text(handoff: Handoff, budget: int | None = None) -> str:
     """Within a budget, every part shrinks before any part is dropped."""
     author = one_line(handoff.author, 120).translate(NO_ANGLES)
     heading = f"## Handoff {handoff.code}, from {author}, {ago(handoff.worked_at.timestamp())}"
-    text = whole = f"{heading}\n{fence(describe_work(handoff.content))}"
+    text = f"{heading}\n{fence(describe_work(handoff.content))}"
     for items, width in ((12, 900), (8, 500), (5, 300), (3, 160), (2, 80), (1, 30)):
-        if budget is None or size(text) <= budget:
+        if not budget or size(text) <= budget:
             break
         shortened = fence(describe_work(handoff.content, items=items, width=width))
         text = f"{heading}\n{shortened}\nShortened. All of it: `mori handoff show {handoff.code}`"
-    return text if budget else whole
+    return text

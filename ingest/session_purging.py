@@ -24,7 +24,7 @@ from mori_core.errors import Conflict
 
 
 def purge_session(*, actor: Actor, session_id: str, owner: User | None = None) -> dict[str, int]:
-    """A memory approved from it stays, since a person chose its words, but loses the quotes.
+    """Purge a session. Memories approved from it stay, as a person chose them, but lose quotes.
 
     Agents choose their own ids, so `owner` is needed where two people have used this one.
     """
@@ -61,19 +61,18 @@ def purge_session(*, actor: Actor, session_id: str, owner: User | None = None) -
 
 def _require_one_owner(*found: QuerySet[Any]) -> None:
     names = {name for rows in found for name in rows.values_list("owner__username", flat=True)}
-    if len(owners := sorted(names - {None})) > 1:
+    if len(owners := sorted(names)) > 1:
         raise Conflict(
             f"{' and '.join(owners)} each have a session with that id. Say whose, with --user."
         )
 
 
 def scrub_unparsed(purge: Purge, text: str) -> None:
-    """A file that is not text cannot be searched before it is read, so any that waits goes."""
+    """Drop unparsed files that hold the text, and all binary ones, which cannot be searched."""
     spellings = {text.lower(), json.dumps(text.lower())[1:-1]}
     for document in Document.objects.exclude(content=None).iterator(1):
         content = bytes(document.content or b"")
-        holds_it = not media_type(content) and any(s in content.decode().lower() for s in spellings)
-        if holds_it or media_type(content):
+        if media_type(content) or any(s in content.decode().lower() for s in spellings):
             purge.rewrite(document, {"content": None, "note": "dropped by a purge; send it again"})
 
 

@@ -24,13 +24,13 @@ def compose_delta(
     reference: str,
     since: datetime,
     *,
-    folder: str = "",
+    folder: str,
     scope: str = "",
     session: Session | None = None,
-    with_pins: bool = False,
-    loaded: Collection[str] = (),
+    with_pins: bool,
+    loaded: Collection[str],
 ) -> Brief:
-    """Only what is new, superseded or evicted since then, and the session's own goal.
+    """A brief of what is new, superseded or evicted after `since`, with the session's goal.
 
     A compaction drops the pinned memories from an agent's context, so they can be told again.
     """
@@ -41,10 +41,9 @@ def compose_delta(
         for key, label in (("goal", "Goal"), ("request", "Latest request"))
         if work.get(key)
     ]
-    opening = (
-        [f"## This session, before the compaction\n{fence(chr(10).join(asked))}"] if asked else []
-    )
-    page = layout.start_page(project, reference, opening)
+    page = layout.start_page(project, reference)
+    if goal := "\n".join(asked):
+        page.add(f"\n## This session, before the compaction\n{fence(goal)}")
     canon = canon_in_scope(actor, project, "safe").select_related("project")
     doubts = doubts_in(catalogue_for(actor, project).scopes)
     if with_pins:
@@ -57,11 +56,10 @@ def compose_delta(
             page.shown += [int(item.key) for item in pins.taken]
         page.versions |= {memory.pk: memory.version for memory in pinned}
     repeated = set(page.shown)
-    changed = (
-        canon_in_scope(actor, project, scope).filter(updated_at__gt=since).order_by("-updated_at")
-    )
+    lasting = canon_in_scope(actor, project, scope).exclude(tier=Tier.EPHEMERAL)
+    changed = lasting.filter(updated_at__gt=since).order_by("-updated_at")
     brief = Brief(project, "", page, is_delta=True)
-    for memory in changed.exclude(tier=Tier.EPHEMERAL).select_related("project")[:200]:
+    for memory in changed.select_related("project")[:200]:
         then = memory.history.filter(updated_at__lte=since).order_by("-version").first()
         was_canon = (
             then and then.tier == Tier.CANONICAL and not (then.deleted_at or then.superseded_by_id)
@@ -84,9 +82,7 @@ def compose_delta(
             fits = page.add_under(heading, f"- {one_line(memory.title, 100)} ({memory.name})")
             (page.listed if fits else brief.cut).append(memory.pk)
     brief.cut_count = len(brief.cut)
-    is_same = not changed.exclude(tier=Tier.EPHEMERAL).filter(
-        pk__in=[*page.shown, *page.listed, *brief.cut]
-    )
+    is_same = not changed.filter(pk__in=[*page.shown, *page.listed, *brief.cut])
     footer = ["Team memory has not changed since the last brief."] if is_same else []
     footer += [f"Left out for space: {count(brief.cut_count, 'change')}."] if brief.cut else []
     brief.text = page.finish([*footer, "For the whole brief again, call the `brief` tool."])

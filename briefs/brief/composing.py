@@ -42,7 +42,7 @@ def compose(
     loaded: Collection[str] = (),
     pointers: Sequence[str] = (),
 ) -> Brief:
-    """Reads only, so it also serves as a preview."""
+    """Build a full brief. It writes nothing, so it also serves as a preview."""
     project = find_project(actor, reference) if reference else None
     handoff = offer.handoff if offer else None
     work = handoff.content if handoff else {}
@@ -60,59 +60,48 @@ def compose(
         for pk, anchors in (gone or {}).items()
         if anchors
     }
-    trouble = _trouble(actor, project)
+    warnings = _dream_warnings(actor, project)
 
     def render(
-        selection: Selection,
-        offer: Offer | None,
-        news: Sequence[Section],
-        *,
-        is_for_here: bool = False,
+        selection: Selection, offer: Offer | None, news: Sequence[Section], pointers: Sequence[str]
     ) -> tuple[layout.Page, str]:
-        page = layout.start_page(project, reference, [])
+        page = layout.start_page(project, reference)
         pins = layout.size_of_pins(selection, project, doubts)
         if actor.can_write and project and project.capture:
             page.add(layout.INVITATION, keep_free=pins)
-        for text in pointers if is_for_here else ():
+        for text in pointers:
             page.add(f"\n{text}", keep_free=pins)
         budget = min(layout.HANDOFF_BUDGET, page.room - pins - _BESIDE_A_HANDOFF)
         for text in about_handoffs(offer, budget) if offer else ():
             page.add(f"\n{text}", keep_free=pins)
         layout.lay_out(page, selection, project, doubts, with_index="index" not in omit, news=news)
-        return page, page.finish([*trouble, *layout.footer_for(page, selection)])
+        return page, page.finish([*warnings, *layout.footer_for(page, selection)])
 
-    reusable_page, reusable_text = render(selection, None, ())  # Another harness may be given it.
+    # The client caches this one, and may give it to another harness.
+    reusable_page, reusable_text = render(selection, offer=None, news=(), pointers=())
     selection = selection.without_known()
-    page, text = render(
-        selection, offer, team_sections.sections_for(actor, project, session), is_for_here=True
-    )
+    news = team_sections.sections_for(actor, project, session)
+    page, text = render(selection, offer, news, pointers)
     page.versions |= reusable_page.versions
+    told = {*page.shown, *page.listed}
     return Brief(
         project=project,
         text=text,
         page=page,
-        cut=_cut(selection, page),
+        cut=[memory.pk for memory in selection.memories if memory.pk not in told],
         cut_count=selection.total - len(page.shown) - len(page.listed),
         withheld=selection.withheld,
         pending=selection.pending,
         handoff=handoff,
-        messages=page.messages,
         others=offer.others if offer else 0,
         reusable_text=reusable_text,
         reusable_shown=reusable_page.shown,
     )
 
 
-def _cut(selection: Selection, page: layout.Page) -> list[int]:
-    told, offered = {*page.shown, *page.listed}, (*selection.sections.values(), selection.notes)
-    return [memory.pk for memories in offered for memory in memories if memory.pk not in told]
-
-
-def _trouble(actor: Actor, project: Project | None) -> list[str]:
-    if (
-        project is None
-        or not DreamState.objects.filter(session__project=project).exclude(error="").exists()
-    ):
+def _dream_warnings(actor: Actor, project: Project | None) -> list[str]:
+    failing = DreamState.objects.filter(session__project=project).exclude(error="")
+    if project is None or not failing.exists():
         return []
     status = dream_status(actor, project)
     last = ago(status.last_run_at.timestamp()) if status.last_run_at else "never"

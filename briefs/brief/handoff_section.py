@@ -40,7 +40,7 @@ def leave_for_agent(
     missed: bool,
     told: str,
 ) -> Brief:
-    """The offer that a session `missed` at its start; or else the one that its prompt asks for."""
+    """Offer the handoff that a session `missed` at its start, or the one its prompt asks for."""
     actor.require_write()
     project = ensure_project(actor, origin["project"])
     offer = Offer()

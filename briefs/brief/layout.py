@@ -21,7 +21,7 @@ _CLIENT_WARNING = 420  # Left free for a warning that the client may add.
 _FOOTER = 500
 _LARGEST_BODY = 3_000  # One huge memory is listed, so that it cannot crowd out the rest.
 _INDEX = "Also approved"
-_CANON_CLAIM, _NOTES_CLAIM = 6, 1
+_CANON_WEIGHT, _NOTES_WEIGHT = 6, 1
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Page:
     listed: list[int] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     requirements: list[int] = field(default_factory=list)
-    versions: dict[int, int] = field(default_factory=dict)  # Of memories, by id.
+    versions: dict[int, int] = field(default_factory=dict)  # Each memory's version, by its id.
 
     def add(self, text: str, *, keep_free: int = 0) -> bool:
         if size(text) + 1 > self.room - keep_free:
@@ -48,12 +48,8 @@ class Page:
         return size(line + text) + 2 <= self.room - keep_free and self.add(line) and self.add(text)
 
     def finish(self, footer: Sequence[str]) -> str:
-        ending = (
-            ["", " ".join(footer).encode()[: _FOOTER - 40].decode(errors="ignore")]
-            if footer
-            else []
-        )
-        return wrap_injected("\n".join([*self.parts, *ending]))
+        ending = " ".join(footer).encode()[: _FOOTER - 40].decode(errors="ignore")
+        return wrap_injected("\n".join([*self.parts, "", ending] if footer else self.parts))
 
 
 @dataclass
@@ -68,17 +64,14 @@ class Brief:
     handoff: Handoff | None = None
     reusable_text: str = ""  # Without the handoff: what a client may cache and show again.
     is_delta: bool = False
-    messages: list[str] = field(default_factory=list)
     reusable_shown: list[int] = field(default_factory=list)
     others: int = 0  # Open handoffs that it does not give in full.
 
 
-def start_page(project: Project | None, reference: str, opening: Sequence[str]) -> Page:
+def start_page(project: Project | None, reference: str) -> Page:
     page = Page()
     name = project.identity if project else one_line(reference, 200) or "no project"
     page.add(f"# Mori: team memory for {name}")
-    for text in opening:
-        page.add(f"\n{text}")
     return page
 
 
@@ -94,7 +87,7 @@ def _label(memory: Memory, project: Project | None) -> str:
     return wording.label(memory, source=f"{kind} {memory.project}")
 
 
-def _named(memory: Memory, project: Project | None, doubt: str) -> Item:
+def _title_only(memory: Memory, project: Project | None, doubt: str) -> Item:
     text = f"- {one_line(memory.title, 100)} {_label(memory, project)}{' [STALE?]' * bool(doubt)}"
     return Item(text, memory.pk, _INDEX, in_full=False)
 
@@ -102,7 +95,7 @@ def _named(memory: Memory, project: Project | None, doubt: str) -> Item:
 def pinned_section(
     memories: Sequence[Memory], project: Project | None, doubts: Mapping[int, str]
 ) -> Section:
-    """Oldest first. Their doubts are not spelled out, since the budget for pins has no room."""
+    """Pinned memories, oldest first. A doubt is only marked: their budget has no room for why."""
     items = [
         Item(entry(memory, project) + " [STALE?]" * (memory.pk in doubts), memory.pk)
         for memory in sorted(memories, key=lambda memory: memory.pk)
@@ -121,10 +114,10 @@ def lay_out(
     doubts: Mapping[int, str],
     *,
     with_index: bool,
-    news: Sequence[Section] = (),
+    news: Sequence[Section],
 ) -> None:
-    """Pins take what they need. All else shares the rest, and what one leaves another may have."""
-    pins = pinned_section(selection.sections.get(PINNED, []), project, doubts)
+    """Fill the page: pinned memories first, then the other sections share the bytes left."""
+    pins = pinned_section(selection.sections[PINNED], project, doubts)
     headed = [(m, h) for h, memories in selection.sections.items() if h != PINNED for m in memories]
     items = []
     for memory, heading in sorted(headed, key=lambda pair: -selection.ranks.get(pair[0].pk, -1)):
@@ -132,13 +125,13 @@ def lay_out(
         if size(text := entry(memory, project, doubt)) <= _LARGEST_BODY:
             items.append(Item(text, memory.pk, heading))
         elif with_index:
-            items.append(_named(memory, project, doubt))
-    canon = Section("", items, _CANON_CLAIM, is_fenced=False, keeps_order=False)
+            items.append(_title_only(memory, project, doubt))
+    canon = Section("", items, _CANON_WEIGHT, is_fenced=False, keeps_order=False)
     lines = [
         Item(f"- {one_line(note.title, 100)} ({note.name}): {one_line(note.body, 200)}", note.pk)
         for note in selection.notes
     ]
-    notes = Section("Working notes, unreviewed", lines, _NOTES_CLAIM, keeps_order=False)
+    notes = Section("Working notes, unreviewed", lines, _NOTES_WEIGHT, keeps_order=False)
     page.room = share(share(page.room, [pins]), [*news, canon, notes])
 
     headings = [heading for heading in (*selection.sections, _INDEX) if heading != PINNED]
@@ -149,8 +142,7 @@ def lay_out(
     for key in (item.key for section in news for item in section.taken if item.key):
         page.messages += [key] if isinstance(key, str) else []
         page.requirements += [key] if isinstance(key, int) else []
-    everything = (*(m for ms in selection.sections.values() for m in ms), *selection.notes)
-    page.versions |= {memory.pk: memory.version for memory in everything}
+    page.versions |= {memory.pk: memory.version for memory in selection.memories}
 
 
 def footer_for(page: Page, selection: Selection) -> list[str]:

@@ -13,7 +13,7 @@ _MORE = "\nAnd {:,} more."
 class Item:
     text: str
     key: int | str = ""  # A memory's id, or a message's.
-    heading: str = ""  # In a section that has several.
+    heading: str = ""  # Its subheading, in a section that has several.
     in_full: bool = True
 
 
@@ -21,10 +21,10 @@ class Item:
 class Section:
     heading: str
     items: Sequence[Item]  # The most pressing first.
-    claim: int  # Its part of the room, when that is short.
+    claim: int  # Its weight in sharing the bytes, when there are too few.
     is_fenced: bool = True
-    total: int = 0  # If the items are only the first of a longer list, and it should say so.
-    keeps_order: bool = True  # Or a smaller item may take the place of one that does not fit.
+    total: int = 0  # The full list's length, if `items` is only its start: "And N more."
+    keeps_order: bool = True  # If False, a smaller item may replace one that does not fit.
     taken: list[Item] = field(default_factory=list)
 
     def cost(self, item: Item) -> int:
@@ -36,7 +36,7 @@ class Section:
         return body + (size(f"\n## {item.heading or self.heading}\n") + frame) * is_first
 
     def text(self, heading: str = "") -> str:
-        """What it was given room for. Empty if that is nothing."""
+        """The items that fitted, under their heading. Empty if none did."""
         lines = "\n".join(item.text for item in self.taken if item.heading == heading)
         more = _MORE.format(self.total - len(self.taken)) if self.total > len(self.taken) else ""
         body = fence(lines) if self.is_fenced else lines
@@ -44,7 +44,7 @@ class Section:
 
 
 def share(room: int, sections: Sequence[Section]) -> int:
-    """Each next item goes to the section that has had least for its claim. Returns what is left."""
+    """Share `room` bytes among sections, in proportion to `claim`. Returns the bytes left."""
     waiting = {number: list(section.items) for number, section in enumerate(sections)}
     used = dict.fromkeys(waiting, 0)
     while waiting := {number: items for number, items in waiting.items() if items}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from math import log2
 from typing import Any
 
@@ -24,7 +25,7 @@ MAX_CANDIDATES = 150  # More than a brief can even list.
 MAX_RECALLED = 1_000
 PINNED, STANDARDS, OWN = "Always", "Standards", "Approved"
 GLOBAL, FOREIGN = "Approved for every project", "Other projects', and maybe not true here"
-# A memory's rank is the sum of these, and of the doublings of its recent use.
+# A memory's rank is the sum of these bonuses, and of log2 of its recent use.
 _TOPICAL, _NEAR, _RULE, _LOCAL = 4, 3, 1.5, 0.3
 _UNCITED = 0.1  # One that cites a file will be recalled when that is touched.
 
@@ -33,7 +34,7 @@ _UNCITED = 0.1  # One that cites a file will be recalled when that is touched.
 class Selection:
     sections: dict[str, list[Memory]] = field(default_factory=dict)
     notes: list[Memory] = field(default_factory=list)
-    total: int = 0  # In scope, loaded or not.
+    total: int = 0  # All memories in scope, including those not fetched.
     others_notes: int = 0
     withheld: int = 0
     pending: int = 0
@@ -42,14 +43,17 @@ class Selection:
     known: set[int] = field(default_factory=set)  # The harness loads these from a file.
     elsewhere: int = 0  # Of the withheld: those that hold only in other folders.
 
+    @property
+    def memories(self) -> list[Memory]:
+        return [*chain.from_iterable(self.sections.values()), *self.notes]
+
     def without_known(self) -> "Selection":
         sections = {h: [m for m in ms if m.pk not in self.known] for h, ms in self.sections.items()}
         return replace(self, sections=sections, total=self.total - len(self.known))
 
 
-def canon_in_scope(actor: Actor, project: Project | None, scope: str = "") -> MemoryQuerySet:
-    """Every tier and state: callers narrow it. A request may tighten the setting, never widen
-    it."""
+def canon_in_scope(actor: Actor, project: Project | None, scope: str) -> MemoryQuerySet:
+    """Memories of every tier and state. `scope` can narrow MORI_BRIEF_SCOPE, never widen it."""
     memories = Memory.objects.visible_to(actor).exclude(type__in=NOT_PROSE)
     return memories if is_wide(scope) else memories.true_in(project)
 
@@ -69,7 +73,7 @@ def select(
     task: str = "",
     loaded: Collection[str] = (),
 ) -> Selection:
-    """`task` is what a handoff is about. `loaded` marks the sentences that the harness loads."""
+    """`task` is a handoff's subject. `loaded` fingerprints the sentences the harness loads."""
     catalogue = catalogue_for(actor, project)
     query = Query(f"{place_words(branch, ())} {task}", folder=folder, files=files)
     ranks = _ranks(catalogue, query)
@@ -101,7 +105,7 @@ def select(
 
 
 def _ranks(catalogue: Catalogue, query: Query) -> dict[int, float]:
-    """By row, for all that is true in the folder. Of two that tie, the newer comes first."""
+    """The rank of each catalogue row that applies in the folder. In a tie, the newer is first."""
     wanted, places, ranks = counting.demand(catalogue.scopes), [query.folder, *query.files], {}
     for row, (entry, placement) in enumerate(
         zip(catalogue.entries, catalogue.placements, strict=True)

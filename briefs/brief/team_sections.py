@@ -15,13 +15,13 @@ from teamwork.requirements.requirements import describe_requirement, list_requir
 _HOW_TO_ANSWER = (
     "answer or acknowledge with `msg_send`, or `mori msg ack ID`; `msg_thread` has it all"
 )
-_MESSAGES = 1_300  # Bytes, for one.
+_LINE_BYTES = 1_300  # The most for one message.
 _MOST_REQUIREMENTS = 100
 
 
 def sections_for(actor: Actor, project: Project | None, session: Session | None) -> list[Section]:
     """Messages first. An item's key is a message's id, or a requirement's."""
-    unread = [Item(_line(m, _MESSAGES), m.code) for m in messages.unread_in(actor, project)]
+    unread = [Item(_line(m, _LINE_BYTES), m.code) for m in messages.unread_in(actor, project)]
     sections = [Section(f"Unread messages: {_HOW_TO_ANSWER}", unread, 4, total=len(unread))]
     if project:
         people = [Item(f"- {c}") for c in dict.fromkeys(map(str, colleagues(project, session)))]
@@ -41,11 +41,11 @@ def _line(message: Message, budget: int) -> str:
 
 
 def for_running_session(actor: Actor, project: Project | None, session_id: str) -> Json:
-    """For the client to keep, and to tell from at the right moment."""
+    """Notices of messages and colleagues' edits, which the client caches and shows later."""
     session = Session.objects.filter(project=project, owner=actor.user_id, external_id=session_id)
     return {
         "messages": {
-            message.code: f"A new message: {_HOW_TO_ANSWER}.\n{fence(_line(message, _MESSAGES))}"
+            message.code: f"A new message: {_HOW_TO_ANSWER}.\n{fence(_line(message, _LINE_BYTES))}"
             for message in messages.unread_in(actor, project)
         },
         "edits": {

@@ -1,4 +1,4 @@
-"""The canon that holds in a project, kept in this process, since every prompt consults it."""
+"""An in-process cache of the canon that applies in a project, since every prompt reads it."""
 
 import threading
 from collections.abc import Sequence
@@ -46,10 +46,10 @@ class Catalogue:
     stamp: str
     entries: list[CanonEntry] = field(default_factory=list)  # The pinned, then the newest.
     placements: list[Placement] = field(default_factory=list)
-    rows: dict[int, int] = field(default_factory=dict)  # By id.
+    rows: dict[int, int] = field(default_factory=dict)  # Each entry's position, by its memory's id.
     purges: int = 0
-    head: str = ""  # Of the audit chain, when it was last found to be current.
-    # The latest before it that has an index: it stands in while a large one is being built.
+    head: str = ""  # The audit chain's head when this was last found up to date.
+    # The last catalogue that has an index. It is searched while a large index is being built.
     _earlier: "Catalogue | None" = None
     _index: dict[str, str] | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -65,7 +65,7 @@ class Catalogue:
             return self._index
 
     def indexed(self) -> "Catalogue | None":
-        """Itself, its stand-in, or None: whichever can be searched without a noticeable wait."""
+        """A catalogue that can be searched without a noticeable wait: this, the last, or None."""
         if self._index is not None or len(self.entries) <= _INDEXED_AT_ONCE:
             return self
         if not self._lock.locked():
@@ -124,7 +124,7 @@ def _scopes(actor: Actor, project: Project | None) -> dict[int, str]:
 
 
 def _stamp(scopes: dict[int, str]) -> str:
-    """Every write moves its memory's `updated_at`, or takes it out of the count."""
+    """A cache key. Every write changes a memory's `updated_at`, or the count of memories."""
     canon = Memory.objects.filter(tier=Tier.CANONICAL)
     states = [
         canon.filter(project=scope or None).aggregate(n=Count("*"), at=Max("updated_at"))
@@ -138,7 +138,7 @@ def purge_count() -> int:
 
 
 def _load(scopes: dict[int, str], stamp: str, earlier: Catalogue | None) -> Catalogue:
-    """Reads only what is new since the earlier one, unless a purge has rewritten old versions."""
+    """Fetch only what changed since `earlier`, or all if a purge has rewritten old versions."""
     catalogue = Catalogue(scopes, stamp, purges=purge_count())
     known: dict[tuple[int, datetime], tuple[CanonEntry, Placement]] = {}
     if earlier and (earlier.sources, earlier.purges) == (scopes, catalogue.purges):
@@ -160,7 +160,7 @@ def _load(scopes: dict[int, str], stamp: str, earlier: Catalogue | None) -> Cata
 
 
 def _describe(memory: Any, sources: dict[int, str]) -> tuple[CanonEntry, Placement]:
-    """From a row with a memory's attributes: 10,000 models would take thrice as long."""
+    """`memory` is a named `values_list` row: 10,000 model instances take three times as long."""
     scope = memory.project_id or GLOBAL_SCOPE
     entry = CanonEntry(
         id=memory.pk,

@@ -18,7 +18,7 @@ from mori_core.actors import Actor
 MAX_CANDIDATES = 8
 _CONSIDERED = 40  # By words, and as many by meaning.
 _EMBEDDED = (400, 200)  # Characters of the prompt, and of the one before.
-# Closeness is taken against its mean, which a small canon cannot tell by itself.
+# Similarity is measured from its mean. These are a prior for that mean, for a small canon.
 _USUAL_CLOSENESS, _USUAL_COUNTS_AS = 0.15, 20
 
 
@@ -32,9 +32,9 @@ class Query:
 
 
 def recall(
-    actor: Actor, project: Project | None, query: Query, *, explain: bool = False
+    actor: Actor, project: Project | None, query: Query, *, explain: bool
 ) -> list[Candidate]:
-    """The likeliest first. To explain, it adds those that fell short."""
+    """Relevant memories, best first. With `explain`, also those below the threshold."""
     catalogue = catalogue_for(actor, project)
     found: list[Candidate] = []
     indexed = catalogue.indexed() or catalogue
@@ -60,13 +60,13 @@ def weigh(catalogue: Catalogue, query: Query) -> tuple[WordMatch, dict[int, dict
     match = WordMatch(lambda word: index.get(word, ""), len(catalogue.entries))
     match.ask(query.text, query.previous, place_words(query.branch, query.files))
     weighed = {row: match.signals(row) for row in match.best_rows(_CONSIDERED)}
-    for row, closeness in _meanings(catalogue, query, list(weighed)).items():
+    for row, closeness in _similarities(catalogue, query, list(weighed)).items():
         weighed[row] = {**match.signals(row), "meaning": closeness}
     return match, weighed
 
 
-def _meanings(catalogue: Catalogue, query: Query, rows: list[int]) -> dict[int, float]:
-    """For those rows and for the nearest, as far as they have been embedded."""
+def _similarities(catalogue: Catalogue, query: Query, rows: list[int]) -> dict[int, float]:
+    """Embedding similarity of those rows and of the nearest ones. Skips any not yet embedded."""
     texts = (" ".join(text.split()) for text in (query.text, query.previous))
     said = " ".join(text[:limit] for text, limit in zip(texts, _EMBEDDED, strict=True)).strip()
     if not said or not catalogue.entries:
@@ -82,7 +82,7 @@ def _meanings(catalogue: Catalogue, query: Query, rows: list[int]) -> dict[int, 
 
 
 def canon_for_client(catalogue: Catalogue, limit: int) -> list[CanonEntry]:
-    """If not all of it: the most wanted, then what cites files, which only a client can check."""
+    """Up to `limit`: the most used, then those citing files, which only a client can check."""
     entries, doubts = catalogue.entries, doubts_in(catalogue.scopes)
     if len(entries) > limit:
         wanted = counting.demand(catalogue.scopes)

@@ -43,7 +43,7 @@ def first_receipt(session: Session) -> BriefReceipt | None:
 
 @register.simple_tag
 def handoffs_of(actor: Actor, session: Session) -> QuerySet[Handoff]:
-    """Those that it was told or took, and those that it left."""
+    """The handoffs that a session was told of, accepted or left."""
     told = BriefReceipt.objects.filter(session=session, handoff__isnull=False).values("handoff")
     linked = Q(source=session) | Q(holder=session) | Q(pk__in=told)
     return Handoff.objects.visible_to(actor).filter(linked).order_by("pk")[:20]

@@ -1,4 +1,4 @@
-"""Holds waiting cards against a checkout: what they name may be gone, or ruled otherwise there."""
+"""Checks pending proposals against a checkout, for missing code and contradicting rules."""
 
 import re
 from collections.abc import Sequence
@@ -21,14 +21,14 @@ _NAMED_SYMBOL = re.compile(r"`(\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*)(?:\(\))?`
 
 
 def cards_to_check(actor: Actor, project: Project | None) -> list[Proposal]:
-    """A write key may read only its owner's."""
+    """The newest pending proposals in the project. A write key sees only its owner's."""
     cards = Proposal.objects.visible_to(actor).pending().filter(source__in=DISTILLED)
     newest = cards.filter(project=project).exclude(project=None).order_by("-pk")[:MAX_CARDS]
     return [card for card in newest if card.body]
 
 
 def named_by(card: Proposal) -> list[str]:
-    """As anchors."""
+    """The files and symbols that a proposal names, as anchors."""
     symbols = [f"#{name}" for name in dict.fromkeys(_NAMED_SYMBOL.findall(card.body))]
     return [*card.content.get("anchors", []), *symbols[:3]]
 
@@ -36,14 +36,14 @@ def named_by(card: Proposal) -> list[str]:
 def check_cards(
     *, actor: Actor, project: Project, findings: Sequence[AnchorFinding], instructions: str
 ) -> int:
-    """Returns how many are in doubt. Of the instruction files, only a line at odds is kept."""
+    """Returns how many are in doubt. Of `instructions`, only a contradicting line is stored."""
     actor.require_write()
     said = sentences(scrub(instructions, 100_000, project.extra_patterns))
     lines = [Statement(line) for line in said if len(line) <= LONGEST_SENTENCE][:_MAX_LINES]
     by_id, noted = {finding["id"]: finding for finding in findings}, []
     for card in cards_to_check(actor, project):
-        if not card.bundle:  # A rule file is not held against itself.
-            noted.append((card, doubts.AGAINST_RULES, _ruled_otherwise(card, lines)))
+        if not card.bundle:  # A rule file's own proposals are not checked against it.
+            noted.append((card, doubts.AGAINST_RULES, _contradiction(card, lines)))
         if card.pk in by_id:
             noted.append((card, doubts.GONE, _gone(actor, card, by_id[card.pk])))
     if changed := [
@@ -61,7 +61,7 @@ def _gone(actor: Actor, card: Proposal, finding: AnchorFinding) -> Doubt | None:
     return Doubt(text=f"Gone from {where}: {', '.join(gone)}.") if gone else None
 
 
-def _ruled_otherwise(card: Proposal, lines: Sequence[Statement]) -> Doubt | None:
+def _contradiction(card: Proposal, lines: Sequence[Statement]) -> Doubt | None:
     ours = Statement(card.body)
     at_odds = (line for line in lines if ours.is_at_odds_with(line) and not line.repeats(ours))
     line = next(at_odds, None)

@@ -1,7 +1,6 @@
 """Asks a model which of a project's undecided cards are the same, and which were overturned."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate
 from typing import Any
@@ -40,10 +39,7 @@ _PENDING, _LEADS, _LATER = 30, 15, 15
 _ANSWER_TOKENS = 2_000
 
 
-@dataclass(frozen=True)
-class Pair:
-    kept: Proposal
-    other: Proposal
+Pair = tuple[Proposal, Proposal]  # Two that seem to say the same.
 
 
 def ask_model(
@@ -89,7 +85,7 @@ def ask_model(
         if isinstance(item, dict) and (card := by_id.get(str(item.get("id"))))
         if (evidence := verify_quotes(strings(item), [s for at, s in later if at > said_at(card)]))
     ]
-    return [Pair(group[0], other) for group in groups for other in group[1:]], overturned
+    return [(group[0], other) for group in groups for other in group[1:]], overturned
 
 
 def _listed(value: Any) -> list[Any]:
@@ -99,7 +95,7 @@ def _listed(value: Any) -> list[Any]:
 def _later_words(
     project: Project, cards: Sequence[Proposal], since: datetime | None
 ) -> list[tuple[datetime, Segment]]:
-    """The prompts since the last consolidation that share most with some earlier, waiting card."""
+    """Prompts since the last consolidation that share most words with an earlier pending card."""
     topics = [(said_at(c), set(terms_of(c.content["body"]))) for c in cards if c.is_pending]
     scored = []
     for event, said in said_since(project, since):

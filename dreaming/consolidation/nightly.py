@@ -41,7 +41,7 @@ class Summary:
 
 
 def due_projects() -> QuerySet[Project]:
-    """Those that were dreamed in before last night, and have not been consolidated since."""
+    """Projects with undecided proposals from before last night, and no consolidation since."""
     now = timezone.now()
     night = datetime.combine(now.date(), time(runtime_settings.MORI_TIDY_HOUR, tzinfo=UTC))
     night -= timedelta(days=night > now)
@@ -76,7 +76,7 @@ def consolidate(project: Project) -> Summary:
         cards = [card for card in undecided.cards().order_by("-pk")[:_NEWEST] if card.is_new]
         reversals = reversals_by_words(project, cards, since=state.at)
         pairs = [
-            Pair(other, card)
+            (other, card)
             for card in cards
             for other in grouping.similar_proposals(card, by_meaning=True)
             if other.pk < card.pk
@@ -101,12 +101,12 @@ def consolidate(project: Project) -> Summary:
     return summary
 
 
-def _as_it_is_now(proposal: Proposal | None) -> Proposal | None:
+def _if_still_undecided(proposal: Proposal | None) -> Proposal | None:
     return proposal and Proposal.objects.undecided().filter(pk=proposal.pk).first()
 
 
 def _doubt(actor: Actor, reversal: Reversal) -> bool:
-    card, later = _as_it_is_now(reversal.card), _as_it_is_now(reversal.later)
+    card, later = _if_still_undecided(reversal.card), _if_still_undecided(reversal.later)
     if card is None or doubts.REVERSED in card.doubts:
         return False
     doubt = Doubt(text="Something that came later may reverse this.", link=reversal.link)
@@ -116,8 +116,8 @@ def _doubt(actor: Actor, reversal: Reversal) -> bool:
 
 
 def _merge(actor: Actor, pair: Pair) -> bool:
-    """True if one of the two now stands for both."""
-    found = list(filter(None, map(_as_it_is_now, (pair.kept, pair.other))))
+    """True if the two were merged or grouped, so that one stands for both."""
+    found = list(filter(None, map(_if_still_undecided, pair)))
     if len({proposal.pk for proposal in found}) < 2:
         return False
     first, second = sorted(found, key=lambda proposal: (proposal.is_lead, proposal.pk))

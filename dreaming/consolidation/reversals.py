@@ -25,7 +25,7 @@ class Reversal:
     card: Proposal
     link: str  # Where to look. Not the words: a purge must reach those, and few may read them.
     later: Proposal | None = None
-    is_plain: bool = False  # Both cannot hold.
+    is_plain: bool = False  # An outright contradiction: they cannot both be true.
 
 
 def said_at(proposal: Proposal) -> datetime:
@@ -51,7 +51,7 @@ def said_since(project: Project, since: datetime | None) -> Iterator[tuple[Event
 def reversals_by_words(
     project: Project, cards: Sequence[Proposal], since: datetime | None
 ) -> list[Reversal]:
-    """A document is reversed by editing it, so its cards are left out."""
+    """Skips proposals from documents, since a document is reversed by editing it."""
     spoken = [card for card in cards if card.source != "ingest" or "person" in card.provenance]
     said = sorted(((said_at(c), c.pk, c, Statement(c.body)) for c in spoken), key=lambda e: e[:2])
     prompts = [

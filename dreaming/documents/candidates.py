@@ -28,17 +28,17 @@ class Candidate:
 
     @property
     def words(self) -> tuple[str, ...]:
-        """The same for one rule in two files, unless their scopes differ."""
+        """A key that is equal for one rule in two files, unless their scopes differ."""
         return self.finding.body, *self.document.paths
 
     @property
     def is_unranked(self) -> bool:
-        """Written to last, or asked for in so many words."""
+        """Proposed without ranking: a rule, decision or note, or what a user asked to remember."""
         return self.document.format in WHOLE_FORMS or self.finding.priority is Priority.INSISTED
 
     @property
     def scoped(self) -> Finding:
-        """With its rule file's paths."""
+        """The finding, limited to the paths that its rule file applies to."""
         is_a_rule = self.document.format == "rules"
         return replace(self.finding, paths=self.document.paths if is_a_rule else None)
 
@@ -46,7 +46,7 @@ class Candidate:
         """None if its quote is not in the file, or it only echoes canon."""
         provenance = provenance_of(job, self.document, self.distiller)
         drafts = prepare(self.material, [self.scoped], provenance, "ingest")
-        return _on_its_terms(job, drafts[0], _bundle_of(self.document)) if drafts else None
+        return _with_job_options(job, drafts[0], _bundle_of(self.document)) if drafts else None
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class File:
 
 
 def paths_going(files: Sequence[File]) -> set[str]:
-    """Those whose earlier text no longer stands."""
+    """The paths whose earlier text is being replaced or removed."""
     return {f.document.path for f in files if f.versions or f.document.format == REMOVED}
 
 
@@ -89,7 +89,7 @@ def materials(
 
 
 def find_candidates(job: Ingestion, file: File) -> None:
-    """What a model found, as far as one has read; and the local distiller's for the rest."""
+    """Add a model's stored findings, and the local distiller's for chunks no model has read."""
     document = file.document
     for material, last in materials(job, document, file.sections):
         stored = [found for found in document.findings if found["last"] == last]
@@ -123,7 +123,7 @@ def _bundle_of(document: Document) -> str:
     return {"rules": document.path, "decision": records}.get(document.format, "")
 
 
-def _on_its_terms(job: Ingestion, draft: Draft, bundle: str) -> Draft:
+def _with_job_options(job: Ingestion, draft: Draft, bundle: str) -> Draft:
     if draft.ask.target and draft.ask.operation == Proposal.Operation.WRITE:
         return draft  # A change keeps its memory's tags and paths.
     content = draft.ask.content.copy()

@@ -26,14 +26,14 @@ from mori_core.errors import Invalid
 
 MAX_LEADS = 200
 MAX_CARDS_A_DAY = 20
-_BAR_IN_A_CROWD = 0.6  # A long manual does not fill the limit just because it is long.
+_CROWDED_THRESHOLD = 0.6  # A higher threshold, so a manual cannot fill the limit by length alone.
 
 
 @dataclass(frozen=True)
 class Choice:
     document: Document
     draft: Draft
-    is_new: bool  # Or it only adds a quote to what is there.
+    is_new: bool  # If False, it only adds a quote to something that exists.
     is_ranked: bool = False  # It counts against `max_proposals`.
 
     @property
@@ -66,10 +66,9 @@ class Plan:
     def add(self, document: Document, draft: Draft, *, is_ranked: bool = False) -> Choice | None:
         ask = draft.ask
         words = [ask.target and ask.target.pk, ask.content.get("body"), ask.content.get("paths")]
+        outdated = [proposal for _, proposal in self.outdated]
         try:
-            is_new = not (
-                draft.repeats or proposals.is_known(self.actor, ask, unless=self._outdated)
-            )
+            is_new = not (draft.repeats or proposals.is_known(self.actor, ask, unless=outdated))
         except Invalid as cause:
             document.note = f"a part of it could not be proposed: {cause}"[:500]
             return None
@@ -78,10 +77,6 @@ class Plan:
         )
         self._said.add(json.dumps(words))
         return self.choices[-1]
-
-    @property
-    def _outdated(self) -> list[Proposal]:
-        return [proposal for _, proposal in self.outdated]
 
 
 def choose(job: Ingestion, files: Sequence[File]) -> Plan:
@@ -110,11 +105,12 @@ def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
     is_crowded = (
         sum(c.finding.confidence >= THRESHOLD for c in ranked) > MAX_PROPOSALS >= job.max_proposals
     )
-    bar = _BAR_IN_A_CROWD if is_crowded else THRESHOLD
+    bar = _CROWDED_THRESHOLD if is_crowded else THRESHOLD
     for candidate in ranked[: job.max_proposals + 5 * MAX_LEADS]:
         if day <= 0 and leads <= 0:
             return
-        is_said = candidate.document.format == "transcript"  # Only the day's limit is for those.
+        # These count only against the daily limit.
+        is_said = candidate.document.format == "transcript"
         is_full = day <= 0 or (room <= 0 and not is_said)
         if is_full and leads <= 0:
             continue
@@ -131,7 +127,7 @@ def _add_the_best(plan: Plan, candidates: Iterable[Candidate]) -> None:
 
 
 def _has_asked_for_more(job: Ingestion) -> bool:
-    """A large folder comes in several uploads, each with only what is left of its limit."""
+    """Looks at the day's other uploads too: a large folder's later ones have a reduced limit."""
     since = timezone.now() - timedelta(days=1)
     theirs = Ingestion.objects.filter(project=job.project_id, owner=job.owner_id)
     larger = theirs.filter(created_at__gt=since, max_proposals__gt=MAX_PROPOSALS)
@@ -139,7 +135,7 @@ def _has_asked_for_more(job: Ingestion) -> bool:
 
 
 def _room_today(plan: Plan) -> int:
-    """How many more cards the desk may be given."""
+    """How many more cards the review queue may be given today."""
     since = timezone.now() - timedelta(days=1)
     today = Proposal.objects.filter(
         project=plan.job.project_id, source="ingest", created_at__gt=since

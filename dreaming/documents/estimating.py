@@ -33,10 +33,9 @@ class Estimate:
             self.input_tokens += budget.estimate_tokens(size)
         return self
 
-    def add_image(self) -> "Estimate":
+    def add_image(self) -> None:
         self.calls += 2
         self.input_tokens += _IMAGE_INPUT_TOKENS
-        return self
 
     @property
     def output_tokens(self) -> int:
@@ -53,7 +52,7 @@ class Estimate:
 
 
 def uses_model(job: Ingestion, document: Document | None = None) -> bool:
-    """Never for a rule file or a decision record, whose own words are the memory."""
+    """Whether a model reads it. A rule file or a decision record is proposed word for word."""
     is_whole = document is not None and document.format in WHOLE_FORMS
     return not is_whole and job.project.may_send(may_leave=job.may_leave)
 

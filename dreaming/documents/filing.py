@@ -22,14 +22,14 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
     files = [_file_for(job, document) for document in documents]
     plan = choose(job, files)
     for document, proposal in () if job.dry_run else plan.outdated:
-        with _while_it_stands(job):
+        with _unless_undone(job):
             _withdraw(plan, document, proposal)
     for choice in plan.choices:
-        with _while_it_stands(job):
+        with _unless_undone(job):
             _propose(plan, choice)
     going = paths_going(files)
     for file in files:
-        with _while_it_stands(job):
+        with _unless_undone(job):
             if not job.dry_run and (file.sections or file.document.format == REMOVED):
                 versions.keep_copies(file.document, file.versions, going)
                 versions.replace_versions(file.document, file.versions)
@@ -39,12 +39,12 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
 
 
 def _file_for(job: Ingestion, document: Document) -> File:
-    """Empty if a later ingestion has overtaken this one."""
+    """The document with its candidates, or with none if a later ingestion has replaced it."""
     if document.replaced_by_id:
         return File(document, [], [])
     sections = list(document.sections.order_by("number"))
     if not job.dry_run and (later := versions.later_version(document, sections)):
-        with _while_it_stands(job):
+        with _unless_undone(job):
             versions.replace_versions(later, [document])
         return File(document, [], [])
     file = File(document, sections, versions.earlier_versions(document, sections))
@@ -53,7 +53,7 @@ def _file_for(job: Ingestion, document: Document) -> File:
 
 
 @contextmanager
-def _while_it_stands(job: Ingestion) -> Iterator[None]:
+def _unless_undone(job: Ingestion) -> Iterator[None]:
     with pausing_for_other_writers(), audit.governed_write():
         if Ingestion.objects.filter(pk=job.pk, status=Ingestion.Status.UNDONE).exists():
             raise Conflict("It was undone while it ran.")

@@ -15,11 +15,8 @@ from mori_core.actors import Actor
 def preview(actor: Actor, job: Ingestion, files: Files, origin: Origin) -> Json:
     estimate, rows, local, twins = Estimate(), [], [], dict[str, Document]()
     for document in uploads.draft_documents(actor, job.project, files, origin):
-        if (
-            not job.force
-            and (twin := twins.get(document.digest))
-            and versions.is_copy(document, twin)
-        ):
+        twin = twins.get(document.digest)
+        if twin and not job.force and versions.is_copy(document, twin):
             document.content, document.was_known = None, True
             document.note = versions.known_as(document, twin)
         sections, calls = uploads.read_document(document, force=job.force), estimate.calls

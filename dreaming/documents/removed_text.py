@@ -1,4 +1,4 @@
-"""Which proposals, decided or not, rested on text that has left a project's files."""
+"""Finds the proposals, decided or not, whose source text has left a project's files."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,14 +34,14 @@ def losses_in(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:
         replaced = [version.pk for file in files for version in file.versions]
         documents = Document.objects.filter(project=job.project_id)
         elsewhere = documents.current().exclude(pk__in=replaced)
-        yield from _whole_ones(job, gone, set(elsewhere.values_list("pk", flat=True)))
+        yield from _lost_rules(job, gone, set(elsewhere.values_list("pk", flat=True)))
         written = documents.exclude(format__in=(*GROWING_FORMATS, *WHOLE_FORMS))
-        made = _resting_on_text(job, set(written.values_list("pk", flat=True)))
-        yield from _sentences(gone, made, _Remaining(files, elsewhere))
+        made = _proposals_with_quotes(job, set(written.values_list("pk", flat=True)))
+        yield from _lost_sentences(gone, made, _Remaining(files, elsewhere))
 
 
 def _awaiting_deletion(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:
-    """Their text went earlier, and may now have come back."""
+    """Memories with a pending deletion, whose text may have come back in these files."""
     by_path = {file.document.path: file for file in files}
     deletions = Proposal.objects.filter(project=job.project_id, source="ingest", operation="delete")
     for proposal in deletions.pending().select_related("target"):
@@ -63,8 +63,8 @@ def _gone_sections(files: Sequence[File]) -> list[tuple[File, Section]]:
     ]
 
 
-def _resting_on_text(job: Ingestion, document_ids: set[int]) -> list[tuple[Proposal, str]]:
-    """Each with its quote."""
+def _proposals_with_quotes(job: Ingestion, document_ids: set[int]) -> list[tuple[Proposal, str]]:
+    """The proposals made from those documents, each with its normalised quote."""
     return [
         (proposal, _plain(proposal.evidence[0]["quote"]))
         for proposal in made_from(job.project_id, document_ids)
@@ -72,17 +72,17 @@ def _resting_on_text(job: Ingestion, document_ids: set[int]) -> list[tuple[Propo
     ]
 
 
-def _whole_ones(
+def _lost_rules(
     job: Ingestion, gone: list[tuple[File, Section]], searched: set[int]
 ) -> Iterator[Loss]:
-    """A rule or a decision was proposed from this file, or from another that had it too."""
+    """Lost rules and decisions, proposed from this file or from another with the same text."""
     gone = [(file, section) for file, section in gone if section.data["form"] in WHOLE_FORMS]
     holders: dict[str, set[int]] = {section.digest: set() for _, section in gone}
     documents = Document.objects.filter(project=job.project_id, format__in=WHOLE_FORMS)
     rows = Section.objects.filter(document__in=documents.kept()).values_list("digest", "document")
     for digest, document_id in rows.iterator() if gone else ():
         holders.get(digest, set()).add(document_id)
-    made = _resting_on_text(job, set(documents.values_list("pk", flat=True))) if gone else []
+    made = _proposals_with_quotes(job, set(documents.values_list("pk", flat=True))) if gone else []
     for path, lost in groupby(gone, lambda pair: pair[0].document.path):
         own = [(file, section) for file, section in lost if not holders[section.digest] & searched]
         sources = set(documents.filter(path=path).values_list("pk", flat=True))
@@ -90,19 +90,21 @@ def _whole_ones(
         texts = [_plain(section.text) for _, section in own]
         for proposal, quote in (each for each in made if source_of(each[0]) in sources):
             for (file, section), text in zip(own, texts, strict=True):
-                if text == quote or (text.startswith(quote[:-1]) and _is_cut(proposal, section)):
+                if text == quote or (
+                    text.startswith(quote[:-1]) and _is_truncated(proposal, section)
+                ):
                     heading = section.data.get("heading", "")
                     yield Loss(file, proposal, heading, section.text, proposal.evidence[0])
                     break
 
 
-def _is_cut(proposal: Proposal, section: Section) -> bool:
-    """Only the start of a long rule or of a decision is quoted."""
+def _is_truncated(proposal: Proposal, section: Section) -> bool:
+    """Whether the quote may be only the start of its text, as for a long rule or a decision."""
     is_long = len(proposal.evidence[0]["quote"]) > LONGEST_QUOTE // 2
     return is_long or bool(section.data["form"] == "decision")
 
 
-def _sentences(
+def _lost_sentences(
     gone: list[tuple[File, Section]], made: list[tuple[Proposal, str]], remaining: "_Remaining"
 ) -> Iterator[Loss]:
     prose = (pair for pair in gone if pair[1].data["form"] in ("prose", "code"))
@@ -115,7 +117,7 @@ def _sentences(
 
 @dataclass
 class _Remaining:
-    """A sentence may stay where its paragraph is rewritten, or stand on another page."""
+    """The text still in the project: a sentence can survive a rewrite, or be in another file."""
 
     files: Sequence[File]
     elsewhere: QuerySet[Document]

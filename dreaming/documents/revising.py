@@ -1,4 +1,4 @@
-"""A file has changed or gone, so the same is proposed for the memories that came from it."""
+"""When a file changes or is removed, proposes the same for the memories that came from it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -71,7 +71,7 @@ def _came_from_a_file(memory: Memory) -> bool:
 def _successors(
     job: Ingestion, files: Sequence[File], losses: dict[Memory, list[Loss]]
 ) -> dict[Memory, Candidate]:
-    """The likeliest pairs first, and no new text for two memories."""
+    """Match each memory to the text that replaces it, best first. No text is used twice."""
     if not losses:
         return {}
     changed = {loss.file.document.path for own in losses.values() for loss in own}
@@ -105,7 +105,7 @@ def _is_in_its_place(loss: Loss, option: Candidate) -> bool:
 
 
 def _new_texts(job: Ingestion, file: File, *, is_changed: bool) -> Iterator[Candidate]:
-    """In a changed file any sentence will do, however little it would earn by itself."""
+    """Possible replacements. In a changed file that is every sentence, whatever its score."""
     is_a_first_version = not file.versions and file.document.format not in GROWING_FORMATS
     for section in file.sections if is_changed or is_a_first_version else ():
         form = section.data["form"]

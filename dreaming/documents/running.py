@@ -1,7 +1,7 @@
 """An ingestion's work: read every file and check the cost; then, last, whatever needs a model."""
 
 import base64
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -37,23 +37,24 @@ _READ_THE_IMAGE = (
 
 
 def run_ingestion(ingestion_id: int) -> None:
-    _run(ingestion_id, _work)
+    _run(ingestion_id, with_model=True)
 
 
 def read_ingestion(ingestion_id: int) -> None:
-    """As far as it can go without a model."""
-    _run(ingestion_id, partial(_work, with_model=False))
+    """Run the steps of an ingestion that need no model."""
+    _run(ingestion_id, with_model=False)
 
 
-def _run(ingestion_id: int, work: Callable[[Ingestion], None]) -> None:
+def _run(ingestion_id: int, *, with_model: bool) -> None:
     row = Ingestion.objects.filter(pk=ingestion_id)
-    has_failed = run_job(row, work)
+    has_failed = run_job(row, partial(_work, with_model=with_model))
     documents = Document.objects.filter(ingestion=ingestion_id)
     if has_failed:
         job = row.get()
         try:
             if job.awaits_model:  # What has been paid for is kept.
-                file_documents(job, list(_distilled(job)))
+                distilled = _unfiled(job).filter(content=None, distilled_through=F("section_count"))
+                file_documents(job, list(distilled))
         finally:  # So that sending the same files again finishes the job.
             discard_documents(documents.filter(is_filed=False).with_text(), uploads.NOT_READ)
     elif row.filter(status=Ingestion.Status.UNDONE).exists():
@@ -62,15 +63,11 @@ def _run(ingestion_id: int, work: Callable[[Ingestion], None]) -> None:
         empty_documents(documents.values_list("pk", flat=True))
 
 
-def _distilled(job: Ingestion) -> QuerySet[Document]:
-    return _unfiled(job).filter(content=None, distilled_through=F("section_count"))
-
-
 def _unfiled(job: Ingestion) -> QuerySet[Document]:
     return job.documents.filter(is_filed=False).defer("content").order_by("pk")
 
 
-def _work(job: Ingestion, *, with_model: bool = True) -> None:
+def _work(job: Ingestion, *, with_model: bool) -> None:
     if not job.awaits_model:
         _read_all(job)
     if _unfiled(job).exists():
@@ -126,10 +123,8 @@ def _ask_model(job: Ingestion, document: Document) -> None:
             return
         _reserve(job, Estimate().add(material.segments))
         result = distiller.distil(replace(material, done=document.lines_done))
-        has_advanced, document.lines_done = (
-            len(result.done) > len(document.lines_done),
-            [*result.done],
-        )
+        has_advanced = len(result.done) > len(document.lines_done)
+        document.lines_done = list(result.done)
         found = [as_stored(finding, distiller.name, last) for finding in result.findings]
         document.findings += cast(list[Json], redact_values(found, job.project.extra_patterns))
         document.distilled_through = document.distilled_through if result.failure else last
@@ -179,9 +174,8 @@ def _read_image(job: Ingestion, path: str, content: bytes) -> Parsed:
     try:
         parts = prose.parse(without_reasoning(gateway.ask(question).text)).parts
     except ModelFailure as failure:
-        is_the_image = failure.provider_status in (400, 415, 422) or isinstance(
-            failure, Declined | TooLong
-        )
+        is_bad_request = failure.provider_status in (400, 415, 422)
+        is_the_image = is_bad_request or isinstance(failure, Declined | TooLong)
         if isinstance(failure, OutOfQuota) or not is_the_image:
             raise
         raise Skipped(f"the model does not take this image. {failure}") from failure

@@ -17,13 +17,13 @@ LAYERS, HEADS = 2, 12
 
 @cache
 def weights() -> Mapping[str, Array]:
-    """A large matrix is stored in bytes, with a scale for each row, and stays so in memory."""
+    """Large matrices are quantised to bytes, with a scale for each row, also in memory."""
     with np.load(WEIGHTS_FILE) as stored:
         return dict(stored)
 
 
 def log_odds(tokens: Array) -> float:
-    """`tokens` has a row for each, from the embedding model's lower half."""
+    """`tokens` is the output of the embedding model's lower half, with a row for each token."""
     for layer in range(LAYERS):
         tokens = _normed(tokens + _attention(tokens, f"{layer}.self_attn."), f"{layer}.norm1.")
         wide = _linear(tokens, f"{layer}.linear1.")

@@ -21,12 +21,12 @@ from mori_common.language.cues import WEIGHTS, cues_in, spoken
 
 BUCKETS = 2**18
 _NAMES_CODE = re.compile(r"[a-z][A-Z]|\w_\w|\w\(\)")
-_LOADING = 120  # Seconds. The same sessions must not give another queue just after a start.
+_LOADING = 120  # Seconds to wait for the embedder, so that results are the same just after a start.
 
 
 @dataclass(frozen=True)
 class Setting:
-    """Of the prompt that a sentence is in."""
+    """Facts about the prompt that a sentence is in."""
 
     sentences: int = 1
     is_first: bool = False
@@ -52,7 +52,7 @@ def blend(by_network: float | None, by_words: float, sentence: str) -> float:
 
 
 def features(opinion: float, sentence: str, setting: Setting) -> list[float]:
-    """What the last, fitted step turns into a chance."""
+    """The inputs of the final logistic regression."""
     cues = cues_in(sentence)
     return [
         1,

@@ -32,9 +32,8 @@ def reserve(call: ModelCall) -> None:
     tokens = call.input_tokens + call.output_tokens
     call.dollars = price(call.input_tokens, call.output_tokens)
     with transaction.atomic():
-        today = DailySpend.objects.filter(
-            pk=DailySpend.objects.get_or_create(day=call.at.date())[0].pk
-        )
+        DailySpend.objects.get_or_create(day=call.at.date())
+        today = DailySpend.objects.filter(day=call.at.date())
         if call.dollars is None:
             room = today.filter(tokens__lte=runtime_settings.MORI_DAILY_TOKENS - tokens)
             cap = f"{runtime_settings.MORI_DAILY_TOKENS:,} tokens (MORI_DAILY_TOKENS)"
@@ -61,7 +60,7 @@ def settle(call: ModelCall, input_tokens: int, output_tokens: int, outcome: str)
 
 
 def settle_unanswered(call: ModelCall, cause: str, *, may_be_billed: bool) -> None:
-    """A refused call costs nothing. One that was lost on its way back may have cost it all."""
+    """A refused call costs nothing. One whose response was lost is charged in full."""
     settle(call, call.input_tokens * may_be_billed, call.output_tokens * may_be_billed, cause)
 
 

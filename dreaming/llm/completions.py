@@ -9,7 +9,7 @@ from dreaming.llm.budget import estimate_tokens
 from dreaming.llm.failures import Declined, excerpt, own_words
 from dreaming.llm.replies import without_reasoning
 
-# Some say so with a 400, though they have done the work.
+# Some providers report a cut-off answer as a 400, though they have done the work.
 _RAN_OUT = re.compile(r"output limit was reached|max completion tokens reached")
 _OUT_OF_ROOM = ("length", "max_tokens", "model_length")
 

@@ -59,7 +59,7 @@ def complete(request: dict[str, Any], role: ModelRole) -> Response:
 
 
 def look_up(url: str, role: ModelRole) -> Any:
-    """The JSON at one of the endpoint's own URLs, or None: few have all of them."""
+    """GET JSON from the provider, or None on failure: few providers serve every URL."""
     import openai
 
     try:
@@ -81,7 +81,7 @@ def _client(role: ModelRole, timeout: float) -> Any:
     def drop_foreign_headers(request: Any) -> None:
         # The library adds headers from OPENAI_* variables, which are meant for OpenAI alone.
         for name in set(request.headers) - _PLAIN_HEADERS - headers.keys():
-            if not name.startswith("x-stainless-"):  # It reads some of its own back.
+            if not name.startswith("x-stainless-"):  # The library reads some of these back.
                 del request.headers[name]
 
     return openai.OpenAI(

@@ -61,7 +61,7 @@ class TooLong(FinalFailure):
     """The question does not fit the model's window."""
 
 
-def failure_of(status: int, body: str, retry_after: str = "") -> ModelFailure:
+def failure_of(status: int, body: str, retry_after: str) -> ModelFailure:
     said = f"answered {status}: {excerpt(complaint(body))}"
     is_a_page, body = body.lstrip().startswith("<"), own_words(body)
     if is_a_page and status != 413:  # From a proxy, whatever it says.
@@ -82,7 +82,7 @@ def failure_of(status: int, body: str, retry_after: str = "") -> ModelFailure:
 
 
 def own_words(body: str) -> str:
-    """All that an error says, without what it quotes of the question or of a failed answer."""
+    """An error's text, without any part of the request or of a failed answer that it echoes."""
 
     def collect(node: Any, depth: int) -> list[str]:
         if isinstance(node, dict):
@@ -98,7 +98,7 @@ def own_words(body: str) -> str:
 
 
 def status_within(body: str) -> int | None:
-    """A router answers 200, and then passes on its provider's error."""
+    """The provider's error status, which a router may put in the body of a 200."""
     try:
         code = json.loads(body)["error"]["code"]
     except (ValueError, LookupError, TypeError, RecursionError):

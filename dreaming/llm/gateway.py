@@ -1,4 +1,4 @@
-"""The one door to a language model. Never call it inside a transaction."""
+"""Every call to a language model goes through here. Never call it inside a transaction."""
 
 import json
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ NO_MODEL = (
     "No model is configured. An admin can set one under Settings, run `mori setup` on the server,"
     " or set MORI_BASE_URL and MORI_MODEL."
 )
-_GAVE_UP_WAITING = (408, 504, 524)  # A proxy did, while the model went on working.
+_PROXY_TIMEOUTS = (408, 504, 524)  # A proxy timed out, while the model went on working.
 
 
 def is_configured() -> bool:
@@ -52,7 +52,7 @@ def check_allowed(project: Project | None) -> None:
 
 
 def ask(question: Question) -> Reply:
-    """One answer. It asks again only in a way that the model has just shown it needs."""
+    """Call the model. Retries only with a request changed to suit what the response showed."""
     check_allowed(question.project)
     model = model_for(question.role)
     if runtime_settings.MORI_AGENT:
@@ -87,7 +87,7 @@ def ask(question: Question) -> Reply:
 
 
 def try_out(settings_to_try: Mapping[str, Any]) -> str:
-    """One small call, from which the model is learned afresh. Says what was learned, or raises."""
+    """Test settings with one small call, and relearn the model's traits. Describes them."""
     with runtime_settings.trying(settings_to_try):
         model = model_for("dream")
         before = traits.traits_of(model)
@@ -117,7 +117,7 @@ def try_out(settings_to_try: Mapping[str, Any]) -> str:
 
 
 def reject(reply: Reply, problem: str, kind: type[ModelFailure] = ModelFailure) -> ModelFailure:
-    """For a caller that finds a reply unusable: the ledger says so too."""
+    """Record in the ledger that a reply was unusable, and return the exception to raise."""
     cause = f"The model's reply {problem}: {excerpt(reply.text) or '(empty)'}"
     ModelCall.objects.filter(pk=reply.call.pk).update(outcome=cause[:300])
     return kind(cause)
@@ -140,7 +140,7 @@ def _refusal(response: endpoint.Response, call: ModelCall) -> ModelFailure:
         failure = ModelFailure(f"The model's endpoint sent no completion: {said}")
         budget.settle(call, call.input_tokens, 0, str(failure))
     else:
-        may_be_billed = response.status in _GAVE_UP_WAITING
+        may_be_billed = response.status in _PROXY_TIMEOUTS
         budget.settle_unanswered(call, str(failure), may_be_billed=may_be_billed)
     return failure
 
@@ -160,19 +160,17 @@ def _accept(
 
 
 def _ask_agent(question: Question, model: str) -> Reply:
+    name = runtime_settings.MORI_AGENT
     if question.image_url:
-        raise ModelFailure(
-            f"{runtime_settings.MORI_AGENT} is given text only.", provider_status=415
-        )
+        raise ModelFailure(f"{name} is given text only.", provider_status=415)
     call = _ledger_entry(question, model, question.max_tokens)
-    call.endpoint = f"the {runtime_settings.MORI_AGENT} CLI"
+    call.endpoint = f"the {name} CLI"
     call.input_tokens += headless.OVERHEAD_TOKENS
     budget.reserve(call)
-    chosen = "" if model == runtime_settings.MORI_AGENT else model
     agent = headless.Agent(
-        runtime_settings.MORI_AGENT,
+        name,
         settings.MORI_AGENT_PATH,
-        chosen,
+        "" if model == name else model,
         runtime_settings.MORI_LLM_CALL_TIMEOUT,
     )
     try:

@@ -13,7 +13,7 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.?)*(?:"|\Z)', re.DOTALL)
 
 
 def without_reasoning(reply: str) -> str:
-    """JSON inside reasoning is a draft. Some servers leave out the opening tag."""
+    """Strip reasoning, since JSON in it is only a draft. Some servers omit the opening tag."""
     if _OPENING.match(reply.lstrip()) and "<" not in _STRING.sub("", reply):
         return reply  # Any such tag here is inside a string.
     answer = _REASONING_END.split(reply)[-1]

@@ -1,4 +1,4 @@
-"""Fits a request to what its model has shown of itself, and learns from each answer."""
+"""Adapts a request to its model's known limits, and learns those from each response."""
 
 import hashlib
 import re
@@ -34,7 +34,7 @@ def traits_of(model: str) -> ModelTraits:
 
 
 def remember(traits: ModelTraits) -> None:
-    """In one statement, since two workers may meet a new model at once."""
+    """Upsert in one statement, since two workers may meet a new model at once."""
     facts = ["window", "longest_answer", "thinking_room", "refused_options"]
     ModelTraits.objects.bulk_create(
         [traits], update_conflicts=True, update_fields=facts, unique_fields=["key"]
@@ -42,7 +42,7 @@ def remember(traits: ModelTraits) -> None:
 
 
 def remember_window(traits: ModelTraits, window: int | None) -> None:
-    """That alone: a refused option is not kept until a call without it has worked."""
+    """Save only the window: a refused option is not saved until a call without it has worked."""
     if window:
         traits.window = window
         ModelTraits.objects.update_or_create(key=traits.key, defaults={"window": window})
@@ -53,9 +53,8 @@ def forget(model: str) -> None:
 
 
 def _key(model: str) -> str:
-    return hashlib.sha256(
-        f"{runtime_settings.MORI_AGENT or runtime_settings.MORI_BASE_URL}\n{model}".encode()
-    ).hexdigest()
+    endpoint = runtime_settings.MORI_AGENT or runtime_settings.MORI_BASE_URL
+    return hashlib.sha256(f"{endpoint}\n{model}".encode()).hexdigest()
 
 
 def window_of(traits: ModelTraits) -> int | None:
@@ -89,14 +88,11 @@ def request_for(question: Question, model: str, traits: ModelTraits) -> tuple[di
     ]
     room = answer_room(traits, question.max_tokens)
     if window := window_of(traits):
-        asked = estimate_tokens(len(question.text.encode())) + IMAGE_TOKENS * bool(
-            question.image_url
-        )
+        asked = estimate_tokens(len(question.text.encode()))
+        asked += IMAGE_TOKENS if question.image_url else 0
         room = min(room, max(window - asked, _SHORTEST_ANSWER))
-    request: dict[str, Any] = {"model": model, "messages": messages}
-    request["max_completion_tokens" if "max_tokens" in traits.refused_options else "max_tokens"] = (
-        room
-    )
+    limit = "max_completion_tokens" if "max_tokens" in traits.refused_options else "max_tokens"
+    request: dict[str, Any] = {"model": model, "messages": messages, limit: room}
     # Not for every model: it would start some thinking, and others refuse it.
     if traits.thinking_room and "reasoning_effort" not in traits.refused_options:
         request["reasoning_effort"] = "low"
@@ -107,7 +103,7 @@ def request_for(question: Question, model: str, traits: ModelTraits) -> tuple[di
 
 
 def learn_from_refusal(traits: ModelTraits, request: dict[str, Any], response: Response) -> bool:
-    """Whether it names a part of the request that can be put another way."""
+    """Note which option or limit an error rejects. True if the request can be changed to suit."""
     if response.status not in (400, 422, 501):
         return False
     if _BAD_ANSWER.search(said := own_words(response.body)):
@@ -122,7 +118,7 @@ def learn_from_refusal(traits: ModelTraits, request: dict[str, Any], response: R
 
 
 def learn_from_thinking(traits: ModelTraits, completion: Completion) -> bool:
-    """Whether it ran out of room while it had thought, and may now have more."""
+    """Give a thinking model more room. True if it was cut off and a retry would have more."""
     before = traits.thinking_room
     if completion.has_thought:
         wanted = 2 * before if completion.cut_off else before

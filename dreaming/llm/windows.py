@@ -1,4 +1,4 @@
-"""A model's context window: how a server tells of it, and how a silent cut shows."""
+"""Finds a model's context window, from its server or from a silently truncated prompt."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
 def ask_for_window(model: str, role: ModelRole) -> int | None:
-    """What the server says. Ollama and LM Studio know only once the model is loaded."""
+    """The window that the server reports. Ollama and LM Studio need the model to be loaded."""
     sizes = (size for size in _advertised(model, role) if isinstance(size, int))
     return next((size for size in sizes if 0 < size < _LARGEST), None)
 
@@ -61,7 +61,7 @@ def window_stated_in(error: str) -> int | None:
 
 
 def window_that_cut(question: Question, model: str, tokens_read: int) -> int | None:
-    """The window, if a server that says it read so many tokens must have dropped some."""
+    """The window's size, if `tokens_read` shows that the server truncated the prompt."""
     if tokens_read < SMALLEST // 2 or question.image_url:
         return None
     is_too_few = tokens_read < len(_WORD.findall(question.text)) * 0.9  # A word is a token or more.
@@ -76,5 +76,5 @@ def window_that_cut(question: Question, model: str, tokens_read: int) -> int | N
 
 
 def _is_near(number: int, step: int, slack: int = 8) -> bool:
-    """To a multiple of `step`, as a window that someone chose is."""
+    """Whether it is within `slack` of a multiple of `step`, as configured windows are."""
     return (number + slack) % step <= 2 * slack

@@ -17,9 +17,9 @@ from dreaming.distillers.model.background import background_for
 from dreaming.distillers.model.prompting import MAX_SESSIONS
 from dreaming.findings import CanonRelation, Finding, Material, Priority, verify_quotes
 from dreaming.llm.questions import REPLY_CHARACTERS, Question
-from dreaming.models import AgentJob, DreamingAgent, DreamRun, ModelCall, Stretch
+from dreaming.models import AgentJob, DreamingAgent, ModelCall, Stretch
 from dreaming.sessions import scheduling
-from dreaming.sessions.filing import drafts_from, file_dream
+from dreaming.sessions.filing import drafts_from, file_stretch
 from dreaming.sessions.pipeline import Report
 from dreaming.sessions.reading import CHUNK_BYTES, material_for_its_owner
 from dreaming.sessions.waiting_for_agent import MAX_FAILURES
@@ -37,8 +37,9 @@ from mori_core.actors import Actor
 from mori_core.errors import NotFound
 from mori_core.runtime_settings import runtime_settings
 
-LEASE = timedelta(minutes=15)  # An answer that comes later is taken, unless another has its work.
-_FOR_COMPANY = timedelta(hours=2)  # How long a small session waits for others, on a busy day.
+# A late answer is still accepted, unless another job has taken its sessions.
+LEASE = timedelta(minutes=15)
+_BATCHING_WAIT = timedelta(hours=2)  # How long a small session waits for others, on a busy day.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Outcome:
 
 
 def take(
-    actor: Actor, agent: DreamingAgent, *, is_frugal: bool = False, at_once: bool = False
+    actor: Actor, agent: DreamingAgent, *, is_frugal: bool, at_once: bool
 ) -> tuple[AgentJob, Question] | datetime | None:
     """A job; or else when there may be one; or None if nothing waits."""
     actor.require_write()
@@ -69,8 +70,8 @@ def take(
     for project_id in dict.fromkeys(stretch.session.project_id for stretch in ready):
         batch = _one_call([s for s in ready if s.session.project_id == project_id])
         is_small = len(batch) < MAX_SESSIONS and sum(s.size for s in batch) < CHUNK_BYTES // 2
-        if is_frugal and is_small and not at_once and times[batch[0]] + _FOR_COMPANY > now:
-            later.append(times[batch[0]] + _FOR_COMPANY)
+        if is_frugal and is_small and not at_once and times[batch[0]] + _BATCHING_WAIT > now:
+            later.append(times[batch[0]] + _BATCHING_WAIT)
         else:
             return _start(agent, batch) or now
     if not runtime_settings.MORI_MODEL:
@@ -93,7 +94,7 @@ def _own(actor: Actor) -> QuerySet[Stretch]:
 
 
 def _ready_at(stretch: Stretch) -> datetime:
-    """A session that goes on may yet say more, or take back what it has said."""
+    """When it may be dreamed. A running session may still add to it, or take it back."""
     session = stretch.session
     if stretch.job and stretch.is_taken:
         return stretch.job.leased_until
@@ -104,7 +105,7 @@ def _ready_at(stretch: Stretch) -> datetime:
 
 
 def _one_call(ready: list[Stretch]) -> list[Stretch]:
-    """One that has failed goes alone, so that it cannot take others down with it."""
+    """The stretches for one call. One that has failed goes alone, so it cannot fail others."""
     batch, room = ready[:1], CHUNK_BYTES - ready[0].size
     for stretch in () if ready[0].failures else ready[1:]:
         if stretch.size <= room and len(batch) < MAX_SESSIONS and not stretch.failures:
@@ -149,7 +150,7 @@ def _start(agent: DreamingAgent, batch: list[Stretch]) -> tuple[AgentJob, Questi
 
 
 def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
-    """What is new in the queue. Safe to call twice."""
+    """File an agent's answer, and return the new proposals. Safe to call twice."""
     actor.require_write()
     theirs = AgentJob.objects.filter(actor.sees("call__project"), agent__owner=actor.user_id)
     job = theirs.filter(pk=job_id).first()
@@ -169,7 +170,7 @@ def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
         held = set(job.stretches.values_list("pk", flat=True))
         for stretch, own_drafts in zip(stretches, drafts, strict=True):
             if stretch.pk in held:
-                filed += _file(job, stretch, file_dream(stretch.session, own_drafts), error)
+                filed += file_stretch(stretch, own_drafts, job.agent.label, error)
         if not error:
             job.stretches.filter(pk__in=[stretch.pk for stretch in stretches]).delete()
         job.stretches.update(failures=F("failures") + int(not outcome.is_out_of_use))
@@ -182,7 +183,7 @@ def finish(actor: Actor, job_id: int, outcome: Outcome) -> list[Proposal]:
 
 
 def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
-    """A memory that has changed since the agent was shown it is no longer what it meant."""
+    """The rows that the job's prompt named, except memories that have changed since."""
     rows: dict[str, Memory | Proposal | None] = {
         name: Memory.objects.current().filter(pk=pk, version=version).first()
         if version
@@ -195,8 +196,10 @@ def _named(job: AgentJob) -> dict[str, Memory | Proposal]:
 def _unfiled(
     stretch: Stretch, material: Material, findings: list[Finding], error: str
 ) -> list[Finding]:
-    """Some cards are there already: what the user asked to be remembered, and the local judge's if
-    someone would not wait. The agent's wording of no more than their words is kept as a lead."""
+    """The findings still to file. One that only rewords an existing card becomes a lead.
+
+    Cards exist for what the user asked to remember, and from the local judge if it ran meanwhile.
+    """
     local = LocalDistiller().distil(material).findings
     likely = [f for f in local if f.priority is not Priority.LEAD and f.confidence >= THRESHOLD]
     cards = [f for f in likely if stretch.is_judged or f.priority is Priority.INSISTED]
@@ -211,14 +214,3 @@ def _rewords(found: Finding, cards: Sequence[Finding]) -> bool:
     quoted = set(terms_of(" ".join(found.quotes)))
     is_new = found.verdict in (None, CanonRelation.NEW) or found.subject is None
     return is_new and any(quoted <= set(terms_of(" ".join(card.quotes))) for card in cards)
-
-
-def _file(job: AgentJob, stretch: Stretch, filed: list[Proposal], error: str) -> list[Proposal]:
-    DreamRun.objects.create(
-        session=stretch.session,
-        distiller=job.agent.label,
-        events=stretch.through - stretch.after,
-        proposals=len(filed),
-        error=error,
-    )
-    return filed

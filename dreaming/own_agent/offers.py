@@ -35,14 +35,14 @@ def offer(
 
 
 def withdraw(actor: Actor, *, machine: str) -> None:
-    """What was waiting for it falls to the local judge."""
+    """Remove an agent. Sessions that waited for it go to the local judge."""
     actor.require_write()
     DreamingAgent.objects.filter(owner=actor.user_id, machine=machine).delete()
     enqueue("dreaming.sweep")
 
 
 def uses_today(actor: Actor) -> list[AgentUse]:
-    """Of each agent that the actor may hear of. The day is UTC's, as the client's cap is."""
+    """Today's use of each agent that the actor may see. Days are UTC, like the client's cap."""
     midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     agents = DreamingAgent.objects.visible_to(actor).active().select_related("owner")
     found = []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dreaming.findings import Finding, Material
+from dreaming.models import DreamRun, Stretch
 from dreaming.proposing import Draft, file_drafts, prepare
 from dreaming.sessions.suggested import without_suggested
 from dreaming.sessions.summaries import provenance_of
@@ -22,10 +23,10 @@ def dreamer_of(session: Session) -> Actor:
 def drafts_from(
     session: Session, material: Material, findings: Sequence[Finding], distiller: str
 ) -> list[Draft]:
-    """The slow half, which holds no transaction."""
+    """Turn a session's findings into drafts. Slow, so call it outside any transaction."""
     if not findings:
         return []
-    fill_embeddings(wait=True)  # Or what they are compared with would depend on a worker's pace.
+    fill_embeddings(wait=True)  # Otherwise the comparison would depend on how far a worker has got.
     provenance: Provenance = {
         **provenance_of(session),
         "distiller": distiller,
@@ -39,4 +40,19 @@ def file_dream(session: Session, drafts: Sequence[Draft]) -> list[Proposal]:
     """Inside the caller's governed write. Returns what is new in the queue."""
     filed = file_drafts(dreamer_of(session), drafts)
     note_unmerged(filed)
+    return filed
+
+
+def file_stretch(
+    stretch: Stretch, drafts: Sequence[Draft], distiller: str, error: str = ""
+) -> list[Proposal]:
+    """Like `file_dream`, and also records the `DreamRun`."""
+    filed = file_dream(stretch.session, drafts)
+    DreamRun.objects.create(
+        session=stretch.session,
+        distiller=distiller,
+        events=stretch.through - stretch.after,
+        proposals=len(filed),
+        error=error,
+    )
     return filed

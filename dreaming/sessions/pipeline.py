@@ -138,7 +138,7 @@ def _note_failure(ours: QuerySet[DreamState], failure: Refusal) -> None:
 
 
 def preview(session: Session, report: Report) -> None:
-    """A dream without its last step."""
+    """A dry run: report what a dream would propose, and file nothing."""
     while session.dreamed_through < session.event_count:
         [(chunk, result)] = _find([next_chunk(session, may_wait_for_agent=False)])
         session.dreamed_through = chunk.last

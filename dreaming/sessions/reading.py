@@ -17,7 +17,7 @@ _CONTEXT_EVENTS = 20
 _CONTEXT_PROMPTS = 30
 
 
-def next_material(session: Session, *, shrink: int = 0) -> tuple[Material, int]:
+def next_material(session: Session, *, shrink: int) -> tuple[Material, int]:
     """What follows the session's watermark, and the number of its last event.
 
     Each step of `shrink` halves how much that may be.
@@ -30,7 +30,7 @@ def next_material(session: Session, *, shrink: int = 0) -> tuple[Material, int]:
     standing = {event.pk for event in without_rewound(session, events)}
     for event in events:
         fresh = list(segments_of(session, [event])) if event.pk in standing else []
-        # Measured where the user speaks, so that a turn is seldom parted from its answer.
+        # Measured at the user's prompts, so that a prompt is seldom split from its answer.
         spoken = [segment for segment in fresh if segment.voice == Voice.USER]
         if spoken or event.number % 100 == 0:
             size, measured = size + record_size(segments[measured:]), len(segments)
@@ -43,7 +43,7 @@ def next_material(session: Session, *, shrink: int = 0) -> tuple[Material, int]:
 
 
 def material_for_its_owner(session: Session, after: int, through: int) -> Material:
-    """Those events again, for the owner's own agent."""
+    """The material of a range of events, for the owner's own agent."""
     events = without_rewound(session, _events(session, after, through))
     material = _material(session, after, through, list(segments_of(session, events)))
     return replace(material, is_for_its_owner=True, instructions=_instructions(session))

@@ -1,4 +1,4 @@
-"""A turn that the user took back was never said. The harness's own record is the proof."""
+"""Turns that the user rewound, as the harness reports them, count as never said."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -16,15 +16,15 @@ def without_rewound(session: Session, events: Sequence[Event]) -> list[Event]:
 
 
 def withdraw_rewound(actor: Actor, session: Session) -> int:
-    """What was dreamed from such a turn before it was taken back. Inside a governed write."""
+    """Withdraw what was proposed from turns since rewound. Call it inside a governed write."""
     turns = _rewound_turns(session, after=session.dreamed_through)
+    if not turns:
+        return 0
     links = {f"{session.get_absolute_url()}?at={n}#event-{n}" for turn in turns for n in turn}
     dreamed = Proposal.objects.undecided().filter(
         project=session.project_id, provenance__session_id=session.external_id, hand_picked=False
     )
-    void = [
-        p for p in (dreamed if links else ()) if all(i.get("link") in links for i in p.evidence)
-    ]
+    void = [p for p in dreamed if all(item.get("link") in links for item in p.evidence)]
     leads.drop([proposal for proposal in void if proposal.is_lead])
     cards = [proposal for proposal in void if proposal.is_pending]
     for card in cards:
@@ -34,7 +34,7 @@ def withdraw_rewound(actor: Actor, session: Session) -> int:
 
 
 def _rewound_turns(session: Session, *, after: int) -> list[range]:
-    """The numbers of their events, as far as events after that number report them."""
+    """Each rewound turn's range of event numbers, as reported by the events after `after`."""
     reports = session.events.filter(number__gt=after, data__has_key="rewound")
     said = {
         m: number for number, data in reports.values_list("number", "data") for m in data["rewound"]

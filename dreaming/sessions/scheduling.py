@@ -20,7 +20,7 @@ from mori_core.actors import Actor
 from mori_core.jobs.queues import enqueue
 from mori_core.runtime_settings import runtime_settings
 
-_AN_AGENTS_ANSWER = 120  # Seconds for which someone who asks for a dream waits for it.
+_AGENT_WAIT_SECONDS = 120  # Seconds for which someone who asks for a dream waits for it.
 
 
 def due_sessions(*, only_idle: bool) -> QuerySet[Session]:
@@ -31,16 +31,13 @@ def _in_line(*, only_idle: bool) -> QuerySet[Session]:
     now = timezone.now()
     held = Q(dream__set_aside=True) | Q(dream__retry_at__gt=now)
     sessions = Session.objects.filter(UNDREAMED).exclude(held).order_by("dream_due_at", "pk")
-    sessions = (
-        sessions.filter(dream__is_asked_for=True)
-        if runtime_settings.MORI_DREAMS_PAUSED
-        else sessions
-    )
+    if runtime_settings.MORI_DREAMS_PAUSED:
+        sessions = sessions.filter(dream__is_asked_for=True)
     return sessions.filter(dream_due_at__lte=now) if only_idle else sessions
 
 
 def restless_sessions(interval: timedelta) -> QuerySet[Session]:
-    """Those whose oldest undreamed event has waited that long, since they never rest."""
+    """Sessions that never go idle: their oldest undreamed event is older than `interval`."""
     oldest = Event.objects.filter(session=OuterRef("pk"), number=OuterRef("dreamed_through") + 1)
     overdue = oldest.filter(received_at__lte=timezone.now() - interval)
     return due_sessions(only_idle=False).filter(Exists(overdue))
@@ -58,31 +55,31 @@ def dream_now(actor: Actor, *, dry_run: bool = False) -> Report:
     dream_each(actor, sessions.filter(UNDREAMED), report)
     waiting, began = Stretch.objects.filter(session__in=sessions), time.monotonic()
     while (
-        time.monotonic() < began + _AN_AGENTS_ANSWER and waiting.count() > waiting.untaken().count()
+        time.monotonic() < began + _AGENT_WAIT_SECONDS
+        and waiting.count() > waiting.untaken().count()
     ):
         time.sleep(0.5)
     for stretch in waiting.filter(is_judged=False).select_related("session").order_by("pk"):
         filed = waiting_for_agent.judge_here(stretch)
-        _own_part(report, actor, stretch.session).proposals += map(proposed, filed)
+        _report_for(report, actor, stretch.session).proposals += map(proposed, filed)
     return report
 
 
 def dream_each(actor: Actor, sessions: QuerySet[Session], report: Report) -> None:
-    """In the workers' own order, and waiting for any that a worker has."""
-    line = list(sessions.order_by("dream_due_at", "pk"))
-    for session in line:
-        own, through = _own_part(report, actor, session), session.event_count
+    """Dream the sessions in the workers' order, waiting for any that a worker has leased."""
+    for session in sessions.order_by("dream_due_at", "pk"):
+        own, through = _report_for(report, actor, session), session.event_count
         while not dream_session(session.pk, own, through=through, company=sessions):
             time.sleep(0.1)
 
 
-def _own_part(report: Report, actor: Actor, session: Session) -> Report:
-    """Others' sessions are dreamed too, but what came of them is not the actor's to see."""
+def _report_for(report: Report, actor: Actor, session: Session) -> Report:
+    """`report` if the actor may see the session, or else a throwaway one."""
     return report if Session.objects.visible_to(actor).filter(pk=session.pk).exists() else Report()
 
 
 def dream_in_turn(session: Session) -> None:
-    """With no model, a project's sessions go one at a time, so they always give one queue."""
+    """With no model, a project's sessions are dreamed in order, so the result is repeatable."""
     line = _in_line(only_idle=True).filter(project=session.project_id)
     while not session.project.uses_model and (first := line.first()):
         if not dream_session(first.pk, Report()):
@@ -92,7 +89,7 @@ def dream_in_turn(session: Session) -> None:
 
 
 def dream_soon(actor: Actor, sessions: QuerySet[Session]) -> int:
-    """In the background, failed and set-aside ones too. Returns how many."""
+    """Queue the sessions' dreams, failed and set-aside ones too. Returns how many."""
     actor.require_write()
     chosen, now = sessions.filter(actor.sees(), UNDREAMED), timezone.now()
     with transaction.atomic():
@@ -106,13 +103,13 @@ def dream_soon(actor: Actor, sessions: QuerySet[Session]) -> int:
 
 
 def follow_new_rest(before: timedelta) -> None:
-    """Sessions that are resting wait for as long as the schedule now says."""
+    """Reschedule waiting sessions after MORI_DREAM_REST has changed from `before`."""
     resting = Session.objects.filter(UNDREAMED, dream_due_at=F("received_at") + before)
     resting.update(dream_due_at=F("received_at") + rest_before_model())
 
 
 def dream_again(actor: Actor, project: Project, since: datetime) -> None:
-    """The one way in which events from before there was a model are sent to it."""
+    """Dream the actor's sessions again. Only this sends a model events from before it was set."""
     actor.require_write()
     has_an_agent = DreamingAgent.objects.active().filter(owner=actor.user_id).exists()
     if not (has_an_agent and project.allow_model):

@@ -1,4 +1,4 @@
-"""What a session's own agent has proposed, as a dream of that session meets it."""
+"""How a dream treats the proposals that the session's own agent has already made."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -42,15 +42,11 @@ def verify_waiting(actor: Actor, session: Session, material: Material) -> list[P
 
 
 def without_suggested(session: Session, findings: Sequence[Finding]) -> list[Finding]:
-    """What the session's agent has proposed in its own words needs no second card."""
+    """Drop the findings that the session's agent has already proposed in its own words."""
     here = f"{session.get_absolute_url()}?"
-    suggested = [
-        (proposal.content.get("body", ""), quotes)
-        for proposal in (_from_its_agent(session) if findings else ())
-        if (
-            quotes := [
-                i["quote"] for i in proposal.evidence if i.get("link", here).startswith(here)
-            ]
-        )
-    ]
+    suggested = []
+    for proposal in _from_its_agent(session):
+        quotes = [i["quote"] for i in proposal.evidence if i.get("link", here).startswith(here)]
+        if quotes:
+            suggested.append((proposal.content.get("body", ""), quotes))
     return [f for f in findings if not any(f.is_covered_by(*one) for one in suggested)]

@@ -9,8 +9,8 @@ from django.utils import timezone
 from dreaming.distillers.local import LocalDistiller
 from dreaming.distillers.model.prompting import is_worth_a_call
 from dreaming.findings import Distillate, Material, Priority
-from dreaming.models import DreamingAgent, DreamRun, Stretch
-from dreaming.sessions.filing import drafts_from, file_dream
+from dreaming.models import DreamingAgent, Stretch
+from dreaming.sessions.filing import drafts_from, file_stretch
 from dreaming.sessions.reading import CHUNK_BYTES, CHUNK_EVENTS, material_for_its_owner, record_size
 from governance.models import Proposal
 from ingest.models import Session
@@ -22,7 +22,7 @@ MAX_FAILURES = 3
 
 
 class OnlyWhatWasAskedFor:
-    """In a distiller's place. "Remember that" waits for nobody; the rest is left to the agent."""
+    """A distiller that files "remember that" at once, and leaves the rest to the agent."""
 
     name = LocalDistiller.name
 
@@ -32,7 +32,7 @@ class OnlyWhatWasAskedFor:
 
 
 def is_for_their_agent(session: Session, material: Material, last: int) -> bool:
-    """The server's own model comes first. A stretch that waits also takes what follows it."""
+    """Whether to leave it to the owner's agent: only with no server model, if worth a call."""
     project = session.project
     if project.uses_model or not project.allow_model:
         return False
@@ -61,7 +61,7 @@ def _extensible(session: Session, material: Material, last: int) -> QuerySet[Str
 
 
 def abandoned() -> QuerySet[Stretch]:
-    """No agent has come, can come, or can make anything of them."""
+    """Stretches that have waited too long, failed too often, or can have no agent."""
     agents = DreamingAgent.objects.active().values("owner")
     is_hopeless = Q(created_at__lt=timezone.now() - PATIENCE) | Q(failures__gte=MAX_FAILURES)
     is_barred = Q(session__project__allow_model=False) | ~Q(session__owner__in=agents)
@@ -74,7 +74,7 @@ def give_up(stretch: Stretch) -> None:
 
 
 def judge_here(stretch: Stretch) -> list[Proposal]:
-    """With the local judge, once. An agent may still come and add what that has missed."""
+    """Distil a stretch with the local judge, once. An agent may still add what that missed."""
     if stretch.is_judged:
         return []
     session = stretch.session
@@ -86,10 +86,6 @@ def judge_here(stretch: Stretch) -> list[Proposal]:
         row = Stretch.objects.filter(pk=stretch.pk, through=stretch.through, is_judged=False)
         if not row.update(is_judged=True):
             return []
-        filed = file_dream(session, drafts)
-        events = stretch.through - stretch.after
-        DreamRun.objects.create(
-            session=session, distiller=LocalDistiller.name, events=events, proposals=len(filed)
-        )
+        filed = file_stretch(stretch, drafts, LocalDistiller.name)
     fill_embeddings(wait=True)
     return filed

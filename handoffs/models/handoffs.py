@@ -42,7 +42,7 @@ class HandoffQuerySet(models.QuerySet["Handoff"]):
         return self.filter(LIVE)
 
     def worth_listing(self) -> "HandoffQuerySet":
-        """Every finished session has a closed one, which nobody was ever told of."""
+        """Leave out finished sessions' closed handoffs that nobody was ever offered."""
         return self.exclude(
             state=Handoff.State.CLOSED, closure=Handoff.Closure.FINISHED, taken_by=""
         )
@@ -147,9 +147,8 @@ class Handoff(models.Model):
             return f"closed: {self.get_closure_display()}"
         if self.state in (self.State.OFFERED, self.State.ACCEPTED):
             receipt = ", confirmed in its transcript" if self.confirmed else ""
-            return (
-                f"{self.state} {'to' if self.state == 'offered' else 'by'} {self.taken_by}{receipt}"
-            )
+            verb = "offered to" if self.state == self.State.OFFERED else "accepted by"
+            return f"{verb} {self.taken_by}{receipt}"
         return "expired, never picked up" if self.state == self.State.EXPIRED else self.state
 
 

@@ -7,7 +7,7 @@ from handoffs.tracking.commands import is_check, kinds_of, settles, was_mistyped
 from handoffs.tracking.parts import latest
 
 _MAX_FAILURES = 6
-_FAILURE_LASTS = 3  # Further tasks. One that nobody has run again by then is no longer news.
+_FAILURE_LASTS = 3  # Tasks. A failure that is not run again within so many is forgotten.
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Checks:
         return [e for e in unsettled if is_check(e["command"]) and not was_mistyped(e)]
 
     def add_failure(self, failure: FailedCommand) -> None:
-        """It stands for each earlier failure of the same job."""
+        """Add a failure, replacing earlier failures of the same job."""
         others = [entry for entry in self.commands if not settles(failure["command"], entry)]
         self.commands = [*others, failure]
         if len(self.commands) > _MAX_FAILURES:

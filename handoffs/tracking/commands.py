@@ -39,7 +39,7 @@ _NOT_READY = re.compile(r"(?i)\bwip\b|work in progress|--dry-run|--draft")
 
 
 def command_of(event: Event) -> str:
-    """As it was typed; nothing, if it was refused or never started."""
+    """The event's shell command, or "" if it was refused or never started."""
     command = event.data.get("input", "").strip() if event.data.get("shell") else ""
     is_refused = any(passage.voice == Voice.HARNESS for passage in event.passages[:1])
     if event.data.get("failed") and (is_refused or _NEVER_RAN.search(event.text[:200])):
@@ -74,12 +74,12 @@ def kinds_of(command: str) -> set[str]:
 
 
 def hands_in(command: str) -> bool:
-    """Whether it commits or publishes work that it does not call unready."""
+    """Whether it commits or publishes work, other than as a draft, WIP or dry run."""
     return any(map(_HANDS_IN.match, steps_of(command))) and not _NOT_READY.search(command)
 
 
 def was_mistyped(failure: FailedCommand) -> bool:
-    """It never got as far as the code."""
+    """Whether the command itself was wrong (a bad path or flag), so the code never ran."""
     is_in_the_code = failure.get("tests") or _FROM_A_COMPILER.search(failure["error"])
     return bool(_MISTYPED.search(failure["error"])) and not is_in_the_code
 

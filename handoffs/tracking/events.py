@@ -30,7 +30,7 @@ def apply_event(work: Work, event: Event) -> None:
     elif event.kind == "reply":
         _add_reply(work, Reply(event.text))
     elif event.kind == "session_end":
-        # One who leaves on seeing the checks pass is not waiting for the summary.
+        # A user who quits once the checks pass has finished, even with no final reply.
         has_passed = work.turn.last_action and work.turn.ends_on_a_pass and not work.has_loose_ends
         if has_passed and event.data.get("source") != "vanished":
             work.turn.last_action, work.turn.progress = "", Progress.DONE
@@ -38,7 +38,7 @@ def apply_event(work: Work, event: Event) -> None:
 
 
 def continued(earlier: Work, later: Work) -> Work:
-    """Some work, and then what was done for a later request on the same task."""
+    """Merge into a copy of `earlier` what was done for a later request on the same task."""
     work, ask, edited = deepcopy(earlier), Ask(later.task.ask), later.changes.files
     task, notes, changes, checks = work.task, work.notes, work.changes, work.checks
     _begin_turn(work, later.task.prompt, ask, later.task.goal)
@@ -100,7 +100,7 @@ def _follow_checkout(work: Work, event: Event) -> None:
 
 
 def _with_what_it_introduces(event: Event) -> str:
-    """After "Please fix this:", the paste is the task."""
+    """The prompt's request, plus the pasted text if it follows a colon ("Please fix this:")."""
     pasted = (p.text for p in event.passages if p.voice not in (Voice.USER, Voice.HARNESS))
     introduces = event.users_words.rstrip().endswith(":")
     return " ".join([event.request, *pasted])[:2_000] if introduces else event.request
@@ -122,7 +122,7 @@ def _begin_turn(work: Work, text: str, ask: Ask, wording: str) -> None:
     # The goal was one exchange of a discussion, and now an option has been picked.
     is_choice = requests.picks_an_option(text) and bool(questions and task.follows)
     is_choice &= not (work.changes.files and requests.is_weighty(task.prompt))
-    if not task.goal or is_choice or (ask == Ask.TASK and _gives_way_to(work, text)):
+    if not task.goal or is_choice or (ask == Ask.TASK and _replaces_goal(work, text)):
         task.replace_goal(text, ask, wording, work.last_words)
         if requests.changes_course(text):
             work.notes.plan, work.notes.next_steps = [], []
@@ -138,7 +138,7 @@ def _begin_turn(work: Work, text: str, ask: Ask, wording: str) -> None:
         work.checks.is_checked = work.changes.is_handed_in = False
 
 
-def _gives_way_to(work: Work, request: str) -> bool:
+def _replaces_goal(work: Work, request: str) -> bool:
     """Whether the goal is replaced, or the new request is a step towards it."""
     task, subject = work.task, requests.subject_of(request)
     is_vague = task.ask != Ask.TASK or not requests.subject_of(task.prompt or task.goal)

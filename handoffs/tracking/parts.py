@@ -27,12 +27,12 @@ class Task:
     follows: str = ""  # The goal before this one.
     leans: bool = False  # The goal makes no sense without the one that it follows.
     opening: str = ""  # The first goal of its session.
-    said: str = ""  # By the agent, just before a goal that refers to it.
+    said: str = ""  # What the agent said just before a goal that refers to it.
     opening_reply: str = ""  # The first sentence that the agent said.
 
     @property
     def background(self) -> str:
-        """What the next goal follows on from: this one, unless it is itself a slight step."""
+        """Context for the next goal: this goal, or an earlier one if this is a small step."""
         if requests.is_weighty(self.prompt):
             return one_line(requests.as_goal(self.prompt), 300)
         is_telling = bool(requests.subject_of(self.goal))
@@ -48,7 +48,7 @@ class Task:
             self.opening = one_line(goal, 300)
 
     def explain_goal(self, first_words: str) -> None:
-        """Of a bare "yes" or "2", only the agent's words tell what was meant."""
+        """Add the agent's first words to a goal such as "yes" or "2", which says nothing alone."""
         is_bare = self.ask == Ask.GO_ON or requests.picks_an_option(self.prompt)
         if is_bare and first_words and self.goal == one_line(self.prompt, 600):
             self.goal = f"“{self.goal}”, which the agent took up with: {first_words}"
@@ -109,7 +109,7 @@ class Turn:
     progress: str = Progress.UNSAID  # As the last reply has it.
     open_questions: list[str] = field(default_factory=list)
     offer: str = ""  # What the last reply offered to do.
-    is_on_a_chore: bool = False  # It is only to commit or push.
+    is_on_a_chore: bool = False  # The request is only to commit or push.
     is_put_off: bool = False  # The user means to come back to the work.
     plan_is_fresh: bool = False  # The plan was written or ticked in it.
     ends_on_a_pass: bool = False  # Its last call was a check of the edits, and that passed.

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from handoffs import states
 from handoffs.models import Handoff
+from handoffs.models.handoffs import LIVE
 from handoffs.tracking.work import Work
 from ingest.models import Session
 from mori_core.jobs.queues import Queue, enqueue
@@ -33,7 +34,7 @@ def record(
         if prompted and handoff.written:  # The work has moved on since someone wrote of it.
             values["written"] = {**handoff.written, "state": "", "next_steps": []}
         Handoff.objects.filter(pk=handoff.pk).update(revision=F("revision") + 1, **values)
-        _follow(handoff, work)
+        _sync_state(handoff, work)
     elif worked:
         handoff = _begin(session, work, values)
     if polish and session.activity == Session.Activity.ENDED:
@@ -42,13 +43,13 @@ def record(
 
 
 def in_hand(session: Session) -> Handoff | None:
-    """The one that the session keeps up to date."""
-    is_its_own = Q(state__in=[State.OPEN, State.OFFERED]) | Q(state=State.CLOSED, closure=FINISHED)
+    """The handoff that the session keeps up to date."""
+    is_its_own = LIVE | Q(state=State.CLOSED, closure=FINISHED)
     return session.handoffs.filter(is_its_own, is_current=True).first()
 
 
 def set_aside(session: Session, work: Work) -> Handoff | None:
-    """The session has turned to another task. It holds what it left, in case it comes back."""
+    """Keep a handoff for a task the session has left. It stays the holder, in case it returns."""
     handoff = record(session, work)
     if handoff is None or not handoff.is_live:
         return None
@@ -78,8 +79,8 @@ def _begin(session: Session, work: Work, values: dict[str, Any]) -> Handoff:
     return handoff
 
 
-def _follow(handoff: Handoff, work: Work) -> None:
-    """Each prompt opens it and most replies close it, which is news only to one who was told."""
+def _sync_state(handoff: Handoff, work: Work) -> None:
+    """Open or close it to match the work. That is frequent, so logged only if someone knew."""
     unchanged = Handoff.objects.filter(pk=handoff.pk, state=handoff.state)
     if handoff.is_live and work.is_finished and (handoff.taken_by or handoff.written):
         states.close(handoff, FINISHED)

@@ -1,4 +1,4 @@
-"""Brings handoffs up to date with events. A task does it early; any reader does it first."""
+"""Updates handoffs from events: in a background task, and again before any read."""
 
 from datetime import timedelta
 
@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from handoffs import states
 from handoffs.models import Digest, Handoff
+from handoffs.models.handoffs import LIVE
 from handoffs.tracking import recording, task_matching
 from handoffs.tracking.events import is_real_work
 from handoffs.tracking.task_splitting import SessionTasks
@@ -15,12 +16,13 @@ from handoffs.tracking.work import Work
 from ingest.capture.storing import FLOOD
 from ingest.models import UNHANDED, Event, Session
 
-_FIRST_EVENTS, _LAST_EVENTS = 50, 1_000  # Of a backlog: the goal, and the recent past.
+# Only a backlog's ends are read: the goal, and the recent past.
+_FIRST_EVENTS, _LAST_EVENTS = 50, 1_000
 State = Handoff.State
 
 
 def is_flooded() -> bool:
-    """While a backlog pours in, each refresh would be out of date at once. The sweep does them."""
+    """Whether a backlog is arriving. A refresh would be stale at once, so the sweep does it."""
     recent = Event.objects.filter(received_at__gt=timezone.now() - timedelta(seconds=1))
     return recent[FLOOD:].exists()
 
@@ -79,9 +81,7 @@ class _Update:
         self.session = session
         self.digest = Digest.objects.get_or_create(session=session)[0]
         self.tasks = SessionTasks.of(self.digest.content)
-        held = session.received.filter(
-            Q(state__in=[State.OPEN, State.OFFERED]) | Q(confirmed=False)
-        )
+        held = session.received.filter(LIVE | Q(confirmed=False))
         self.held = sorted(held, key=lambda h: (h.state != State.OFFERED, -h.worked_at.timestamp()))
         self.worked = self.prompted = False
         self.last_kind = ""

@@ -11,7 +11,7 @@ _ANY_TASK = set(keywords("add fix make get write update implement passing pass g
 
 
 def closeness(request: str, work: Work) -> float:
-    """From 0 to 1. A word of the goal counts for more than one of the details."""
+    """How well a request's words match the work, from 0 to 1. The goal's words count most."""
     subject = requests.subject_of(request) - _ANY_TASK
     if not subject:
         return 0
@@ -32,7 +32,7 @@ def closeness(request: str, work: Work) -> float:
 
 
 def is_elsewhere(branch: str, work: Work) -> bool:
-    """Each is on a branch of its own. From the trunk, a session may yet go anywhere."""
+    """Whether `branch` is another feature branch. From the trunk, a session may go anywhere."""
     return bool(work.changes.branch) and branch not in ("", "HEAD", work.changes.branch, *TRUNKS)
 
 
@@ -50,21 +50,16 @@ def carries_on(later: Work, work: Work) -> bool:
 
     Taking it wrongly loses it, so a likeness of words must be borne out by an edit.
     """
-    prompt = later.task.prompt
+    prompt, branch = later.task.prompt, work.changes.branch
     if asks_for(prompt, later.changes.branch, work):
         if requests.resumes(prompt) or closeness(prompt, work) >= _CERTAIN:
             return True
-        names_it = requests.subject_of(prompt) & set(
-            keywords(place_words(work.changes.branch, work.changes.files))
-        )
+        place = set(keywords(place_words(branch, work.changes.files)))
+        names_it = requests.subject_of(prompt) & place
         if shares_files(later, work) or (names_it and later.changes.files):
             return True
-    if later.changes.branch and work.changes.branch and later.changes.branch != work.changes.branch:
-        return (
-            work.changes.branch in TRUNKS
-            and shares_files(later, work)
-            and closeness(prompt, work) > 0
-        )
+    if on_different_branches(later, work):
+        return branch in TRUNKS and shares_files(later, work) and closeness(prompt, work) > 0
     if later.task.ask in (Ask.GO_ON, Ask.CHORE):  # Nothing else has been named for it to mean.
         is_bare = not requests.subject_of(prompt) and later.task.ask == Ask.GO_ON
         # After another exchange, "yes" answers that one.
@@ -78,6 +73,11 @@ def carries_on(later: Work, work: Work) -> bool:
 
 def is_unrelated(request: str, work: Work) -> bool:
     return len(requests.subject_of(request) - _ANY_TASK) >= 2 and not closeness(request, work)
+
+
+def on_different_branches(one: Work, other: Work) -> bool:
+    ours, theirs = one.changes.branch, other.changes.branch
+    return bool(ours and theirs) and ours != theirs
 
 
 def shares_files(one: Work, other: Work) -> bool:

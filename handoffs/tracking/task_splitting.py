@@ -14,7 +14,8 @@ from mori_common.language.keywords import TRUNKS
 from mori_common.language.replies import Progress, Reply
 from mori_common.language.requests import Ask
 
-_BOTH = "apart"  # The stored key for the two, while it is not known whether they are one task.
+# The key that stores `current` and `earlier`, until it is known if they are one task.
+_BOTH = "apart"
 
 
 @dataclass
@@ -22,7 +23,8 @@ class SessionTasks:
     current: Work = field(default_factory=Work)
     # Unfinished when `current` was asked for. The first edit shows whether the two are one task.
     earlier: Work | None = None
-    left: list[Work] = field(default_factory=list)  # For another task, since this was loaded.
+    # Work left for another task, since this was loaded.
+    left: list[Work] = field(default_factory=list)
 
     @classmethod
     def of(cls, content: Mapping[str, Any]) -> "SessionTasks":
@@ -75,26 +77,19 @@ class SessionTasks:
         work.inherited, work.turn.last_action = True, ""
         work.is_kept = work.is_handed_on = False
         if work.task.request:
-            work.notes.next_steps = [*work.notes.next_steps, f"Last asked: {work.task.request}"][
-                -6:
-            ]
+            steps = [*work.notes.next_steps, f"Last asked: {work.task.request}"]
+            work.notes.next_steps = steps[-6:]
         work.task.request = ""
         self.current, self.earlier = continued(work, self.current), None
 
     def _drop_small_talk(self) -> bool:
-        """Only the agent's answer shows that "great work, I'm off" was no task."""
+        """Discard a request like "great work, I'm off" once the reply shows it was no task."""
         talk = self.current
-        if (
-            talk.task.ask != Ask.TASK
-            or talk.notes.state
-            or not talk.is_only_words
-            or talk.checks.commands
-        ):
+        has_substance = talk.notes.state or talk.checks.commands or not talk.is_only_words
+        if talk.task.ask != Ask.TASK or has_substance:
             return False
-        self.current, self.earlier = (
-            self.earlier or Work(Task(follows=talk.task.follows), may_leave=talk.may_leave),
-            None,
-        )
+        blank = Work(Task(follows=talk.task.follows), may_leave=talk.may_leave)
+        self.current, self.earlier = self.earlier or blank, None
         self.current.turn.is_put_off |= talk.turn.is_put_off and self.current.has_begun
         return True
 
@@ -122,11 +117,7 @@ class SessionTasks:
             return False
         if requests.picks_an_option(later.task.prompt):
             return False
-        if (
-            later.changes.branch
-            and earlier.changes.branch
-            and later.changes.branch != earlier.changes.branch
-        ):
+        if task_matching.on_different_branches(later, earlier):
             # Work that is begun on the trunk is often given a branch later.
             is_left = earlier.has_loose_ends or earlier.changes.branch not in TRUNKS
             return is_left and bool(requests.subject_of(later.task.prompt))
@@ -136,24 +127,22 @@ class SessionTasks:
         return is_separate and is_unfinished and not requests.changes_course(later.task.prompt)
 
     def _with_the_answer(self, earlier: Work) -> Work:
-        """An answer finishes nothing, and tells of the work only if the question was about it."""
+        """`earlier` after a side question. The answer is merged only if it was about that work."""
         question = self.current
         if task_matching.is_unrelated(question.task.prompt, earlier):
             work = Work.of(earlier.as_content())
             work.turn.is_put_off |= question.turn.is_put_off
             return work
         work = continued(earlier, question)
-        work.turn.plan_is_fresh, work.turn.is_put_off = (
-            earlier.turn.plan_is_fresh,
-            earlier.turn.is_put_off or work.turn.is_put_off,
-        )
+        work.turn.plan_is_fresh = earlier.turn.plan_is_fresh
+        work.turn.is_put_off |= earlier.turn.is_put_off
         if earlier.changes.files:
             work.turn.progress = earlier.turn.progress
         return work
 
 
 def _is_about_handoffs(event: Event) -> bool:
-    """Sending or closing one is no work on it."""
+    """Whether the event only manages handoffs, which does not count as work."""
     is_command = event.data.get("shell") and event.data.get("input", "").startswith("mori handoff")
     return bool(is_command) or "handoff_" in event.data.get("tool", "")
 

@@ -22,7 +22,7 @@ class Work:
     checks: Checks = field(default_factory=Checks)
     turn: Turn = field(default_factory=Turn)
     inherited: bool = False  # It began in an earlier session.
-    may_leave: bool = True  # For the server's model.
+    may_leave: bool = True  # It may be sent to the server's model.
     is_handed_on: bool = False  # Its handoff was taken or withdrawn, with no work since.
     is_kept: bool = False  # Someone has written a handoff for it since the last edit.
 
@@ -52,7 +52,7 @@ class Work:
 
     @property
     def is_only_words(self) -> bool:
-        """Nothing was changed, planned or put off, so little is lost if it gives way."""
+        """Nothing was changed, planned or put off, so little is lost if it is replaced."""
         is_planned = self.notes.plan or self.notes.next_steps
         return not (self.changes.files or is_planned or self.turn.is_put_off or self.is_kept)
 
@@ -63,7 +63,7 @@ class Work:
 
     @property
     def has_loose_ends(self) -> bool:
-        """On evidence, and not just for want of a word that it is done."""
+        """Whether something shows that it is unfinished. That nobody said "done" is not enough."""
         turn = self.turn
         is_closed = turn.progress == Progress.DONE or self.changes.is_handed_in
         # Agents forget to tick their lists, so an old one yields to what they say and commit.

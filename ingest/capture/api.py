@@ -86,9 +86,7 @@ class EventFilters(ProjectFilters):
 
 
 class EventList(Raw):
-    row = EventRow
-
-    @documented(shape("Events", events=[row], count=int, more=bool), query=EventQuery)
+    @documented(shape("Events", events=[EventRow], count=int, more=bool), query=EventQuery)
     def get(self, request: Request) -> Response:
         """The events that you may read, newest first."""
         given = EventQuery.read(request.query_params)

@@ -22,7 +22,7 @@ def unstored(uids: Sequence[str]) -> list[str]:
 
 
 def insert_events(events: Sequence[Event]) -> None:
-    """They arrived together. Each is given its id."""
+    """Insert events that share one `received_at`, and set each one's id."""
     adapt = connection.ops.adapt_datetimefield_value
     received = adapt(events[0].received_at) if events else None
     rows = [

@@ -64,10 +64,8 @@ def submit_claim(actor: Actor, given: dict[str, Any]) -> Proposal | None:
     evidence = [Evidence(quote=text[:2_000], source=source, voice="reply", link=receipt)]
     with audit.governed_write():
         earlier = Proposal.objects.filter(source=SOURCE, evidence__icontains=receipt)
-        if (
-            earlier.exists()
-            or Memory.objects.filter(project=project, name=content["name"]).exists()
-        ):
+        namesakes = Memory.objects.filter(project=project, name=content["name"])
+        if earlier.exists() or namesakes.exists():
             return None
         return propose(actor=actor, ask=Ask(project, content, evidence=evidence, source=SOURCE))
 

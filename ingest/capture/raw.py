@@ -100,7 +100,7 @@ def _last_reply(tail: str) -> str:
 
 
 def _id_for(actor: Actor, session_id: str, event: HookEvent) -> str:
-    """A harness may give a later call the same id. Then its turn and content tell them apart."""
+    """The event's id. A harness may reuse a call's id: then turn and content tell them apart."""
     first = event_id(session_id, call := event.get("call", ""))
     stored = Event.objects.filter(uid=f"{actor.user_id}:{first}") if call else Event.objects.none()
     for earlier in stored.select_related("session__project"):

@@ -54,7 +54,7 @@ class EventQuery(InProject):
 
 
 def describe_event(event: Event) -> dict[str, Any]:
-    """Its own fields, and the same again under the names that the original used."""
+    """An event's fields, and the same again under the original Mori's names for them."""
     session, failed = event.session, event.data.get("failed", False)
 
     def text_if(kind: str) -> str | None:

@@ -63,7 +63,7 @@ class _Arrival(NamedTuple):
 
 
 class _Rules(NamedTuple):
-    """A project's, worked out once for a batch."""
+    """A project's capture settings, worked out once for a batch."""
 
     project: Project
     patterns: list[str]
@@ -116,13 +116,9 @@ def store_events(
 
 def _name(raw: dict[str, Any], key: str, limit: int = 200) -> str:
     value = raw.get(key)
-    if (
-        not isinstance(value, str)
-        or not 0 < len(value) <= limit
-        or not (name := clean(value)).strip()
-    ):
-        raise Invalid(f"{key} must be a string of 1 to {limit} characters.")
-    return name
+    if isinstance(value, str) and len(value) <= limit and (name := clean(value)).strip():
+        return name
+    raise Invalid(f"{key} must be a string of 1 to {limit} characters.")
 
 
 def _read(
@@ -154,7 +150,7 @@ def _read(
     place = {name: data.pop(name) for name in data.keys() & PLACE_FIELDS}
     if "branch" in place:
         data["branch"] = place["branch"]
-    # By position, which Django takes in a quarter of the time.
+    # Positional arguments, which Django takes in a quarter of the time.
     uid = f"{actor.user_id}:{sent_id}"
     event = _new_event(None, None, None, uid, raw["kind"], text, data, at, now, uses_model)
     return _Arrival(project, _session_name(session_id), place, event)
@@ -202,7 +198,7 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
             session.title = one_line(event.request, 200)
         if not _is_a_straggler(event, session):
             session.last_at = event.at
-            _follow(session, arrival)
+            _update_session(session, arrival)
     events = [arrival.event for arrival in arrivals]
     uses_model = events[-1].may_leave
     endings = ("session_end",) if uses_model else ("session_end", "compact")
@@ -220,14 +216,14 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
 
 
 def _is_a_straggler(event: Event, session: Session) -> bool:
-    """It says nothing of the present. Others with an earlier time are from a clock set back."""
+    """Whether it arrived late and must not update the session, as opposed to a clock set back."""
     behind = session.last_at - event.at
     is_over = session.activity == Session.Activity.ENDED and event.kind != "session_start"
     is_overtaken = event.kind == "tool" and session.activity == Session.Activity.IDLE
     return behind > (timedelta(0) if is_over or is_overtaken else _LARGEST_STEP_BACK)
 
 
-def _follow(session: Session, arrival: _Arrival) -> None:
+def _update_session(session: Session, arrival: _Arrival) -> None:
     for name, value in arrival.place.items():
         setattr(session, name, value)
     session.worktree = session.worktree or session.cwd

@@ -20,6 +20,7 @@ from ingest.documents.serializers import (
 from ingest.documents.undoing import undo_ingestion
 from ingest.models import Document, Ingestion, Section
 from memories.projects.lookups import default_project, ensure_project, find_project, project_to_be
+from mori_core.actors import Actor
 from mori_core.api import Route, documented
 from mori_core.errors import Invalid
 from mori_core.serializers import shape
@@ -79,30 +80,25 @@ class IngestionList(Route):
         return Response({"jobs": list(map(describe_ingestion, jobs[:20]))})
 
 
-class GitRoute(Route):
-    def watermark(self, project: str, ref: str) -> str | None:
-        history = Document.objects.visible_to(self.actor).filter(
-            path=f"git/{ref}.jsonl", format="commits"
-        )
-        commits = Section.objects.filter(
-            document__in=history.filter(project=find_project(self.actor, project))
-        )
-        latest = commits.order_by("-pk").first()
-        return latest.data["heading"].removeprefix("commit ") if latest else None
+def _last_commit(actor: Actor, project: str, ref: str) -> str | None:
+    documents = Document.objects.visible_to(actor).filter(project=find_project(actor, project))
+    history = documents.filter(path=f"git/{ref}.jsonl", format="commits")
+    latest = Section.objects.filter(document__in=history).order_by("-pk").first()
+    return latest.data["heading"].removeprefix("commit ") if latest else None
 
 
-class GitWatermark(GitRoute):
+class GitWatermark(Route):
     @documented(shape("Watermark", repo=str, ref=str, watermark=(str, None)), query=GitRef)
     def get(self, request: Request) -> Response:
         """The last commit ingested from a branch."""
         given = GitRef.read(request.query_params)
         if not given["ref"]:
             raise Invalid("Say which branch, with `ref`.")
-        watermark = self.watermark(given["project"] or given["repo"], given["ref"])
+        watermark = _last_commit(self.actor, given["project"] or given["repo"], given["ref"])
         return Response({"repo": given["repo"], "ref": given["ref"], "watermark": watermark})
 
 
-class GitIngest(GitRoute):
+class GitIngest(Route):
     answer = shape("Commits", status=str, ingested=int, skipped=int, watermark=(str, None))
 
     @documented(answer, body=GitInput)
@@ -117,6 +113,5 @@ class GitIngest(GitRoute):
             job = uploads.ingest_now(actor=self.actor, project=project, file=file)
             ingested = job.documents.aggregate(total=Sum("section_count"))["total"]
         counts = {"ingested": ingested, "skipped": len(commits) - ingested}
-        return Response(
-            {"status": "ok", **counts, "watermark": self.watermark(project.identity, ref)}
-        )
+        watermark = _last_commit(self.actor, project.identity, ref)
+        return Response({"status": "ok", **counts, "watermark": watermark})

@@ -9,7 +9,7 @@ _LINK = re.compile(r"/documents/(\d+)\b")
 
 
 def made_from(project_id: int, document_ids: Collection[int]) -> list[Proposal]:
-    """Oldest first."""
+    """The proposals and leads made from those documents, oldest first."""
     ingested = Proposal.objects.filter(project=project_id, source="ingest")
     links = ingested.values_list("pk", "evidence__0__link") if document_ids else []
     ids = [pk for pk, link in links if _document_in(link) in document_ids]

@@ -55,7 +55,7 @@ def empty_documents(ids: Iterable[int]) -> None:
 
 
 def discard_documents(documents: QuerySet[Document], note: str = "") -> None:
-    """Their names stay, for the ingestion's report; their text goes, and can be sent again."""
+    """Delete their text, so they can be sent again. The rows stay, for the ingestion's report."""
     with transaction.atomic():
         ids = list(documents.values_list("pk", flat=True))
         empty_documents(ids)

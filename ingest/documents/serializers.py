@@ -1,6 +1,5 @@
 """What the routes for ingestion take and answer."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.db.models import Q
@@ -86,6 +85,8 @@ def file_report(document: Document) -> dict[str, Any]:
 def describe_ingestion(job: Ingestion) -> dict[str, Any]:
     handed_over = Q(replaced_by__ingestion=job)  # What a teammate undid, and this had replaced.
     files = list(job.documents.defer("content", "findings").exclude(handed_over).order_by("pk"))
+    orphans = job.documents.filter(was_known=True, relies_on__section_count=0)
+    orphaned = set(orphans.values_list("pk", flat=True))
     return {
         "job_id": job.code,
         "project": job.project.identity,
@@ -94,7 +95,7 @@ def describe_ingestion(job: Ingestion) -> dict[str, Any]:
         "dry_run": job.dry_run,
         "files": len(files),
         "files_done": _files_done(job, files),
-        "documents": [{"id": f.pk, **file_report(f), **news} for f, news in _with_news(job, files)],
+        "documents": [{"id": f.pk, **file_report(f), **_fate(job, f, orphaned)} for f in files],
         "proposals": job.proposals,
         "memories_written": len(job.proposals),
         "leads": job.leads,
@@ -113,22 +114,15 @@ def _files_done(job: Ingestion, files: list[Document]) -> int:
     return len(files) - job.documents.exclude(content=None).count()
 
 
-def _with_news(job: Ingestion, files: list[Document]) -> Iterator[tuple[Document, dict[str, Any]]]:
-    """What has become of each since, if it is no longer searched."""
-    orphans = job.documents.filter(was_known=True, relies_on__section_count=0)
-    orphaned = set(orphans.values_list("pk", flat=True))
-    for file in files:
-        if job.status == Ingestion.Status.FAILED and file.section_count and not file.is_filed:
-            yield file, {"sections": 0, "note": uploads.NOT_READ}  # It is being discarded.
-        elif file.replaced_by_id:
-            yield file, {"note": "it has changed or gone since"}
-        elif file.pk in orphaned:
-            yield (
-                file,
-                {"note": "the earlier copy has since been undone; send it again", "known": False},
-            )
-        else:
-            yield file, {}
+def _fate(job: Ingestion, file: Document, orphaned: set[int]) -> dict[str, Any]:
+    """What overrides a file's report, if the file is no longer searchable."""
+    if job.status == Ingestion.Status.FAILED and file.section_count and not file.is_filed:
+        return {"sections": 0, "note": uploads.NOT_READ}  # It is being discarded.
+    if file.replaced_by_id:
+        return {"note": "it has changed or gone since"}
+    if file.pk in orphaned:
+        return {"note": "the earlier copy has since been undone; send it again", "known": False}
+    return {}
 
 
 class Commit(Input):

@@ -42,7 +42,7 @@ def describe_undo(ingestion: Ingestion) -> list[str]:
 
 
 def undo_ingestion(*, actor: Actor, code: str) -> str:
-    """Says what it did. A memory that a person has approved stays."""
+    """Undo an ingestion, and return a summary. A memory that a person has approved stays."""
     actor.require_write()
     with audit.governed_write(), audit.batch():
         ingestion = get_ingestion(actor, code)
@@ -59,12 +59,11 @@ def undo_ingestion(*, actor: Actor, code: str) -> str:
         documents = list(ingestion.documents.defer("content").order_by("-pk"))
         made = made_from(ingestion.project_id, {document.pk for document in documents})
         fates = Counter(proposal.status for proposal in made)
-        outdated = Proposal.objects.filter(
-            pk__in=[p.pk for p in made], status=Proposal.Status.REPLACED
-        )
+        rows = Proposal.objects.filter(pk__in=[proposal.pk for proposal in made])
+        outdated = rows.filter(status=Proposal.Status.REPLACED)
         outdated.update(status=Proposal.Status.WITHDRAWN)  # So that no other undo reopens them.
         leads.drop([proposal for proposal in made if proposal.is_lead])
-        for proposal in Proposal.objects.pending().filter(pk__in=[p.pk for p in made]):
+        for proposal in rows.pending():
             proposal.refresh_from_db()  # Its group may have changed since.
             proposals.withdraw(actor=actor, proposal=proposal)
         discard_documents(ingestion.documents.with_text(), "undone")
@@ -87,7 +86,7 @@ def _heirs(ingestion: Ingestion) -> dict[Document, Document]:
 
 
 def _hand_over(ingestion: Ingestion, document: Document, heir: Document, ids: set[int]) -> None:
-    """With those proposals. The row itself moves, so that their evidence still opens."""
+    """Move a document and proposals `ids` to the heir's ingestion, so evidence links still work."""
     theirs = Ingestion.objects.get(pk=heir.ingestion_id)
     theirs.proposals += [item for item in ingestion.proposals if item.get("id") in ids]
     theirs.save(update_fields=["proposals"])
@@ -95,13 +94,12 @@ def _hand_over(ingestion: Ingestion, document: Document, heir: Document, ids: se
     moved = {"ingestion": theirs, "owner": heir.owner_id}
     if heir.was_known and heir.digest == document.digest:
         moved |= {"path": heir.path, "tree": heir.tree}
-        left = {
-            "path": document.path,
-            "was_known": False,
-            "note": "kept for someone else, who sent it too",
-        }
         Document.objects.filter(pk=heir.pk).update(
-            ingestion=ingestion, owner=document.owner_id, **left
+            ingestion=ingestion,
+            owner=document.owner_id,
+            path=document.path,
+            was_known=False,
+            note="kept for someone else, who sent it too",
         )
     Document.objects.filter(pk=document.pk).update(**moved)
     reindex_document(document.pk)

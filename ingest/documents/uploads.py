@@ -70,7 +70,7 @@ def tier_for(asked: str) -> str:
 
 
 def draft_document(actor: Actor, project: Project, path: str, data: bytes) -> Document:
-    """Not yet stored. One that cannot be read has a `note` and no content."""
+    """An unsaved document. One that cannot be read has a `note` and no content."""
     path = scrub(path, 4_000).replace("\\", "/").replace("\n", " ").lstrip("/")[-290:]
     document = Document(project=project, owner_id=actor.user_id or 0, path=path or "untitled")
     try:
@@ -139,7 +139,7 @@ def start_ingestion(
 def preview_ingestion(
     *, actor: Actor, project: Project, files: Files, terms: Terms, origin: Origin = UNKNOWN_ORIGIN
 ) -> Json:
-    """What `start_ingestion` would lead to. That takes a distiller, so a setting names it."""
+    """What `start_ingestion` would do. It needs a distiller, so a setting names the function."""
     preview: Callable[..., Json] = import_string(settings.INGESTION_PREVIEWER)
     job = draft_ingestion(actor, project, terms)
     return run_in_child(preview, actor, job, files, origin, size=size_of(files))
@@ -157,7 +157,7 @@ def ingest_now(*, actor: Actor, project: Project, file: tuple[str, bytes]) -> In
 def read_document(
     document: Document, *, force: bool, parse: Callable[[str, bytes], Parsed] = parsers.parse
 ) -> list[Section]:
-    """Not yet stored. If there are none, the document's note says why."""
+    """Parse a document into unsaved sections. If there are none, its `note` says why."""
     if document.content is None:
         return []
     try:

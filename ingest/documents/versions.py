@@ -24,7 +24,7 @@ CHECKOUT = "checkout"
 
 
 def tree_of(actor: Actor, project: Project, place: str) -> str:
-    """Every clone of a project's repository is one tree."""
+    """The `Document.tree` for a place. All clones of the project's repository share one."""
     return CHECKOUT if place and find_project(actor, place) == project else scrub(place, 400)
 
 
@@ -38,7 +38,7 @@ def files_from(actor: Actor, project: Project, tree: str) -> dict[str, bool]:
 
 
 def _earlier(document: Document) -> DocumentQuerySet:
-    """Those that its owner may see and that are there to stay, and this ingestion's own."""
+    """Documents it may duplicate: filed ones that its owner may see, and this ingestion's."""
     owner = Actor.pipeline("ingest", document.project_id, document.owner_id)
     lasting = Q(is_filed=True) | Q(format__in=GROWING_FORMATS)
     kept = Document.objects.visible_to(owner).current().filter(lasting)
@@ -57,7 +57,7 @@ def check_not_ingested(document: Document) -> None:
 
 
 def is_copy(document: Document, twin: Document) -> bool:
-    """Of two with the same text. A rule file is never another's, since its place is its scope."""
+    """Whether equal text makes it a copy. A rule file elsewhere is not: its path sets its scope."""
     if document.imported_by or twin.imported_by:
         alike = [(each.path, each.imported_by, each.paths) for each in (document, twin)]
         return alike[0] == alike[1]
@@ -66,7 +66,7 @@ def is_copy(document: Document, twin: Document) -> bool:
 
 
 def check_not_behind(document: Document) -> None:
-    """Or a clone that has not been pulled would bring back what the team has changed."""
+    """Skip a file from an older commit, or a stale clone would undo the team's changes."""
     same = Document.objects.relying().filter(project=document.project_id, path=document.path)
     changes = same.changes().filter(replaced_by=None)
     if document.as_of and changes.filter(tree=document.tree, as_of__gt=document.as_of).exists():
@@ -83,7 +83,7 @@ def _rely_on(document: Document, ids: Sequence[int]) -> None:
 
 
 def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Section]:
-    """Not yet stored. Fills in what the parser found out about the document."""
+    """The unsaved sections. Also sets the document's fields from what the parser found."""
     document.format, document.paths = parsed.format, parsed.paths
     document.note = scrub(parsed.note, 500, document.project.extra_patterns)
     document.session_id = scrub(parsed.session_id, 200)
@@ -153,7 +153,7 @@ def earlier_versions(document: Document, sections: Sequence[Section]) -> list[Do
 
 
 def later_version(document: Document, sections: Sequence[Section]) -> Document | None:
-    """One whose ingestion began after this one's, and has finished first."""
+    """A version whose ingestion began after this one's, and finished first."""
     later = _namesakes(document).relying().changes().filter(pk__gt=document.pk, is_filed=True)
     found = (new for new in later if _is_one_file(document, new, sections, new))
     return next(found, None) if sections and document.format not in GROWING_FORMATS else None
@@ -162,7 +162,7 @@ def later_version(document: Document, sections: Sequence[Section]) -> Document |
 def _is_one_file(
     old: Document, new: Document, sections: Sequence[Section], stored: Document
 ) -> bool:
-    """Of two with one path. A `notes.md` from elsewhere that has nothing in common is another."""
+    """Whether two with one path are one file. An unrelated `notes.md` from elsewhere is not."""
     if new.tree and old.tree:
         is_from_here = new.tree == old.tree or _was_sent_from(new.tree, old)
     else:
@@ -185,7 +185,7 @@ def _was_sent_from(tree: str, document: Document) -> bool:
 
 
 def replace_versions(document: Document, versions: Sequence[Document]) -> None:
-    """They leave search. Their text stays, for the evidence that cites it, and for an undo."""
+    """Take old versions out of search. Their text stays, for evidence and for an undo."""
     repeats = _before(document).filter(
         Q(tree=document.tree) | Q(relies_on__in=versions), was_known=True
     )
@@ -203,7 +203,7 @@ def copies_of(version: Document, going: Collection[str]) -> DocumentQuerySet:
 
 
 def keep_copies(document: Document, versions: Sequence[Document], going: Collection[str]) -> None:
-    """Before `document` replaces these, a copy of each is given the text."""
+    """Before `document` replaces these versions, move each one's text to a file that copies it."""
     for version in versions:
         copies, holder = list(copies_of(version, going)), document
         if copies and version.digest != document.digest:

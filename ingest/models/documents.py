@@ -21,10 +21,10 @@ class Ingestion(RequestedJob):
     force = models.BooleanField(default=False)
     max_cost = models.FloatField(default=5)
     max_proposals = models.PositiveIntegerField(default=MAX_PROPOSALS)
-    reserved = models.FloatField(default=0)  # The most that its calls so far can have cost.
+    reserved = models.FloatField(default=0)  # Dollars: the most that its model calls can have cost.
     # Fixed on arrival, so that turning a provider on sends nothing older.
     may_leave = models.BooleanField(default=False)
-    awaits_model = models.BooleanField(default=False)  # All the rest is done.
+    awaits_model = models.BooleanField(default=False)  # Only the steps that need a model are left.
     proposals = models.JSONField(default=list)
     leads = models.PositiveIntegerField(default=0)
 
@@ -48,7 +48,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return self.kept().filter(replaced_by=None)
 
     def with_text(self) -> "DocumentQuerySet":
-        """Read or not."""
+        """Those that hold text, whether parsed yet or not."""
         return self.exclude(content=None, section_count=0)
 
     def changes(self) -> "DocumentQuerySet":
@@ -56,7 +56,7 @@ class DocumentQuerySet(models.QuerySet["Document"]):
         return self.filter(models.Q(section_count__gt=0) | models.Q(format=REMOVED))
 
     def relying(self) -> "DocumentQuerySet":
-        """Those whose ingestion stands, so that their senders count on their text."""
+        """Those whose ingestion was not a dry run, undone, or failed before it filed them."""
         standing = self.filter(ingestion__dry_run=False).exclude(
             ingestion__status=RequestedJob.Status.UNDONE
         )
@@ -83,13 +83,14 @@ class Document(models.Model):
     note = models.CharField(max_length=500, blank=True)  # Why it was skipped, whole or in part.
     was_known = models.BooleanField(default=False)  # Skipped, since it is stored already.
     section_count = models.PositiveIntegerField(default=0)
-    lines_done = models.JSONField(default=list)  # Of a chunk that takes a model several calls.
+    # Digests of the lines already sent, when a chunk takes several model calls.
+    lines_done = models.JSONField(default=list)
     distilled_through = models.PositiveIntegerField(default=0)
-    findings = models.JSONField(default=list)  # A model's, until they are ranked and filed.
+    findings = models.JSONField(default=list)  # A model's findings, until they are filed.
     is_filed = models.BooleanField(default=False)  # What it proposes has been proposed.
     withdrew = models.JSONField(default=list)  # The ids of the proposals that it outdated.
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
-    # Those that had some of its text already, so that it was not stored or proposed twice.
+    # Documents that already had some of its text, which was not stored or proposed again.
     relies_on = models.ManyToManyField("self", symmetrical=False, related_name="relied_on_by")
     received_at = models.DateTimeField(default=timezone.now)
 

@@ -69,10 +69,10 @@ def send(
     home = parent.project if parent else ensure_project(actor, project) if project else None
     if parent and not to:
         recipient = parent.recipient if parent.sender_id == actor.key_id else parent.sender
+    elif to == EVERYONE or type == Type.BROADCAST:
+        recipient = None
     else:
-        recipient = (
-            None if to == EVERYONE or type == Type.BROADCAST else _recipient(actor, to, home)
-        )
+        recipient = _recipient(actor, to, home)
     working = Message.objects.filter(recipient=actor.key_id or 0, running_until__gt=timezone.now())
     with audit.governed_write():
         message = Message.objects.create(
@@ -167,7 +167,7 @@ def mark_read(actor: Actor, codes: Sequence[str]) -> None:
 
 
 def unread_in(actor: Actor, project: Project | None) -> list[Message]:
-    """What a session there is told. A broadcast, or a closed project's message, stays home."""
+    """Unread messages for a session. Broadcasts and closed projects' stay in their project."""
     travels = Q(recipient__isnull=False, project__access="open")
     unread = Message.objects.unread(actor).filter(Q(project=None) | Q(project=project) | travels)
     recent = Q(recipient__isnull=False) | Q(at__gt=timezone.now() - timedelta(days=7))
@@ -209,7 +209,7 @@ def finish_task(*, actor: Actor, code: str, outcome: str, succeeded: bool) -> Me
 
 
 def report_lost_tasks() -> None:
-    """For a listener that was killed, or never heard that it had the task."""
+    """Reply for each task whose listener was killed, or never heard that it had the task."""
     for task in Message.objects.filter(running_until__lt=timezone.now()):
         with suppress(Refusal):  # Its key may have lost the project since.
             if key := task.recipient:

@@ -13,7 +13,8 @@ class MessageQuerySet(models.QuerySet["Message"]):
         """Broadcasts, what a person's own keys sent or were sent, and the projects they review."""
         user = actor.user_id or 0
         party = Q(recipient=None) | Q(sender__owner=user) | Q(recipient__owner=user)
-        if actor.confined_to is not None:  # It does not share in its owner's other keys' mail.
+        # A confined key does not see its owner's other keys' mail.
+        if actor.confined_to is not None:
             party = Q(recipient=None) | Q(sender=actor.key_id) | Q(recipient=actor.key_id)
         return self.filter((Q(project=None) | actor.sees()) & (party | actor.reviews()))
 

@@ -25,9 +25,8 @@ def service_for(url: str) -> Any:
     if not re.search(r"(?i)[?&;]template=|%74emplate", url):  # That would read a file here.
         service = apprise.Apprise.instantiate(url)
         service = service or apprise.Apprise.instantiate(re.sub(r"^http", "json", url))
-    if type(service).__name__.removeprefix("Notify") not in _SERVICES or getattr(
-        service, "template", None
-    ):
+    kind = type(service).__name__.removeprefix("Notify")
+    if kind not in _SERVICES or getattr(service, "template", None):
         raise Invalid(
             "Give the webhook URL of Slack, Teams, Discord, Mattermost or Google Chat, or any"
             " http(s) URL that takes JSON."

@@ -1,4 +1,4 @@
-"""Who is told what, and when. All that is new goes in one message, and each topic has its gap."""
+"""Sends each channel its news in one message. Each topic has a minimum interval."""
 
 from datetime import datetime, timedelta
 

@@ -46,7 +46,7 @@ class Audience:
 
 @dataclass(frozen=True)
 class News:
-    key: str  # It is told only if this sorts after the last one that was.
+    key: str  # It is sent only if this sorts after the key of the last one sent.
     headline: str
     path: str
     lines: list[str] = field(default_factory=list)
@@ -56,7 +56,7 @@ class News:
 class Topic:
     label: str
     find: Callable[[Audience], News | None]
-    gap: timedelta = timedelta(hours=12)  # The least time between two tellings.
+    gap: timedelta = timedelta(hours=12)  # The least time between two notifications.
 
 
 def by_project(counts: Mapping[str | None, int]) -> list[str]:

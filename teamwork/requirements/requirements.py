@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Case, Q, Value, When
+from django.db.models import Case, Value, When
 
 from governance.review.proposals import Ask, Outcome, submit
 from memories import audit
@@ -83,11 +83,9 @@ def facts_of(requirement: Memory) -> dict[str, Any]:
 
 def describe_requirement(requirement: Memory) -> str:
     facts = facts_of(requirement)
-    labels = [
-        facts["status"],
-        facts["priority"],
-        *([] if facts["functional"] else ["non-functional"]),
-    ]
+    labels = [facts["status"], facts["priority"]]
+    if not facts["functional"]:
+        labels.append("non-functional")
     return f"{one_line(requirement.title, 100)} [{', '.join(labels)}] ({requirement.name})"
 
 
@@ -127,7 +125,7 @@ def set_status(*, actor: Actor, project: str, name: str, status: str, reason: st
         raise Invalid(f"status must be one of: {', '.join(STATUSES)}.")
     with audit.governed_write():
         known = _all(actor, project)
-        found = list(known.filter(name=name) or known.filter(Q(name__endswith=f"-{name}"))[:6])
+        found = list(known.filter(name=name) or known.filter(name__endswith=f"-{name}")[:6])
         if not found:
             raise NotFound(f"There is no requirement {name[:100]!r}. See `mori req list`.")
         if len(found) > 1:

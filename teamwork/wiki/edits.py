@@ -18,7 +18,7 @@ _LONGEST_PAGE = 1_000_000
 
 
 def collect(scope: int, repository: Repository, unwritten: Sequence[Change] = ()) -> list[Path]:
-    """Returns the edited pages. What a killed run wrote of `unwritten` is nobody's edit."""
+    """Propose the edited pages, and return them. Ignores what a killed run wrote of `unwritten`."""
     pages = _edited(repository, unwritten)
     notes = [f"{page.name}: {_outcome(scope, repository, page)}" for page in pages]
     if pages:
@@ -27,7 +27,7 @@ def collect(scope: int, repository: Repository, unwritten: Sequence[Change] = ()
 
 
 def rescue(scope: int, repository: Repository, unwritten: Sequence[Change]) -> list[Path]:
-    """Before a repository is replaced. Returns the pages that could not be proposed."""
+    """Propose edits before a repository is replaced. Returns the pages that were refused."""
     # The page of an erased memory would bring its text back.
     versions = Memory.history.filter(project=scope or None)
     pages = [

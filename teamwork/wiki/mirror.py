@@ -23,7 +23,7 @@ from teamwork.wiki.changes import changes_between, scopes_changed
 from teamwork.wiki.repository import Repository
 
 _FAILURE = "wiki-failure"
-_ANEW = -1  # In place of the last version that a repository has.
+_ANEW = -1  # In place of a last written version: rebuild the repository.
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +81,7 @@ def synchronise(*, collect_edits: bool = False, patience: float = -1) -> int:
 
 
 def _read_position(marker: Path) -> dict[str, Any]:
-    """With none that can be read, every repository is written anew."""
+    """How far the wiki is written. If that cannot be read, every repository is rebuilt."""
     try:
         return dict(json.loads(marker.read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
@@ -89,7 +89,7 @@ def _read_position(marker: Path) -> dict[str, Any]:
 
 
 def synchronise_unattended(*, collect_edits: bool) -> None:
-    """It never waits long for a turn, since each run that waits takes a thread from the dreams."""
+    """For the background task. It waits only briefly for the lock, since dreams need the thread."""
     try:
         synchronise(collect_edits=collect_edits, patience=3 if collect_edits else 0)
     except Timeout:
@@ -142,7 +142,7 @@ def _bring_up_to_date(scope: int, since: int, latest: int) -> int:
         _write_anew(scope, folder, latest)
         return 0
     repository, changes = Repository(folder), changes_between(scope, since, latest)
-    strays.keep(folder)  # Taking back an edit would take them with it.
+    strays.keep(folder)  # Reverting an edit would delete files that are not pages.
     edited = edits.collect(scope, repository, changes)  # So that none rides along in a commit.
     if changes:
         repository.append(changes)
@@ -150,7 +150,7 @@ def _bring_up_to_date(scope: int, since: int, latest: int) -> int:
 
 
 def _write_anew(scope: int, folder: Path, latest: int) -> None:
-    """Beside the old one, which stays whole until its edits are safe."""
+    """Rebuild a repository beside the old one, which stays until its edits are saved."""
     scratch = Path(settings.MORI_WIKI_DIR, "scratch")
     if scratch.exists():
         shutil.rmtree(scratch)

@@ -42,7 +42,7 @@ class Repository:
                 time.sleep(0.05)
             lock.unlink(missing_ok=True)
 
-    def _git(self, *arguments: str, stream: str = "", **variables: str) -> str:
+    def _git(self, *arguments: str, stream: str = "") -> str:
         # Nobody's own configuration or hooks: this runs unattended, as the server.
         inert = ["-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"]
         identity = ["-c", "user.name=Mori", "-c", "user.email=mori@localhost"]
@@ -55,7 +55,7 @@ class Repository:
         return subprocess.run(
             ["git", *inert, *identity, "-c", "maintenance.auto=false", *arguments],
             cwd=self.folder,
-            env={**environment, **variables},
+            env=environment,
             input=stream.encode(),
             capture_output=True,
             check=True,
@@ -68,7 +68,7 @@ class Repository:
             path.unlink(missing_ok=True)
         else:
             draft.write_text(text, "utf-8", newline="\n")
-            draft.replace(path)  # Never through it: it might be a link to somewhere else.
+            draft.replace(path)  # Replace it, never write to it: it might be a symlink.
 
     def _write_index(self) -> str:
         pages = sorted(path.stem for path in self.folder.glob("[!_]*.md"))
@@ -76,13 +76,11 @@ class Repository:
         self.write(INDEX.removesuffix(".md"), text)
         return text
 
-    def commit(self, message: str, author: str = "Mori", at: datetime | None = None) -> None:
-        """The folder as it stands."""
+    def commit(self, message: str) -> None:
+        """Commit the whole folder as it is."""
         self._write_index()
         self._git("add", "--all")
-        when = {"GIT_AUTHOR_DATE": f"@{int(at.timestamp())} +0000"} if at else {}
-        name = _signature(author)
-        self._git("commit", "--quiet", "--allow-empty", "-m", message, GIT_AUTHOR_NAME=name, **when)
+        self._git("commit", "--quiet", "--allow-empty", "-m", message)
         self._git("update-ref", _WRITTEN, "HEAD")
 
     def append(self, changes: Sequence[Change]) -> None:
@@ -100,7 +98,7 @@ class Repository:
         self._git("update-index", "-q", "--refresh")
 
     def edited_pages(self) -> list[Path]:
-        """Whether or not they were committed."""
+        """The pages that someone has edited, committed or not."""
         self._git("read-tree", "--reset", "HEAD")  # A kill may have left git's index behind.
         changed = self._git("diff", "--name-only", "--no-renames", "-z", _WRITTEN, "--")
         names = (changed + self._git("ls-files", "--others", "-z")).split("\0")
@@ -112,7 +110,7 @@ class Repository:
         return self._git("show", f"{_WRITTEN}:{page.name}") if page.name in known else ""
 
     def take_back_edits(self, notes: list[str]) -> None:
-        """They stay in the history, and the files say what is approved again."""
+        """Commit the edits to history, then restore the approved pages."""
         self._git("add", "--all")
         self._git("commit", "--quiet", "--allow-empty", "-m", "Edit the wiki")
         self._git("read-tree", "--reset", "-u", _WRITTEN)

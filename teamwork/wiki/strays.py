@@ -15,7 +15,7 @@ def _root() -> Path:
 
 
 def keep(repository: Path) -> None:
-    """Copies them to where no rewrite of the repository reaches."""
+    """Copy a repository's other files to where rebuilding it cannot delete them."""
     for entry in repository.iterdir():
         if entry.name == ".git" or entry.suffix.lower() == ".md" or entry.is_symlink():
             continue

@@ -1,4 +1,4 @@
-"""What a commit's message is worth. Nearly all only say what was done, so they are leads."""
+"""Findings in commit messages. Nearly all only say what was done, so they are leads."""
 
 import re
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ from mori_common.language.titles import anchors_in, reason_in, statement_of, tit
 
 _TRAILERS = re.compile(r"(?mi)^(?:[a-z-]+-(?:by|id|checkpoint|session):|\W*Generated with).*$")
 _KIND = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")  # Of a conventional commit.
-# "Never retry on a 404" is how a commit says what it changed. These speak to whoever comes next.
-_BINDS = re.compile(
+# "Never retry on a 404" only describes a change. These phrases set a rule for later work.
+_SETS_A_RULE = re.compile(
     r"(?i)\b(?:from now on|going forward|henceforth|a partir de ahora"
     r"|we(?:ve| have)? (?:decided|agreed|chose|standardi[sz]ed|settled on)"
     r"|(?<!so )(?<!that )we (?:always|never|no longer)"
@@ -29,7 +29,7 @@ def findings_in_commit(segment: Segment, source: str) -> Iterator[Finding]:
     message = _TRAILERS.sub("", segment.text).strip()
     subject = message.partition("\n\n")[0]
     said = [_KIND.sub("", s) for s in short_sentences(unwrapped(message))]
-    if rule := next((s for s in said if _BINDS.search(spoken(s)) and stands_alone(s)), ""):
+    if rule := next((s for s in said if _SETS_A_RULE.search(spoken(s)) and stands_alone(s)), ""):
         reason = reason_in(rule) or (source if rule in subject else f"{subject.rstrip('.')}.")
         anchors = _anchors(rule, segment)
         yield Finding(
@@ -50,7 +50,7 @@ def findings_in_commit(segment: Segment, source: str) -> Iterator[Finding]:
 
 
 def _anchors(text: str, segment: Segment) -> list[str]:
-    """Its files, those that it names first."""
+    """The commit's files, with those that the text names first."""
     named = anchors_in(text)
     files = sorted(segment.files, key=lambda path: not any(map(path.endswith, named)))
     return [*files, *(name for name in named if not any(path.endswith(name) for path in files))]

@@ -51,7 +51,7 @@ def findings_in(segment: Segment) -> Iterator[Finding]:
 
 
 def sentences_in(segment: Segment) -> Iterator[Finding]:
-    """All of them, whatever their worth."""
+    """A finding for every sentence, however low it would score."""
     for finding in every_statement(_its_prose(segment), _source(segment)):
         yield replace(finding, anchors=[*segment.files, *finding.anchors])
 
@@ -89,9 +89,8 @@ def _decision(segment: Segment) -> Finding:
 
 def _rule(segment: Segment) -> Finding:
     text, heading = segment.text, segment.heading
-    title = ": ".join(
-        filter(None, [heading, rule_in(text)])
-    )  # A heading can be the rule's condition.
+    # A heading can be the rule's condition.
+    title = ": ".join(filter(None, [heading, rule_in(text)]))
     # Under "Never" or "Avoid", a bare list says the opposite of its items.
     body = f"{heading}:\n\n{text}" if _FORBIDS.search(heading) else text
     reason = segment.reason or _source(segment)
@@ -105,6 +104,6 @@ def _note(segment: Segment) -> Finding:
 
 
 def _opening(text: str) -> str:
-    """To quote."""
+    """The start of the text, short enough to be a quote."""
     start = text[:LONGEST_QUOTE]
     return start[: max(start.rfind(" "), LONGEST_QUOTE - 50)] if start != text else text

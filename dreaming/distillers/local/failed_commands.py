@@ -16,16 +16,17 @@ from mori_common.text import one_line
 
 SIGNAL = "a failure and its fix"
 _LOOK_AHEAD = 12  # Commands.
-_CHANCE = 0.25  # Of one stumble. Each repetition raises its place in the queue.
-_LONGEST_STEP = 160  # A longer one is a script for the moment.
+_CHANCE = 0.25  # The confidence after one such failure. Each repeat raises its rank.
+_LONGEST_STEP = 160  # Characters. A longer step is a one-off script.
 _EXPLAINS = re.compile(r"(?i)\b(?:because|doesn't|does not|isn't|needs?|requires?)")
 # Where a pipe has hidden the exit code, only a line that opens as a complaint shows a failure.
 _COMPLAINS = re.compile(
     r"(?i)\W{0,3}(?:\S{1,60}: ?){0,3}(?:\w*error|fatal|unknown|no match|command)"
 )
 _COUNTS_FAILURES = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b")
-_A_NUMBER = re.compile(r"(?<= )\d+(?=[ `])")  # Of that day's pull request, say.
-_ONE_MACHINES = re.compile(r"(?<![\w.])(?:/(?:Users|home|tmp|opt|usr|var)/|~/|[A-Z]:\\)")
+# A number that will not recur, such as a pull request's.
+_A_NUMBER = re.compile(r"(?<= )\d+(?=[ `])")
+_MACHINE_SPECIFIC_PATH = re.compile(r"(?<![\w.])(?:/(?:Users|home|tmp|opt|usr|var)/|~/|[A-Z]:\\)")
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,11 @@ def fixes(earlier: Sequence[Segment], segments: Sequence[Segment]) -> Iterator[F
     new, found = {id(segment) for segment in segments}, dict[str, Finding]()
     for position, failure in enumerate(runs):
         error = _error_in(failure)
-        culprit = _culprit(failure, error) if error else ""
+        if error is None or not (culprit := _culprit(failure, error)):
+            continue
         following = runs[position + 1 : position + 1 + _LOOK_AHEAD]
-        for run, attempt in _attempts(culprit, error.subject, following) if error else ():
-            if error and error.mishap.is_cured(attempt) and _is_portable(attempt):
+        for run, attempt in _attempts(culprit, error.subject, following):
+            if error.mishap.is_cured(attempt) and _is_portable(attempt):
                 finding = _finding(error, attempt, _explanation(failure, everything))
                 found |= {finding.identity: finding} if id(run) in new else {}
                 break
@@ -66,7 +68,7 @@ def _error_in(run: Segment) -> _Error | None:
 
 
 def _culprit(run: Segment, error: _Error) -> str:
-    """The one step that the error names, or else the only one that does anything. Never a guess."""
+    """The step that failed: the one the error names, or the only one that is not a read."""
     steps = steps_of(run.command)
     said = {error.subject, error.line.partition("found: ")[2]} - {""}
     named = [s for s in steps if said & {word.partition("=")[0] for word in words_of(s)}]
@@ -77,9 +79,9 @@ def _culprit(run: Segment, error: _Error) -> str:
 def _attempts(
     failed: str, subject: str, following: Sequence[Segment]
 ) -> Iterator[tuple[Segment, Attempt]]:
-    """Each step that passed afterwards. After an edit, success is ordinary work."""
+    """Each step that succeeded afterwards, up to the next edit: after that it is ordinary work."""
     between: list[str] = []
-    for run in following if failed else ():
+    for run in following:
         if run.edited:
             return
         if has_failed(run) or _COUNTS_FAILURES.search(run.text):
@@ -96,7 +98,9 @@ def _attempts(
 
 def _is_portable(attempt: Attempt) -> bool:
     steps = attempt.failed, attempt.passed, attempt.between
-    return not any(len(step) > _LONGEST_STEP or _ONE_MACHINES.search(step) for step in steps)
+    return not any(
+        len(step) > _LONGEST_STEP or _MACHINE_SPECIFIC_PATH.search(step) for step in steps
+    )
 
 
 def _finding(error: _Error, attempt: Attempt, explanation: str) -> Finding:
@@ -124,7 +128,7 @@ def _finding(error: _Error, attempt: Attempt, explanation: str) -> Finding:
 
 
 def _explanation(failure: Segment, segments: Sequence[Segment]) -> str:
-    """What the agent made of it, if it said so at once."""
+    """The agent's explanation of the failure, if it gave one straight away."""
     place = next(place for place, segment in enumerate(segments) if segment is failure)
     replies = [s.text for s in segments[place + 1 : place + 2] if s.voice == Voice.AGENT]
     first = next(iter(sentences(replies[0])), "") if replies else ""

@@ -11,7 +11,7 @@ from dreaming.findings import Finding, Segment
 from mori_common.language.cues import cues_in
 
 _BIAS = -0.6
-_CEILING = 0.79  # Below a rule file's.
+_CEILING = 0.79  # Below the confidence of a rule from a rule file.
 _CUES = {"we decided": 1.6, "choice": 1.6, "henceforth": 1.0, "norm": 1.0, "reason": 0.5}
 _CUES |= {"general prohibition": 0.8, "stop doing": 0.8, "contrast": 0.3}
 _WORDS = {
@@ -64,7 +64,7 @@ def worth_of(finding: Finding, segment: Segment) -> float:
     text, place = finding.body.lower(), f"{segment.source} {segment.heading}".lower()
     odds = _BIAS + _IN_A_COMMENT * (segment.form == "code")
     odds += sum(_CUES.get(cue, 0) for cue in cues_in(finding.quotes[0]))
-    # Its body has lost a lead-in such as "Warning:", and its quote may hide a "This" behind one.
+    # Match both: the body has lost any "Warning:", and in the quote that can hide a "This".
     spellings = text, " ".join(" ".join(finding.quotes).lower().split())
     odds += sum(w for words, w in _WORDS.items() if any(re.search(words, s) for s in spellings))
     odds += sum(weight for words, weight in _PLACES.items() if re.search(words, place))

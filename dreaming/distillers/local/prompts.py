@@ -17,12 +17,12 @@ from mori_common.language.titles import anchors_in, reason_in, rule_in, statemen
 from mori_common.language.voices import Voice
 from mori_common.redaction.private_tags import PLACEHOLDER
 
-LEAD_THRESHOLD = 0.1  # Below this chance a sentence is only a part of its session.
+LEAD_THRESHOLD = 0.1  # Below this probability, a sentence is not even kept as a lead.
 _LONG_PROMPT = 9  # Sentences.
 _JUST_BEFORE = 10  # Segments.
-_FOR_A_RULE_FILE = 0.8  # The least chance of what someone asks to have written there.
-_ANNOUNCED = 0.65  # The least chance of "always…" or "never…", whatever it is about.
-_DECIDED = 0.5  # That of a decision with its reason.
+_FOR_A_RULE_FILE = 0.8  # The minimum probability of what a user asks to add to a rule file.
+_ANNOUNCED = 0.65  # The minimum probability of an "always…" or "never…" sentence.
+_DECIDED = 0.5  # The minimum probability of a decision with its reason.
 _MAX_FINDINGS = 4
 _LISTED = 6  # Sentences after a colon.
 _LONGEST_EXAMPLE = 600
@@ -52,7 +52,7 @@ _HOLDS = re.compile(
 )
 _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
 _NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
-_SAID_BY_THE_USER = "said by the user"  # A signal that all have, so that a team can move them all.
+_SAID_BY_THE_USER = "said by the user"  # On every remark, so tuning can shift them all.
 _NO_FACT = {*PASSING, "order", "personal", "pointing", "chat", "short"}
 _ANNOUNCES = {"always, as an order", "you should always", "we always"}
 _FROM_NOW_ON = re.compile(r"(?i)(?:from (?:now|here) on|going forward|a partir de ahora)\b")
@@ -66,7 +66,7 @@ class Remark:
 
     @cached_property
     def signals(self) -> frozenset[str]:
-        """What a project's own decisions are learned by."""
+        """The features from which tuning learns what a project's reviewers approve."""
         return cues_in(self.core) | {_SAID_BY_THE_USER}
 
     @property
@@ -102,7 +102,7 @@ def read_remarks(text: str, setting: Setting) -> list[Remark]:
 
 
 def only_states_a_fact(remarks: Sequence[Remark]) -> bool:
-    """The judge knows rules better than facts, but a prompt that is nothing else was meant."""
+    """Whether a prompt is just one fact. The judge underrates facts, but this was deliberate."""
     return len(remarks) == 1 and remarks[0].only_tells and bool(_HOLDS.search(remarks[0].core))
 
 
@@ -166,7 +166,7 @@ def _judged(
         own.add(LEANS_ON_CONTEXT)
     elif _is_a_decision_with_its_reason(remark, statement):
         priority = Priority.PROPOSAL
-    finding = worded(statement, _quotes(segment, [part.sentence for part in parts]), files, own)
+    finding = worded(statement, segment.quotes_of([part.sentence for part in parts]), files, own)
     return replace(
         finding,
         body=f"{finding.body}\n\n{example}".strip(),
@@ -178,7 +178,7 @@ def _judged(
 
 
 def _example_for(remark: Remark, segment: Segment) -> str:
-    """As a code block, if this sentence introduces it and it is short."""
+    """The pasted example as a code block, if this sentence introduces it and it is short."""
     example = segment.example
     if not (0 < len(example) <= _LONGEST_EXAMPLE and segment.text.endswith(remark.sentence)):
         return ""
@@ -212,11 +212,6 @@ def _ended(sentence: str) -> str:
     return sentence if sentence.endswith((".", "!", "?", ":", "。")) else f"{sentence}."
 
 
-def _quotes(segment: Segment, said: list[str]) -> list[str]:
-    text = " ".join(said)
-    return [text] if " ".join(text.split()) in " ".join(segment.text.split()) else said
-
-
 def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> Iterator[Finding]:
     said = sentences(_INDENTED_ASKING.sub("", segment.text))
     if segment.about.endswith("remember"):  # The slash command.
@@ -240,7 +235,7 @@ def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> It
             subject = before or " ".join(quoted[:-1])
             statement = f"{_ended(subject)} {statement.lstrip('.!')}" if subject else statement
         if statement.replace(PLACEHOLDER, "").strip(" .!"):
-            finding = worded(statement.strip(), _quotes(segment, quoted), files)
+            finding = worded(statement.strip(), segment.quotes_of(quoted), files)
             yield replace(finding, priority=Priority.INSISTED)
 
 

@@ -30,7 +30,8 @@ _PROBES, _JUDGED = 12, 200
 @dataclass(frozen=True)
 class Background:
     lines: list[str]
-    named: dict[str, Memory | Proposal]  # Only these may be the subject of a verdict.
+    # What the lines name. A model's verdict may refer only to these.
+    named: dict[str, Memory | Proposal]
 
 
 def background_for(materials: Sequence[Material], most_bytes: int = MAX_BYTES) -> Background:
@@ -64,13 +65,12 @@ def _within(budget: float, lines: Iterable[str]) -> Iterator[str]:
 
 
 def _probes(materials: Sequence[Material]) -> list[str]:
-    """The passages likeliest to hold something lasting. Each finds its own neighbours."""
+    """The sentences likeliest to last. Each is a query for similar memories and proposals."""
     segments = [segment for material in materials for segment in material.segments]
     said = [s.text for s in segments if s.voice in (Voice.USER, Voice.DOCUMENT)]
     said = said or [s.whole_text for s in segments if s.failed or s.voice == Voice.AGENT]
-    found = [s for text in said for s in sentences(text)[:40] if len(s) <= LONGEST_SENTENCE][
-        :_JUDGED
-    ]
+    short = [s for text in said for s in sentences(text)[:40] if len(s) <= LONGEST_SENTENCE]
+    found = short[:_JUDGED]
     return [s for _, s in sorted(zip(chances(found), found, strict=True), reverse=True)[:_PROBES]]
 
 

@@ -25,7 +25,7 @@ class ModelDistiller:
         return self.distil_together([material])[0]
 
     def distil_together(self, materials: Sequence[Material]) -> list[Distillate]:
-        """Several small ones, of one person in one project, share a call."""
+        """Distil several small materials, of one person in one project, in a shared call."""
         is_worth_it = any(map(prompting.is_worth_a_call, materials))
         result = _ask_in_parts(materials) if is_worth_it else Distillate([])
         shares = zip(materials, prompting.share_out(result.findings, materials), strict=True)
@@ -39,7 +39,7 @@ class ModelDistiller:
 def _ask_in_parts(materials: Sequence[Material]) -> Distillate:
     record, earlier = prompting.record_of(materials), materials[0].done
     findings, note, room, done = list[Finding](), "", call_room(), list(earlier)
-    background_within = cache(partial(background_for, materials))  # It searches, so once.
+    background_within = cache(partial(background_for, materials))  # Cached, since it runs searches.
     while record:
         part, rest = first_part(record, room - background_room(room))
         if not (part := [line for line in part if fingerprint(line) not in earlier]):
@@ -75,7 +75,7 @@ def call_room() -> int:
 
 
 def parts_of(record: list[str], room: int) -> Iterator[list[str]]:
-    """The record of each call."""
+    """Split a record into the part that each call is sent."""
     while record:
         part, record = first_part(record, room - background_room(room))
         yield part

@@ -11,7 +11,7 @@ from mori_common.language.shell import READS, program_of, steps_of
 from mori_common.language.voices import Voice
 from mori_common.text import cap
 
-# The forms of what comes in the user's turn, beside what they simply type.
+# `Segment.form` of text in a user's turn that was pasted, or typed on refusing a tool call.
 SENT_BY_THE_USER, ON_REFUSING = "sent", "refusal"
 EXPLAINS = re.compile(
     r"(?i)\b(?:root cause|caused by|because|the (?:\w+ )?(?:issue|problem|bug|cause|culprit|fix"
@@ -24,7 +24,7 @@ _ERROR = re.compile(
 )
 _MILESTONE = re.compile(r"\b(?:git (?:revert|reset --hard)|gh pr merge)\b")
 _REPLY, _PASSING_REPLY, _OUTPUT, _SENT = 800, 500, 450, 1_200  # Characters.
-_MENDING = 25  # How many events after a failure its fix is looked for.
+_FIX_LOOK_AHEAD = 25  # How many events after a failure its fix is looked for.
 _MAX_FILES = 30
 
 
@@ -62,7 +62,7 @@ def _speaker(segment: Segment) -> str:
 
 
 def gist(text: str, limit: int, telling: re.Pattern[str]) -> str:
-    """Whole lines and sentences: the telling ones with what follows each, and then both ends.
+    """Shorten to whole sentences: those matching `telling` and the next, then both ends.
 
     A cause or a fix is usually in the middle, where a plain cut would fall.
     """
@@ -99,7 +99,7 @@ def record_lines(segments: Sequence[Segment]) -> Iterator[str]:
 
 
 def _story_of_a_failure(segments: Sequence[Segment], start: int) -> list[int]:
-    """The failure, what the agent made of it, and the last steps before that program passed."""
+    """Indexes of the failure, the agent's comments, and the last steps before it passed."""
     failure = segments[start]
     if not (failure.is_shell and has_failed(failure)):
         return []
@@ -109,7 +109,7 @@ def _story_of_a_failure(segments: Sequence[Segment], start: int) -> list[int]:
         return []  # A search that found nothing.
     said: list[int] = []
     done: list[int] = []
-    for place, segment in enumerate(segments[start + 1 : start + _MENDING], start + 1):
+    for place, segment in enumerate(segments[start + 1 : start + _FIX_LOOK_AHEAD], start + 1):
         if segment.voice == Voice.USER:
             break
         acting = {program_of(s) for s in steps_of(segment.command) if not READS.match(s)}

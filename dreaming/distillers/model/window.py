@@ -1,4 +1,4 @@
-"""Parts a record into calls that fit a small model's context window."""
+"""Splits a record into calls that fit a small model's context window."""
 
 import json
 from collections.abc import Iterator, Sequence

@@ -22,7 +22,7 @@ _OTHER_OUTCOME = re.compile(
     r"decisions|what|outcome|resolution|(?:chosen |proposed )?solution|proposal"
 )
 _CONTEXT = re.compile(r"(?:context|background|problem|motivation|why$|issue$|rationale).*")
-_FILED_AS_ONE = re.compile(r"(?i)(?:^|[/_-])(?:adrs?|decisions?)[/_\d-]")
+_DECISION_PATH = re.compile(r"(?i)(?:^|[/_-])(?:adrs?|decisions?)[/_\d-]")
 _BOLD_LABEL = re.compile(r"(?i)(?:\*\*|__)(context|decision|consequences):?(?:\*\*|__):?(.*)")
 _NUMBERING = re.compile(
     r"(?i)^.{0,30}?\badr[\w-]{0,20}?[- ]?\d+\]?(?:[.:]| [-–—])?\s*|^\d+[.:]\s*"
@@ -34,7 +34,7 @@ _COMMENT = re.compile(r"<!--(?:(?!-->|<!--)[\s\S])*-->")
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    if _WORKING_PAPERS.search(path) and not _FILED_AS_ONE.search(path):
+    if _WORKING_PAPERS.search(path) and not _DECISION_PATH.search(path):
         return None
     facts, body = split_front_matter(text)
     found = chapters(_with_labels_as_headings(with_marked_headings(path, _COMMENT.sub("", body))))
@@ -54,7 +54,7 @@ def parse(path: str, text: str) -> Parsed | None:
 
 
 def _records_in(found: list[Chapter]) -> list[list[Chapter]]:
-    """A log keeps several in one file, each under its own heading."""
+    """Split a decision log, which has several records in one file, each under a heading."""
     records: list[list[Chapter]] = []
     place = 0
     while place < len(found):
@@ -67,7 +67,7 @@ def _records_in(found: list[Chapter]) -> list[list[Chapter]]:
 
 def _record(path: str, facts: Json, found: list[Chapter]) -> Parsed | None:
     status = status_of(path, facts, found)
-    is_declared = bool(status.words and _FILED_AS_ONE.search(path))
+    is_declared = bool(status.words and _DECISION_PATH.search(path))
     outcomes = [_section(found, _OUTCOME), _section(found, _OTHER_OUTCOME) if is_declared else []]
     outcome = min(filter(None, outcomes), key=lambda members: members[0].level, default=[])
     context = _section(found, _CONTEXT)
@@ -118,7 +118,7 @@ def _with_labels_as_headings(markdown: str) -> str:
 
 
 def _section(found: list[Chapter], heading: re.Pattern[str]) -> list[Chapter]:
-    """The first with such a heading, and its subsections; but not a record under its title."""
+    """The first chapter with such a heading, and its subsections, unless it is a whole record."""
     places = (place for place, each in enumerate(found) if heading.fullmatch(_bare(each.heading)))
     families = (family(found, place) for place in places)
     return next(

@@ -67,7 +67,7 @@ def from_notebook(text: str) -> str:
 
 
 def with_marked_headings(path: str, text: str) -> str:
-    """Only the headings change, so that no word of a directive that we do not know is lost."""
+    """Convert headings to Markdown's. Nothing else changes, so unknown directives lose no text."""
     if path.lower().endswith((".adoc", ".asciidoc")):
         return re.sub(r"(?m)^={1,6}(?= \S)", lambda marks: "#" * len(marks[0]), text)
     is_rst = path.lower().endswith((".rst", ".txt"))

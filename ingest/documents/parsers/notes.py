@@ -13,7 +13,7 @@ _TYPES = ("feedback", "project", "reference", "user")
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    """Known by its folder, or by the front matter that Claude Code gives it."""
+    """Recognises a note by its folder, or by the front matter that Claude Code gives it."""
     if not (path.startswith(AGENT_MEMORY) or (text.startswith("---") and "type:" in text[:2_000])):
         return None
     facts, kind = split_front_matter(text)[0], re.search(r"(?m)^\s*type: *['\"]?(\w+)", text)

@@ -14,7 +14,7 @@ _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 @dataclass(frozen=True)
 class Part:
     text: str
-    # Or one of `WHOLE_FORMS`, commit, code, turn; or context, which is not distilled.
+    # prose, commit, code, turn, one of `WHOLE_FORMS`, or context (which is not distilled).
     form: str = "prose"
     heading: str = ""
     reason: str = ""
@@ -24,7 +24,7 @@ class Part:
     edited: bool = False
     files: tuple[str, ...] = ()
     identity: str = ""  # Tells apart two parts with the same text.
-    about: str = ""  # What it belongs to: see `mori_client.common.voices.Passage`.
+    about: str = ""  # What it belongs to: see `mori_common.language.voices.Passage`.
     at: str = ""  # Of a turn: when it was said.
 
 
@@ -105,7 +105,7 @@ def packed(text: str) -> Iterator[str]:
 
 
 def pieces(text: str) -> Iterator[str]:
-    """No longer than a part may be, and cut at a line's or a word's end where there is one."""
+    """Split into pieces of at most `LONGEST_PART`, at a line's or a word's end if possible."""
     start = 0
     while start < len(text):
         end = start + LONGEST_PART

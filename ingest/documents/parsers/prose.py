@@ -7,9 +7,9 @@ from mori_common.front_matter import split_front_matter
 _PROSE_ENDINGS = ("md", "markdown", "mdx", "mdc", "txt", "rst", "adoc", "asciidoc", "text")
 
 
-def parse(text: str, form: str = "prose", path: str = "") -> Parsed:
+def parse(text: str, path: str = "") -> Parsed:
     found = chapters(with_marked_headings(path, split_front_matter(text)[1]))
-    return Parsed("text", parts_of(found, form))
+    return Parsed("text", parts_of(found, "prose"))
 
 
 def parts_of(found: list[Chapter], form: str) -> list[Part]:

@@ -28,7 +28,7 @@ from mori_core.errors import Invalid
 
 @dataclass(frozen=True)
 class Kind:
-    pattern: str  # Of its path, below the folder that it governs.
+    pattern: str  # A regex for its path, below the folder that it governs.
     scope_key: str = ""  # The front matter that lists its globs. Such a file is on one topic.
 
 
@@ -72,7 +72,7 @@ def parse_imported(paths: list[str], path: str, content: bytes) -> Parsed:
 
 
 def imports(files: Mapping[str, bytes]) -> dict[str, tuple[str, list[str]]]:
-    """Those that a rule file among them imports, each with its importer and that one's paths."""
+    """The files that rule files import, each with its importer and that importer's paths."""
     texts = {
         p: data.decode() for p, data in files.items() if _is_markdown(p) and not media_type(data)
     }
@@ -124,7 +124,7 @@ def is_rule_file(path: str) -> bool:
 
 
 def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
-    """With the folder that it governs."""
+    """The kind of rule file, and the folder that it governs. None for any other file."""
     for kind in _KINDS:
         if match := re.fullmatch(rf"(?i)((?:[^/]+/)*?)(?:{kind.pattern})", path):
             # A manual has pages on agents too. A harness reads only the name in capitals.
@@ -137,12 +137,8 @@ def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
 
 def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
     # Files are copied between harnesses, and keep the key that they had.
-    keys = [
-        key
-        for key in (kind.scope_key, "paths", "globs", "applyto")
-        if kind.scope_key and key in facts
-    ]
-    given = next((facts[key] for key in keys if facts[key] not in (None, "", "null")), None)
+    keys = (kind.scope_key, "paths", "globs", "applyto") if kind.scope_key else ()
+    given = next((facts[key] for key in keys if facts.get(key) not in (None, "", "null")), None)
     is_always = (
         str(facts.get("alwaysapply")).lower() == "true"
         or facts.get("trigger") == "always_on"
@@ -164,7 +160,7 @@ def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
 
 
 def _rules(found: list[Chapter], *, is_one_topic: bool) -> Iterator[tuple[str, str]]:
-    """Each with its heading. Subsections stay with their section, as long as they all fit."""
+    """Each rule's heading and text. Subsections stay with their section if they all fit."""
     written = [each for each in found if each.heading or each.text]
     if is_one_topic and written and 0 < len(joined(written)) <= LONGEST_PART:
         yield written[0].heading, joined(written)

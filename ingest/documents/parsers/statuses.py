@@ -68,7 +68,7 @@ def status_of(path: str, facts: Json, found: list[Chapter]) -> Status:
 
 
 def _banners(found: list[Chapter]) -> list[str]:
-    """What people add to the title, or under it, without touching the old status."""
+    """Notices such as "Superseded" in or under the title, added without changing the status."""
     titles = [each.heading for each in found[:2] if _IN_A_TITLE.search(each.heading)]
     opening = (each for each in found[:2] if not _is_a_section(each))
     lines = (
@@ -92,11 +92,8 @@ def _labelled(found: list[Chapter]) -> list[Said]:
     for chapter in (*found[:2], *takewhile(lambda each: not _is_a_section(each), found[2:4])):
         said += _in_lines(chapter.text.split("\n")[:80])
     if not any(label in _LABELS for label, _ in said):  # It may stand at the foot.
-        said += [
-            each
-            for each in _in_lines(found[-1].text.split("\n")[-8:])
-            if _KNOWN.search(each[1][:30])
-        ]
+        foot = _in_lines(found[-1].text.split("\n")[-8:])
+        said += [(label, value) for label, value in foot if _KNOWN.search(value[:30])]
     return said
 
 

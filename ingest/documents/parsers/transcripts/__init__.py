@@ -38,14 +38,15 @@ def parse(path: str, text: str) -> Parsed | None:
     )
     if reader is None:
         if all(sign.search(text[:20_000]) for sign in _SIGNS):
-            raise Skipped("a transcript that is damaged, or not a known harness's")  # Not to share.
+            # It may be private.
+            raise Skipped("a transcript that is damaged, or not a known harness's")
         return None
     parts = _without_copies(list(reader.read(found)))
     return Parsed("transcript", parts, session_id=reader.session_id)
 
 
 def _without_copies(found: list[Part]) -> list[Part]:
-    """Some turns are noted twice. The note stays only where it is the sole record."""
+    """Drop `NOTE` parts that duplicate a turn. One that is the only record becomes a turn."""
     turns = Counter((part.voice, part.text) for part in found if part.form != NOTE)
     parts = []
     for part in found:

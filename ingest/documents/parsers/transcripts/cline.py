@@ -15,7 +15,8 @@ class Cline(Reader):
         self.session_id = text_of(session["sessionId"])
         for message in objects(session["messages"]) if session["agent"] == "lead" else ():
             self.note_time(message.get("ts"))
-            if part_of(message, "metadata").get("userRunSpan") != 0:  # Or the harness wrote it.
+            # 0 means that the harness wrote it.
+            if part_of(message, "metadata").get("userRunSpan") != 0:
                 for block in objects(message.get("content")) or [{"text": message.get("content")}]:
                     yield from self._block(message.get("role"), block)
 

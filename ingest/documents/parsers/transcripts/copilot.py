@@ -27,8 +27,7 @@ class Copilot(Reader):
             elif kind == "tool.execution_start":
                 self.calls[call] = data.get("toolName"), data.get("arguments")
             elif kind == "tool.execution_complete":
-                failed = data.get("success") is False or part_of(data, "shellExecution").get(
-                    "exitCode"
-                )
+                exit_code = part_of(data, "shellExecution").get("exitCode")
+                failed = data.get("success") is False or exit_code
                 output = data.get("result") or part_of(data, "error").get("message")
                 yield from self.tool(call, output, True if failed else None)
