@@ -71,7 +71,7 @@ def find_checkout(folder: str) -> Checkout | None:
 
 
 def run_git(root: str, *arguments: str, timeout: float) -> str | None:
-    """Git's output, or None if it failed or ran out of time. Finding nothing is not failing."""
+    """Git's output, or None on failure or timeout. Exit status 1 (no match) is no failure."""
     import subprocess
 
     # A repository's own config can name a program for fsmonitor: never run it.

@@ -1,4 +1,4 @@
-"""A repository's own say: `.mori.toml`, or the one-line `.mori-project`."""
+"""A repository's own settings: `.mori.toml`, or the one-line `.mori-project`."""
 
 from __future__ import annotations
 

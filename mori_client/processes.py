@@ -42,9 +42,9 @@ def spawn_detached(command: list[str]) -> None:
     if sys.platform == "win32":
         import subprocess
 
-        # With a hidden console, since each git that a process with none starts would open one.
+        # A hidden console: without one, each git that it starts would open a window.
         flags = NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        null, home = subprocess.DEVNULL, home_path()  # A folder in use cannot be deleted there.
+        null, home = subprocess.DEVNULL, home_path()  # Windows cannot delete a process's cwd.
         subprocess.Popen(
             command, stdin=null, stdout=null, stderr=null, cwd=home, creationflags=flags
         )
@@ -73,7 +73,7 @@ def host_process() -> tuple[int, str]:
 
 
 def has_gone(pid: int, started: str) -> bool:
-    """The start time tells the process from a later one that was given the same id."""
+    """Whether the process has exited. The start time guards against a reused process id."""
     facts = _describe(pid)
     return pid > 0 and (facts is None or facts[2] != started)
 
@@ -98,7 +98,7 @@ def _ask_ps(pid: int) -> tuple[str, int, str] | None:
     import subprocess
 
     command = ["ps", "-o", "ppid=", "-o", "stat=", "-o", "lstart=", "-o", "comm=", "-p", str(pid)]
-    # Or the same start would read differently after a flight, or in another agent's locale.
+    # Fixed, or the start time would differ after a change of time zone or locale.
     fixed = {"PATH": os.defpath, "TZ": "UTC0", "LC_ALL": "C"}
     printed = subprocess.run(command, capture_output=True, env=fixed, check=False).stdout
     fields = printed.decode("utf-8", "replace").split(maxsplit=7)

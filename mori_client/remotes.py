@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 _SETTINGS = ("~/.gitconfig", "~/.config/git/config", "~/.ssh/config")
 _INCLUDE_DEPTH = 4
-# A name that ends otherwise, such as `gitlab.work`, is an alias, if SSH has one of that name.
-_ENDINGS = ("com", "org", "net", "edu", "gov", "dev", "cloud", "local", "lan", "internal", "corp")
+# A host with another ending, such as `gitlab.work`, is an alias if the SSH config defines it.
+_REAL_TLDS = ("com", "org", "net", "edu", "gov", "dev", "cloud", "local", "lan", "internal", "corp")
 
 
 def identity_of(url: str, checkout: Checkout) -> str:
-    """Empty for a local path. Git is asked once for each version of the settings."""
+    """A remote's identity; empty for a local path. Cached until the git or SSH config changes."""
     written = normalise_remote(url)
     if not url or _host(written) in FORGES:
         return written
@@ -33,21 +33,21 @@ def identity_of(url: str, checkout: Checkout) -> str:
     expanded = run_git(checkout.root, "ls-remote", "--get-url", "--", url, timeout=1)
     if expanded is None and cached:
         return str(cached["identity"])
-    identity = _meant(written, (expanded or url).strip())
+    identity = _choose_identity(written, (expanded or url).strip())
     if expanded is not None:
         write_state({"stamp": stamp, "identity": identity}, "cache", name)
     return identity
 
 
-def _meant(written: str, url: str) -> str:
-    """A real host's name stays, though a mirror or a tunnel stands in for it: teammates use it."""
+def _choose_identity(written: str, url: str) -> str:
+    """Resolves aliases, but keeps a real host name over its mirror or tunnel: teammates use it."""
     alias = _host(normalise_remote(url))
     if alias and not url.startswith("http") and (host := _ssh_host_name(alias)):
         url = f"ssh://{host}/{normalise_remote(url).partition('/')[2]}"
     real = normalise_remote(url)
     name, real_name = _host(written), _host(real)
     ending = name.rpartition(".")[2]
-    is_domain = "." in name and ending.isalpha() and (ending in _ENDINGS or len(ending) == 2)
+    is_domain = "." in name and ending.isalpha() and (ending in _REAL_TLDS or len(ending) == 2)
     is_to_a_domain = "." in real_name and real_name.rpartition(".")[2].isalpha()
     is_shorthand = "." not in name or (is_to_a_domain and (not is_domain or real_name in name))
     return real if real and (is_shorthand or real_name in FORGES) else written
@@ -58,7 +58,7 @@ def _host(identity: str) -> str:
 
 
 def _ssh_host_name(alias: str) -> str:
-    """`ssh -G` would run the commands in `Match exec`, and is not on every machine."""
+    """Reads the SSH config itself: `ssh -G` would run `Match exec` commands, and may be missing."""
     from fnmatch import fnmatchcase
 
     applies = True

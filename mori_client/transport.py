@@ -59,7 +59,7 @@ class Server:
         return self.call("POST", path, body or {}, query=query)
 
     def call(self, method: str, path: str, body: Json | None = None, *, query: Json) -> Any:
-        # Here, so that no command can forget it.
+        # `<private>` text is stripped here, so that no command can forget to.
         given = {n: without_private(str(v)) for n, v in query.items() if v not in (None, "", False)}
         target = f"{path}?{urlencode(given, errors='replace')}" if given else path
         sent = None if body is None else json.dumps(without_private_values(body)).encode()
@@ -95,7 +95,7 @@ class Server:
         return data
 
     def _connection(self) -> tuple[http.client.HTTPConnection, str, Proxy | None]:
-        """With what goes before each path."""
+        """The connection, the prefix for request paths, and the proxy if there is one."""
         secure, base = self._address.scheme == "https", self._address.path.rstrip("/")
         connect = http.client.HTTPSConnection if secure else http.client.HTTPConnection
         try:

@@ -71,20 +71,17 @@ class Workspace:
 
     @property
     def subfolder(self) -> str:
-        return (
-            relative_path(self.folder, self.root)
-            if is_inside(self.folder, self.root) and self.folder != self.root
-            else ""
-        )
+        is_below_root = is_inside(self.folder, self.root) and self.folder != self.root
+        return relative_path(self.folder, self.root) if is_below_root else ""
 
     def folders_above(self) -> list[str]:
-        """Nearest first, short of those that hold everything, such as the home folder."""
+        """Parent folders, nearest first, except the home, its parents and the temp folder."""
         home = os.path.realpath(os.path.expanduser("~"))
         above = folders_upward(self.folder)[1:]
         return [top for top in above if not is_inside(home, top) and top != temporary_folder()]
 
     def enclosing(self) -> Workspace | None:
-        """For a submodule, or any checkout inside another: that other."""
+        """The outer workspace, if this is a submodule or any checkout inside another."""
         outer = self.checkout and find_checkout(os.path.dirname(self.root))
         if not (self.checkout and outer) or outer.common_dir == self.checkout.common_dir:
             return None
@@ -104,7 +101,7 @@ class Workspace:
         return {identity: how for identity, how in found.items() if identity != self.project}
 
     def kin(self) -> Json:
-        """For the server, which knows whether any of these has memory."""
+        """Related identities to send to the server, which knows whether any of them has memory."""
         is_respelled = self.project == self.own_identity != self.plain_spelling
         return {"relatives": self.relatives(), "plain_spelling": self.plain_spelling * is_respelled}
 
@@ -112,7 +109,7 @@ class Workspace:
         return f"{kind}-{fingerprint(self.project)}.json"
 
     def relative(self, path: str) -> str:
-        """A tool's path as the repository spells it."""
+        """A tool's path, relative to the repository's root."""
         if not is_windows_path(self.root) or os.name == "nt":
             folder, name = os.path.split(os.path.normpath(os.path.join(self.folder, path)))
             path = os.path.join(os.path.realpath(folder), name)
@@ -193,7 +190,7 @@ class CapturePolicy:
 
     def __init__(self, local: list[Json], from_server: Json | None = None) -> None:
         sources = [*local, from_server or {}]
-        # Opted out here, the server never hears of the project. Opted out there, it still briefs.
+        # A local opt-out hides the project from the server. With the server's, briefs still come.
         self.allowed_here = all(source.get("enabled", True) for source in local)
         self.enabled = all(source.get("enabled", True) for source in sources)
         self.is_opted_out = not self.enabled  # Unlike a project that has merely not opted in.
@@ -204,7 +201,7 @@ class CapturePolicy:
         self.redact = [pattern for source in sources for pattern in source.get("redact", [])]
 
     def tighten(self, other: CapturePolicy, *, within: str = "", may_opt_out: bool = True) -> None:
-        """Adds another place's rules. If that place holds this one, `within` says where."""
+        """Adds another workspace's rules. If it encloses this one, `within` is the path from it."""
         if other.is_opted_out and may_opt_out:
             self.enabled, self.is_opted_out = False, True
             self.allowed_here &= other.allowed_here

@@ -3,7 +3,7 @@ class ClientError(Exception):
 
 
 def explain(error: Exception) -> str:
-    """A file's error without Python's `[Errno 2]`."""
+    """An error's message, without the `[Errno 2]` of a file error."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
     return str(error)

@@ -66,7 +66,7 @@ def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) ->
 
 
 def _scrub_field(value: str, limit: int, extra_patterns: Sequence[str]) -> str:
-    """A session repeats its folder, branch, tools and files in event after event."""
+    """Caches harmless values, since every event repeats the folder, branch, tools and files."""
     if value in _harmless and len(value) <= limit and not extra_patterns:
         return value
     safe = scrub(value, limit, extra_patterns)
@@ -83,7 +83,7 @@ def event_id(session_id: str, call: str) -> str:
 
 
 def prompt_mark(text: str) -> str:
-    """Names a redacted prompt without repeating it. In groups, or it would be taken for a key."""
+    """A fingerprint of a redacted prompt. It has a space, or it would be redacted as a key."""
     mark = fingerprint(" ".join(text.split()))
     return f"{mark[:6]} {mark[6:12]}"
 

@@ -43,7 +43,7 @@ def stand_in() -> str:
 
 
 def possible_stand_ins() -> list[str]:
-    """The second is in memory, and so outlasts a full disk."""
+    """Fallback folders for an unwritable home. `/dev/shm` is in memory, so survives a full disk."""
     name = f"mori-{fingerprint(home_path())}"
     return [os.path.join(folder, name) for folder in (temporary_folder(), "/dev/shm")]  # noqa: S108
 
@@ -53,7 +53,7 @@ def temporary_folder() -> str:
 
 
 def is_ours_alone(folder: str) -> bool:
-    """Anyone can make a folder, or a link, under a name that we would use in a shared place."""
+    """Whether only this user can access it: in a shared place, anyone could have created it."""
     if os.path.islink(folder) or not os.path.isdir(folder):
         return False
     facts = os.stat(folder)
@@ -96,7 +96,7 @@ def write_atomically(path: str, data: bytes, *, mode: int = 0o600, durable: bool
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        _when_not_in_use(os.replace, temporary, path)
+        _retry_if_locked(os.replace, temporary, path)
     except OSError:
         remove(temporary)
         raise
@@ -105,12 +105,12 @@ def write_atomically(path: str, data: bytes, *, mode: int = 0o600, durable: bool
 def remove(path: str) -> None:
     """Remove a file that another process may have removed first."""
     try:  # noqa: SIM105 (contextlib is slow to import)
-        _when_not_in_use(os.unlink, path)
+        _retry_if_locked(os.unlink, path)
     except FileNotFoundError:
         pass
 
 
-def _when_not_in_use(change: Callable[..., None], *paths: str) -> None:
+def _retry_if_locked(change: Callable[..., None], *paths: str) -> None:
     """Windows refuses to replace or remove a file while another hook, or a scanner, reads it."""
     for _ in range(20 if os.name == "nt" else 0):
         try:
@@ -142,7 +142,7 @@ def read_state(*parts: str) -> Json:
 
 
 def write_state(state: Json, *parts: str) -> None:
-    """A hook goes on without what it cannot keep, and warns of `failed_writes`."""
+    """For a hook's own files, a failure is not raised but kept in `failed_writes`, to warn of."""
     try:
         write_atomically(home_path(*parts), json.dumps(state).encode())
     except OSError as error:

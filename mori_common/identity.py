@@ -37,7 +37,7 @@ def respelled(identity: str, *, is_web: bool = True) -> str:
         host, parts = "dev.azure.com", [host.partition(".")[0], *parts]
     if host == "dev.azure.com":
         parts = [p.replace("%20", " ") for p in parts if p not in ("defaultcollection", "_ssh")]
-        parts += parts[1:] * (len(parts) == 2)  # One named after its project may leave that out.
+        parts += parts[1:] * (len(parts) == 2)  # A repo named as its project may omit that.
     elif host == "altssh.bitbucket.org":
         host = "bitbucket.org"
     elif is_web and host not in FORGES and "gitlab" not in host:

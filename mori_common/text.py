@@ -46,7 +46,7 @@ def clean(text: str) -> str:
 
 
 def with_plain_spaces(text: str) -> str:
-    """Text that is pasted from a page or a word processor has no-break spaces for some."""
+    """Replaces the no-break and typographic spaces of pasted text with plain ones."""
     return text if text.isascii() else re.sub("[\u00a0\u2000-\u200a\u202f]", " ", text)
 
 

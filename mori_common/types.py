@@ -38,11 +38,11 @@ class EventData(TypedDict, total=False):
     called_for: list[str]  # Ids that bore on it too, but had been told already.
 
 
-class _OfAKind(EventData):
+class _WithKind(EventData):
     kind: str
 
 
-class HookEvent(_OfAKind, total=False):
+class HookEvent(_WithKind, total=False):
     """As a harness's adapter reads it from a payload, not yet redacted."""
 
     text: str

@@ -33,7 +33,7 @@ class Skipped(ClientError):
 
 
 class AlreadyKnown(Skipped):
-    """The server has what it holds, which is no failure."""
+    """The server already has this content, which is not a failure."""
 
 
 def media_type(data: bytes) -> str:
@@ -76,7 +76,7 @@ def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
 
 
 def json_object(text: str) -> Json:
-    """Empty unless the whole text is one."""
+    """The text parsed as one JSON object; empty if it is anything else."""
     try:
         return dict(json.loads(text, strict=False)) if text.startswith("{") else {}
     except (ValueError, RecursionError):

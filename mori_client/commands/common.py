@@ -20,7 +20,7 @@ def project_of(options: Options) -> str:
 
 
 def place_of(options: Options) -> dict[str, str]:
-    """This folder and its branch, unless another project is being asked about."""
+    """The current subfolder and branch; empty if `--project` names another project."""
     here = workspace_of_the_shell()
     named = normalise_project(options.project or here.project)
     if named not in (here.project, here.project.rpartition("/")[2]):
@@ -29,7 +29,7 @@ def place_of(options: Options) -> dict[str, str]:
 
 
 def note_if_unknown(reference: str) -> None:
-    """A misspelt name would otherwise look like an empty project, or quietly make one."""
+    """Warns of an unknown project: a typo would look like an empty one, or quietly create one."""
     with suppress(ClientError):  # The caller's own request reports any trouble.
         projects = Server.configured(timeout=5).get("/api/projects")["projects"]
         spellings = {s for p in projects for s in (p["name"], p["identity"], *p["aliases"])}
@@ -39,7 +39,7 @@ def note_if_unknown(reference: str) -> None:
 
 
 def up_to_date_server(timeout: float = 30) -> Server:
-    """The server, once it has what is waiting in the spool."""
+    """The configured server, after trying to flush the spool to it."""
     with suppress(ClientError):  # The caller's own request reports any trouble.
         flush(Server.configured(timeout=5))
     return Server.configured(timeout)

@@ -24,7 +24,7 @@ def completion(options: Options) -> None:
 
 
 def answer_the_shell(parser: Callable[[], argparse.ArgumentParser]) -> None:
-    """If that script has started this process, gives it the choices and exits."""
+    """If the completion script started this process, prints the completions and exits."""
     if "_ARGCOMPLETE" in os.environ:
         from argcomplete import autocomplete
 

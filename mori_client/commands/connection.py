@@ -55,20 +55,21 @@ def connect(options: Options) -> None:
     old = files.destination(
         before.get("server", "").strip().rstrip("/"), before.get("key", "").strip()
     )
-    store, old_store = fingerprint(str(caller.get("store"))), before.get("store")
+    store, old_store = fingerprint(str(caller["store"])), before.get("store")
     if not files.is_same_server(old, new):
         backlog.leave_server(old)
         forget_copies()
-    elif "store" in caller and old_store not in (None, store):  # Another at the same address.
-        backlog.leave_server(str(old_store), whatever_they_say=True)
+    elif old_store not in (None, store):  # A different store at the same address.
+        backlog.leave_server(str(old_store), ignore_recorded_server=True)
         forget_copies()
-    update_config(server=url, key=key, store=store if "store" in caller else None)
+    update_config(server=url, key=key, store=store)
     backlog.unpark(f"{new}-{store}")
-    if getattr(options, "bring_spool", False):
+    if options.bring_spool:
         backlog.redirect_parked()
     print(f"Connected to {url} as {caller['user']}, with the {caller['role']} key {caller['key']}.")
-    if parked := count(len(backlog.parked()), "event") * bool(backlog.parked()):
-        print(f"Kept for an earlier server: {parked}. To send them here, add --bring-spool.")
+    if parked := backlog.parked():
+        events = count(len(parked), "event")
+        print(f"Kept for an earlier server: {events}. To send them here, add --bring-spool.")
     if caller["role"] == "write":
         print(f"Next: {own_command()} install")
     else:
@@ -77,7 +78,7 @@ def connect(options: Options) -> None:
 
 def flush_spool(options: Options) -> None:
     """Send the spool now. Exits 0 once it is empty."""
-    if getattr(options, "retry", False):
+    if options.retry:
         backlog.retry()
     with suppress(ServerError):  # With nothing to send, it need not be connected.
         recall_backlog(Server.configured())

@@ -92,15 +92,12 @@ def _server() -> Iterator[Finding]:
 
 def _who_dreams(dream: Json) -> Iterator[Finding]:
     chosen, today = own_agent.settings(), own_agent.state()
-    has_a_model = not dream["distiller"].startswith("local (")
-    if has_a_model or not chosen:
-        who = (
-            f"the server, with {dream['distiller']}" if has_a_model else "the server, with no model"
-        )
-        better = (
-            "" if has_a_model else f"your own agent finds more: {own_command()} install --dream"
-        )
-        yield Finding("who dreams", "ok", "; ".join(filter(None, [who, better])))
+    if not dream["distiller"].startswith("local ("):
+        yield Finding("who dreams", "ok", f"the server, with {dream['distiller']}")
+        return
+    if not chosen:
+        advice = f"your own agent finds more: {own_command()} install --dream"
+        yield Finding("who dreams", "ok", f"the server, with no model; {advice}")
         return
     used = f"{today['calls']} of {count(chosen['calls_a_day'], 'call')}"
     used += f" and {count(today['tokens'], 'token')}"
@@ -125,6 +122,7 @@ def _project() -> Iterator[Finding]:
 
 
 def _split() -> Iterator[Finding]:
+    """Other projects that seem to hold this same work, such as under an earlier remote."""
     workspace = Workspace(os.getcwd())
     if not workspace.policy().allowed_here:
         return

@@ -16,7 +16,7 @@ from mori_common.types import Json
 
 @contextmanager
 def edits_to(memory: Json) -> Iterator[dict[str, str]]:
-    """The fields that were changed. If the block then fails, the file is kept and named."""
+    """Opens the editor and yields the changed fields. On failure, keeps and names the draft."""
     make_private_folder(home_path("drafts"))
     handle, name = tempfile.mkstemp(".md", f"{memory['name'][:60]}-", home_path("drafts"))
     os.close(handle)

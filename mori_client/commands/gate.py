@@ -72,7 +72,7 @@ def _pushed(options: Options) -> list[tuple[str | None, str]]:
 def _check_still_locked(
     folder: str, commit: str | None, before: list[Lockfile], locks: list[Lockfile]
 ) -> None:
-    """Deleting a lockfile must not be a way past the gate. One further up may take over."""
+    """Deleting a lockfile must not bypass the gate. One in a parent folder may replace it."""
     for old in before:
         place = PurePosixPath(old.path).parent
         heirs = (PurePosixPath(new.path).parent for new in locks if new.ecosystem == old.ecosystem)
@@ -126,13 +126,10 @@ def _check(
         with suppress(ClientError, OSError):
             verdict.commit = lockfile_search.resolve(folder, "HEAD")
         locks = lockfile_search.in_folder(folder, kinds)
-    before = (
-        lockfile_search.in_commit(
-            folder, lockfile_search.resolve(folder, base), kinds, strict=False
-        )
-        if base
-        else None
-    )
+    before = None
+    if base:
+        base_commit = lockfile_search.resolve(folder, base)
+        before = lockfile_search.in_commit(folder, base_commit, kinds, strict=False)
     verdict.lockfiles = [lock.path for lock in locks]
     if not locks and (before is None or before) and (base or not options.pre_receive):
         raise ClientError(f"No lockfile of {' or '.join(sorted(kinds))} was found.")

@@ -64,7 +64,7 @@ def _route(options: Options, action: str = "") -> str:
 def list_handoffs(options: Options) -> None:
     """List the handoffs that you may see, newest first."""
     project = None if options.all_projects else project_of(options)
-    state = "closed" if getattr(options, "closed", False) else None
+    state = "closed" if options.closed else None
     answer = up_to_date_server().get("/api/handoffs", project=project, state=state)
     show(options, answer, "\n".join(map(_line, answer["handoffs"])) or "No handoffs yet.")
 

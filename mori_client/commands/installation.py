@@ -12,12 +12,7 @@ from mori_client.hooks.spool.drainer import stop_drainer
 from mori_client.install import codex_trust
 from mori_client.install.bundle import install_copy
 from mori_client.install.config_files import BACKUP_SUFFIX
-from mori_client.install.skills import (
-    all_skills,
-    remove_skill_files,
-    skill_files,
-    write_skill_files,
-)
+from mori_client.install.skills import remove_skill_files, skill_files, write_skill_files
 from mori_client.install.wiring import Wiring
 from mori_client.transport import Server, ServerError
 from mori_common.command_line import Commands, Options, add_command, confirm, own_command
@@ -63,7 +58,7 @@ def install(options: Options) -> int:
 
 
 def _ask_about_agent_memory(options: Options, installing: set[str]) -> None:
-    choice = getattr(options, "agent_memory", None)
+    choice = options.agent_memory
     if choice is None:
         if agent_notes.CONSENT_KEY in load_config() or installing.isdisjoint(agent_notes.HARNESSES):
             return
@@ -103,7 +98,7 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
             untrusted = False
     changed = wiring.changed_paths()
     wiring.save(back_up=harness.name not in installed)
-    kept = write_skill_files(skill_files(harness, wiring.folder, all_skills()))
+    kept = write_skill_files(skill_files([wiring]))
     places = [place for place in load_config().get("places", []) if place != wiring.place]
     update_config(installed=sorted({*installed, harness.name}), places=[*places, wiring.place])
 
@@ -146,10 +141,7 @@ def uninstall(options: Options) -> int:
             failures += 1
     update_config(installed=installed, places=places)
     remaining = [Wiring(get_harness(name)) for name in installed]
-    skills = all_skills()
-    remove_skill_files(
-        still_wanted={path for w in remaining for path in skill_files(w.harness, w.folder, skills)}
-    )
+    remove_skill_files(still_wanted=set(skill_files(remaining)))
     if (dreams := dreamer.settings()) and (dreams["agent"] in names or not installed):
         own_agent.turn_off()
     if not installed:

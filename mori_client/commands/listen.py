@@ -7,13 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 
 from mori_client.processes import try_lock
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command
 from mori_common.errors import ClientError
+from mori_common.harnesses.headless import kill_process_group
 from mori_common.redaction import scrub
 from mori_common.types import Json
 
@@ -41,7 +41,7 @@ def listen(options: Options) -> None:
     claim = {"project": workspace.project, "senders": senders, "seconds": options.timeout + 60}
     print(f"Listening in {workspace.project} for tasks from {', '.join(senders)}.", flush=True)
     while True:
-        if task := _patiently(server, "/api/tasks/claim", claim)["task"]:
+        if task := _post_with_retries(server, "/api/tasks/claim", claim)["task"]:
             try:
                 succeeded, outcome = _run(command, task, options.timeout)
             except KeyboardInterrupt:
@@ -50,7 +50,7 @@ def listen(options: Options) -> None:
                 raise
             outcome = scrub(outcome, 8_000, workspace.policy().redact)
             report = {"succeeded": succeeded, "outcome": outcome}
-            _patiently(server, f"/api/tasks/{task['id']}/finish", report)
+            _post_with_retries(server, f"/api/tasks/{task['id']}/finish", report)
             print(f"Task {task['id'][:8]}: {'done' if succeeded else 'failed'}.", flush=True)
         elif options.once:
             return
@@ -76,7 +76,7 @@ def _configuration() -> tuple[list[str], list[str]]:
     return senders, [program, *arguments]
 
 
-def _patiently(server: Server, route: str, body: Json) -> Json:
+def _post_with_retries(server: Server, route: str, body: Json) -> Json:
     while True:
         try:
             return dict(server.post(route, body))
@@ -109,17 +109,9 @@ def _run(command: list[str], task: Json, seconds: int) -> tuple[bool, str]:
         except subprocess.TimeoutExpired:
             ending = f"It was stopped at its limit of {seconds} seconds."
         finally:
-            _stop(agent)
+            kill_process_group(agent)
+            agent.wait()
         if output.seek(max(output.seek(0, os.SEEK_END) - _OUTPUT_BYTES, 0)):
             output.readline()  # Half a secret would not be recognised.
         said = output.read().decode("utf-8", "replace").strip()
     return not ending, f"{ending}\n{said}".strip() or "It finished, and printed nothing."
-
-
-def _stop(agent: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            agent.kill()
-        else:
-            os.killpg(agent.pid, signal.SIGKILL)
-    agent.wait()

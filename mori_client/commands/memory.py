@@ -54,7 +54,7 @@ def brief(options: Options) -> None:
     """Print what a new session here would be told. Its handoff is left out, and not claimed:
     see `mori handoff list`."""
     query = {"project": project_of(options), **place_of(options)}
-    answer = up_to_date_server().call("GET", "/api/brief", query=query)
+    answer = up_to_date_server().get("/api/brief", **query)
     show(options, answer, answer["text"])
 
 
@@ -89,7 +89,7 @@ def remember(options: Options) -> None:
     show(options, answer, answer["detail"] + link)
 
 
-def _use_of(agent: Json) -> str:
+def _agent_usage_line(agent: Json) -> str:
     used = f"{agent['calls']} of {count(agent['calls_a_day'], 'call')}"
     used += f" and {count(agent['tokens'], 'token')}"
     waiting = f"{count(agent['waiting'], 'session')} waiting"
@@ -103,19 +103,18 @@ def dream(options: Options) -> int:
         status = server.get("/api/status")["dream"]
         lines = [
             f"Distiller: {status['distiller']}",
-            *map(_use_of, status.get("agents", [])),
+            *map(_agent_usage_line, status["agents"]),
             f"Last run: {ago(status['last_run_at'])}",
             f"Waiting: {count(status['backlog'], 'session')}; set aside: {status['set_aside']}",
             *([f"Last error: {status['last_error']}"] if status["last_error"] else []),
         ]
         show(options, status, "\n".join(lines))
         return 0
-    consolidate = getattr(options, "consolidate", False)
-    if options.dry_run and (options.again or consolidate):
+    if options.dry_run and (options.again or options.consolidate):
         flag = "--again" if options.again else "--consolidate"
         raise ClientError(f"{flag} changes what is stored, so it cannot be a dry run.")
     again = {"again": options.again, "project": workspace_of_the_shell().project}
-    again["consolidate"] = consolidate
+    again["consolidate"] = options.consolidate
     if options.again and own_agent.settings():  # First, so that its agent has those sessions too.
         server.post("/api/dream/run", None, again=again.pop("again"), project=again["project"])
     own = own_agent.dream_now(server) if not options.dry_run else {"proposals": [], "errors": []}
@@ -126,8 +125,8 @@ def dream(options: Options) -> int:
         check_cards(server, workspace_of_the_shell(), seconds=5)
     lines = [f"{item['project']}: {item['title']}" for item in answer["proposals"]]
     lines += [f"Failed: {error}" for error in answer["errors"]]
-    if consolidate:
-        lines.append(f"Merged: {answer['merged']}. Put in doubt: {answer.get('doubted', 0)}.")
+    if options.consolidate:
+        lines.append(f"Merged: {answer['merged']}. Put in doubt: {answer['doubted']}.")
     made = count(answer["memories"], "new proposal")
     lines.append(
         f"Would make {made}." if options.dry_run else f"{made}. All wait at {server.url}/review"

@@ -31,7 +31,7 @@ def _fetch(options: Options, part: str = "") -> Json:
 
 
 def in_words(memory: Json) -> list[str]:
-    """Of a memory, or of a proposal."""
+    """The lines that display a memory or a proposal."""
     lines = [memory["title"], "", memory["body"], ""]
     lines += [f"Why: {memory['description']}"] * bool(memory["description"])
     lines += [

@@ -48,7 +48,7 @@ def _calls(text: str) -> int:
 
 
 def settle(options: Options, installing: list[str]) -> None:
-    """It is turned on by `--dream`, or by a yes to the question, and by nothing else."""
+    """Turns dreaming on or off. Only `--dream`, or a yes to the question, turns it on."""
     before, wanted = own_agent.settings(), options.dream
     if wanted is False:
         turn_off()

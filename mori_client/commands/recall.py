@@ -1,4 +1,4 @@
-"""What would be recalled, and what has been."""
+"""`mori recall` and `mori usage`: what would be recalled, and what has been."""
 
 import os
 import sys
@@ -15,7 +15,7 @@ from mori_common.command_line import Commands, Options, add_command, ago, show
 from mori_common.language.relevance import CONTEXT_CHARACTERS, QUESTION_CHARACTERS, THRESHOLD
 from mori_common.redaction import scrub
 from mori_common.text import count, one_line, wrap_injected
-from mori_common.types import Candidate
+from mori_common.types import Candidate, CanonEntry
 
 _SHOWN = 15
 
@@ -54,9 +54,8 @@ def recall(options: Options) -> None:
         }
     told = [each for each in answer["memories"] if each["score"] > answer["threshold"]]
     told = told[:MAX_MEMORIES]
-    lines = [_line(each, explain=options.explain) for each in told] or [
-        "Nothing would be recalled."
-    ]
+    lines = [f"{_line(each)}\n{_why(each)}" if options.explain else _line(each) for each in told]
+    lines = lines or ["Nothing would be recalled."]
     if options.explain and (missed := answer["memories"][len(told) :]):
         lines.append(
             f"\nNot told, since only the best {MAX_MEMORIES} over {answer['threshold']} are:"
@@ -64,28 +63,28 @@ def recall(options: Options) -> None:
         lines += [
             f"- {one_line(each['title'], 80)} {each['label']}\n{_why(each)}" for each in missed
         ]
-    text = _marked("\n".join(lines)) if told else "\n".join(lines)
+    text = _as_injected("\n".join(lines)) if told else "\n".join(lines)
     return show(options, answer if options.explain else {**answer, "memories": told}, text)
 
 
 def _recall_for_failure(options: Options) -> None:
-    """From the local copy, as a hook does it. There are no scores to explain."""
+    """Searches the local canon cache, as a hook does. There are no scores to explain."""
     project, folder = project_of(options), place_of(options).get("path", "")
     with suppress(ServerError):
         refresh_canon(Server.configured(timeout=10), project)
     found = for_failure(project, folder, options.failed, " ".join(options.words))
-    lines = "\n".join(_line({**each, "score": 0, "explain": {}}, explain=False) for each in found)
-    show(options, {"memories": found}, _marked(lines) if found else "Nothing would be recalled.")
+    text = _as_injected("\n".join(map(_line, found))) if found else "Nothing would be recalled."
+    show(options, {"memories": found}, text)
 
 
-def _marked(text: str) -> str:
-    """So that it is not captured back, if it is an agent that asks."""
+def _as_injected(text: str) -> str:
+    """Marks output that is not for a terminal, so that it is not captured from an agent."""
     return text if sys.stdout.isatty() else wrap_injected(text)
 
 
-def _line(found: Candidate, *, explain: bool) -> str:
+def _line(found: CanonEntry) -> str:
     doubt = f"[STALE? {found['doubt']}] " if found["doubt"] else ""
-    return f"- {doubt}{found['text']} {found['label']}" + (f"\n{_why(found)}" if explain else "")
+    return f"- {doubt}{found['text']} {found['label']}"
 
 
 def _why(found: Candidate) -> str:

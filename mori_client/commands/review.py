@@ -72,9 +72,7 @@ def review(options: Options) -> None:
 
 def _waiting(server: Server, project: str | None) -> list[Json]:
     try:
-        items = server.get("/api/pending/json", project=project, order="worth", limit=1_000)[
-            "items"
-        ]
+        answer = server.get("/api/pending/json", project=project, order="worth", limit=1_000)
     except ServerError as error:
         if error.status != 403:
             raise
@@ -82,6 +80,7 @@ def _waiting(server: Server, project: str | None) -> list[Json]:
             "Reviewing needs a dreamer key, which agents must not have. Make one with `mori key"
             " create NAME --role dreamer --user YOU`, and run: MORI_CLIENT_KEY=… mori review"
         ) from error
+    items = answer["items"]
     return [
         {**item, "alike": [other["body"] for other in items if other["duplicate_of"] == item["id"]]}
         for item in items

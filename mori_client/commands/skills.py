@@ -60,13 +60,7 @@ def update(options: Options) -> int:
     approved = [s for s in server.get("/api/skills")["skills"] if is_team_name(s["name"])]
     texts = {s["name"]: f"{s['description'] or s['title']}\n\n{s['body']}\n" for s in approved}
     write_state(texts, skills.TEAM_SKILLS)
-    files = {
-        path: text
-        for wiring in wirings
-        for path, text in skills.skill_files(
-            wiring.harness, wiring.folder, skills.all_skills()
-        ).items()
-    }
+    files = skills.skill_files(wirings)
     kept = skills.write_skill_files(files, force=options.force)
     skills.remove_skill_files(still_wanted=set(files))
     device = {"machine": machine_id(), "name": machine_name(), "client_version": VERSION}
@@ -82,7 +76,7 @@ def update(options: Options) -> int:
 
 
 def _replace_client_file(server: Server) -> bool:
-    """Only where this is the one-file client. A full install is upgraded by its installer."""
+    """Updates the zipapp, if running from one. A full install is upgraded by its installer."""
     own = Path(os.path.realpath(sys.argv[0]))
     if not zipfile.is_zipfile(own) or not Path(__file__).resolve().is_relative_to(own):
         return False

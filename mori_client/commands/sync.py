@@ -67,7 +67,7 @@ def _block(pins: list[Json]) -> str:
 
 
 def _with_block(data: bytes, block: str, name: str) -> bytes:
-    """In the file's own encoding and line ends."""
+    """The file with its block added or replaced, in the file's own encoding and line endings."""
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "surrogateescape")
     if "\0" in text:

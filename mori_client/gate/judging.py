@@ -1,4 +1,4 @@
-"""Holds lockfiles to playbooks."""
+"""Checks lockfiles against playbooks."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Breach:
 def judge(
     playbooks: Sequence[Playbook], locks: Sequence[Lockfile], base: Sequence[Lockfile] | None
 ) -> list[Breach]:
-    """With a base: only what it did not have, and the major upgrades made since."""
+    """The breaches. With a base: only new ones, plus unapproved major upgrades since it."""
     breaches = []
     for lock in locks:
         before = _counterpart(lock, base or [])
@@ -49,7 +49,7 @@ def judge(
 
 
 def _counterpart(lock: Lockfile, base: Sequence[Lockfile]) -> Lockfile:
-    """The same file; or, if it is new or has moved, all that its ecosystem had locked."""
+    """The base's copy of a lockfile. For a new or moved one, its ecosystem's lockfiles merged."""
     if same := next((old for old in base if old.path == lock.path), None):
         return same
     packages: dict[str, set[str]] = {}
@@ -60,7 +60,7 @@ def _counterpart(lock: Lockfile, base: Sequence[Lockfile]) -> Lockfile:
 
 
 def _versioned(lock: Lockfile) -> Lockfile:
-    """Without what came from git or a folder: in the base, that is nothing to refuse."""
+    """Drops git and folder dependencies, which have no version: in the base they are no error."""
 
     def is_version(text: str) -> bool:
         try:
@@ -117,7 +117,7 @@ def _unlisted_upgrades(
 
 
 def planned(locks: Sequence[Lockfile], plans: Sequence[str]) -> list[Lockfile]:
-    """As they would be with each PACKAGE@VERSION: where it is locked now, or else everywhere."""
+    """The lockfiles with each PACKAGE@VERSION applied: in those that have it, or else in all."""
     changed = [replace(lock, packages=dict(lock.packages)) for lock in locks]
     for plan in plans:
         package, _, version = plan.rpartition("@")

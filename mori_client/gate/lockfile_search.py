@@ -60,7 +60,7 @@ def in_folder(folder: str, ecosystems: Collection[str]) -> list[Lockfile]:
 def in_commit(
     folder: str, commit: str, ecosystems: Collection[str], *, strict: bool = True
 ) -> list[Lockfile]:
-    """Unless `strict`, one that cannot be read is left out: mending it must be possible."""
+    """Unless `strict`, skips unreadable lockfiles, so that a commit which fixes one can pass."""
     found = []
     for line in git(folder, "ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
         facts, _, path = line.decode(errors="replace").partition("\t")

@@ -29,7 +29,7 @@ class Lockfile:
 
 
 def _split(descriptor: str) -> tuple[str, str]:
-    """`@scope/name@rest`, at the `@` that ends the name."""
+    """Splits `@scope/name@rest` at the `@` that ends the name."""
     name, at, rest = descriptor[1:].partition("@")
     if not at:
         raise ValueError(f"{descriptor[:80]!r} names no version")
@@ -59,7 +59,7 @@ def _npm_tree(dependencies: dict[str, Any]) -> Packages:
 
 
 def _yarn(text: str) -> Packages:
-    """Both kinds put an entry's name at the margin, and its own fields two spaces in."""
+    """Yarn 1 and Berry both leave an entry's name unindented, and indent its fields by two."""
     is_berry = bool(re.search(r"(?m)^\"?__metadata\"?:", text))
     if not is_berry and "yarn lockfile v1" not in text[:500]:
         raise ValueError("it has neither of Yarn's headers")
@@ -123,7 +123,7 @@ def _poetry(text: str) -> Packages:
     return ((package["name"], package["version"]) for package in lock.get("package", []))
 
 
-# One with no reader is still recognised, so that switching to it cannot get past the gate.
+# A format with no parser is still recognised, so that switching to it cannot bypass the gate.
 KINDS: dict[str, tuple[str, Callable[[str], Packages] | None]] = {
     "package-lock.json": ("npm", _npm),
     "npm-shrinkwrap.json": ("npm", _npm),

@@ -29,5 +29,5 @@ def _start(lock_name: str, command: str) -> None:
 
 
 def should_stop(lock_name: str) -> bool:
-    """It has been asked to, or Mori's folder has been removed."""
+    """Whether a stop was requested, or Mori's folder has been removed."""
     return os.path.exists(home_path(STOP_FILE)) or not os.path.exists(home_path(lock_name))

@@ -10,7 +10,7 @@ import time
 from mori_client.config import load_config
 from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
-from mori_client.hooks.capture.events import admit, record, record_admitted, record_vanishing
+from mori_client.hooks.capture.events import admit, record, record_vanishing
 from mori_client.hooks.capture.session_project import locate
 from mori_client.hooks.recall.already_told import Ledger
 from mori_client.hooks.session_state import (
@@ -99,10 +99,10 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     if transcript := harness.transcript(payload):
         session["transcript"] = transcript
     is_subagent = harness.is_subagent(payload) or name in harness.task_at
-    # Even where nothing may be kept, so that it is not picked up later.
+    # Catch up even where capture is off, or these events would be captured later.
     events = events if is_subagent else [*harness.catch_up(name, session), *events]
     if not policy.allowed_here:
-        save_session(session)  # Only where it is, so that its later hooks are refused too.
+        save_session(session)  # Saves its location, so that its later hooks are refused too.
         return ""
 
     if not is_subagent:
@@ -116,8 +116,8 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     news.follow(events)
     told = news.gather(events, brief) if harness.can_tell(name) else ""
     for event in events if policy.enabled else ():
-        if kept := _as_a_subagents(event) if is_subagent else event:
-            record_admitted(kept, session, workspace, policy)
+        if kept := _as_subagent_event(event) if is_subagent else event:
+            record(kept, session, workspace, policy)
     if brief or any(event["kind"] == "prompt" for event in events):
         from mori_client.hooks.recall.canon_cache import want_refresh
 
@@ -135,8 +135,8 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     return harness.render(name, told, warning) if told else ""
 
 
-def _as_a_subagents(event: HookEvent) -> HookEvent | None:
-    """Only its tool calls are kept; and its task, as one, if that has a receipt to carry."""
+def _as_subagent_event(event: HookEvent) -> HookEvent | None:
+    """Keeps a subagent's tool calls. Its task becomes one too, if memories were recalled for it."""
     if event["kind"] == "prompt" and event.get("recalled"):
         event = {**event, "kind": "tool", "tool": "Subagent", "input": event["text"], "text": ""}
     return {**event, "subagent": True} if event["kind"] == "tool" else None
@@ -206,4 +206,5 @@ def _catch_up_with(gone: Json) -> None:
     if events:
         workspace, policy = locate(gone, gone["cwd"])
         for event in events if policy.enabled else ():
-            record(event, gone, workspace, policy)
+            if admit(event, workspace, policy):
+                record(event, gone, workspace, policy)

@@ -29,7 +29,7 @@ _MOST_FILES = 40
 def loaded_sentences(
     harness: Harness, workspace: Workspace, files: Sequence[str] = ()
 ) -> list[str]:
-    """Their marks: see `sentence_marks`. Some harnesses load more for the `files` at hand."""
+    """The `sentence_marks` of the loaded files. Some harnesses load more for the given `files`."""
     upward = folders_upward(workspace.folder)
     folders = upward[: upward.index(workspace.root) + 1] if workspace.root in upward else []
     folders = folders[::-1] if harness.instructions_upward else folders[:1]
@@ -40,9 +40,9 @@ def loaded_sentences(
     choices = (_existing([*dict.fromkeys(folders)], names) for names in harness.instruction_files)
     paths = next(filter(None, choices), [])
     texts: list[str] = []
-    for path in paths:  # It grows, by what they import.
+    for path in paths:  # The list grows as imports are found.
         text = clean(read_text(path))
-        # One that is for some paths is only ever compared with the memories of those paths.
+        # A path-scoped file is only ever compared with the memories of those paths.
         if len(texts) < _MOST_FILES and (files or _is_always_loaded(path, text)):
             texts.append(re.sub(_COMMENT, "", text))
             if harness.follows_imports:
@@ -64,7 +64,7 @@ def _existing(folders: list[str], names: tuple[str, ...]) -> list[str]:
 
 
 def _imports(path: str, text: str, folder: str) -> list[str]:
-    """Claude Code asks before it follows one out of the session's folder."""
+    """The imports inside the session's folder. Claude Code asks before it follows any other."""
     named = imported_names(text)[:_MOST_FILES]
     paths = (os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in named)
     return [each for each in paths if each.startswith(folder + os.sep) and os.path.isfile(each)]

@@ -24,7 +24,7 @@ _TURN_SECONDS = 1.8
 
 
 def wait_for_turn(session_id: str) -> None:
-    """So that only one of two overlapping hooks briefs. The lock ends with this process."""
+    """Locks the session until this process exits, so that only one of two hooks briefs it."""
     deadline = time.monotonic() + _TURN_SECONDS
     try:
         while try_lock(f"sessions/{fingerprint(session_id)}.lock") is None:
@@ -44,7 +44,7 @@ def save_session(state: Json) -> None:
 
 
 def last_prompt_file(session_id: str) -> tuple[str, str]:
-    """In the cache, where a purge reaches it."""
+    """The file lives in the cache folder, so that a purge deletes it."""
     return "cache", f"recall-prompt-{fingerprint(session_id)}.json"
 
 
@@ -55,7 +55,7 @@ def running_sessions() -> list[Json]:
 
 
 def vanished_sessions() -> list[Json]:
-    """Sessions whose agent has gone without a goodbye. Forgets old ones along the way."""
+    """Sessions whose agent exited without an end event. Also deletes the state of old sessions."""
     vanished = []
     for name in list_folder(home_path("sessions")):
         state = read_state("sessions", name) if name.endswith(".json") else {}

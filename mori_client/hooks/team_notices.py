@@ -33,7 +33,7 @@ def fetch_notices(server: Server, session: Json, project: str) -> None:
 
 
 def look_before_prompt(session: Json, project: str) -> None:
-    """An idle session's copy is old. A server that is slow or down is left alone for a minute."""
+    """Refreshes notices, which go stale while idle. Backs off for a minute from a slow server."""
     now, cached = time.time(), read_state(*_file(session))
     if now - cached.get("at", 0) < _FRESH_SECONDS or now < session.get("look_after", 0):
         return
@@ -60,13 +60,10 @@ def notices_for(session: Json) -> list[str]:
     """What the session has not been told yet. Notes in `session` that it now has."""
     cached, told = read_state(*_file(session)), session.get("told", [])
     fresh = {code: text for code, text in cached.get("messages", {}).items() if code not in told}
-    edits = (
-        cached.get("edits", {}) if time.time() - cached.get("at", 0) < _EDITS_EXPIRE_SECONDS else {}
-    )
-    warned = session.get("warned", [])
-    clashes = [path for path in session.get("edited", []) if path in edits and path not in warned][
-        :3
-    ]
+    is_recent = time.time() - cached.get("at", 0) < _EDITS_EXPIRE_SECONDS
+    edits = cached.get("edits", {}) if is_recent else {}
+    edited, warned = session.get("edited", []), session.get("warned", [])
+    clashes = [path for path in edited if path in edits and path not in warned][:3]
     if fresh or clashes:
         session |= {"told": [*told, *fresh][-50:], "warned": [*warned, *clashes][-200:]}
     return [*fresh.values(), *(edits[path] for path in clashes)]

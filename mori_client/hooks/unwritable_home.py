@@ -16,7 +16,7 @@ def home_trouble() -> str:
 
 
 def warning_about_home(session: Json) -> str:
-    """Once, if that can be remembered; and whenever an event is lost."""
+    """Warns once per session, if that can be recorded, and again whenever an event is lost."""
     if session.get("knows_of_home") and not unsent:
         return ""
     save_session(session | {"knows_of_home": True})

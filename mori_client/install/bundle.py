@@ -9,11 +9,9 @@ import shutil
 import sys
 import zipfile
 from collections.abc import Iterator
-from functools import reduce
 from importlib import metadata
 from importlib.resources import files
 from importlib.util import find_spec, module_from_spec
-from operator import truediv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,7 +34,7 @@ sys.exit(main())
 
 
 def asset(*parts: str) -> Traversable:
-    return reduce(truediv, ("assets", *parts), files("mori_client"))
+    return files("mori_client") / "/".join(("assets", *parts))
 
 
 def client_files() -> dict[str, bytes]:
@@ -47,7 +45,7 @@ def client_files() -> dict[str, bytes]:
 
 
 def _folder_of(package: str) -> Traversable:
-    """Without running it: argcomplete cannot be imported on Python 3.9."""
+    """A package's folder, found without importing it: argcomplete fails to on Python 3.9."""
     if (spec := find_spec(package)) is None:
         raise ClientError(f"This copy of Mori lacks {package}. Install or download it again.")
     return files(module_from_spec(spec))
@@ -107,10 +105,10 @@ def install_copy() -> None:
 
 
 def _interpreter() -> str:
-    """The one that hooks were first wired with, for as long as it exists."""
+    """The Python that hooks were first installed with, for as long as it exists."""
     if os.path.exists(wired := load_config().get("python", "")):
         return str(wired)
-    # The one behind a virtual environment, which may be rebuilt or deleted.
+    # The base interpreter, since a virtual environment may be rebuilt or deleted.
     return getattr(sys, "_base_executable", "") or sys.executable
 
 

@@ -14,7 +14,7 @@ EXPLANATION = (
 
 
 def expected_trust(wiring: Wiring) -> dict[str, str]:
-    """Codex's key and hash for each of Mori's hooks. A test holds this to Codex's own answer."""
+    """Codex's key and hash for each of Mori's hooks. A test compares these with Codex's own."""
     trust = {}
     for location, handler in wiring.our_hooks():
         _, event, group, _, index = location

@@ -17,7 +17,7 @@ _OUR_COMMAND = re.compile(r"""client[/\\]mori\.py['"]? hook """)
 
 
 def own_files(harness: Harness) -> dict[str, str]:
-    """By name, for a harness whose hooks go in files that hold nobody else's. Else empty."""
+    """The content of each hooks file that is Mori's alone, by name. Empty if the file is shared."""
     style, name, files = harness.hooks_style, harness.hooks_file, {}
     if style == "plugin":
         parts = ("plugin-prelude.js", f"{harness.plugin or harness.name}-plugin.js")
@@ -76,19 +76,19 @@ def add_handler(harness: Harness, document: Document, event: str, handler: Json)
 def _groups_of(event: str, style: str, document: Document) -> Location:
     if style != "bare":
         return (event,) if style == "top" else ("hooks", event)
-    # Such a file may have a wrapper or none, and either spelling; to mix them would break it.
+    # The `hooks` key is optional and names may be snake_case. Mixing styles would break the file.
     table = () if document.get(("hooks",)) is None else ("hooks",)
     in_snake_case = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
     return (*table, event if document.get((*table, in_snake_case)) is None else in_snake_case)
 
 
 def antigravity_entry(event: str, handler: Json) -> Json:
-    """Its tool events take groups, and the others bare handlers."""
+    """Antigravity takes matcher groups for tool events, and bare handlers for the others."""
     return {"matcher": "*", "hooks": [handler]} if "Tool" in event else handler
 
 
 def our_handlers(node: object, location: Location = ()) -> Iterator[tuple[Location, Json]]:
-    """Last first, so that each can be removed in turn."""
+    """Mori's handlers in reverse order, so that removing one does not shift the others."""
     if isinstance(node, dict) and _OUR_COMMAND.search(str(node.get("command"))):
         yield location, node
     elif isinstance(node, (dict, list)):

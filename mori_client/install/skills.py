@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from itertools import product
 from pathlib import Path
 
 from mori_client.install.bundle import asset
-from mori_common.harnesses.base import Harness
+from mori_client.install.wiring import Wiring
 from mori_common.home import read_state, write_atomically, write_state
 from mori_common.skills import BUILT_IN
 
@@ -22,9 +23,13 @@ def skill_document(name: str, text: str) -> str:
     return f"---\nname: {name}\ndescription: {json.dumps(description)}\n---\n\n{body}"
 
 
-def skill_files(harness: Harness, folder: Path, skills: dict[str, str]) -> dict[Path, str]:
-    found = {}
-    for name, text in skills.items() if harness.skills_folder else ():
+def skill_files(wirings: list[Wiring]) -> dict[Path, str]:
+    """The content of every team and built-in skill file that these agents should have."""
+    skills, found = {**read_state(TEAM_SKILLS), **built_in_skills()}, {}
+    for wiring, (name, text) in product(wirings, skills.items()):
+        harness, folder = wiring.harness, wiring.folder
+        if not harness.skills_folder:
+            continue
         root = folder / Path(harness.skills_folder).expanduser()
         found[root / name / "SKILL.md"] = skill_document(name, text)
         summary, _, body = text.partition("\n\n")
@@ -45,7 +50,7 @@ def _digest(data: bytes) -> str:
 
 
 def write_skill_files(wanted: dict[Path, str], *, force: bool = False) -> list[Path]:
-    """Returns the files that were kept as they are, because they are not ours as we left them."""
+    """Returns the files that were left alone, because a person wrote or edited them."""
     written, kept = read_state("skill-files.json"), []
     for path, text in wanted.items():
         digest = _digest(text.encode())
@@ -69,7 +74,3 @@ def remove_skill_files(*, still_wanted: set[Path]) -> None:
             if not any(path.parent.iterdir()):
                 path.parent.rmdir()
     write_state(written, "skill-files.json")
-
-
-def all_skills() -> dict[str, str]:
-    return {**read_state(TEAM_SKILLS), **built_in_skills()}

@@ -27,11 +27,11 @@ class Wiring:
         self.folder = Path(harness.home())
         self._files: dict[Path, ConfigFile] = {}
         self._owned: dict[Path, str | None] = {}
-        self.has_own_mcp_entry = False  # Its user's, which is left alone.
+        self.has_own_mcp_entry = False  # The user wrote their own, which is left alone.
 
     @property
     def place(self) -> Json:
-        """What depends on the environment and on which files exist, and so may change."""
+        """Where the harness's files are, which varies with the environment and what exists."""
         files = {name: getattr(self.harness, name) for name in _CHOSEN_FILES}
         return {"name": self.harness.name, "folder": str(self.folder), **files}
 

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 ADAPTERS: dict[str, type[Harness]] = {}
 AGENTS = ("claude-code", "codex", "gemini-cli")  # Those that `headless` can run as a model.
-MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set while it does.
+MODEL_CALL_VARIABLE = "MORI_MODEL_CALL"  # Set during such a model call.
 FOLDER_VARIABLE = "MORI_FOLDER"  # Tells the MCP bridge where the work is.
-RESERVED_VARIABLE = "MORI_RESERVED_ARGUMENT"  # And a name that its host cannot take.
+RESERVED_VARIABLE = "MORI_RESERVED_ARGUMENT"  # An argument name that the MCP host rejects.
 
 CLAUDE_EVENTS = {
     "SessionStart": "session_start",
@@ -50,22 +50,22 @@ class Harness:
     # Delivery: the events whose output reaches the model.
     brief_at: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
     recall_at: tuple[str, ...] = ("PostToolUse", "PostToolUseFailure")
-    # Events that precede a call which starts a subagent, and may add to its task; with its tools.
+    # Events that fire before a subagent starts and can add to its task, each with its tool names.
     task_at: Mapping[str, tuple[str, ...]] = {}
     task_key = "updatedInput"
     recalls_at_failure = True
-    prompts_subagents = False  # Or its prompt event fires for a subagent too, and says so.
+    prompts_subagents = False  # Its prompt event also fires for subagents, and identifies them.
     overlaps_hooks = False  # It reports the first prompt while its start hook still runs.
     output_key = ""  # A top-level key to print the text under; empty for the nested shape.
-    prints_plainly = False  # Or it takes the text as it is.
+    prints_plainly = False  # It takes plain text, not JSON.
     injection_record = ""  # Marks the transcript lines that hold delivered text, if any do.
 
-    # What it loads by itself: the first of these sets of which a file exists.
+    # Instruction files that it loads by itself: the first of these sets in which a file exists.
     instruction_files: tuple[tuple[str, ...], ...] = ()
     instructions_upward = True  # From each folder up to the repository's root, not just its own.
     instructions_limit = 200_000
-    loads_for_files = False  # Those beside a file, and the rules for its path, once it is read.
-    follows_imports = False  # A line such as `@docs/style.md`.
+    loads_for_files = False  # Reading a file loads the instructions beside it and for its path.
+    follows_imports = False  # It loads the file that a line such as `@docs/style.md` names.
 
     # Wiring. Paths are relative to `folder_path`, which `folder_variable` can move.
     program = ""
@@ -73,11 +73,13 @@ class Harness:
     folder_variable = ""
     hooks_file = "settings.json"
     hooks_style = "groups"  # See `install.layouts`.
-    plugin = ""  # For that style: the asset, if it is not named after the harness.
+    plugin = ""  # For the "plugin" style: the asset, if it is not named after the harness.
     hook_timeout = 10
     mcp_file = "settings.json"
     mcp_table = "mcpServers"
-    lists_mcp_servers = False  # Or that is a list, in which each has its name.
+    mcp_header: Mapping[str, object] = {}  # Fields that go before the command in our MCP entry.
+    mcp_options: Mapping[str, object] = {}  # Fields that go after it.
+    lists_mcp_servers = False  # `mcp_table` is a list of named entries, not a mapping.
     skills_folder = "~/.agents/skills"
     commands_format = ""  # For a harness whose slash commands are not its skills.
 
@@ -199,4 +201,4 @@ class Harness:
         return json.dumps({"hookSpecificOutput": {"hookEventName": name, self.task_key: changed}})
 
     def mcp_entry(self, command: list[str]) -> Json:
-        return {"command": command[0], "args": command[1:]}
+        return {**self.mcp_header, "command": command[0], "args": command[1:], **self.mcp_options}

@@ -28,6 +28,7 @@ class ClaudeCode(Harness):
     folder_variable = "CLAUDE_CONFIG_DIR"
     transcripts = "projects/*/*.jsonl"
     skills_folder = "skills"
+    mcp_header = {"type": "stdio"}
 
     def __init__(self) -> None:
         moved = os.environ.get(self.folder_variable)
@@ -54,7 +55,7 @@ class ClaudeCode(Harness):
             )
             event["plan"] = [f"#{given.get('taskId')} [{mark}] {given.get('subject', '')}"]
         elif event["tool"] == "AskUserQuestion" and (answers := as_object(result).get("answers")):
-            event["text"] = text_of({"answers": answers})  # The options would crowd them out.
+            event["text"] = text_of({"answers": answers})  # Options would push them past the limit.
         return event
 
     def unreported(self, local: Json) -> list[HookEvent]:
@@ -84,6 +85,3 @@ class ClaudeCode(Harness):
         gone, prompts = rewinds.rewound(records), list(map(rewinds.prompt_in, records))
         standing = {prompt for place, prompt in enumerate(prompts) if place not in gone}
         return [prompt for prompt in prompts if prompt and prompt not in standing]
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"type": "stdio", **super().mcp_entry(command)}

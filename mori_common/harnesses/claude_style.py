@@ -57,9 +57,7 @@ class CommandCode(Harness):
     program = "command-code"
     folder_path = "~/.commandcode"
     mcp_file = "mcp.json"
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"transport": "stdio", **super().mcp_entry(command)}
+    mcp_header = {"transport": "stdio"}
 
 
 class ZCode(Harness):

@@ -46,6 +46,8 @@ class Copilot(Harness):
     hooks_file = "hooks/mori.json"
     hooks_style = "copilot"
     mcp_file = "mcp-config.json"
+    mcp_header = {"type": "local"}
+    mcp_options = {"tools": ["*"]}
     transcripts = "session-state/*/events.jsonl"
 
     def session_id(self, payload: Json) -> str:
@@ -77,6 +79,3 @@ class Copilot(Harness):
             elif has_stopped and record.get("type") == "assistant.message":
                 return text_of(data.get("content"))
         return None
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"type": "local", **super().mcp_entry(command), "tools": ["*"]}

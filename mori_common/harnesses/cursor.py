@@ -34,6 +34,8 @@ class Cursor(Harness):
     hooks_file = "hooks.json"
     hooks_style = "cursor"
     mcp_file = "mcp.json"
+    # It starts a user's MCP server in the home folder, so the server must be told the workspace.
+    mcp_options = {"env": {FOLDER_VARIABLE: "${workspaceFolder}"}}
     skills_folder = "skills"
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
@@ -44,7 +46,3 @@ class Cursor(Harness):
         event = super().read_tool(name, {**payload, "tool_output": output if is_read else given})
         event["failed"] = event.get("failed", False) or bool(output.get("exitCode"))
         return event
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        # It starts a user's server in the home folder.
-        return {**super().mcp_entry(command), "env": {FOLDER_VARIABLE: "${workspaceFolder}"}}

@@ -28,7 +28,7 @@ class Droid(Harness):
     skills_folder = "skills"
 
     def __init__(self) -> None:
-        if os.path.exists(os.path.join(self.home(), "hooks.json")):  # It then ignores the others.
+        if os.path.exists(os.path.join(self.home(), "hooks.json")):  # It overrides settings.json.
             self.hooks_file, self.hooks_style = "hooks.json", "top"
 
     def read_reply(self, payload: Json) -> str:

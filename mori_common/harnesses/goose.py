@@ -28,7 +28,7 @@ class Goose(Harness):
     mcp_table = "extensions"
 
     def session_id(self, payload: Json) -> str:
-        # Other agents read that folder of plugins too. Only Goose names the `event` so.
+        # Other agents read that plugin folder too. Only Goose's payload has an `event` key.
         return super().session_id(payload) if "event" in payload else ""
 
     def mcp_entry(self, command: list[str]) -> Json:

@@ -15,7 +15,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +26,7 @@ from mori_common.home import NO_WINDOW
 from mori_common.jsonc import JsoncDocument
 from mori_common.text import decode
 
-# Mori's secrets are none of the CLI's business, and a hook's process is inside another session.
+# Variables kept from the CLI: Mori's secrets, and those of the session that the hook ran in.
 _NOT_INHERITED = re.compile(
     r"MORI_|DATABASE_URL|CLAUDECODE$|CLAUDE_(?:PROJECT_DIR|ENV_FILE|PID|PLUGIN_)|CODEX_(?:THREAD|SANDBOX)"
     r"|CLAUDE_CODE_(?:ENTRYPOINT|SESSION|CHILD|SSE_PORT|MESSAGING)|GEMINI_(?:SESSION_ID|PROJECT_DIR|CWD)"
@@ -118,7 +118,7 @@ def complete(agent: Agent, instructions: str, material: str, max_tokens: int) ->
         said = (complaint.strip() or output.strip())[-300:]
         raise AgentFailure(f"{harness.title} gave no answer (exit {status}): {said}") from error
     text = re.sub(rf"{_JOINER}|(?<=[$@])\\u2060", "", done.text)
-    return Completion(text, done.input_tokens, done.output_tokens, done.cut_off)
+    return replace(done, text=text)
 
 
 def _run(
@@ -142,12 +142,12 @@ def _run(
         except subprocess.TimeoutExpired as error:
             raise AgentFailure(f"{command[0]} timed out.", may_have_spent=True) from error
         finally:
-            _end(process)
+            kill_process_group(process)
     return process.returncode, decode(streams[0]), decode(streams[1])
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """With its children: these CLIs are launchers of the real program."""
+def kill_process_group(process: subprocess.Popen[bytes]) -> None:
+    """Kills its children too, since an agent's CLI is often a launcher of the real program."""
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()
@@ -210,7 +210,7 @@ def _codex(call: _Call) -> _Invocation:
 
 
 def _codex_catalogue(call: _Call) -> Path:
-    """Its list of models, which gives each some tools that no setting switches off."""
+    """Writes Codex's model list without the per-model tools, which no setting switches off."""
     _, output, complaint = call.run("debug", "models")
     try:
         models = [{**model, **_CODEX_NO_TOOLS} for model in json.loads(output)["models"]]
@@ -222,7 +222,7 @@ def _codex_catalogue(call: _Call) -> Path:
 
 
 def _gemini_cli(call: _Call) -> _Invocation:
-    """It gets a home of its own with only the sign-in: it would keep each chat in the real one."""
+    """Runs it in a temporary home with only the sign-in, or it would save each chat for good."""
 
     def read(output: str) -> Completion:
         result = json.loads(output)

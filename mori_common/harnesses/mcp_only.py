@@ -1,15 +1,9 @@
 """Hosts with no hooks. They get Mori's tools, and nothing is captured from them."""
 
-from __future__ import annotations
-
 import os
 import sys
 
 from mori_common.harnesses.base import Harness
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from mori_common.types import Json
 
 CONFIG_HOME = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
 ROAMING = os.environ.get("APPDATA", "~/AppData/Roaming")
@@ -38,9 +32,8 @@ class VsCode(McpOnly):
     folder_path = f"{_APP_DATA}/Code/User"
     mcp_file = "mcp.json"
     mcp_table = "servers"
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"type": "stdio", **super().mcp_entry(command), "cwd": "${workspaceFolder}"}
+    mcp_header = {"type": "stdio"}
+    mcp_options = {"cwd": "${workspaceFolder}"}
 
 
 class Zed(McpOnly):
@@ -63,9 +56,7 @@ class Crush(McpOnly):
     folder_path = f"{CONFIG_HOME}/crush"
     mcp_file = "crush.json"
     mcp_table = "mcp"
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"type": "stdio", **super().mcp_entry(command)}
+    mcp_header = {"type": "stdio"}
 
 
 class OpenClaw(McpOnly):

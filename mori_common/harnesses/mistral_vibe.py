@@ -29,6 +29,7 @@ class MistralVibe(Harness):
     hooks_style = "vibe"
     mcp_file = "config.toml"
     mcp_table = "mcp_servers"
+    mcp_header = {"name": "mori", "transport": "stdio"}
     lists_mcp_servers = True
 
     def session_id(self, payload: Json) -> str:
@@ -69,9 +70,6 @@ class MistralVibe(Harness):
 
     def render(self, name: str, text: str, warning: str) -> str:
         return json.dumps({"hook_specific_output": {"additional_context": text}})
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return {"name": "mori", "transport": "stdio", **super().mcp_entry(command)}
 
 
 def _journals(session_folder: str) -> list[str]:

@@ -31,6 +31,8 @@ class OpenHands(Harness):
     hooks_file = "hooks.json"
     hooks_style = "bare"
     mcp_file = "mcp.json"
+    # An MCP tool with an argument named `kind` makes every conversation fail at its start.
+    mcp_options = {"env": {RESERVED_VARIABLE: "kind"}}
 
     def read(self, name: str, payload: Json) -> list[HookEvent]:
         return [] if payload.get("tool_name") == "finish" else super().read(name, payload)
@@ -54,7 +56,3 @@ class OpenHands(Harness):
                 said = as_object(event.get("llm_message")).get("content")
                 return text_of(said or as_object(event.get("action")).get("message"))
         return ""
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        # A tool with an argument of this name ends every conversation before it begins.
-        return {**super().mcp_entry(command), "env": {RESERVED_VARIABLE: "kind"}}

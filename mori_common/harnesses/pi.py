@@ -33,13 +33,11 @@ class Pi(Harness):
     hooks_style = "plugin"
     plugin = "pi"
     mcp_file = "mcp.json"
+    # By default a server's tools are only for scripts, and the model is not told of them.
+    mcp_options = {"exposure": "direct"}
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         return {**super().read_tool(name, payload), "failed": bool(payload.get("is_error"))}
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        # By default a server's tools are only for scripts, and the model is not told of them.
-        return {**super().mcp_entry(command), "exposure": "direct"}
 
 
 class OhMyPi(Pi):
@@ -50,6 +48,4 @@ class OhMyPi(Pi):
     program = "omp"
     folder_path = "~/.omp/agent"
     folder_variable = ""
-
-    def mcp_entry(self, command: list[str]) -> Json:
-        return Harness.mcp_entry(self, command)
+    mcp_options = {}

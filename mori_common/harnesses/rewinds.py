@@ -20,7 +20,7 @@ def is_from_a_person(record: Json) -> bool:
 
 
 def prompt_in(record: Json) -> str:
-    """Empty for a tool's result, which is in the user's turn too."""
+    """The prompt that a person typed. Empty for a tool result, which also has the user role."""
     content = as_object(record.get("message")).get("content")
     blocks = [block for block in objects(content) if block.get("type") == "text"]
     is_a_result = any(block.get("type") == "tool_result" for block in objects(content))
@@ -29,7 +29,7 @@ def prompt_in(record: Json) -> str:
 
 
 def rewound(records: Sequence[Json]) -> set[int]:
-    """The places from a prompt up to a later one that has the same parent."""
+    """Indexes of rewound records: from a prompt up to a later one that has the same parent."""
     places: set[int] = set()
     latest_under: dict[str, tuple[int, object]] = {}
     for place, record in enumerate(records):

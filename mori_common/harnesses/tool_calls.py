@@ -47,7 +47,7 @@ def text_of(value: object, depth: int = 0) -> str:
 def tool_event(
     name: object, arguments: object, result: object, *, failed: bool | None, call: object = None
 ) -> HookEvent:
-    """`failed` is None when the harness does not say; the output may then."""
+    """If `failed` is None (the harness does not say), an exit code in the output decides."""
     tool, given = text_of(name), as_object(arguments)
     event: HookEvent = {
         "kind": "tool",
@@ -67,7 +67,7 @@ def tool_event(
         event |= {"input": command, "shell": True}
         files = _files_named_in(command)
     elif options := [o for q in objects(given.get("questions")) for o in objects(q.get("options"))]:
-        # Their labels tell a picked answer from a typed one, so descriptions must not cut them off.
+        # Keep only the labels, so that none is cut off: they tell a picked answer from a typed one.
         labels = [{"label": option.get("label")} for option in options]
         event["input"] = json.dumps({"options": labels}, ensure_ascii=False)
     else:

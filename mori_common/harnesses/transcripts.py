@@ -41,7 +41,7 @@ def new_records(path: str, session: Json) -> Iterator[Json]:
 
 
 def _record_in(line: bytes) -> list[Json]:
-    """None for a line that is cut short, or is no object."""
+    """The line's JSON object in a list; empty if the line is truncated or is not an object."""
     try:
         record = json.loads(line)
     except ValueError:

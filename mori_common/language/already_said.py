@@ -29,7 +29,7 @@ _WORD = r"[^\W_]+|[<>=!|&+]"
 def sentence_marks(text: str) -> list[str]:
     """A fingerprint of each sentence, whatever its wrapping, emphasis and letter case.
 
-    One in a list of what not to do has a "!" before it.
+    A sentence in a list of what not to do gets a "!" prefix.
     """
     stretches = re.split(_FORBIDDEN, text.replace("\r\n", "\n"))
     marks = (

@@ -66,7 +66,7 @@ _FILLER = frozenset(
         instead reminder turn anymore ever every actually also but"""
     )
 )
-# All that two sentences may differ in, and still say the same.
+# Words that two sentences may differ in, and still say the same.
 _HARMLESS = frozenset(
     """a an the we i you our is are be do does always must should please use uses using prefer chose
     choose we're we've let's lets""".split()  # noqa: SIM905
@@ -145,7 +145,7 @@ class Claim:
     symbols: frozenset[str]
     wording: tuple[str, ...]  # Every word that could matter, however small.
     force: int  # 1 for "never", -1 for "avoid", and else 0.
-    fronted: int  # How many of those come before its first comma.
+    fronted: int  # How many words of `wording` come before the first comma.
     reason: "Claim | None"  # What follows "because" or "so that".
 
     @classmethod
@@ -213,10 +213,10 @@ class Claim:
         return {self.wording, self.wording[self.fronted :] + self.wording[: self.fronted]}
 
     def is_same(self, other: "Claim") -> bool:
-        """But for its reason, and as far as its main words tell."""
+        """Whether the main words and the stance match. The reasons are not compared."""
         same_stance = (self.denied, NOT in self.words) == (other.denied, NOT in other.words)
         same_words = (self.terms, self.symbols) == (other.terms, other.symbols)
-        return same_words and same_stance and not self._is_turned(other)
+        return same_words and same_stance and not self._is_reversed(other)
 
     def may_conflict(self, other: "Claim") -> bool:
         """Any sign that the two differ in sense, however alike their words."""
@@ -233,7 +233,7 @@ class Claim:
         ours, theirs = self.symbols - other.symbols, other.symbols - self.symbols
         if (ours and theirs) or ((ours or theirs) and self.terms == other.terms):
             return True
-        return self._denies(other) or other._denies(self) or self._is_turned(other)
+        return self._denies(other) or other._denies(self) or self._is_reversed(other)
 
     def contradicts(self, old: "Claim") -> bool:
         """Both cannot hold, and this one leaves nothing of the old one standing."""
@@ -241,8 +241,8 @@ class Claim:
             return self.reason.contradicts(old.reason)
         opposites = self._opposites(old)
         extra = self.terms - old.terms - {word for word, _ in opposites}
-        is_turned = self._changes_direction(old) or bool(opposites and self._reorders(old))
-        reversals = len(opposites) + is_turned  # Two cancel out: "A before B", "B after A".
+        is_reversed = self._changes_direction(old) or bool(opposites and self._reorders(old))
+        reversals = len(opposites) + is_reversed  # Two cancel out: "A before B", "B after A".
         if reversals:
             same_polarity = (NOT in self.words) == (NOT in old.words)
             return reversals == 1 and same_polarity and not extra and self._is_about(old, opposites)
@@ -265,7 +265,7 @@ class Claim:
         covers_it = not asserted - other.scope - self.terms
         return bool(self.denied) and self.denied | self.scope <= asserted and covers_it
 
-    def _is_turned(self, other: "Claim") -> bool:
+    def _is_reversed(self, other: "Claim") -> bool:
         return bool(self._opposites(other)) or self._changes_direction(other) or self._swaps(other)
 
     def _opposites(self, other: "Claim") -> list[tuple[str, str]]:
@@ -274,7 +274,7 @@ class Claim:
         return list(dict(pairs).items())
 
     def _changes_direction(self, other: "Claim") -> bool:
-        """As `A before B` does to `B before A`."""
+        """Whether the order is reversed, as in `A before B` and `B before A`."""
         shared = self.terms & other.terms - _RELATIONS
         ours, theirs = (claim._objects(shared) for claim in (self, other))
         return any(not ours[word] & theirs[word] for word in ours.keys() & theirs.keys())

@@ -117,7 +117,7 @@ _ANNOUNCEMENTS: dict[str, tuple[float, str]] = {
         r"|we (?:\w+ ){0,2}(?:\S+ )?explicitly|for a reason)\b",
     ),
 }
-# Whole words that the judge gives no weight of their own.
+# Cues that match whole words, and have no fixed weight in the judge.
 WORDS = {
     "choice": "(?:we(?:ll| will|re| are)|lets) (?:us(?:e|ing)|go with|keep|switching|moving"
     "|dropping|stick|stay)|going with|^decided|elegimos|optamos|usaremos|vamos (?:con|a usar)",
@@ -180,7 +180,7 @@ def spoken(sentence: str) -> str:
 
 
 def is_question(text: str) -> bool:
-    """It only asks: no sentence of it states anything."""
+    """Whether every sentence in the text is a question."""
     return all(_QUESTION.search(part) for part in split_sentences(text) or [""])
 
 

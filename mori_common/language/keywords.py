@@ -1,4 +1,4 @@
-"""The words of a text that say what it is about. Recall uses the same ones on both sides.
+"""A text's keywords. Recall uses the same ones on the client and on the server.
 
 Search has a real stemmer. This one is crude, because a hook has only the standard library.
 """
@@ -62,9 +62,9 @@ def place_words(branch: str, files: Sequence[str]) -> str:
 def _parts(word: str) -> list[str]:
     if not word.isascii():
         word = _plain(word)
-        if max(word, default="") >= "\u3040":  # No spaces between words: pairs of characters do.
+        if max(word, default="") >= "\u3040":  # CJK has no spaces, so use character pairs.
             return _mixed_script_parts(word)
-    parts = [part for piece in word.translate(_JOINTS).split() for part in _humps(piece)]
+    parts = [part for piece in word.translate(_JOINTS).split() for part in _split_camel_case(piece)]
     whole = ["".join(parts)] if len(parts) > 1 else []
     return [part[:_LONGEST] for part in (*parts, *whole) if not part.isdigit() or len(part) > 2]
 
@@ -84,7 +84,7 @@ def _mixed_script_parts(word: str) -> list[str]:
     return [*(pair for pair in pairs if min(pair) >= "\u3040"), *_parts(others)]
 
 
-def _humps(piece: str) -> list[str]:
+def _split_camel_case(piece: str) -> list[str]:
     if piece.islower() or piece.isupper():
         return [piece.lower()]
     starts = [

@@ -40,7 +40,7 @@ _BOT = re.compile(
     r"|^[^\w\n]{0,20}(?:\[P[0-3]\]|[\w-]{1,60}\[bot\]|coderabbitai|Copilot AI)"
     r"|^In @?`?\S+`? (?:around|at) lines? \d|^Suggested change$|^Comment on lines? [+-]?\d"
 )
-# With no bot's mark on it, a review is known by its impersonal prose about named code.
+# A review that names no bot is recognised by its impersonal prose about named code.
 _ADVICE = re.compile(r"(?:^|[.;,] )[Cc]onsider \w+ing\b")
 _DESCRIPTION = re.compile(r"\W{0,20}(?:The|This|When|If|In) (?s:.{250,})\.\s*$")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[a-z]_[a-z]|\w\(\)|\blines? \d")
@@ -57,7 +57,7 @@ _CLOSING_ORDER = re.compile(
     r"|Explain|Find|Help|Look|Address|Resolve|Figure out)\b,? .{1,280}$"
 )
 _ASKS = re.compile(r"(?i)(?:(?:can|could|why|what|how|please)\b[\w ,'’-]{5,200}[?:.] +)+")
-_SCREEN = re.compile(r"(?m)^\s*[⏺⎿●✻▀-▟]")  # An agent's. What it says goes on, indented.
+_SCREEN = re.compile(r"(?m)^\s*[⏺⎿●✻▀-▟]")  # A copy of an agent's terminal; its text is indented.
 _SHELL_PROMPT = re.compile(r"(?<![\w`])[\w.-]{1,32}@[\w.-]{1,64}[: ][~/]\S{0,200} ?[$#%] \S")
 _TO_REMEMBER = re.compile(r"(?i)\s*(?:please )?remember(?: that\b| this:|:).*\n?")
 

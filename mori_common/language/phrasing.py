@@ -37,7 +37,7 @@ _POINTS_AT_A_THING = re.compile(
     rf"(?!{_NO_NOUN}| (?:repo|project|code ?base|team|monorepo|service|app\b|machine)) \w"
     r"|\boption #?(?:\d|[a-d]\b)|\bthe (?:first|second|third|last) (?:one|option|part)\b"
 )
-_EMPTY_IT = re.compile(
+_DUMMY_IT = re.compile(
     r"\b(?:it(?:s| is) (?:\w+ )?(?:important|better|fine|ok|required|forbidden|expected)"
     r" (?:to|that)|it turn(?:s|ed) out)"
 )
@@ -75,14 +75,14 @@ def core_of(sentence: str) -> tuple[str, bool]:
 
 def stands_alone(statement: str) -> bool:
     """It has no "it" or "this" whose subject is somewhere else in the conversation."""
-    plain = _EMPTY_IT.sub("", spoken(statement.replace("`", "")))
+    plain = _DUMMY_IT.sub("", spoken(statement.replace("`", "")))
     pointers = (found for kind in (_POINTER, _POINTS_AT_A_THING) if (found := kind.search(plain)))
     is_whole = not statement.rstrip().endswith(":")
     return is_whole and all(_names_something(plain[: found.start()], found) for found in pointers)
 
 
 def _names_something(before: str, pointer: re.Match[str]) -> bool:
-    # In "deploy it", "it" is nothing in its own clause. In "a file with a key in it", it is.
+    # In "deploy it", "it" refers outside its clause. In "a file with a key in it", inside.
     if not _REFERS_WITHIN_ITS_CLAUSE.search(f"{before[-12:]}{pointer[0]}"):
         earlier = _UP_TO_THE_LAST_CLAUSE.match(before)
         before = f"{earlier[0]} " if earlier else ""

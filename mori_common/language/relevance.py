@@ -23,11 +23,11 @@ QUESTION_CHARACTERS, CONTEXT_CHARACTERS = 3_000, 600
 WITH_MEANING = {"base": -6.9, "share": 2.1, "lead": 4.2, "title": 1.9, "meaning": 8.0}
 BY_WORDS = {"base": -6.1, "share": 4.4, "lead": 4.1, "title": 1.9}
 THRESHOLD = -2.0
-_CAUTION = 0.3  # By words alone, one word of a title would be enough.
-_FITTED_AMONG = 150  # Among more memories, more match by chance.
-_FEWEST = 50  # Among fewer, a word's rarity says nothing.
-_COMMONEST = 0.2
-_MOST_POSTINGS = 30_000  # For one text, the most telling words first.
+_WORDS_PENALTY = 0.3  # Without it, one word of a title would be enough to match.
+_FITTED_AMONG = 150  # Memories in the fitted set. With more, more match by chance.
+_MIN_TOTAL = 50  # With fewer memories, a word's rarity says nothing.
+_MIN_RARITY = 0.2
+_MOST_POSTINGS = 30_000  # Read for one query, the highest-weighted words first.
 _SHIFT, _STEPS = 32, 90  # A posting is three characters, of which none may be a control.
 
 
@@ -62,8 +62,8 @@ def _posting(row: int, weight: float, share: float) -> str:
 
 
 def rarity(holding: int, total: int) -> float:
-    """1 for a word that one memory has."""
-    total = max(total, _FEWEST)
+    """Inverse document frequency, scaled to 1 for a word that only one memory has."""
+    total = max(total, _MIN_TOTAL)
     return log(1 + (total - holding + 0.5) / (holding + 0.5)) / log(1 + (total - 0.5) / 1.5)
 
 
@@ -72,7 +72,7 @@ def rows_in(postings: str) -> list[int]:
 
 
 class WordMatch:
-    """A text against an index. The less it says itself, the more its context counts."""
+    """Scores a text against an index. The less the text says, the more its context counts."""
 
     def __init__(self, postings_of: Callable[[str], str], total: int) -> None:
         self.total = total
@@ -88,7 +88,7 @@ class WordMatch:
         self._add(place[:CONTEXT_CHARACTERS], 1.2 / (1 + said) ** 1.5)
         scores, titles, effort = self._scores, self._titles, _MOST_POSTINGS
         for weight, rare, postings in sorted(self._words.values(), key=lambda w: -w[0] * w[1]):
-            if rare < _COMMONEST or (effort := effort - len(postings) // 3) < 0:
+            if rare < _MIN_RARITY or (effort := effort - len(postings) // 3) < 0:
                 continue
             numbers = map(ord, postings)
             for mark, strength, share in zip(numbers, numbers, numbers):
@@ -113,7 +113,7 @@ class WordMatch:
         return sorted(self._scores, key=self._scores.__getitem__, reverse=True)[:limit]
 
     def signals(self, row: int) -> dict[str, float]:
-        """How much of the text it has, how near it is to the best, and how much of its title."""
+        """A row's share of the query, its score relative to the best, and its title's match."""
         score = self._scores.get(row, 0)
         share, lead = score / (self._length + 1), score / (self._best + 0.3)
         return {"share": share, "lead": lead, "title": self._titles.get(row, 0)}
@@ -126,6 +126,6 @@ class WordMatch:
 
 def odds(signals: Mapping[str, float], total: int) -> float:
     """Log-odds, to set against `THRESHOLD`."""
-    weights, doubt = (WITH_MEANING, 0.0) if "meaning" in signals else (BY_WORDS, _CAUTION)
+    weights, doubt = (WITH_MEANING, 0.0) if "meaning" in signals else (BY_WORDS, _WORDS_PENALTY)
     doubt += log(max(total / _FITTED_AMONG, 1)) / 4
     return weights["base"] - doubt + sum(weights[name] * x for name, x in signals.items())

@@ -104,7 +104,7 @@ _DEAD_END = re.compile(
     r"|\b(?:didn't|did not) (?:work|help)\b|\bso I (?:reverted|dropped|undid)\b"
     r"|\b(?:approach|attempt|idea) (?:failed|was abandoned|(?:won't|doesn't|does not) work)\b"
 )
-_LONG_ENOUGH = 6  # Words: "That didn't work." tells a successor nothing.
+_MIN_WORDS = 6  # Words: "That didn't work." tells a successor nothing.
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ class Reply:
 
     @property
     def state(self) -> str:
-        """With its lines as they were, so that code in it stays code."""
+        """The reply cut to size, with its line breaks kept so that code stays readable."""
         text = re.sub(r"\n{2,}", "\n", self.text.strip())
         if len(text) <= STATE_CHARACTERS:
             return text
@@ -172,8 +172,7 @@ class Reply:
             names_steps = False
         telling = [s for s in telling if not (is_done and _FOR_THE_USER.search(s) and "yet" in s)]
         telling = [_CASE_LABEL.sub("", s) for s in telling] if is_done else telling
-        is_left = names_steps or any(_LEFT.search(_plain(s)) for s in telling)
-        if is_left:
+        if names_steps or any(_LEFT.search(_plain(s)) for s in telling):
             return Progress.UNDER_WAY
         if self.is_an_aside:
             return Progress.ABOUT_TO
@@ -183,7 +182,7 @@ class Reply:
 
     @property
     def questions(self) -> list[str]:
-        """Those that it ends on: an earlier one is rhetoric."""
+        """The questions at the end of the reply. Earlier ones are rhetorical."""
         return [one_line(s, 200) for s in self._substance[-4:] if s.rstrip("*_").endswith("?")]
 
     @property
@@ -223,7 +222,7 @@ class Reply:
                 if leans_back and found and found[-1].endswith(before):
                     before = found.pop()
                 found.append(f"{before} {sentence}" if leans_back else sentence)
-        return [one_line(s, 360) for s in found if len(s.split()) >= _LONG_ENOUGH][:3]
+        return [one_line(s, 360) for s in found if len(s.split()) >= _MIN_WORDS][:3]
 
 
 def _plain(text: str) -> str:

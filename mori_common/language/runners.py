@@ -20,7 +20,7 @@ class Runner:
     selects: str = ""  # Flags whose value narrows the run to some tests.
     leaves_out: str = ""  # Flags whose value is not run.
     adds: str = ""  # Flags whose value brings in code that is otherwise passed over.
-    settings: str = ""  # Other flags that take a value, which is thus no target.
+    settings: str = ""  # Other flags that take a value, so that it is not read as a target.
     failing_test: str = ""  # A line of its output, with the test's name as the only group.
 
 
@@ -142,7 +142,7 @@ class Run:
     extras: frozenset[str]
 
     def covers(self, other: Run) -> bool:
-        """It runs all that `other` ran. A run of less can pass with the failure left out."""
+        """Whether it runs all that `other` ran. A narrower run can pass by skipping the failure."""
         return (
             self.program == other.program
             and self.left_out <= other.left_out

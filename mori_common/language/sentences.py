@@ -19,17 +19,17 @@ _WRAPPED = re.compile(
 
 
 def unwrapped(text: str) -> str:
-    """Written prose, without the line ends that only keep it narrow."""
+    """Joins the lines of hard-wrapped prose."""
     return _WRAPPED.sub(" ", text)
 
 
 def split_sentences(text: str) -> list[str]:
-    """All of it, cut at the end of each sentence, paragraph and list item."""
+    """Splits the whole text at the end of each sentence, paragraph and list item."""
     return [part.strip() for part in _BREAK.split(text) if part.strip()]
 
 
 def sentences(text: str) -> list[str]:
-    """Each is a literal part of `text`. Code, logs and quoted lines are left out."""
+    """The prose sentences, each a substring of `text`. Code, logs and quoted lines are left out."""
     paragraphs: list[str] = []
     wrapped = False
     for line in _NOT_PROSE.sub("\n\n", text).split("\n"):
@@ -46,5 +46,5 @@ def sentences(text: str) -> list[str]:
 
 
 def short_sentences(text: str) -> list[str]:
-    """Those that someone may have meant as a statement."""
+    """The sentences that are short enough to be a statement and not a paste."""
     return [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]

@@ -23,7 +23,7 @@ _WITH_SUBCOMMANDS = ("git", "gh", "go", "npm", "pnpm", "yarn", "cargo", "docker"
 
 
 def steps_of(command: str) -> list[str]:
-    """The commands in a list or a pipeline. None for a script, whose flow cannot be followed."""
+    """The commands in a list or a pipeline. Empty for a script, whose flow cannot be followed."""
     strings: list[str] = []
 
     def set_aside(string: re.Match[str]) -> str:
@@ -41,7 +41,7 @@ def steps_of(command: str) -> list[str]:
 
 
 def words_of(step: str) -> list[str]:
-    """Without its variables and its quotes."""
+    """A step's words, without leading variable assignments or quotes."""
     return [word.strip("'\"") for word in _ASSIGNMENT.sub("", step).split()]
 
 

@@ -12,7 +12,7 @@ from mori_common.language.sentences import split_sentences
 SAME_MEANING = 0.8  # Cosine. Loose paraphrases fall below it, but so do different facts on a topic.
 _SAME_TOPIC = 0.5
 _MAX_SENTENCES, _LONGEST = 12, 4_000
-_ONE_POINT = 3  # Sentences. A longer memory says more than one new statement can retire.
+_MAX_RETIRED_SENTENCES = 3  # One statement cannot retire a longer memory.
 
 _GIVES_UP = re.compile(
     r"(?i)(?<!n't )(?<!not )(?<!never )\b(?:scrap|ditch|drop|abandon|forget|revert|rip out"
@@ -81,9 +81,9 @@ class Statement:
         )
 
     def contradicts(self, other: "Statement", closeness: float = 0) -> bool:
-        """Surely enough to propose retiring `other`."""
+        """Whether it contradicts `other` clearly enough to propose retiring that."""
         on_topic = self.overlap(other) >= 0.25 or closeness >= _SAME_TOPIC
-        if not on_topic or is_question(self.text) or len(other.claims) > _ONE_POINT:
+        if not on_topic or is_question(self.text) or len(other.claims) > _MAX_RETIRED_SENTENCES:
             return False
         return any(ours.contradicts(theirs) for ours, theirs in product(self.claims, other.claims))
 
@@ -105,7 +105,7 @@ class Statement:
         return is_near or self.contradicts(other) or other.contradicts(self)
 
     def differs_from(self, other: "Statement") -> bool:
-        """It surely is no mere rewording: it disagrees, swaps a thing, or says that and more."""
+        """Clearly more than a rewording: it disagrees, swaps something, or adds to `other`."""
         extends = self.terms > other.terms or bool(self.specifics - other.terms)
         keeps_most = 5 * len(self.terms & other.terms) >= 3 * len(other.terms)
         extends |= keeps_most and len(self.terms - other.terms) > 1

@@ -132,7 +132,7 @@ def users_words(said: Iterable[Passage]) -> str:
 
 
 def _is_from_a_program(text: str) -> bool:
-    """People seldom cast a role at length, or ask for an answer that only a parser would want."""
+    """People seldom write a long "You are a…" prompt, or ask for an answer in JSON only."""
     is_shaped = _CASTS_A_ROLE.match(text) or _FOR_A_PARSER.search(text[-300:])
     return bool(_FROM_A_PEER.match(text) or (is_shaped and len(text) >= _SHORTEST_TEMPLATE))
 
@@ -151,14 +151,14 @@ def _in_prompt(text: str) -> Iterator[Passage]:
 
 
 def _elements(text: str) -> Iterator[tuple[str, str]]:
-    """Each wrapper's name and content, and with no name the text between them."""
+    """Each wrapper tag's name and content. The text between tags has an empty name."""
     position = searched = 0
     while tag := _OPENING_TAG.search(text, searched):
         name, searched = tag[1], tag.end()
         before = text[position : tag.start()]
         opens_a_line = not before[-200:].rpartition("\n")[2].strip()
         is_known = _HARNESS_TAG.fullmatch(name) or name in (*_USER_TAGS, *_PASTE_TAGS)
-        # Harnesses keep inventing wrappers, and name them as people seldom do.
+        # Harnesses keep adding tags. Their names have a `-` or `_`, which people's seldom do.
         is_likely = opens_a_line and not before.strip() and not name.isalnum()
         if not (is_known or is_likely) or before.endswith("`"):
             continue
@@ -220,7 +220,7 @@ def _typed(text: str, about: str = "") -> Iterator[Passage]:
 
 
 def _in_tool_result(text: str, call: EventData) -> Iterator[Passage]:
-    """Only a call that failed, or one that asks the user, can speak for them: a file cannot."""
+    """Only a failed call, or a question to the user, can hold the user's words: a file cannot."""
     if call.get("failed") and (refusal := _REFUSAL.match(text.removeprefix("Error: "))):
         instruction = refusal.string[refusal.end() :] if refusal[0].endswith(":") else ""
         yield Passage(Voice.HARNESS, refusal[0])

@@ -24,7 +24,7 @@ class Ecosystem(ABC):
 
     @abstractmethod
     def major(self, version: str) -> tuple[int, ...]:
-        """Two versions that differ in this are a breaking step apart: 0.3 and 0.4 are too."""
+        """The part of a version that marks a breaking change: 1 to 2, and also 0.3 to 0.4."""
 
     def is_same(self, one: str, other: str) -> bool:
         """False if either is not an exact version."""

@@ -1,4 +1,4 @@
-"""Versions and ranges by npm's rules. A test holds this to npm's own `semver` package."""
+"""Versions and ranges by npm's rules. A test compares this with npm's own `semver` package."""
 
 from __future__ import annotations
 

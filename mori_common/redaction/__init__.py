@@ -55,12 +55,12 @@ def redact(text: str, extra_patterns: Sequence[str] = ()) -> str:
 
 
 def redact_name(name: str) -> str:
-    """For a project's or a session's name. Ids look random, so only what is surely a token goes."""
+    """Redacts only known token formats, since project names and session ids can look random."""
     return _replace(name, known_tokens(name))
 
 
 def scrub(text: str, limit: int, extra_patterns: Sequence[str] = ()) -> str:
-    """Clean, redact, then cut: the order in which half a secret cannot survive."""
+    """Cleans, redacts, then truncates. Truncating first could leave half a secret behind."""
     if isinstance(text, Redacted):
         return cap(redact(text, extra_patterns), limit)
     text = without_private(text)  # Before the cut below, which could drop an opening tag.
@@ -105,7 +105,7 @@ def _credentials(text: str) -> Iterator[tuple[int, int, str]]:
     yield from tokens(text)
     if not (cues := _CUES.held_by(text)) and "_PAT" not in text:
         return
-    lowered = text.encode("ascii", "replace").lower().decode()  # Of the same length.
+    lowered = text.encode("ascii", "replace").lower().decode()  # Keeps the offsets.
     if marks := {mark for cue in cues for mark in MARKS.get(cue, ()) if mark in lowered}:
         yield from placed_credentials(text, marks)
     names = [cue for cue in cues if cue in _MENTIONS]

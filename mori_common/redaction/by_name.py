@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     Span = tuple[int, int, str]
 
 _NAME = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
-_JUDGED = 200  # Characters of a value. A line of nothing but names would be slow with more.
+_MAX_JUDGED = 200  # Characters of a value. More would be slow on a line full of names.
 _QUOTES = "\"'`"
 # From the end of a name to the start of its value.
 _ASSIGNS = (
@@ -55,20 +55,9 @@ def named_credentials(text: str, mentions: Iterable[int]) -> Iterator[Span]:
         before, after = text[max(at - 60, 0) : at], text[at : at + 80]
         start = at - len(before) + len(before.rstrip(_NAME))
         done = at + len(after[: len(after) - len(after.lstrip(_NAME))].rstrip("."))
-        if (kind := _kind_of(text[start:done])) and (found := _value(text, start, done, kind)):
+        if (kind := kind_of(text[start:done])) and (found := _value(text, start, done, kind)):
             yield (*found, "secret")
             done = found[1]
-
-
-_kinds: dict[str, str] = {}
-
-
-def _kind_of(name: str) -> str:
-    if name not in _kinds:
-        if len(_kinds) > 5_000:
-            _kinds.clear()
-        _kinds[name] = kind_of(name)
-    return _kinds[name]
 
 
 def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None:
@@ -79,14 +68,14 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
     if name.lower() in _ALSO_PLAIN_WORDS and not (sign and "=" in sign[0] and name != "pwd"):
         kind = TOKEN if name != "PASS" and sign else ""
     if sign and kind:
-        ends = "<\n" if sign["tag"] else _ends_of_a_bare_value(text, start)
+        ends = "<\n" if sign["tag"] else _terminators(text, start)
         first, last, is_quoted = value_at(text, sign.end(), ends)
         is_literal = is_quoted or bool(sign["tag"] or sign["pair"] or sign["flag"])
         is_setting = name.isupper() or ends != " \t\n" or text[last : last + 1] in ("", "\n")
         is_setting &= sign[0] in ("=", ": ", ":-") or (
             name.isupper() and not {*sign[0]} & {*"]\"'"}
         )
-        if _is_credential(text[first:last][:_JUDGED], name, kind, is_literal, is_setting):
+        if _is_credential(text[first:last][:_MAX_JUDGED], name, kind, is_literal, is_setting):
             return first, last
         if is_quoted or MASK in text[first:last]:
             return None
@@ -94,7 +83,7 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
     elif name.startswith("-") and text[end : end + 1] == " " and kind not in (MAYBE, ""):
         first, last, is_quoted = value_at(text, end + 1)
         is_in_a_command = " -" in text[max(start - 80, 0) : start - 1].rpartition("\n")[2]
-        value, is_setting = text[first:last][:_JUDGED], is_in_a_command and kind == PASSWORD
+        value, is_setting = text[first:last][:_MAX_JUDGED], is_in_a_command and kind == PASSWORD
         if not value.startswith("-") and _is_credential(value, name, kind, is_quoted, is_setting):
             return first, last
     if not kind or re.search(
@@ -104,14 +93,14 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
     return nearby(text, end, any_password=kind == PASSWORD, reach=24 if kind == MAYBE else 90)
 
 
-def _ends_of_a_bare_value(text: str, start: int) -> str:
+def _terminators(text: str, start: int) -> str:
     """In a connection string or a query, the next setting follows with no space."""
     before = text[max(start - 2, 0) : start].rstrip(" ")[-1:]
     return " \t\n" + {";": ";", "&": "&", "?": "&", ",": ","}.get(before, "")
 
 
 def value_at(text: str, at: int, ends: str = " \t\n") -> tuple[int, int, bool]:
-    """Its start and end, and whether it is in quotes."""
+    """The start and end of the value at `at`, and whether it is in quotes."""
     rest = text[at : at + 4_100].partition("\n")[0]
     opening = rest[: len(rest) - len(rest.lstrip("\\")) + 1]
     if rest.startswith("{") and (length := rest.find("}")) > 0 and ";" in rest[:length]:
@@ -190,7 +179,7 @@ def _credential_in(line: str, word: re.Match[str], any_password: bool) -> tuple[
         start, end, is_quoted = value_at(line, start - 1)
     value = line[start:end] if is_quoted else word[0].rstrip(".:")
     start, end = (start, end) if is_quoted else (word.start(), word.start() + len(value))
-    lead, value = line[max(start - 20, 0) : start], value[:_JUDGED]
+    lead, value = line[max(start - 20, 0) : start], value[:_MAX_JUDGED]
     if re.search(r"(?i)(?:id|commit|sha\d*|hash|digest|print is|request|trace)\W{1,4}$", lead):
         return None
     if re.match(r"[\w.-]{2,}=[^=]", value) and not is_random(value.partition("=")[0], 8):

@@ -1,4 +1,4 @@
-"""Credentials that nothing names, known by their place in a command, a call, a header or a file."""
+"""Unnamed credentials, recognised by their position in a command, call, header or file."""
 
 from __future__ import annotations
 
@@ -107,14 +107,14 @@ _SIGNING_IN = (
 )
 _NO_SIGNS = str.maketrans("-_.:=(", "      ")
 _RULES = (*(rule[1] for rule in (*_BEFORE_A_VALUE, *_WHOLE)), *(rule[0] for rule in _SIGNING_IN))
-# By each word that a text may hold: the marks that it is a part of.
+# The rules' trigger strings ("marks"), indexed by their longest word for the prefilter.
 MARKS: dict[str, set[str]] = {}
 for _mark in " ".join(_RULES).split():
     MARKS.setdefault(max(_mark.translate(_NO_SIGNS).split(), key=len), set()).add(_mark)
 
 
 def placed_credentials(text: str, marks: Collection[str]) -> Iterator[Span]:
-    """`marks` are those that the text holds."""
+    """Applies the rules whose trigger strings are among `marks`, those found in the text."""
     from mori_common.redaction.by_name import nearby, value_at
     from mori_common.redaction.value_shapes import is_mixed, is_reference
 

@@ -1,4 +1,4 @@
-"""Credentials that show what they are wherever they stand: keys, vendors' tokens, parts of URLs.
+"""Credentials recognised by their format alone: private keys, vendors' tokens, parts of URLs.
 
 The prefixes are the vendors' published formats, as public scanners such as gitleaks list them.
 """
@@ -63,7 +63,7 @@ _SHAPES = (
     ("webhook", "/api/webhooks/", r"discord\w*\.com/api/webhooks/\d+/([\w-]{20,})"),
     ("webhook", "webhook.office.com/", r"webhook\.office\.com/webhookb2/([\w@/-]{40,})"),
 )
-_OF_SOMETHING_ELSE = (
+_HARMLESS_CONTEXT = (
     r"(?i)sha\d|md5|h1:|hash|digest|sum|integrity|fingerprint|etag|nonce|base64,|ssh-|ecdsa-|pub"
     r"|pk_|id(?![a-z])|cursor|page|addr|cert|site|cs_|next|trace|signature|commit"
 )
@@ -71,7 +71,7 @@ _BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/_-"
 
 
 def known_tokens(text: str) -> Iterator[Span]:
-    """Sure enough to refuse a project's name for."""
+    """Only tokens of a known format: certain enough to reject a project name that has one."""
     return (span for span in tokens(text) if span[2] != "secret")
 
 
@@ -96,7 +96,7 @@ def tokens(text: str) -> Iterator[Span]:
         line = r"(?m)^\s{0,9}[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w.@-]+:([^\s\x01$<]{4,})$"
         yield from ((*found.span(1), "password") for found in re.finditer(line, text))
     if "@" in text and ":" in text:
-        yield from _in_addresses(text)
+        yield from _in_urls(text)
 
 
 def _in_word(text: str, start: int, end: int) -> Span | None:
@@ -142,13 +142,13 @@ def _unknown_token(text: str, start: int) -> Span | None:
     )
     is_in_a_block = not lead.strip("+-> \t") and _is_base64_line(text, line_start, whole.end())
     named = f"{lead[-24:]}{whole[0][:12].rpartition('-')[0]}{whole[0][:8].rpartition('_')[0]}_"
-    if is_in_a_path or is_in_a_block or re.search(_OF_SOMETHING_ELSE, named):
+    if is_in_a_path or is_in_a_block or re.search(_HARMLESS_CONTEXT, named):
         return None
     return start, whole.end(), "secret"
 
 
 def _is_base64_line(text: str, start: int, end: int) -> bool:
-    """Of a certificate, say: the line above or below is of the same kind."""
+    """Whether the line above or below is base64 or a PEM boundary, as in a certificate."""
     above = text[max(start - 100, 0) : start].split()[-1:]
     neighbours = [*above, *text[end : end + 100].split()[:1]]
     return any(
@@ -159,7 +159,7 @@ def _is_base64_line(text: str, start: int, end: int) -> bool:
     )
 
 
-def _in_addresses(text: str) -> Iterator[Span]:
+def _in_urls(text: str) -> Iterator[Span]:
     if "://" in text:
         # The password may hold a slash or an @, so it ends at the last @ that a host follows.
         address = r"://[^\s/:@\[]{0,128}(?:@[\w.-]{1,64})?:([^\s\"'`]{1,256})@(?=[\w\[$/{])"

@@ -36,7 +36,7 @@ def without_private_parts(parts: list[str]) -> list[str]:
 
 
 def without_private_values(value: object) -> object:
-    """A JSON value, with each of its strings treated so."""
+    """A JSON value with the private text removed from each of its strings."""
     if isinstance(value, dict):
         return {key: without_private_values(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -23,20 +24,20 @@ _KINDS = {
 # As the end of a word that is written with no breaks: `PGPASSWORD`, `requirepass`, `masterauth`.
 _ENDINGS = ("password", "passwd", "pass", "pwd", "secret", "token", "apikey", "key", "auth")
 _OTHER_WORDS = ("bypass", "compass", "surpass", "oldpwd", "oauth", "monkey", "hotkey", "pubkey")
-_SECRET_KEYS = word_set("""
+_SECRET_KEY_QUALIFIERS = word_set("""
     api access account secret private signing encryption auth master client license app admin
     subscription shared service jwt hmac write deploy application
 """)
-_OPEN_ONES = word_set("""
+_NOT_SECRET = word_set("""
     public pub publishable cache storage idempotency primary foreign sort partition object row
     page next continuation cancellation site translation host gpg kms s3 issue project
 """)
-# After the credential's word, these leave it the credential itself.
+# Suffixes after which a name still holds the credential: `PASSWORD_PROD`.
 _VARIANTS = word_set("""
     prod production stage staging dev development test qa uat live local old new previous backup
     admin root material ro rw base data value string b64 base64 hex raw plain confirmation v
 """)
-# And these make it something about the credential.
+# Suffixes after which it holds only something about the credential: `PASSWORD_FILE`.
 _ABOUT = word_set("""
     file path dir name names id ids url uri type kind length len size field header label policy
     ttl expiry expires count prefix ref env var endpoint regex pattern min max hash hasher
@@ -45,6 +46,7 @@ _ABOUT = word_set("""
 """)
 
 
+@lru_cache(5_000)
 def kind_of(name: str) -> str:
     """Empty for a name that holds no credential."""
     words = [word.lower() for word in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
@@ -66,8 +68,8 @@ def _kind_of_word(word: str, before: list[str], name: str) -> str:
             return ""
         word, before = ending, [*before, word.removesuffix(ending)]
     kind = _KINDS[word]
-    if kind in (MAYBE, TOKEN) and _OPEN_ONES.intersection(before[-2:]) and "secret" not in before:
+    if kind in (MAYBE, TOKEN) and _NOT_SECRET.intersection(before[-2:]) and "secret" not in before:
         return ""
-    if word == "key" and before and before[-1] in _SECRET_KEYS:
+    if word == "key" and before and before[-1] in _SECRET_KEY_QUALIFIERS:
         return SECRET
     return PASSWORD if name == "keyMaterial" else kind  # Windows' name for a Wi-Fi password.

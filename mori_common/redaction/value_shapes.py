@@ -6,13 +6,13 @@ import re
 
 MASK = "\x01"  # Stands for each character of what is redacted already.
 _HEX = frozenset("0123456789abcdefABCDEF")
-_UNSPEAKABLE = "^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouygz]"
+_UNPRONOUNCEABLE = "^[^aeiouy]+$|[^aeiouy]{5}|q[^ul]|[jvz][^aeiouygz]"
 _SYMBOLS = frozenset("!@#$%^&*?+=~")
 _CLASSES = bytes(
     ord("a" if c.islower() else "A" if c.isupper() else "0" if c.isdigit() else " ")
     for c in (chr(code) if code < 128 else " " for code in range(256))
 )
-_POINTERS = (
+_REFERENCE_PREFIXES = (
     "${",
     "$(",
     "{{",
@@ -29,7 +29,7 @@ _POINTERS = (
     "enc[",
     "enc(",
 )
-_STAND_INS = ("your", "xxxx", "***", "...", "…", "placeholder", "redacted", "replace", "<", "•")
+_PLACEHOLDERS = ("your", "xxxx", "***", "...", "…", "placeholder", "redacted", "replace", "<", "•")
 _TECHNICAL = (
     *("sha", "md", "base", "utf", "aes", "rsa", "ed", "argon", "pbkdf", "oauth", "http", "ipv"),
     *("int", "uint", "float", "win", "arm", "amd", "py", "python", "node", "java", "net", "iso"),
@@ -47,7 +47,7 @@ def is_hex(value: str) -> bool:
 
 
 def is_random(value: str, shortest: int = 16) -> bool:
-    """Made by a machine: its kinds of character alternate as they do in no word or identifier."""
+    """Whether it looks generated: digits and cases alternate as in no word or identifier."""
     if len(value) < shortest or " " in value:
         return False
     shape = shape_of(value)
@@ -59,14 +59,14 @@ def is_random(value: str, shortest: int = 16) -> bool:
     if (digit_edges + shape.count(b"aA") * 2) * 4 <= len(value):
         return False
     words = re.findall("[A-Z][a-z]{2,}|[a-z]{4,}", value)
-    spoken = sum(len(word) for word in words if not re.search(_UNSPEAKABLE, word.lower()))
+    spoken = sum(len(word) for word in words if not re.search(_UNPRONOUNCEABLE, word.lower()))
     return spoken < (len(value) - shape.count(b" ")) * (0.55 if digit_edges > 2 else 0.42)
 
 
 def is_reference(value: str) -> bool:
-    """It says where the credential is, or stands in for one."""
+    """Whether it is a variable, a path or a placeholder, and not the credential itself."""
     lowered = value.lower()
-    if MASK in value or lowered.startswith(_POINTERS) or "://" in value[:12]:
+    if MASK in value or lowered.startswith(_REFERENCE_PREFIXES) or "://" in value[:12]:
         return True
     if re.fullmatch(r"\$(?:env:)?[A-Za-z_][\w.>-]*|\$\d|%\w+%?|\{.*\}|\$\w+\[.*", value):
         return not is_random(value[1:]) and not re.fullmatch(r"\$[a-z]+\d{2,}", value)
@@ -74,7 +74,7 @@ def is_reference(value: str) -> bool:
         return False
     is_path = value.startswith("/") or re.search(r"(?:^\w*/.*|\.(?:pem|json|txt|key|yaml))$", value)
     is_variable = re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+", value)
-    has_hole = "${" in value or "{{" in value or any(word in lowered for word in _STAND_INS)
+    has_hole = "${" in value or "{{" in value or any(word in lowered for word in _PLACEHOLDERS)
     return bool(is_variable or has_hole or (is_path and not _SYMBOLS.intersection(value)))
 
 
@@ -86,12 +86,11 @@ def is_mixed(value: str) -> bool:
 
 
 def is_like_a_password(word: str) -> bool:
-    """Enough to be taken for one near a mention of signing in: `cobalt7919`, `Tiger#Lily`."""
+    """Whether it counts as a password near a mention of signing in: `cobalt7919`, `Tiger#Lily`."""
     if not 6 < len(word) <= 200 or not is_mixed(word) or is_reference(word):
         return False
-    if (
-        is_hex(word) or "{" in word or "**" in word or word[0] == word[-1] == "*"
-    ):  # An id; Markdown's stress.
+    is_markdown_emphasis = "**" in word or word[0] == word[-1] == "*"
+    if is_hex(word) or "{" in word or is_markdown_emphasis:  # Hex is taken for an id.
         return False
     if re.fullmatch(r"[\w.+-]*@[a-z][\w.-]*(?::.*)?|[\w./@-]+[@=<>~^]=?v?\d+\.[\w.]+|-.*", word):
         return is_random(word)  # An address, a package's version or a flag.

@@ -57,11 +57,10 @@ def ingest(options: Options) -> int:
     remembering. Exits 1 if it failed, or if no file could be read."""
     server = up_to_date_server(timeout=600)
     if options.undo or options.status:
-        _manage(server, options)
+        _undo_or_list(server, options)
         return 0
-    names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost")
+    names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost", "max_proposals")
     settings, reports = {name: getattr(options, name) for name in names}, []
-    settings["max_proposals"] = getattr(options, "max_proposals", MAX_PROPOSALS)
     for (project, place, as_of), found in _gather(server, options).items():
         terms = {**settings, "project": project, "place": place, "as_of": as_of}
         for report in uploading.ingest(server, found, terms, _progress):
@@ -88,7 +87,7 @@ def _check_cards(server: Server, options: Options, reports: list[Json]) -> int:
 
 
 def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iterable[Found]]:
-    """By project, and by the place that the paths start from, with its time."""
+    """The files to upload, grouped by project, source root and that root's last commit time."""
     if not (options.paths or options.git or options.since or options.history):
         raise ClientError("Name files or folders, or use --git or --history.")
     if options.project:
@@ -126,7 +125,7 @@ def _progress(report: Json | None) -> None:
         print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
 
 
-def _manage(server: Server, options: Options) -> None:
+def _undo_or_list(server: Server, options: Options) -> None:
     if options.undo:
         answer = server.post(f"/api/ingest/job/{quote(options.undo, safe='')}/undo")
         show(options, answer, answer["detail"])

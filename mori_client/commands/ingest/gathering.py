@@ -59,7 +59,7 @@ def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
         return top, Path(workspace.root)
     if checkout := find_checkout(str(top if top.is_dir() else top.parent)):
         return top, Path(checkout.root)
-    # A project with no git is known by its rule files, which must not be scoped to its folder.
+    # Without git, rule files mark a project's root. They must not be scoped to a subfolder.
     if not is_inside and any((top / name).exists() for name in _AT_A_ROOT):
         return top, top
     return top, Path(workspace.root) if is_inside else top.parent
@@ -149,7 +149,7 @@ def commits_in(workspace: Workspace, since: str) -> Found:
 
 
 def _commit(entry: str, policy: CapturePolicy) -> Json:
-    """Its fields, and then a letter and a path for each file that it touched."""
+    """Parses a `git log` entry: its fields, then a status letter and a path for each file."""
     values = entry.split("\0")
     changes = values[len(_COMMIT_FIELDS) :]
     kept = (path for how, path in zip(changes[::2], changes[1::2]) if how.strip() != "D")
@@ -158,7 +158,7 @@ def _commit(entry: str, policy: CapturePolicy) -> Json:
 
 
 def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:
-    """Each with the place where it ran. A file is read only when its turn comes."""
+    """Each past session with the workspace where it ran. Files are read lazily."""
     for place, path in past_sessions.past_sessions():
         yield place, map(read_file, [path], [past_sessions.name_of(path)], [place])
     for store in past_sessions.opencode_stores():
@@ -168,7 +168,7 @@ def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:
 def _opencode_sessions(
     store: Path, only_for: Workspace | None = None
 ) -> Iterator[tuple[Workspace, Found]]:
-    """One store holds every project's."""
+    """OpenCode's database holds the sessions of every project; `only_for` selects one's."""
     try:
         for session in past_sessions.opencode_sessions(store):
             place, name = Workspace(session["info"]["directory"]), f"{session['info']['id']}.json"

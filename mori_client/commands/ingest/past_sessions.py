@@ -27,7 +27,7 @@ def past_sessions() -> Iterator[tuple[Workspace, Path]]:
 
 
 def _folder_of(transcript: Path) -> str:
-    """Gemini CLI notes it above the transcript, Cline beside it, and the others inside."""
+    """A session's folder: Gemini CLI stores it a level up, Cline alongside, the others inside."""
     if transcript.parent.name == "chats" and (
         noted := read_text(str(transcript.parents[1] / ".project_root"))
     ):
@@ -41,7 +41,7 @@ def _folder_of(transcript: Path) -> str:
 
 
 def name_of(transcript: Path) -> str:
-    """Copilot CLI calls every one `events.jsonl`."""
+    """The name to upload it under. Copilot CLI names every transcript `events.jsonl`."""
     is_unnamed = transcript.name == "events.jsonl"
     return f"{transcript.parent.name}/{transcript.name}" if is_unnamed else transcript.name
 
@@ -56,7 +56,7 @@ def is_opencode_store(path: Path) -> bool:
 
 
 def opencode_sessions(store: Path) -> Iterator[Json]:
-    """As `opencode export` prints each. Nothing else is read: the store holds credentials too."""
+    """Sessions in `opencode export` format. Reads no other table: some hold credentials."""
     try:
         with closing(sqlite3.connect(f"{store.resolve().as_uri()}?mode=ro", uri=True)) as db:
             top = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"

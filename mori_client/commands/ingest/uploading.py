@@ -1,4 +1,4 @@
-"""Sends files to be ingested, waits, and puts the result into words."""
+"""Uploads files for ingestion, waits for the job, and formats its report."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from mori_common.upload_rules import MAX_PROPOSALS, NO_TEXT, REMOVED
 _BATCH_FILES = 500
 _BATCH_BYTES = 100 * 1024 * 1024
 _PATIENCE_SECONDS = 60
-_LISTED = {True: 30, False: 10}  # Of files with one fate: those read, and those skipped.
+_LISTED = {True: 30, False: 10}  # Most files listed per outcome: if read, and if skipped.
 _MARKS = {"Change": "~ change:", "Delete": "- delete:", "Supersede": "~ supersede:"}
 
 
@@ -107,7 +107,7 @@ def _upload(server: Server, files: list[Found], options: Json) -> Json:
 
 
 def describe_reports(reports: list[Json]) -> str:
-    """Many files take several uploads, which are told as one."""
+    """One summary for all the uploads of an ingestion."""
     lines = _files_in([document for report in reports for document in report["documents"]])
     proposed = [proposal for report in reports for proposal in report["proposals"]]
     for source, proposals in groupby(proposed, lambda proposal: proposal.get("source")):
@@ -136,7 +136,7 @@ def _ending(report: Json) -> str:
 
 
 def _files_in(documents: list[Json]) -> list[str]:
-    """Of many files with the same fate, only the number. `--json` lists them all."""
+    """A line per file, or only a count where many have one outcome. `--json` lists them all."""
     fates = Counter((bool(d["sections"]), d["note"]) for d in documents)
     crowds = {fate: number for fate, number in fates.items() if number > _LISTED[fate[0]]}
     lines = [

@@ -25,11 +25,11 @@ class Bridge:
     def __init__(self) -> None:
         self._protocol = ""
         self._output = threading.Lock()
-        self._reserved = os.environ.get(RESERVED_VARIABLE, "")  # Offered with a `_` after it.
+        self._reserved = os.environ.get(RESERVED_VARIABLE, "")  # Exposed with a trailing `_`.
         self._roots = Roots(self._answer)
 
     def run(self) -> None:
-        """Until the host closes standard input, so this process never outlives it."""
+        """Relays until the host closes standard input, so this process never outlives it."""
         with ThreadPoolExecutor(4) as pool:
             for line in filter(bytes.strip, sys.stdin.buffer):
                 try:
@@ -37,8 +37,8 @@ class Bridge:
                 except (ValueError, TypeError):
                     self._answer(_error(None, -32700, "That line is not a JSON-RPC message."))
                     continue
-                self._roots.hear(message)  # Here, since every thread may be waiting for it.
-                if "method" in message and "id" in message:  # The server has no use for the rest.
+                self._roots.hear(message)  # Not in the pool: all its threads may be awaiting this.
+                if "method" in message and "id" in message:  # The server needs only requests.
                     pool.submit(self._relay, message)
 
     def _relay(self, message: Json) -> None:

@@ -17,15 +17,15 @@ _INGEST_OPTIONS = ("project", "focus", "tier", "tags", "dry_run", "force", "max_
 
 
 def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace) -> str | None:
-    """The tool's answer; or None if the server must answer, from `arguments` as they now are."""
+    """The tool's answer, or None if the server must answer. May modify `arguments`."""
     if name == "consult_advisor" and arguments.get("files"):
         attached = [
-            attachment(path, workspace) for path in _inside(arguments.pop("files"), workspace)
+            attachment(path, workspace) for path in _inside_repo(arguments.pop("files"), workspace)
         ]
         arguments["file_contents"] = [*(arguments.get("file_contents") or []), *attached]
     if name not in ("mori_ingest", "mori_ingest_preview"):
         return None
-    paths = _inside(arguments.get("source") or [], workspace)
+    paths = _inside_repo(arguments.get("source") or [], workspace)
     if not paths and arguments.get("type") != "git":
         raise ClientError("Name files or folders in `source`, or pass type=git.")
     options = {"project": workspace.project, "max_cost": 5, "preview": name.endswith("preview")}
@@ -43,11 +43,10 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
     return f"Project: {project}\n\n{uploading.describe_reports(list(reports))}"
 
 
-def _inside(paths: list[str] | str, workspace: Workspace) -> list[str]:
+def _inside_repo(paths: list[str] | str, workspace: Workspace) -> list[str]:
     paths = [paths] if isinstance(paths, str) else paths
     for path in paths:
-        if not workspace.checkout or not Path(os.path.realpath(path)).is_relative_to(
-            workspace.root
-        ):
+        real = Path(os.path.realpath(path))
+        if not (workspace.checkout and real.is_relative_to(workspace.root)):
             raise ClientError(f"{path} is outside this repository, so a tool may not read it.")
     return paths

@@ -51,7 +51,7 @@ def _path_of(uri: str) -> str:
 
 
 def _move_to(paths: list[str]) -> None:
-    """The first that is a repository, unless it is in one of those already."""
+    """Changes to the first of these folders, preferring repositories, unless inside one already."""
     folders = [os.path.realpath(path) for path in paths if os.path.isdir(path)]
     best = list(filter(find_checkout, folders)) or folders
     if best and not any(is_inside(os.getcwd(), folder) for folder in best):

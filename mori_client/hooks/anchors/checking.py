@@ -20,7 +20,7 @@ from mori_common.types import Json
 
 _MAX_FILE_BYTES = 1_000_000
 _MOST_FILES = 20
-_NAMES_A_FILE = re.compile(r"(?![\w-]+\.\w+/)[^\s:]*\w\.[A-Za-z]\w{0,9}")  # Not a host's page.
+_NAMES_A_FILE = re.compile(r"(?![\w-]+\.\w+/)[^\s:]*\w\.[A-Za-z]\w{0,9}")  # Not a URL.
 _LINE_OR_HEADING = re.compile(r"L?\d+(?:-L?\d+)?|[a-z0-9]+(?:-[a-z0-9]+)+")
 
 
@@ -28,8 +28,8 @@ _LINE_OR_HEADING = re.compile(r"L?\d+(?:-L?\d+)?|[a-z0-9]+(?:-[a-z0-9]+)+")
 class _Verdict:
     is_present: bool | None = None  # None if it cannot be told.
     moved_to: str = ""
-    is_committed: bool = True  # Or it is only an edit in progress.
-    is_proven: bool = True  # Or git never saw it, which may only mean that this clone is behind.
+    is_committed: bool = True  # False if the change is still uncommitted.
+    is_proven: bool = True  # False if git never saw it; this clone may just be behind.
 
 
 class AnchorCheck:
@@ -70,7 +70,7 @@ class AnchorCheck:
         return bool(path) and os.path.exists(os.path.join(self._root, path))
 
     def _check_all(self, anchors: list[tuple[str, bool]]) -> None:
-        """The cheapest first. Sets have a new order in each process, so none is always last."""
+        """Cheapest first. Set order varies by process, so no anchor always misses the deadline."""
         anchors.sort(key=lambda each: not self._exists(each[0]))
         for looks_far_back in (False, True):
             self._history.looks_far_back = looks_far_back
@@ -92,7 +92,7 @@ class AnchorCheck:
             return self._judge_symbol(symbol, [path], is_guess) if symbol else _Verdict(True)
         if not (files := self._files_like(path)):
             return self._judge_absent(path, symbol, is_guess)
-        # Something ends like it: from a nested file's point of view, or after a move into a folder.
+        # A file's path ends with it: it is relative to a subfolder, or was moved into one.
         removed = self._history.exact_removals(path)
         if removed and (new := self._history.new_path(path, removed)):
             return _Verdict(True, new, all(removed.values()))
@@ -120,7 +120,7 @@ class AnchorCheck:
         return _Verdict(False, is_proven=False) if self._history.head_at else _Verdict()
 
     def _judge_symbol(self, symbol: str, files: list[str], is_guess: bool) -> _Verdict:
-        """With no files: anywhere in the repository."""
+        """Looks for the symbol in `files`, or in the whole repository if there are none."""
         history, files = self._history, files[:_MOST_FILES]
         if files:
             if not all(map(self._is_readable, files)):

@@ -11,17 +11,17 @@ from mori_common.identity import path_matches
 RECENT = 300  # Commits. A path that is not spelled from the root is looked for only in these.
 _LOG = ("log", "--first-parent", "-m", "--no-renames")
 _OTHER_BRANCHES = ("--all", "--not", "HEAD")
-_HOPS = 5
+_MAX_RENAMES = 5
 
 
 class Unknown(Exception):
-    """Git failed, the time is up, or it is not the time for so slow a question."""
+    """Git failed, the deadline passed, or the query is too slow for the first pass."""
 
 
 class History:
     def __init__(self, root: str, seconds: float) -> None:
         self._root, self._deadline = root, time.monotonic() + seconds
-        self.looks_far_back = True  # That walks all of history, once for each path.
+        self.looks_far_back = True  # Allows a search of all history, once for each path.
         self._renames: dict[str, dict[str, str]] = {}
 
     def git(self, *arguments: str) -> str:
@@ -59,12 +59,12 @@ class History:
         return int(self.git("log", "-1", "--format=%ct").strip() or 0)
 
     def exact_removals(self, path: str) -> dict[str, str]:
-        """As `removals`, for a path from the root, and only of late."""
+        """Like `removals`, but only for a path relative to the root, and in recent commits."""
         known = {**self._recently_removed, **dict.fromkeys(self.committed, "")}
         return {name: known[name] for name in _under(path, known)}
 
     def removals(self, path: str) -> dict[str, str]:
-        """The files that it named, each with the commit that removed it, or "" if none has yet."""
+        """The files that `path` matched, each with the commit that removed it, or "" if none."""
         waiting = dict.fromkeys(fitting(path, self.committed), "")
         found = waiting or {
             n: self._recently_removed[n] for n in fitting(path, self._recently_removed)
@@ -86,7 +86,7 @@ class History:
 
     def destination(self, name: str, commit: str) -> str:
         """Where a removed file is now, through any number of renames; "" if git sees none."""
-        for _ in range(_HOPS):
+        for _ in range(_MAX_RENAMES):
             name = self._renames_in(commit).get(name, "")
             if not name or name in self.tracked:
                 break
@@ -104,10 +104,10 @@ class History:
         return self._renames[commit]
 
     def new_path(self, path: str, removed: dict[str, str]) -> str:
-        """For a file or a folder: where most of what it last held has gone."""
+        """Where a removed file went, or most of a removed folder's files; "" if unknown."""
         latest = next(iter(removed.values()))
         names = [name for name, commit in removed.items() if commit == latest]
-        places = Counter(_counterpart(path, name, self.destination(name, latest)) for name in names)
+        places = Counter(_moved_path(path, name, self.destination(name, latest)) for name in names)
         place, votes = places.most_common(1)[0]
         return place if votes * 2 > len(names) and "*" not in path else ""
 
@@ -117,12 +117,12 @@ class History:
         return bool(self.git(*_LOG, *options, *commits, "--", *(f":(literal){p}" for p in paths)))
 
     def is_ignored(self, paths: list[str]) -> bool:
-        """With a slash too, since a rule such as `dist/` fits only what git knows for a folder."""
+        """Tries a trailing slash too: a rule such as `dist/` matches only a known folder."""
         spelled = [each for path in paths[:100] for each in (path, f"{path.rstrip('/')}/")]
         return bool(self.git("check-ignore", "--no-index", "--", *spelled))
 
     def may_be_elsewhere(self, path: str) -> bool:
-        """For one that git never saw here: it is in a submodule, ignored, or on another branch."""
+        """Whether a path that git never saw is in a submodule, ignored, or on another branch."""
         names = path.split("/")
         if any("/".join(names[:depth]) in self.committed for depth in range(1, len(names))):
             return True
@@ -145,7 +145,7 @@ def fitting(path: str, names: Iterable[str]) -> list[str]:
     return _under(path, holding) or [n for n in holding if path_matches(n, f"**/{pattern}")]
 
 
-def _counterpart(path: str, old: str, new: str) -> str:
+def _moved_path(path: str, old: str, new: str) -> str:
     """`lib/` is now `src/lib/`, if the file `lib/a.py` is now `src/lib/a.py`."""
     inside = f"/{old}".partition(f"/{path.rstrip('/')}/")[2]
     if not inside:

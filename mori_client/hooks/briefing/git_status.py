@@ -1,4 +1,4 @@
-"""What git knows that bears on the choice of a handoff: changed files, and merged branches."""
+"""The git facts that help the server choose a handoff: changed files and merged branches."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from mori_common.redaction import scrub
 from mori_common.types import Json
 
 _SECONDS = 0.35
-_RECENT, _COMPARED = 40, 5  # Branches.
+_BRANCHES, _SQUASH_CHECKS = 40, 5  # The most recent branches to look at, and to diff.
 _FORMAT = "--format=%(refname:lstrip=2) %(objectname) %(upstream:track)"
 
 
@@ -32,9 +32,9 @@ class Survey:
         status = self._git("status", "--porcelain", "--no-renames", "--untracked-files=no", "-z")
         changed = [line[3:] for line in (status or "").split("\0") if line]
         reported, over = read_state("branches", self._file), self._finished_branches()
-        if status != "":  # There is more work on this one, or may be.
+        if status != "":  # The current branch has uncommitted work, or git could not say.
             over.pop(self._checkout.branch, None)
-        for stashed in re.findall(r"\t(?:WIP on|On) (\S+):", self._log("refs/stash")):
+        for stashed in re.findall(r"\t(?:WIP on|On) (\S+):", self._reflog("refs/stash")):
             over.pop(stashed, None)
         self._reported = {
             name: tip for name, tip in reported.items() if tip or name not in self._tips
@@ -55,13 +55,13 @@ class Survey:
         return run_git(self._checkout.root, *arguments, timeout=left) if left > 0 else None
 
     def _finished_branches(self) -> dict[str, str]:
-        """Each with its last commit, or with "" if it has been deleted."""
+        """Merged branches with their last commit, and deleted ones with "" in its place."""
         listing = self._git("for-each-ref", _FORMAT, "--sort=-committerdate", "refs/heads")
         rows = [line.split(" ", 2) for line in (listing or "").splitlines()]
         self._tips = {name: tip for name, tip, _ in rows}
         over = dict.fromkeys(self._deleted(), "") if rows else {}
         worked_on = [
-            row for row in rows[:_RECENT] if row[0] not in TRUNKS and self._has_commits(row[0])
+            row for row in rows[:_BRANCHES] if row[0] not in TRUNKS and self._has_commits(row[0])
         ]
         over |= {name: tip for name, tip, upstream in worked_on if upstream == "[gone]"}
         waiting = [name for name, _, _ in worked_on if name not in over]
@@ -70,7 +70,7 @@ class Survey:
             ancestors = self._git("for-each-ref", _FORMAT, f"--merged={trunk}", "refs/heads")
             names = {line.partition(" ")[0] for line in (ancestors or "").splitlines()}
             over |= {name: self._tips[name] for name in waiting if name in names}
-        for name in [name for name in waiting if name not in over][:_COMPARED]:
+        for name in [name for name in waiting if name not in over][:_SQUASH_CHECKS]:
             if any(self._was_squashed(name, trunk) for trunk in trunks):
                 over[name] = self._tips[name]
         return over
@@ -84,29 +84,26 @@ class Survey:
         return list(dict.fromkeys((tips or "").split()))[:3]
 
     def _has_commits(self, branch: str) -> bool:
-        """One that was only created is an ancestor of the trunk too."""
-        return bool(re.search(r"\t(?:commit|cherry-pick|revert)", self._log("refs/heads", branch)))
+        """A branch with no commits of its own would otherwise look merged."""
+        log = self._reflog("refs/heads", branch)
+        return bool(re.search(r"\t(?:commit|cherry-pick|revert)", log))
 
     def _was_squashed(self, branch: str, trunk: str) -> bool:
         """The trunk has each file that the branch changed, just as the branch has it."""
-        own = self._git("diff", "--name-only", "--no-renames", f"{trunk}...refs/heads/{branch}")
-        apart = own and self._git(
-            "diff", "--name-only", "--no-renames", trunk, f"refs/heads/{branch}"
-        )
-        return (
-            bool(own)
-            and apart is not None
-            and set((own or "").splitlines()).isdisjoint(apart.splitlines())
-        )
+        diff, tip = ("diff", "--name-only", "--no-renames"), f"refs/heads/{branch}"
+        if not (own := self._git(*diff, f"{trunk}...{tip}")):
+            return False
+        apart = self._git(*diff, trunk, tip)
+        return apart is not None and set(own.splitlines()).isdisjoint(apart.splitlines())
 
     def _deleted(self) -> list[str]:
-        log = self._log("HEAD")
+        log = self._reflog("HEAD")
         left = dict.fromkeys(re.findall(r"\tcheckout: moving from (\S+) to ", log)[::-1])
-        logs = "".join(self._log("refs/heads", name) for name in list(self._tips)[:_RECENT])
+        logs = "".join(self._reflog("refs/heads", name) for name in list(self._tips)[:_BRANCHES])
         renamed = re.findall(r"\tBranch: renamed refs/heads/(\S+) to ", log + logs)
         gone = (name for name in left if name not in self._tips and name not in renamed)
-        return [name for name in gone if not re.fullmatch("[0-9a-f]{40,64}", name)][:_RECENT]
+        return [name for name in gone if not re.fullmatch("[0-9a-f]{40,64}", name)][:_BRANCHES]
 
-    def _log(self, *name: str) -> str:
+    def _reflog(self, *name: str) -> str:
         folder = self._checkout.git_dir if name == ("HEAD",) else self._checkout.common_dir
         return read_text(os.path.join(folder, "logs", *name))

@@ -1,4 +1,4 @@
-"""Fetches a handoff with a prompt: the one that a start missed, or the one that it asks for."""
+"""Fetches a handoff at a prompt: one missed at session start, or one that the prompt asks for."""
 
 import threading
 import time
@@ -22,13 +22,13 @@ def expect_handoff(session: Json, *, missed: bool, others: int) -> None:
 
 
 def prompt_in(events: list[HookEvent], policy: CapturePolicy) -> str:
-    """Where the server takes no events, it is sent no prompt."""
+    """The redacted prompt among these events; empty where capture is off."""
     text = next((event["text"] for event in events if event["kind"] == "prompt"), "")
     return scrub(strip_injected(text), TEXT_LIMITS["prompt"], policy.redact) * policy.enabled
 
 
 class Handover:
-    """Asks at once, in a thread, while the hook does its other work."""
+    """Requests the handoff in a thread, while the hook does its other work."""
 
     def __init__(
         self, event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from mori_common.harnesses.base import Harness
     from mori_common.types import HookEvent, Json
 
-_TOUCHED, _EDITED = 5, 50
+_TOUCHED, _EDITED = 5, 50  # How many of the latest files a session remembers.
 
 
 class News:
@@ -33,7 +33,7 @@ class News:
         self._handoff = ""
 
     def gather(self, events: list[HookEvent], brief: str) -> str:
-        """After the brief, if this hook gives one."""
+        """All the text to inject: the brief (if any), a late handoff, then recall and notices."""
         parts = [
             self._for_prompt(event, brief) if event["kind"] == "prompt" else self._for_tool(event)
             for event in events
@@ -80,12 +80,12 @@ class News:
         return told
 
     def _for_tool(self, event: HookEvent) -> str:
-        """No network. A failure comes first: its files will come up again."""
+        """Recall with no network. A failure takes priority, since the files will come up again."""
         told = self._for_failure(event) if event.get("shell") else ""
         return told or (self._teller.about_files(event) if event.get("files") else "")
 
     def _for_failure(self, event: HookEvent) -> str:
-        """A pipe can hide a failure from the harness, and one harness reports none."""
+        """Also reads the output: a pipe can hide an exit status, and one harness reports none."""
         failed = event.get("failed")
         if failed is None:
             local = {"call": event.get("call"), "transcript": self._session.get("transcript", "")}

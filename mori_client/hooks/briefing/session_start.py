@@ -53,14 +53,14 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
     if isinstance(answer, ClientError):
         return _from_cache(workspace, one_line(str(answer), 160))
 
-    if answer.get("keeps_spelling"):
+    if answer["keeps_spelling"]:
         with suppress(OSError):  # The server says so again next time.
             workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
     write_state(answer["policy"], "cache", workspace.cache_name("policy"))
     if answer["reusable_text"]:
         brief = {
             "text": answer["reusable_text"],
-            "told": answer.get("reusable_told", []),
+            "told": answer["reusable_told"],
             "at": time.time(),
         }
         write_state(brief, "cache", workspace.cache_name("brief"))
@@ -68,15 +68,15 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
     if workspace.untrusted_claim:
         warning = "Mori ignores the project that this repository names. See `mori project`."
     text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
-    told, findings = tuple(answer.get("told", ())), tuple(answer["findings"])
-    others = answer.get("other_handoffs", 0)
+    told, findings = tuple(answer["told"]), tuple(answer["findings"])
+    others = answer["other_handoffs"]
     return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, others)
 
 
 def _ask_server(workspace: Workspace, request: Json) -> Json:
     server = Server.configured(timeout=WAIT_SECONDS)
     # The previous agent's last events may still be here, and the handoff is made from them.
-    with suppress(ServerError, OSError):  # A server that refuses them may still give a brief.
+    with suppress(ServerError, OSError):  # It may refuse events and still give a brief.
         flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
     findings = []
     try:
@@ -90,7 +90,7 @@ def _ask_server(workspace: Workspace, request: Json) -> Json:
             doubted = {memory["id"] for memory in anchored if memory["doubt"]}
             findings = [f for f in findings if f["gone"] or "moved" in f or f["id"] in doubted]
     body = {**workspace.origin(), **request, "path": workspace.subfolder, "anchors": findings}
-    survey = Survey(workspace if request.get("reason") != "compact" else None)
+    survey = Survey(workspace if request["reason"] != "compact" else None)
     answer = server.post("/api/sessions/start", {**body, **survey.facts, **workspace.kin()})
     survey.note_as_reported()
     return {**answer, "findings": findings}

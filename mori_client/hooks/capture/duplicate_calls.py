@@ -1,4 +1,4 @@
-"""Tells a tool call that two sets of hooks report from two calls that were given one id.
+"""Distinguishes one tool call reported by two sets of hooks from two calls that share an id.
 
 Some providers number their calls afresh in each answer.
 """
@@ -15,7 +15,7 @@ _PRIME = 2**61 - 1
 
 
 def distinct_call(session_id: str, call: str, content: str) -> str:
-    """The id itself on its first use; then the id with a count."""
+    """A unique call id: `call` on its first use, then `call#1`, `call#2` and so on."""
     path, mark = home_path("sessions", f"{fingerprint(session_id)}.calls"), os.urandom(4).hex()
     name = fingerprint(call)
     digest = int.from_bytes(content.encode("utf-8", "replace"), "big") % _PRIME
@@ -28,7 +28,7 @@ def distinct_call(session_id: str, call: str, content: str) -> str:
             uses += 1
         if hook == mark:
             return f"{call}#{latest[each][0]}" if latest[each][0] else call
-    return f"{call}#{digest}"  # Nothing can be written here, so its content must tell it apart.
+    return f"{call}#{digest}"  # The log is unwritable, so tell calls apart by content.
 
 
 def _reports(path: str, name: str) -> list[list[str]]:

@@ -22,20 +22,14 @@ _UNESCAPED = str.maketrans("\0\1\2", " ()")
 
 
 def admit(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
-    """Spells its files as the repository does. False if it touches a path that is ignored."""
+    """Makes the event's paths relative to the repository. False if it touches an ignored path."""
     if "files" in event:
         event["files"] = [workspace.relative(path) for path in event["files"]]
     return not (policy.ignore_paths and _touches_ignored_path(event, workspace, policy))
 
 
 def record(event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
-    if admit(event, workspace, policy):
-        record_admitted(event, session, workspace, policy)
-
-
-def record_admitted(
-    event: HookEvent, session: Json, workspace: Workspace, policy: CapturePolicy
-) -> None:
+    """Spools an event that `admit` has accepted."""
     if not policy.assistant_text and event["kind"] in ("reply", "compact"):
         event["text"] = ""  # The event itself still marks the end of the turn.
     local: Json = {"call": event.get("call", ""), "transcript": session.get("transcript", "")}
@@ -54,7 +48,7 @@ def record_admitted(
 
 
 def record_vanishing(session: Json) -> None:
-    """The session's end, for an agent that was killed or whose harness reports none."""
+    """Records the end of a session whose agent was killed, or whose harness reports no end."""
     local = {key: session.get(key, "") for key in ("transcript", "handoff")}
     _add({**session["origin"], "kind": "session_end", "source": "vanished"}, session, [], local)
 
@@ -85,15 +79,15 @@ def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
 def _touches_ignored_path(event: HookEvent, workspace: Workspace, policy: CapturePolicy) -> bool:
     text = event.get("input", "")[:20_000]
     words = text.translate(_WORD_BREAKS).split()[:200] + _paths_with_spaces(text)[:100]
-    paths = [*words, *map(_as_a_path, words)]
+    paths = [*words, *map(_expanded_path, words)]
     entered = [after for word, after in zip(words, words[1:]) if word == "cd"][:3]
     paths += [os.path.join(folder, path) for folder in entered for path in paths if "/" in path]
     named = map(workspace.relative, dict.fromkeys(paths))
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])
 
 
-def _as_a_path(word: str) -> str:
-    """What the shell makes of `~/a` and `$PWD/a`, and git of `HEAD:a`."""
+def _expanded_path(word: str) -> str:
+    """Expands `~/a` and `$PWD/a` as the shell does, and `HEAD:a` as git does."""
     start, slash, rest = word.partition("/")
     if start in ("$PWD", "${PWD}"):
         return rest
@@ -103,7 +97,7 @@ def _as_a_path(word: str) -> str:
 
 
 def _paths_with_spaces(command: str) -> list[str]:
-    """In either kind of quotes, one kind inside the other, partly quoted or escaped."""
+    """Paths with spaces in a command: quoted, nested in quotes, partly quoted or escaped."""
     found = []
     escaped = command.replace("\\ ", "\0").replace('\\"', '"')
     escaped = escaped.replace("\\(", "\1").replace("\\)", "\2")

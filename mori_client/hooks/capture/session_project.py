@@ -16,7 +16,7 @@ _HOMES = 10
 
 
 def locate(session: Json, folder: str) -> tuple[Workspace, CapturePolicy]:
-    """`session["homes"]` holds the roots that it has worked in, the latest last."""
+    """A session's workspace and policy. `session["homes"]` has its roots so far, latest last."""
     here, homes = Workspace(folder), session.get("homes", {})
     workspace = here
     if homes and here.root not in homes:
@@ -33,7 +33,7 @@ def locate(session: Json, folder: str) -> tuple[Workspace, CapturePolicy]:
 
 
 def workspace_of_the_shell() -> Workspace:
-    """For a command: this folder's, unless a running session's shell has wandered here."""
+    """This folder's workspace; or a running session's, if its shell has changed to this folder."""
     here = Workspace(os.getcwd())
     for session in running_sessions():
         if session.get("cwd") == here.folder and here.root not in session.get("homes", [here.root]):
@@ -42,7 +42,7 @@ def workspace_of_the_shell() -> Workspace:
 
 
 def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePolicy:
-    """What a session has seen under an opt-out, it may repeat anywhere, so the opt-out follows."""
+    """An opt-out follows a session to other folders, since it may repeat there what it saw."""
     policy, refusing = workspace.policy(), session.get("opted_out_in")
     if policy.is_opted_out:
         workspace.remember_opt_out()
@@ -60,7 +60,7 @@ def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePoli
 
 
 def _carry_rules(session: Json, policy: CapturePolicy, *, has_moved: bool) -> None:
-    """The rules of each place that it has left stay with it, for the same reason."""
+    """Keeps the capture rules of folders that the session has left: it may repeat what it saw."""
     before, carried = session.get("rules", {}), session.get("carried", {})
     if has_moved and before:
         carried = {
@@ -75,7 +75,7 @@ def _carry_rules(session: Json, policy: CapturePolicy, *, has_moved: bool) -> No
 
 
 def _is_a_move(here: Workspace, home: Workspace) -> bool:
-    """To a project in its own right: not a scratch folder, a submodule or a throwaway clone."""
+    """Whether `here` is a real project: not a scratch folder, a submodule or a throwaway clone."""
     if here.checkout is None:
         return False
     if home.checkout and here.checkout.common_dir == home.checkout.common_dir:

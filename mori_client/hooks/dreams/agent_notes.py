@@ -34,12 +34,12 @@ _CODEX_SECTIONS = ("user preferences", "reusable knowledge", "failures and how t
 
 @dataclass(frozen=True)
 class Note:
-    origin: str  # Names it across edits.
+    origin: str  # Identifies the note, even after it is edited.
     text: str
 
 
 def send_notes(server: Server, session: Json) -> None:
-    """`session` is this machine's record of one. What the server cannot take now is sent later."""
+    """`session` is the local session state. Notes that the server cannot take are sent later."""
     if not load_config().get(CONSENT_KEY) or "origin" not in session or "opted_out_in" in session:
         return
     workspace = Workspace(session["origin"]["cwd"])
@@ -59,13 +59,13 @@ def send_notes(server: Server, session: Json) -> None:
         except ServerError as error:
             if error.status not in (400, 403, 422):  # Those are about this note.
                 return
-            if error.status == 403:  # A firewall may come to let it through.
+            if error.status == 403:  # Perhaps a firewall, so try it again later.
                 continue
         write_state({**read_state(_STATE), key: fingerprint(notes[key].text)}, _STATE)
 
 
 def _claude_notes(workspace: Workspace, session: Json) -> Iterator[Note]:
-    """Its topic files. MEMORY.md is only their index, and a `user` note is about the person."""
+    """Claude Code's topic files. Skips MEMORY.md (their index) and personal `user` notes."""
     for folder in dict.fromkeys(_claude_folders(workspace, session)):
         for path in sorted(folder.glob("*")):
             is_topic = path.suffix.lower() == ".md" and path.stem.upper() != "MEMORY"
@@ -76,20 +76,19 @@ def _claude_notes(workspace: Workspace, session: Json) -> Iterator[Note]:
 
 
 def _claude_folders(workspace: Workspace, session: Json) -> Iterator[Path]:
-    """A folder set for all projects at once is not read: its notes could be about any of them."""
+    """Skips a memory folder shared by all projects: its notes could be about any of them."""
     projects = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser() / "projects"
     if session.get("harness") == "claude-code" and session.get("transcript"):
         beside = Path(session["transcript"]).parent
         projects = beside.parent
         yield beside / "memory"
     # A repository's worktrees share the memory of its main checkout.
-    shared = workspace.checkout.common_dir if workspace.checkout else ""
-    root = os.path.dirname(shared) if os.path.basename(shared) == ".git" else workspace.root
+    root = (workspace.checkout and workspace.checkout.main_root) or workspace.root
     yield projects / re.sub("[^a-zA-Z0-9]", "-", root) / "memory"
 
 
 def _codex_notes(workspace: Workspace) -> Iterator[Note]:
-    """Its handbook has a block for each group of tasks, which names the folder it applies to."""
+    """Codex's MEMORY.md has a block for each task group, which names the folder it applies to."""
     home = Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
     handbook = clean(read_text(str(home / "memories" / "MEMORY.md")))
     for block in without_private_parts(re.split(r"(?m)^# Task Group:", handbook))[1:]:
@@ -100,7 +99,7 @@ def _codex_notes(workspace: Workspace) -> Iterator[Note]:
             is_lasting = heading.strip().lower() in _CODEX_SECTIONS
             for bullet in re.split(r"(?m)^- ", bullets)[1:] if is_lasting else ():
                 text = " ".join(_CODEX_MARKS.sub("", bullet).split())
-                # A bullet has no name, so its opening stands for it.
+                # A bullet has no name, so its first words identify it.
                 yield Note(f"Codex, “{one_line(text, 50)}”", text)
 
 

@@ -1,4 +1,4 @@
-"""Tells the server how this person's waiting cards stand against a checkout."""
+"""Checks this user's pending proposals against a checkout, and reports to the server."""
 
 from __future__ import annotations
 

@@ -16,7 +16,7 @@ _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "tru
 
 
 def instructions_in(root: str, policy: CapturePolicy) -> str:
-    """The files that agents are told to follow. A link that leads out of the checkout is not."""
+    """The text of the instruction files. Symlinks that lead out of the checkout are skipped."""
     paths = (os.path.realpath(os.path.join(root, name)) for name in INSTRUCTION_FILES)
     inside = (path for path in dict.fromkeys(paths) if path.startswith(root + os.sep))
     names = [os.path.relpath(path, root).replace(os.sep, "/") for path in inside]
@@ -30,7 +30,7 @@ def _is_readable(name: str, policy: CapturePolicy) -> bool:
 
 
 def unmerged_branches(root: str, *, timeout: float) -> list[str] | None:
-    """The latest first, or None if git cannot say.
+    """The names of unmerged branches, newest first, or None if git cannot say.
 
     A branch whose upstream is gone counts as merged, since a squash leaves no other trace.
     """

@@ -25,9 +25,9 @@ CONFIG_KEY = "dream"
 CALLS_A_DAY = 20
 _STATE = "dreaming.json"
 _DAY, _HOUR = 86_400, 3_600
-_LARGEST_JOB = 200_000  # Characters. Ours are far smaller, and it is the user's allowance.
+_LARGEST_JOB = 200_000  # Characters. Protects the user's quota; real jobs are far smaller.
 _LONGEST_ANSWER = 4_000  # Tokens.
-_GIVE_UP_AFTER = 6  # Tries of a server that does not answer. The next hook starts it again.
+_GIVE_UP_AFTER = 6  # Failed attempts to reach the server. The next hook restarts it.
 _OUT_OF_USE = re.compile(
     r"(?i)\b(?:429|401|529)\b|limit|quota|credit|overloaded|exhausted|log(?:ged)? ?in"
     r"|not on the PATH"
@@ -56,7 +56,7 @@ def run_in_background() -> None:
             is_idle = _dream_until_idle()
         finally:
             os.close(lock)
-        # More may have been sent, and the lock found taken, just before its release.
+        # New work may have arrived, and found the lock taken, just before its release.
         if not (is_idle and os.path.exists(home_path(DREAMER_WANTED))):
             return
 
@@ -80,7 +80,7 @@ def _dream_until_idle() -> bool:
 
 
 def _sleep_until(moment: float) -> bool:
-    """By the wall clock, which goes on while a laptop sleeps. False if it must stop."""
+    """Uses the wall clock, which keeps running while a laptop sleeps. False if asked to stop."""
     while time.time() < moment and not os.path.exists(home_path(DREAMER_WANTED)):
         if should_stop(DREAMER_LOCK):
             return False
@@ -89,7 +89,7 @@ def _sleep_until(moment: float) -> bool:
 
 
 def dream_now(server: Server) -> Json:
-    """For `mori dream`: all that waits, without a rest after a failure, but within the cap."""
+    """For `mori dream`: runs all waiting jobs, ignoring any back-off but not the daily cap."""
     report: Json = {"proposals": [], "errors": []}
     wait: float | None = 0
     while settings() and wait == 0 and not report["errors"]:
@@ -101,7 +101,7 @@ def dream_now(server: Server) -> Json:
 
 
 def take_a_turn(server: Server, *, at_once: bool = False) -> tuple[float | None, Json]:
-    """At most one call. Returns how long to wait for the next, if at all, and what came of it."""
+    """Runs at most one job. Returns the seconds until the next (None: no more), and the result."""
     with _one_call_at_a_time():
         chosen, today = settings(), state()
         if today.get("unsent"):
@@ -174,7 +174,7 @@ def _note(**facts: object) -> None:
 
 
 def withdraw_offer() -> None:
-    """If the server cannot be told, what waits there falls to its own judge within a day."""
+    """Tells the server that dreaming is off here. Failing that, its judge takes over in a day."""
     with suppress(ClientError):
         server = Server.configured(timeout=5)
         server.call("DELETE", "/api/dream/agent", query={"machine": machine_id()})

@@ -67,7 +67,7 @@ class Canon:
         return list(json.loads(self._get("anchored") or "[]"))
 
     def about_file(self, path: str, root: str) -> Iterator[CanonEntry]:
-        """The memories that cite it or are confined to it, the most particular first."""
+        """The memories that cite a file or are scoped to it, the most specific first."""
         keys = dict.fromkeys([*path.split("/"), f"*.{path.rpartition('.')[2]}", "*"])
         cited: Json = {}
         for found in filter(None, (self._get(f"file {key}") for key in keys)):
@@ -91,7 +91,7 @@ class Canon:
 
 
 def _cites(pattern: str, path: str, root: str) -> bool:
-    """One that names nothing from the root may be spelled from a nested file's folder."""
+    """A pattern that does not exist at the root may be relative to a subfolder."""
     if path_matches(path, pattern):
         return True
     is_nested = "*" not in pattern and path_matches(path, f"**/{pattern}")
@@ -99,12 +99,12 @@ def _cites(pattern: str, path: str, root: str) -> bool:
 
 
 def want_refresh(project: str) -> None:
-    """For the drainer to see to. It needs no event, so it works with a key that may only read."""
+    """Asks the drainer to refresh the cache. It needs no event, so a read-only key works too."""
     write_state({"project": project}, _WANTED, f"{fingerprint(project)}.json")
 
 
 def wanted_refreshes() -> Iterator[str]:
-    """Each is forgotten once the caller comes back for the next."""
+    """Yields each project to refresh, and deletes its request when the next one is asked for."""
     for name in (name for name in list_folder(home_path(_WANTED)) if name.endswith(".json")):
         if project := read_state(_WANTED, name).get("project"):
             yield project
@@ -112,11 +112,10 @@ def wanted_refreshes() -> Iterator[str]:
 
 
 def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> Canon:
-    """With a limit, a copy that is only partial will do."""
+    """Updates the cache from the server. With `limit`, a partial copy is enough."""
     copy = Canon(project)
-    known, is_whole = copy.stamp, copy.is_whole
+    known = copy.stamp if limit or copy.is_whole else ""
     del copy  # Windows cannot replace a file that is mapped.
-    known = known if limit or is_whole else ""
     try:
         answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
     except ClientError as error:
@@ -156,7 +155,7 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
 
 
 def _file_key(pattern: str) -> str:
-    """Something that every path which fits the pattern has: a name, else an extension."""
+    """An index key that every path matching the pattern has: a name, else an extension."""
     names = pattern.strip("/").split("/")
     plain = [name for name in names if "*" not in name and "?" not in name]
     _, dot, extension = names[-1].rpartition(".")
@@ -174,7 +173,7 @@ def _forget_if_purged(purges: int, *, but: str) -> None:
 
 
 def forget_copies(*, but: str = "") -> None:
-    """Of all that the server has told this machine."""
+    """Deletes the cached briefs, canon and notices, except the file `but`."""
     for name in list_folder(home_path("cache")):
         path = home_path("cache", name)
         if name.startswith(("brief-", "recall-", "notices-")) and path != but:

@@ -22,7 +22,7 @@ _STOCK = frozenset(keywords(_STOCK_WORDS))
 _SIGNS = ("error", "fail", "fatal", "cannot", "can't", "could", "unable", "invalid", "unknown")
 _LINES, _LINE_CHARACTERS, _CONSIDERED, _MOST = 8, 240, 6, 2
 # In rarity, where 1 is a word that only one memory has.
-_TELLING, _UNIQUE, _ENOUGH, _NAMES_THE_COMMAND = 0.45, 0.85, 1.7, 0.8
+_MIN_RARITY, _UNIQUE, _MIN_SCORE, _COMMAND_BONUS = 0.45, 0.85, 1.7, 0.8
 Words = dict[str, tuple[float, list[int]]]  # Each one's rarity, and the rows that have it.
 
 
@@ -32,20 +32,18 @@ def for_failure(project: str, folder: str, command: str, output: str) -> list[Ca
         return []
     asked = _words(canon, command[:_LINE_CHARACTERS])
     scores: dict[int, float] = {}
-    for line in _telling_lines(output):
+    for line in _error_lines(output):
         words = _words(canon, line)
-        for row, score in _quoting(line, words).items():
+        for row, score in _rows_quoting(line, words).items():
             beside = (w for word, (w, rows) in asked.items() if word not in words and row in rows)
             scores[row] = max(scores.get(row, 0), score + min(sum(beside), 2) / 4)
     likeliest = sorted(scores, key=lambda row: -scores[row])[:_CONSIDERED]
     entries = {row: canon.entry(row) for row in likeliest}
     program = " ".join(command.split()[:3])
     for row in (row for row in entries if " " in program and program in entries[row]["text"]):
-        scores[row] += _NAMES_THE_COMMAND
-    least, said = (
-        max(_ENOUGH, 0.75 * max(scores.values(), default=0)),
-        f"{command} {output[-2_000:]}",
-    )
+        scores[row] += _COMMAND_BONUS
+    least = max(_MIN_SCORE, 0.75 * max(scores.values(), default=0))
+    said = f"{command} {output[-2_000:]}"
     best = [
         entries[row]
         for row in sorted(entries, key=lambda row: -scores[row])
@@ -54,8 +52,8 @@ def for_failure(project: str, folder: str, command: str, output: str) -> list[Ca
     return [entry for entry in best if applies_in(entry["paths"], folder, (), said)][:_MOST]
 
 
-def _quoting(line: str, words: Words) -> dict[int, float]:
-    """The rows that have two of its words in a row, or two that are all but unique, or its code."""
+def _rows_quoting(line: str, words: Words) -> dict[int, float]:
+    """Scores rows that have two adjacent words of the line, two very rare ones, or its code."""
     codes = {word for piece in line.split() if _is_code(piece) for word in keywords(piece)}
     shared: dict[int, list[tuple[int, float]]] = {}
     for place, (word, (weight, rows)) in enumerate(words.items()):
@@ -70,24 +68,24 @@ def _quoting(line: str, words: Words) -> dict[int, float]:
 
 
 def _is_code(piece: str) -> bool:
-    """Such as ECONNREFUSED or TS2345."""
+    """Whether it is an error code, such as ECONNREFUSED or TS2345."""
     bare = piece.strip("[]():,'\"").replace("_", "")
     return bare.isalnum() and bare.isupper() and len(bare) > (7 if bare.isalpha() else 3)
 
 
 def _words(canon: Canon, text: str) -> Words:
-    """In order, without the common ones. Paths are left to recall by file."""
+    """The text's rare words, in order. Paths are skipped: recall by file handles those."""
     plain = " ".join(word for word in text.split() if word.count("/") < 2)
     found: Words = {}
     for word in (word for word in dict.fromkeys(keywords(plain)) if word not in _STOCK):
         postings = canon.postings(word)
-        if (weight := rarity(len(postings) // 3 or 1, canon.size)) >= _TELLING:
+        if (weight := rarity(len(postings) // 3 or 1, canon.size)) >= _MIN_RARITY:
             found[word] = weight, rows_in(postings)
     return found
 
 
-def _telling_lines(output: str) -> list[str]:
-    """Those that sound like an error, then its last and first. Not the echoes of commands."""
+def _error_lines(output: str) -> list[str]:
+    """Lines that look like errors, then the last and first lines. Skips echoed commands."""
     ends = output if len(output) < 4_000 else f"{output[:1_500]}\n{output[-2_500:]}"
     said = (line for line in ends.splitlines() if line.strip() and "$ " not in line[:30])
     lines = list(dict.fromkeys(line[:_LINE_CHARACTERS] for line in said))

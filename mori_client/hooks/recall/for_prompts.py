@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 WAIT_SECONDS = 0.22  # With the interpreter's start and the fall-back, under 400 ms.
 _MISSES, _BACK_OFF_SECONDS = 2, 30
-# Once a session has had its first few memories, each next one must be likelier.
-_FREELY, _DEARER, _DEAREST = 3, 0.4, 1.2
+# After a session's first few recalled memories, each one raises the score threshold.
+_FREE_RECALLS, _THRESHOLD_STEP, _MAX_THRESHOLD_RISE = 3, 0.4, 1.2
 _TOO_SHORT_TO_REPLACE = 30  # After "yes, do that", the work is still what came before it.
 
 
 class Inquiry:
-    """Asks at once, in a thread, since no socket timeout covers a slow name lookup."""
+    """Asks the server in a thread, since no socket timeout covers a slow DNS lookup."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class Inquiry:
         is_task: bool,
     ) -> None:
         self._deadline = time.monotonic() + WAIT_SECONDS
-        # Where the server takes no events, a prompt is neither sent to it nor kept.
+        # Where capture is off, a prompt is neither sent to the server nor stored.
         self._session, self._keeps = session, policy.enabled and not is_task
         self._is_task = is_task
         earlier = read_state(*last_prompt_file(session["id"])) if self._keeps else {}
@@ -62,13 +62,13 @@ class Inquiry:
         return self._answer is not None
 
     def candidates(self) -> list[Candidate]:
-        answer = self._wait() or self._own_answer()
+        answer = self._wait() or self._offline_answer()
         if self._keeps and (request := answer["request"]):
             before = self._question["previous"] * (len(request) < _TOO_SHORT_TO_REPLACE)
             kept = f"{request} {before}"[:CONTEXT_CHARACTERS]
             write_state({"text": kept}, *last_prompt_file(self._session["id"]))
         had = 0 if self._is_task else self._session.get("recalls", 0)
-        least = THRESHOLD + min(max(had - _FREELY, 0) * _DEARER, _DEAREST)
+        least = THRESHOLD + min(max(had - _FREE_RECALLS, 0) * _THRESHOLD_STEP, _MAX_THRESHOLD_RISE)
         return [candidate for candidate in answer["memories"] if candidate["score"] >= least]
 
     def _ask(self) -> None:
@@ -77,12 +77,12 @@ class Inquiry:
         try:
             answer = Server.configured(WAIT_SECONDS).post("/api/recall", self._question)
         except ClientError as error:
-            is_revoked = getattr(error, "status", 0) == 401  # Then not even the local copy.
+            is_revoked = getattr(error, "status", 0) == 401  # So the cache is not used either.
             answer = {"memories": [], "request": ""} if is_revoked else None
         self._answer = answer if isinstance(answer, dict) and "memories" in answer else None
 
     def _wait(self) -> Json | None:
-        """A server that keeps missing its time is left alone for a while."""
+        """The server's answer, if it comes in time. Backs off after repeated timeouts."""
         if self._thread is None:
             return None
         self._thread.join(max(self._deadline - time.monotonic(), 0))
@@ -94,7 +94,7 @@ class Inquiry:
             self._session["ask_after"] = time.time() + _BACK_OFF_SECONDS
         return None
 
-    def _own_answer(self) -> Json:
+    def _offline_answer(self) -> Json:
         from mori_client.hooks.recall.offline import recall_offline
         from mori_common.language.voices import request_in
 

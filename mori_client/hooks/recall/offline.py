@@ -19,10 +19,8 @@ def recall_offline(question: Json, *, explain: bool = False) -> list[Candidate]:
     canon, files = Canon(question["project"]), question.get("files", [])
     if not canon.size:
         return []
-    match, place = (
-        WordMatch(canon.postings, canon.size),
-        place_words(question.get("branch", ""), files),
-    )
+    match = WordMatch(canon.postings, canon.size)
+    place = place_words(question.get("branch", ""), files)
     match.ask(question["text"], question.get("previous", ""), place)
     found: list[Candidate] = []
     for row in match.best_rows(_CONSIDERED):

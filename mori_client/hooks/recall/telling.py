@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from mori_client.hooks.recall.already_told import MAIN, Ledger
+from itertools import islice
+
+from mori_client.hooks.recall.already_told import Ledger
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,30 +25,29 @@ _SUBJECTS = {
     "subagent": "that may bear on this task",
     "file": "about this file",
 }
-_FILES = 30  # Memories that are looked at for one call's files.
+_MAX_FILE_MATCHES = 30  # Memories considered for one tool call's files.
 
 
 class Teller:
     """For one hook, and one reader: the main agent, or a subagent, whose context is its own."""
 
-    def __init__(
-        self, workspace: Workspace, session: Json, harness: Harness | None, reader: str = MAIN
-    ) -> None:
+    def __init__(self, workspace: Workspace, session: Json, harness: Harness, reader: str) -> None:
         self._workspace, self._session, self._harness = workspace, session, harness
-        self._ledger = Ledger(session.get("id", ""), reader)
-        self._files_seen = Ledger(session.get("id", ""), f"{reader}, by file")
+        self._ledger = Ledger(session["id"], reader)
+        self._files_seen = Ledger(session["id"], f"{reader}, by file")
         self._loaded: set[str] | None = None
-        self._files: list[str] = []  # That the reader has just touched.
+        self._files: list[str] = []  # The files that the reader has just touched.
 
     def tell(
         self, event: HookEvent, occasion: str, candidates: Iterable[CanonEntry], room: int = ROOM
     ) -> str:
-        """What to tell, if anything. The event gains the receipt.
+        """The text to inject, if any. Records on `event` which memories were recalled.
 
-        A match that is known already still takes a place, or a weaker one would stand in for it.
+        A match that was already told still uses a slot, or a weaker one would replace it.
         """
         heading = f"Approved team memory {_SUBJECTS[occasion]}:"
-        fresh, known = self._sort(candidates, _FILES if occasion == "file" else MAX_MEMORIES + 1)
+        limit = _MAX_FILE_MATCHES if occasion == "file" else MAX_MEMORIES + 1
+        fresh, known = self._fresh_and_known(candidates, limit)
         lines, room = {}, room - len(heading.encode())
         for entry in fresh:
             if (size := len((line := self._line(entry, room)).encode())) < room:
@@ -66,11 +67,11 @@ class Teller:
         event["recalled_for"], event["recalled_bytes"] = occasion, len(text.encode())
         return text
 
-    def _sort(
+    def _fresh_and_known(
         self, candidates: Iterable[CanonEntry], limit: int
     ) -> tuple[list[CanonEntry], list[CanonEntry]]:
         """Those to tell, and those that the reader has already."""
-        entries = {entry["id"]: entry for _, entry in zip(range(limit), candidates)}
+        entries = {entry["id"]: entry for entry in islice(candidates, limit)}
         told = self._ledger.told() if entries else {}
         fresh: list[CanonEntry] = []
         known = []
@@ -84,13 +85,12 @@ class Teller:
         return fresh, known
 
     def _is_loaded(self, entry: CanonEntry) -> bool:
-        """A doubt about it is news all the same."""
+        """Whether an instruction file already says it. A memory in doubt is told regardless."""
         from mori_client.hooks.instruction_files import loaded_sentences
         from mori_common.language.already_said import is_said
 
         if self._loaded is None:
-            harness, place = self._harness, self._workspace
-            self._loaded = set(loaded_sentences(harness, place, self._files) if harness else ())
+            self._loaded = set(loaded_sentences(self._harness, self._workspace, self._files))
         return not entry["doubt"] and is_said(entry["body"], self._loaded)
 
     def _line(self, entry: CanonEntry, room: int) -> str:
@@ -104,7 +104,7 @@ class Teller:
         return f"- {f'[STALE? {doubt}] ' * bool(doubt)}{text} {label}"
 
     def about_files(self, event: HookEvent) -> str:
-        """No network. A file that git saw renamed still brings what cites its old path."""
+        """Recall by file, with no network. A renamed file also matches its old path."""
         from mori_client.hooks.recall.canon_cache import Canon
 
         canon, files = Canon(self._workspace.project), event.get("files", [])
@@ -119,5 +119,5 @@ class Teller:
         self._files, self._loaded = files, None
         seen, root = self._files_seen.told(), self._workspace.root
         about = (entry for path in (*files, *former) for entry in canon.about_file(path, root))
-        nearest = (entry for _, entry in zip(range(5 * _FILES), about))
+        nearest = islice(about, 5 * _MAX_FILE_MATCHES)
         return self.tell(event, "file", (e for e in nearest if seen.get(e["id"], 0) < e["version"]))

@@ -1,4 +1,4 @@
-"""Events that wait outside the spool: set aside, parked for another server, or in a stand-in."""
+"""Events outside the spool: set aside, parked for another server, or in a fallback folder."""
 
 import json
 import os
@@ -35,7 +35,7 @@ def retry(*, only_due: bool = False) -> int:
 
 
 def _is_due(name: str) -> bool:
-    """The pause is as long as the event was old at its last try, so it doubles each time."""
+    """Exponential back-off: the wait equals the event's age at its last try."""
     try:
         tried = os.path.getmtime(home_path("set-aside", name))
     except FileNotFoundError:
@@ -50,7 +50,7 @@ def park(name: str, destination: str) -> None:
 
 
 def parked() -> list[tuple[str, str]]:
-    """The destination and name of each."""
+    """The destination and file name of each event that is kept for another server."""
     folders = list_folder(home_path("parked"))
     return [(each, name) for each in folders for name in list_folder(home_path("parked", each))]
 
@@ -62,23 +62,23 @@ def unpark(destination: str) -> None:
 
 
 def redirect_parked() -> None:
-    """For a server that has both a new address and a new key."""
+    """Spools parked events for the current server, for when both its URL and key have changed."""
     for each, name in parked():
         if files.move(name, f"parked/{each}", "spool") and (event := files.read(name)):
             event.get("local", {}).pop("server", None)
             write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
 
 
-def leave_server(old: str, *, whatever_they_say: bool = False) -> None:
-    """All that waits was meant for it, though an older client's events do not say so."""
+def leave_server(old: str, *, ignore_recorded_server: bool = False) -> None:
+    """Parks all waiting events for the old server. An older client's events do not name theirs."""
     retry()
     for name in files.waiting():
-        event = None if whatever_they_say else files.read(name)
+        event = None if ignore_recorded_server else files.read(name)
         park(name, (event and event.get("local", {}).get("server")) or old)
 
 
 def empty_stand_ins() -> None:
-    """Once the home can be written again."""
+    """Moves events back from the fallback folders, once the home is writable again."""
     for folder in filter(is_ours_alone, possible_stand_ins()) if not stand_in() else ():
         for place, _, names in os.walk(folder):
             inside = os.path.relpath(place, folder)

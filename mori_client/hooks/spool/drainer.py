@@ -19,21 +19,20 @@ IDLE_SECONDS = 3
 GIVE_UP_SECONDS = 120  # The next hook starts another drainer.
 
 
-def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float = 2) -> int:
-    """Send until the spool is empty or the monotonic `deadline` passes. Returns the number sent.
+def flush(server: Server, *, deadline: float = float("inf"), git_timeout: float = 2) -> None:
+    """Send until the spool is empty or the monotonic `deadline` passes.
 
     Safe beside a running drainer: the server stores each id once.
     """
     if has_time := deadline == float("inf"):
         recall_backlog(server)
-    sent = send_spool(server, deadline=deadline, git_timeout=git_timeout)
+    send_spool(server, deadline=deadline, git_timeout=git_timeout)
     if has_time:
         _refresh_canon(server)
-    return sent
 
 
 def _refresh_canon(server: Server | None = None) -> None:
-    """So that what is approved or retired in mid-session takes effect."""
+    """Refreshes the canon cache, so that approvals and retirements take effect in mid-session."""
     for project in wanted_refreshes():
         with suppress(ClientError, OSError):
             refresh_canon(server or Server.configured(timeout=15), project)
@@ -84,7 +83,7 @@ def _wait(seconds: float) -> bool:
 
 
 def stop_drainer() -> None:
-    """And the dreamer."""
+    """Stops the drainer and the dreamer, and waits up to 20 seconds for them to exit."""
     write_state({}, STOP_FILE)
     try:
         deadline = time.monotonic() + 20

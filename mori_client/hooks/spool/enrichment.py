@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
+from functools import cache, partial
 from typing import cast
 
 from mori_client.checkout import run_git
@@ -25,19 +26,21 @@ _PLACE = ("session_id", "project", "harness", "client", "machine", "cwd", "workt
 def enrich(events: list[SentEvent], *, git_timeout: float) -> None:
     """Whatever goes wrong with one event, it is still sent, as it was captured."""
     latest: dict[str, tuple[SentEvent, Json]] = {}
-    branches: dict[str, list[str] | None] = {}
+    unmerged_in = cache(partial(unmerged_branches, timeout=git_timeout))
     for event in list(events):
         local = event.pop("local", {})
         with suppress(Exception):
             _enrich_one(events, event, local)
             if local.get("root") and event["kind"] in ("session_start", "session_end"):
-                _add_repository(event, local, git_timeout, branches)
+                _add_repository(event, local, unmerged_in(local["root"]))
             if local.get("root") and event["kind"] != "session_start":
                 latest[event["session_id"]] = event, local
-    statuses: dict[str, str | None] = {}
+    git = cache(partial(run_git, timeout=git_timeout))
     for event, local in latest.values():
         with suppress(Exception):
-            _add_uncommitted(event, local, git_timeout, statuses)
+            status = git(local["root"], "status", "--porcelain", "--no-renames", "-z")
+            if status is not None:
+                _add_uncommitted(event, local, status)
 
 
 def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
@@ -54,17 +57,11 @@ def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
         _add_receipt(event, local)
 
 
-def _add_uncommitted(
-    event: SentEvent, local: Json, git_timeout: float, statuses: dict[str, str | None]
-) -> None:
-    if (root := local["root"]) not in statuses:
-        arguments = ("status", "--porcelain", "--no-renames", "-z")
-        statuses[root] = run_git(root, *arguments, timeout=git_timeout)
-    if (status := statuses[root]) is not None:
-        policy = CapturePolicy([local])
-        lines = [line for line in status.split("\0") if line and not policy.ignores(line[3:])]
-        changes = {"kind": event["kind"], "uncommitted": lines[:LIST_LIMIT]}
-        event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
+def _add_uncommitted(event: SentEvent, local: Json, status: str) -> None:
+    policy = CapturePolicy([local])
+    lines = [line for line in status.split("\0") if line and not policy.ignores(line[3:])]
+    changes = {"kind": event["kind"], "uncommitted": lines[:LIST_LIMIT]}
+    event["uncommitted"] = scrub_event(changes, policy.redact)["uncommitted"]
 
 
 def _harness_of(event: SentEvent) -> Harness:
@@ -73,7 +70,7 @@ def _harness_of(event: SentEvent) -> Harness:
 
 
 def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) -> None:
-    """They go before the event that ends their turn, and come from the same place."""
+    """Inserts events that fired no hook before the one that ends their turn, with its origin."""
     place = {name: value for name, value in ending.items() if name in _PLACE}
     found = _harness_of(ending).unreported(local)[: MAX_BATCH - len(events)]
     position = events.index(ending)
@@ -90,15 +87,11 @@ def _add_rewound(ending: SentEvent, local: Json) -> None:
         ending["rewound"] = marks[-LIST_LIMIT:]
 
 
-def _add_repository(
-    event: SentEvent, local: Json, git_timeout: float, branches: dict[str, list[str] | None]
-) -> None:
-    root, policy = local["root"], CapturePolicy([local])
-    if root not in branches:
-        branches[root] = unmerged_branches(root, timeout=git_timeout)
-    facts = {"kind": event["kind"], "unmerged": branches[root]}
+def _add_repository(event: SentEvent, local: Json, unmerged: list[str] | None) -> None:
+    policy = CapturePolicy([local])
+    facts = {"kind": event["kind"], "unmerged": unmerged}
     if local.get("instructions") and event["kind"] == "session_start":
-        facts["instructions"] = instructions_in(root, policy)
+        facts["instructions"] = instructions_in(local["root"], policy)
     safe = scrub_event(facts, policy.redact)
     if "unmerged" in safe:
         event["unmerged"] = safe["unmerged"]

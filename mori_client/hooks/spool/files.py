@@ -38,7 +38,7 @@ def destination(url: str, key: str) -> str:
 
 
 def is_same_server(one: str, other: str) -> bool:
-    """A server that has moved still takes the same key, and one with a new key has not moved."""
+    """Whether the URL or the key matches: a server may change either one and stay the same."""
     return not one or bool({*one.split("-")} & {*other.split("-")})
 
 
@@ -71,7 +71,7 @@ def discard(name: str) -> None:
 
 
 def move(name: str, source: str, target: str) -> bool:
-    """Between folders of the home. False if another process has just taken it."""
+    """Moves an event between folders of the home. False if another process has just taken it."""
     make_private_folder(home_path(*target.split("/")))
     try:
         os.replace(home_path(*source.split("/"), name), home_path(*target.split("/"), name))

@@ -21,20 +21,20 @@ from mori_common.types import Json, SentEvent
 
 BATCH_EVENTS = 200
 BATCH_CHARACTERS = 600_000
-_SESSIONS_NOTICED = 5
+_MAX_NOTICE_SESSIONS = 5
 _TURNING_POINTS = ("session_start", "reply", "session_end")
-# These speak of the key, the address or the load, and never of what was sent.
+# Statuses caused by the key, the address or the load, and never by the events sent.
 _NOT_ABOUT_CONTENT = (401, 404, 407, 408, 421, 429, 503, 504)
 _NOT_REACHED = (socket.timeout, socket.gaierror, ConnectionRefusedError)
 
 unsent: list[SentEvent] = []  # What this process could neither spool nor send.
 
 
-def send_spool(server: Server, *, deadline: float, git_timeout: float) -> int:
-    sent, size, suspect = 0, BATCH_EVENTS, ""
+def send_spool(server: Server, *, deadline: float, git_timeout: float) -> None:
+    size, suspect = BATCH_EVENTS, ""
     while (names := files.waiting()[:size]) and time.monotonic() < deadline:
         try:
-            sent += _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
+            _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
         except ServerError as error:
             if not _is_about_content(server, error):
                 note_status(error=str(error))
@@ -46,11 +46,10 @@ def send_spool(server: Server, *, deadline: float, git_timeout: float) -> int:
                 files.set_aside(names[0])
                 note_status(rejection=str(error), error="")
             size = len(names) // 2 or BATCH_EVENTS
-    return sent
 
 
 def send_unspooled(event: SentEvent) -> None:
-    """From a hook that has nowhere to keep it."""
+    """Sends an event directly, for a hook that cannot write to the spool."""
     event.pop("local", None)
     try:
         if _post(Server.configured(timeout=0.8), [event])["rejected"]:
@@ -82,7 +81,7 @@ def _post(server: Server, events: list[SentEvent]) -> Json:
 
 
 def _is_about_content(server: Server, error: ServerError) -> bool:
-    """A firewall refuses with any status, a page of its own, or by hanging up."""
+    """Whether the events caused the error. A firewall may send any status or page, or hang up."""
     if error.status == 413:
         return True
     if error.status in _NOT_ABOUT_CONTENT or isinstance(error.__cause__, _NOT_REACHED):
@@ -107,9 +106,9 @@ def _next_batch(server: Server, names: list[str]) -> dict[str, SentEvent]:
     return events
 
 
-def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_haste: bool) -> int:
+def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_haste: bool) -> None:
     if not (events := _next_batch(server, names)):
-        return 0
+        return
     batch = list(events.values())
     enrich(batch, git_timeout=git_timeout)
     rejected = {item["id"]: item["error"] for item in _post(server, batch)["rejected"]}
@@ -122,17 +121,16 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
     if rejected:
         note_status(rejection=next(reversed(rejected.values())))
     _retry_reopened(batch, rejected)
-    _exchange_notices(server, stored)
+    _refresh_notices(server, stored)
     if any(event.get("kind") in _TURNING_POINTS for event in stored):
         with suppress(OSError):
             wake_dreamer()
     if not in_haste:
         _check_cards(server, stored)
-    return len(stored)
 
 
 def _retry_reopened(batch: list[SentEvent], rejected: dict[str, str]) -> None:
-    """A project that refused all of a batch, and now takes an event, has been opened to us."""
+    """Retries set-aside events when a project that rejected a whole batch accepts one again."""
     before = set(read_state("status.json").get("refusing", []))
     taking = {str(event.get("project")) for event in batch if event["id"] not in rejected}
     refusing = before.union(str(event.get("project")) for event in batch) - taking
@@ -157,8 +155,8 @@ def _check_cards(server: Server, events: list[SentEvent]) -> None:
                 check_cards(server, workspace, seconds=2)
 
 
-def _exchange_notices(server: Server, events: list[SentEvent]) -> None:
+def _refresh_notices(server: Server, events: list[SentEvent]) -> None:
     places = {event.get("session_id", ""): event.get("project", "") for event in events}
-    for session_id, project in list(places.items())[-_SESSIONS_NOTICED:]:
+    for session_id, project in list(places.items())[-_MAX_NOTICE_SESSIONS:]:
         with suppress(ServerError):  # The events are stored, and the next batch will try again.
             fetch_notices(server, load_session(session_id), project)
