@@ -46,6 +46,8 @@ _CODEX_NO_TOOLS: dict[str, object] = {
 }
 _GEMINI_CHOICES = ("model", "privacy", "telemetry")
 _GEMINI_SIGN_IN = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", ".env")
+# Python 3.9 lacks this option of `TemporaryDirectory`.
+_CLEANUP: dict[str, Any] = {"ignore_cleanup_errors": True} if sys.version_info >= (3, 10) else {}
 
 
 class AgentFailure(Exception):
@@ -97,7 +99,7 @@ def complete(agent: Agent, instructions: str, material: str, max_tokens: int) ->
     path = os.pathsep.join(filter(None, [agent.path, os.environ.get("PATH")]))
     if not (program := shutil.which(harness.program, path=path)):
         raise AgentFailure(f"`{harness.program}` is not on the PATH.")
-    with tempfile.TemporaryDirectory(prefix="mori-model-", ignore_cleanup_errors=True) as scratch:
+    with tempfile.TemporaryDirectory(prefix="mori-model-", **_CLEANUP) as scratch:
         (folder := Path(scratch, "empty")).mkdir()
         environment |= {"PATH": path, "PWD": str(folder), MODEL_CALL_VARIABLE: "1"}
 
