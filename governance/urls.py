@@ -1,6 +1,11 @@
 from django.urls import include, path
 
-from governance.access import accounts, oauth_consent, sso
+from governance.access import (
+    accounts,
+    oauth_consent,
+    openapi,  # noqa: F401 (importing it registers the key's scheme)
+    sso,
+)
 from governance.curation import api as curation
 from governance.curation import flag_views
 from governance.curation import views as memory
