@@ -1,4 +1,4 @@
-"""What has just happened. It is stored with the change, so an outage of the bus loses nothing."""
+"""Live updates. Each is stored with its change, so that a NATS outage loses none."""
 
 from collections.abc import Sequence
 from datetime import datetime

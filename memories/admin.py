@@ -81,10 +81,8 @@ class AreaFilter(admin.SimpleListFilter):
     title = parameter_name = "area"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [
-            (area, area.capitalize())
-            for area in dict.fromkeys(op.partition(".")[0] for op in ACTIONS)
-        ]
+        areas = dict.fromkeys(op.partition(".")[0] for op in ACTIONS)
+        return [(area, area.capitalize()) for area in areas]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(op__startswith=f"{self.value()}.") if self.value() else queryset
@@ -95,7 +93,7 @@ class AuditAdmin(MoriAdmin):
     about = "Append-only and hash-chained. `mori audit verify` checks the chain."
     empty_message = "Nothing has been changed yet."
     change_list_template = "admin/audit_list.html"
-    list_display = ("id", "moment", "project", "summary")
+    list_display = ("id", "moment", "project")
     list_display_links = None
     list_filter = (PersonFilter, ProjectFilter, AreaFilter, DateRangeFilter)
     list_select_related = ("project",)
@@ -108,9 +106,6 @@ class AuditAdmin(MoriAdmin):
         dates = ("at__gte", "at__lt", *DateRangeFilter.parameter_names)
         return lookup in dates or super().lookup_allowed(lookup, value, request)
 
-    def did(self, entry: AuditEntry) -> str:
-        return ACTIONS.get(entry.op, entry.op)
-
     @admin.display(description="when (UTC)", ordering="at")
     def moment(self, entry: AuditEntry) -> str:
         return f"{entry.at:%Y-%m-%d %H:%M:%S}"
@@ -120,10 +115,7 @@ class AuditAdmin(MoriAdmin):
         def summary(entry: AuditEntry) -> SafeString:
             return reveal(sentence(require_actor(request), entry))
 
-        return [summary if name == "summary" else name for name in self.list_display]
-
-    def summary(self, entry: AuditEntry) -> str:
-        return sentence(Actor("anyone"), entry)
+        return [*self.list_display, summary]
 
     def get_urls(self) -> list[URLPattern]:
         return [

@@ -63,15 +63,15 @@ ACTIONS = {
     "store.purge": "purged text from the store",
     "store.sweep": "removed what had expired",
 }
-CHANGES = " | changed: "  # In a detail, between what a thing now is and how it has changed.
+CHANGES = " | changed: "  # In an entry's detail, separates the new state from the changes.
 _batch: ContextVar[str] = ContextVar("audit_batch", default="")
 
 
 @contextmanager
 def governed_write() -> Iterator[AuditHead]:
-    """A transaction that holds the one lock of governed data.
+    """A transaction that holds the global write lock for audited data.
 
-    The chain needs its writers in single file anyway. Taking that lock first rules out deadlocks
+    The hash chain needs one writer at a time anyway. Taking that lock first rules out deadlocks
     and lost races on Postgres, and is how SQLite behaves already. Capture never takes it.
     """
     with transaction.atomic():
@@ -80,7 +80,7 @@ def governed_write() -> Iterator[AuditHead]:
 
 @contextmanager
 def batch() -> Iterator[None]:
-    """Marks every entry made inside as part of one gesture."""
+    """Gives every entry made inside the same batch id, as parts of one user action."""
     token = _batch.set(_batch.get() or uuid.uuid4().hex)
     try:
         yield
@@ -153,7 +153,7 @@ class ChainCheck:
 
 
 def verify(saved_head: str = "") -> ChainCheck:
-    """Walk the chain. Only a head kept elsewhere can show that the whole was rewritten."""
+    """Checks the hash chain. Only a `saved_head` can reveal that all of it was rewritten."""
     saved_number, _, saved_hash = saved_head.strip().partition(":")
     if saved_head and not (saved_number.isdecimal() and len(saved_hash) == 64):
         raise Invalid("A head looks like 42:9f2c… (a number, a colon, 64 hex digits).")

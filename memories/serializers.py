@@ -122,7 +122,7 @@ class AuditRow(Answer):
     detail = serializers.CharField()
 
 
-class ContentAnswer(Answer):
+class Version(Answer):
     name = serializers.CharField()
     title = serializers.CharField()
     description = serializers.CharField()
@@ -133,9 +133,6 @@ class ContentAnswer(Answer):
     paths = serializers.ListField(child=serializers.CharField())
     anchors = serializers.ListField(child=serializers.CharField())
     pinned = serializers.BooleanField(default=False)
-
-
-class Version(ContentAnswer):
     version = serializers.IntegerField()
     at = Moment(source="updated_at")
     by = serializers.CharField(source="changed_by")

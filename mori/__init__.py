@@ -1,1 +1,1 @@
-"""Assembly. Keep this file light: `mori hook` passes through it on every tool call."""
+"""The Django project. Keep this light: `mori hook` passes through it on every tool call."""

@@ -18,7 +18,7 @@ REQUEST_THREADS = 16
 
 
 class _OnFirstUse:
-    """The MCP SDK and its schemas are an eighth of a server's memory, and hooks need neither."""
+    """Loads the MCP app lazily: it is an eighth of the server's RAM, and hooks do not need it."""
 
     def __init__(self) -> None:
         self._wanted, self._built = asyncio.Event(), asyncio.Event()

@@ -92,7 +92,7 @@ def endpoint(text: str) -> str:
 
 
 def redis_url(text: str) -> str:
-    """Left to itself, Celery would take any certificate."""
+    """Turns on certificate checks for `rediss://`: by default Celery accepts any."""
     if not text.startswith("rediss://") or "ssl_cert_reqs=" in text:
         return text
     return f"{text}{'&' if '?' in text else '?'}ssl_cert_reqs=required"
@@ -344,12 +344,10 @@ SETTINGS = {f"MORI_{setting.name}": setting for group in GROUPS.values() for set
 
 def stored_settings() -> dict[str, str]:
     path = Path(home_path(STORED))
+    if not path.exists():
+        return {}
     try:
-        return (
-            {k: str(v) for k, v in json.loads(decode(path.read_bytes())).items()}
-            if path.exists()
-            else {}
-        )
+        return {k: str(v) for k, v in json.loads(decode(path.read_bytes())).items()}
     except (ValueError, AttributeError) as error:
         raise ClientError(
             f"{path} must hold a JSON object ({error}). Mend or delete it."

@@ -1,4 +1,4 @@
-"""Sample data for `mori demo`. It goes in through the real doors, and is all invented."""
+"""Invented sample data for `mori demo`, stored through the same code as real data."""
 
 from datetime import timedelta
 

@@ -17,7 +17,7 @@ def _glibc(function: str, *arguments: int) -> None:
 
 
 def prepare(*, uses_postgres: bool) -> None:
-    """Before any thread starts, and before Django does."""
+    """Call before any thread starts, and before Django is set up."""
     # Each of some 25 threads would get a heap of its own, and keep the most that it ever needed.
     _glibc("mallopt", _M_ARENA_MAX, 2)
     if not uses_postgres:  # DRF imports it if it can, and with it all of psycopg.
@@ -25,13 +25,13 @@ def prepare(*, uses_postgres: bool) -> None:
 
 
 def give_back() -> None:
-    """A request's objects form cycles, so they outlive it; and glibc keeps what is freed."""
+    """Returns memory to the OS: requests leave reference cycles, and glibc keeps freed memory."""
     gc.collect()
     _glibc("malloc_trim", 0)
 
 
 def keep_trimming() -> None:
-    """Once the server has started."""
+    """Calls `give_back` every few seconds, in a thread. Call once the server has started."""
 
     def trim() -> None:
         while True:

@@ -27,9 +27,8 @@ FROM_ENVIRONMENT = names_in_environment()
 make_private_folder(str(MORI_HOME))
 
 _PACKAGE = Path(__file__).resolve().parent
-_ASSETS = (
-    _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.parent
-)  # Wheel, or checkout.
+# A wheel has them inside the package, and a checkout beside it.
+_ASSETS = _PACKAGE / "_assets" if (_PACKAGE / "_assets").is_dir() else _PACKAGE.parent
 _PUBLIC = urlsplit(MORI["MORI_INSTANCE_URL"])
 _ON_LOOPBACK = MORI["MORI_HOST"] in ("localhost", "::1") or MORI["MORI_HOST"].startswith("127.")
 

@@ -37,5 +37,5 @@ urlpatterns = [
     path("health", views.health),
     path("ready", views.ready),
 ]
-handler403, handler404, handler500 = views.forbidden, views.not_found, views.server_error
+handler403, handler404, handler500 = errors.forbidden, errors.not_found, errors.server_error
 handler400 = errors.bad_request

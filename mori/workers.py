@@ -19,7 +19,7 @@ _STOP_SECONDS = 3  # Every task is safe to abandon: its row is still there at th
 
 
 class _OnlyItsOwnQueue(bootsteps.StartStopStep):
-    """Celery chooses queues for a whole process, and here a process has a worker for each."""
+    """Limits a worker to one queue. Celery sets queues per process, and ours has many workers."""
 
     requires = ("celery.worker.consumer.tasks:Tasks",)
 

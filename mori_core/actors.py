@@ -25,7 +25,7 @@ OPENNESS = (Access.RESTRICTED, Access.PRIVATE, Access.OPEN)  # The most closed f
 @dataclass(frozen=True)
 class Actor:
     name: str
-    role: str = Role.READ  # The ceiling: a key's role, or `dreamer` for a person at a browser.
+    role: str = Role.READ  # The upper limit: a key's role, or `dreamer` for a signed-in user.
     user_id: int | None = None
     user_name: str = ""
     key_id: int | None = None
@@ -37,12 +37,12 @@ class Actor:
 
     @classmethod
     def console(cls, name: str = "console") -> "Actor":
-        """Whoever has a shell on the server, or the server's own housekeeping."""
+        """An admin actor, for commands run on the server and for its own housekeeping."""
         return cls(name, Role.DREAMER, is_admin=True, trusted=True)
 
     @classmethod
     def pipeline(cls, name: str, project_id: int, user_id: int | None) -> "Actor":
-        """A machine at work on someone's material in one project. It can never approve."""
+        """A background job on one user's material in one project. It can never approve."""
         projects = frozenset([project_id])
         return cls(name, Role.WRITE, user_id, member_of=projects, confined_to=projects)
 
@@ -88,7 +88,7 @@ class Actor:
         return rows | Q(project=None) if self.can_review(None) else rows
 
     def reads_private_work(self) -> Q:
-        """Rows with an `owner` and a `project` that come from someone's sessions."""
+        """A filter for the session data that the actor may read, on `owner` and `project`."""
         own = Q(owner=self.user_id) if self.user_id else Q(pk__in=[])
         return self.sees() & (own | Q(project__share_sessions=True)) | self.reviews()
 

@@ -43,7 +43,7 @@ class TolerantJsonParser(JSONParser):
 
 
 def _within_limits(data: bytes) -> bytes:
-    """Before parsing, when `[[],[],…]` would grow thirtyfold."""
+    """Limits the number of values before parsing, which makes `[[],[],…]` thirty times larger."""
     if _values_in(data) > MAX_VALUES and _values_in(_STRING.sub(b"", data)) > MAX_VALUES:
         raise Invalid(f"JSON may hold {MAX_VALUES:,} values at most.")
     return data

@@ -71,7 +71,7 @@ def start_django(*, open_the_store: bool = True) -> None:
 
 
 def explained(command: Command) -> Command:
-    """Shows the server's expected failures as messages."""
+    """Decorator: turns a `Refusal` or a database error into a message, with no traceback."""
 
     @wraps(command)
     def run(options: Options) -> int | None:
@@ -86,7 +86,7 @@ def explained(command: Command) -> Command:
 
 
 def on_the_store(command: Command) -> Command:
-    """For a command that works on the store itself, beside a running server or without one."""
+    """Decorator: sets up Django and opens the database first. A server may be running or not."""
 
     @wraps(command)
     def run(options: Options) -> int | None:

@@ -4,7 +4,7 @@
 class Refusal(Exception):
     status = 400
     title = "Invalid request"
-    # For a job that meets it:
+    # Read by a background job that fails with this error:
     retry_after: float = 0  # Seconds.
     is_final = False
 

@@ -1,4 +1,4 @@
-"""The fence around any text that reaches an agent unreviewed."""
+"""Marks unreviewed text as data for an agent, against prompt injection."""
 
 import re
 

@@ -9,7 +9,7 @@ Row = TypeVar("Row", bound=Model)
 
 
 def one_page(rows: QuerySet[Row], limit: int, offset: int = 0) -> tuple[list[Row], bool]:
-    """Some rows, and whether more follow: so that an answer's `count` is not taken for a total."""
+    """A page of rows, and whether more follow, so that `count` is not mistaken for a total."""
     found = list(rows[offset : offset + limit + 1])
     return found[:limit], len(found) > limit
 

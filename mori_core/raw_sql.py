@@ -17,7 +17,7 @@ Row = TypeVar("Row", bound=models.Model)
 def insert_rows(
     table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], ending: str = ""
 ) -> list[Any]:
-    """The values must be as the database takes them. Gives what a RETURNING in `ending` does."""
+    """Bulk INSERT of database-ready values. Returns the rows of any RETURNING in `ending`."""
     insert, marks = f"INSERT INTO {table} ({', '.join(columns)})", ", ".join(["%s"] * len(columns))
     returned: list[Any] = []
     with connection.cursor() as cursor:

@@ -12,6 +12,7 @@ from typing import Any
 from celery.signals import task_prerun
 from django.conf import settings
 from django.core.signals import request_started
+from django.dispatch import receiver
 
 from mori_core.encryption import decrypt, encrypt
 from mori_core.models import StoredSetting
@@ -33,7 +34,7 @@ class RuntimeSettings(threading.local):
             }
         return self._overrides
 
-    def forget(self, **_: object) -> None:
+    def forget(self) -> None:
         self._overrides = None
 
     def store(self, values: Mapping[str, Any], secrets: Collection[str] = ()) -> None:
@@ -49,7 +50,7 @@ class RuntimeSettings(threading.local):
 
     @contextmanager
     def trying(self, values: Mapping[str, Any]) -> Iterator[None]:
-        """In this thread alone, and without storing them."""
+        """Overrides settings temporarily, in this thread alone, without storing them."""
         self._overrides = {**self._read(), **values}
         try:
             yield
@@ -60,9 +61,7 @@ class RuntimeSettings(threading.local):
 runtime_settings = RuntimeSettings()
 
 
+@receiver(request_started)
 @task_prerun.connect
 def _read_afresh(**_: object) -> None:
     runtime_settings.forget()
-
-
-request_started.connect(_read_afresh)

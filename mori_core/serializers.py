@@ -62,7 +62,7 @@ def typed(hint: Any, **options: Any) -> serializers.JSONField:
 
 
 def shape(shape_name: str, /, **fields: Any) -> type[Answer]:
-    """A small answer, in a line. A field is a type, a serializer, `[item]` or `(type, None)`."""
+    """Builds a response serializer. A field is a type, a serializer, `[item]` or `(type, None)`."""
     return type(shape_name, (Answer,), {name: _field(kind) for name, kind in fields.items()})
 
 
@@ -92,9 +92,7 @@ def project_identity() -> serializers.CharField:
 
 def complaints(detail: Any, where: str = "") -> list[str]:
     if isinstance(detail, dict):
-        named = {
-            ("" if key == "non_field_errors" else f"{key}"): value for key, value in detail.items()
-        }
+        named = {"" if key == "non_field_errors" else key: value for key, value in detail.items()}
         return [c for key, v in named.items() for c in complaints(v, f"{where}.{key}".strip("."))]
     if isinstance(detail, list):
         return [complaint for item in detail for complaint in complaints(item, where)]

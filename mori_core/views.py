@@ -1,4 +1,4 @@
-"""What every page shares: who is looking."""
+"""Helpers for page views: the request's `Actor`, and cleaned parameters."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -32,12 +32,9 @@ def page(
 ) -> Callable[..., HttpResponse]:
     @wraps(view)
     def with_actor(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        actor = actor_of(request)
-        return (
-            view(request, actor, **arguments)
-            if actor
-            else redirect_to_login(request.get_full_path())
-        )
+        if actor := actor_of(request):
+            return view(request, actor, **arguments)
+        return redirect_to_login(request.get_full_path())
 
     return with_actor
 

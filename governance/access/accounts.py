@@ -24,14 +24,13 @@ from mori_core.views import page
 
 def next_page(request: HttpRequest) -> str:
     wanted = request.POST.get("next") or request.GET.get("next", "")
-    return (
-        wanted if wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None) else ""
-    )
+    is_local = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
+    return wanted if is_local else ""
 
 
 def let_in(request: HttpRequest, user: User, destination: str = "") -> HttpResponse:
-    """Signs them in; or first asks for their second factor, if they have one."""
-    if request.user.is_authenticated and request.user == user:  # They are only confirming.
+    """Signs the user in, after asking for their second factor if they have one."""
+    if request.user.is_authenticated and request.user == user:  # Only reauthenticating.
         auth.login(request, user)
         return redirect(destination or "admin:index")
     auth.logout(request)

@@ -1,4 +1,4 @@
-"""How a request becomes an `Actor`. The settings name these, for the base views to call."""
+"""Authenticates a request as an `Actor`. The settings point the base views at these."""
 
 import time
 from typing import Any
@@ -30,7 +30,7 @@ class KeyThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
         if isinstance(request.auth, Actor):
             rate_limits.limit_key(request.auth, writing=request.method not in view.read_methods)
-        return True  # A refusal is raised, with its own words.
+        return True  # Over the limit, `limit_key` raises with its own message.
 
 
 def open_with_key(request: HttpRequest, key: ApiKey) -> None:
@@ -39,7 +39,7 @@ def open_with_key(request: HttpRequest, key: ApiKey) -> None:
 
 
 def find_actor(request: HttpRequest) -> Actor | None:
-    """A person who has signed in; or a key, which opens pages to read and no more."""
+    """The signed-in user, or else an API key, which gets read-only access to pages."""
     if isinstance(request.user, User):
         return actor_for(request.user)
     key = None

@@ -30,7 +30,7 @@ def sha256(secret: str) -> str:
 
 
 def digests(hashed_secret: str) -> list[str]:
-    """Under each pepper, the current one first; and under none, for keys from before peppers."""
+    """The HMAC under each pepper, current first, then the plain hash for unpeppered keys."""
     peppers = (pepper.encode() for pepper in settings.MORI_KEY_PEPPERS)
     return [
         *(hmac.digest(p, hashed_secret.encode(), "sha256").hex() for p in peppers),
@@ -73,7 +73,7 @@ def create_key(
     expires_at: datetime | None = None,
     hashed_secret: str = "",
 ) -> tuple[ApiKey, str]:
-    """The key and its secret. Anyone may make keys for their own agents; the rest is an admin's.
+    """Returns the key and its secret. Non-admins may only create keys for their own agents.
 
     With `hashed_secret`, the secret was made elsewhere, and the one returned is empty.
     """
@@ -109,7 +109,7 @@ def change_key(
     expires_at: datetime | None,
     widen: bool = False,
 ) -> None:
-    """Taking a key's projects away opens it to all. One that has none left needs `widen`."""
+    """Empty `projects` opens the key to all. If it is already confined to none, pass `widen`."""
     actor.require_admin()
     with audit.governed_write():
         stored = ApiKey.objects.get(pk=key.pk)
@@ -187,7 +187,7 @@ def _describe(key: ApiKey) -> str:
 
 
 def entries_by_keys_of(person: str) -> Q:
-    """Audit entries in their keys' names. A name can pass to someone else once it is revoked."""
+    """Audit entries made by the person's keys, matched by date too: revoked names get reused."""
     found = Q(pk__in=[])
     for key in ApiKey.objects.filter(owner__username=person):
         until = Q(at__lte=key.revoked_at) if key.revoked_at else Q()
@@ -220,7 +220,7 @@ def find_key(secret: str) -> ApiKey:
 def note_use(key: ApiKey, newest_digest: str = "") -> None:
     now = timezone.now()
     if not key.last_used_at or now - key.last_used_at > _LAST_USE_PRECISION:
-        # Only if no rotation has come between.
+        # Filtered on the digest, so that a concurrent rotation is not overwritten.
         unchanged = ApiKey.objects.filter(pk=key.pk, digest=key.digest)
         unchanged.update(last_used_at=now, digest=newest_digest or key.digest)
 

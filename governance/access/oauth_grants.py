@@ -38,7 +38,7 @@ class Request:
     role: str
     state: str | None = None
     resource: str | None = None
-    # Once someone has agreed, which makes it an authorization code:
+    # Set on consent, which turns the request into an authorization code:
     user_id: int | None = None
     project_id: int | None = None
 
@@ -94,7 +94,7 @@ def exchange_refresh_token(token: str) -> Tokens:
         is_latest = grant and grant.refresh == keys.sha256(token)
         if grant and is_latest and grant.key.status == "active" and _age(grant) < REFRESH_LIFE:
             return _issue(grant)
-    if grant and grant.previous_refresh == keys.sha256(token):  # Two parties hold it.
+    if grant and grant.previous_refresh == keys.sha256(token):  # Reuse: it has leaked.
         revoke(grant)
     raise Unauthorized("This refresh token no longer works.")
 
@@ -121,7 +121,7 @@ def authenticate(secret: str) -> Actor:
 
 
 def role_of(key: ApiKey) -> Role:
-    """A token never reviews, whatever an admin has made of its key."""
+    """An OAuth token gets at most write access, even if an admin gave its key the dreamer role."""
     return Role.READ if key.role == Role.READ else Role.WRITE
 
 

@@ -1,4 +1,4 @@
-"""People, their rights, and the links that let them in."""
+"""Users, their rights, and their invitation links."""
 
 import getpass
 import re
@@ -26,7 +26,7 @@ INVITATION_LIFE = timedelta(days=3)
 
 
 def find_user(name: str) -> User | None:
-    """In any letter case, which SQLite could match only in ASCII."""
+    """Case-insensitive. Compared in Python, since SQLite ignores case only in ASCII."""
     if user := User.objects.filter(username=name).first():
         return user
     names = User.objects.order_by("pk").values_list("username", flat=True)
@@ -77,7 +77,7 @@ def set_rights(
         user.is_superuser = user.is_staff = after["admin"]
         user.is_active = after["active"]
         user.save()
-        if before["active"] != after["active"]:  # Neither may outlast a suspension.
+        if before["active"] != after["active"]:  # Sessions and links end with a suspension.
             _sign_out_everywhere(user)
             Invitation.objects.filter(user=user).delete()
         group = Group.objects.get_or_create(name=TRUSTED_GROUP)[0]
@@ -126,7 +126,7 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
 
 
 def invite(*, actor: Actor, user: User, makes_admin: bool = False) -> str:
-    """The path of a new link. It voids the person's earlier one, and also resets a password."""
+    """Returns the path of a new invitation link, voiding the last. It can reset a password."""
     actor.require_admin()
     if not user.is_active:
         raise Conflict(f"{user} is suspended, so a link would not let them in.")
@@ -160,7 +160,7 @@ def first_admin() -> User:
         name += "_"  # Never an account that someone else's key already belongs to.
     with audit.governed_write():
         user = ensure_user(actor=Actor.console(), name=name)
-        invite(actor=Actor.console(), user=user, makes_admin=True)  # It marks the account.
+        invite(actor=Actor.console(), user=user, makes_admin=True)  # So the next call finds it.
     return user
 
 
@@ -206,8 +206,7 @@ def identity_digest(issuer: str, subject: str) -> str:
 
 
 def user_for_identity(*, issuer: str, subject: str, name: str, by_rule: bool = False) -> User:
-    """A newcomer gets no rights, and never an existing account: a provider's names prove
-    nothing."""
+    """A new identity gets a new user with no rights: a matching username proves nothing."""
     digest = identity_digest(issuer, subject)
     with audit.governed_write():
         identity = ExternalIdentity.objects.filter(digest=digest).first()

@@ -35,7 +35,7 @@ def set_projects(*, actor: Actor, group: Project, projects: Collection[Project])
     with audit.governed_write():
         before = set(group.projects.all())
         group.projects.set(projects)
-        # Under the project, so that a closed one is not named to those who see only the group.
+        # Logged under the project, so that those who see only the group learn no closed name.
         for project in sorted(before.symmetric_difference(projects), key=str):
             detail = f"{'left' if project in before else 'joined'} {group}"
             audit.record(actor, "project.group", project.name, project_id=project.pk, detail=detail)

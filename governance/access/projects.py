@@ -15,7 +15,7 @@ from mori_core.errors import Conflict
 
 
 def create_private_project(*, actor: Actor, identity: str) -> Project:
-    """For a folder of the actor's own, of which they become the one member."""
+    """Creates a private project for a local folder, with the actor as its only member."""
     with audit.governed_write():
         project = ensure_project(actor, identity, access=Access.PRIVATE)
         if actor.user_id and project.access == Access.PRIVATE and not project.memberships.exists():
@@ -47,7 +47,7 @@ def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> N
             reclaimed.update(name=Concat(Value("alias:"), "pk", output_field=CharField()))
         project.save(update_fields=changed if project.pk else None)
         if is_renamed and not Project.objects.filter(identity=stored.name).exists():
-            # Were the old name free, a member's next write would make an open project of it.
+            # Keep the old name as an alias, or a write to it would create a new, open project.
             project.aliases.create(identity=stored.name, name=stored.name, is_group=stored.is_group)
         project.aliases.update(access=project.access)
         values = _for_the_log(project, changed)

@@ -21,7 +21,7 @@ def provision_from_environment() -> None:
         for key in ApiKey.objects.filter(from_environment=True, revoked_at=None):
             if key.name not in declared or key.digest not in keys.digests(declared[key.name]):
                 keys.revoke_key(actor=actor, key=key)
-                # Freed, so that declaring it again brings it back. One revoked by hand stays so.
+                # Free the digest, so it can be declared again. A key revoked by hand cannot.
                 ApiKey.objects.filter(pk=key.pk).update(digest=f"withdrawn-{key.pk}")
         for name, hashed in declared.items():
             role = roles.get(name, "").lower()
@@ -51,16 +51,16 @@ def _provision_key(actor: Actor, name: str, hashed: str, role: str) -> None:
         key, _ = keys.create_key(
             actor=actor, name=name, role=role, owner=owner, hashed_secret=hashed
         )
-    elif key.role != role and not key.revoked_at:
-        projects = list(key.projects.all())
+    if key.revoked_at:
+        return
+    projects = list(key.projects.all())
+    if key.role != role:
         keys.change_key(
             actor=actor, key=key, role=role, projects=projects, expires_at=key.expires_at
         )
-    if not key.revoked_at:
-        projects = list(key.projects.all())
-        people.admit_key_holder(
-            actor=actor, owner=key.owner, role=role, projects=projects, promote=True
-        )
+    people.admit_key_holder(
+        actor=actor, owner=key.owner, role=role, projects=projects, promote=True
+    )
 
 
 _BEFORE = "; before, "

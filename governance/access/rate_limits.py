@@ -1,4 +1,4 @@
-"""Counts in the cache, which is Redis wherever there is more than one process."""
+"""Rate limits, counted in Django's cache, which is Redis if there are several processes."""
 
 import logging
 import time
@@ -37,7 +37,7 @@ def limit_key(actor: Actor, *, writing: bool) -> None:
         try:
             message = f"This key may make {limit} requests in {seconds} seconds."
             _spend(f"key {actor.key_id}", limit, seconds, message)
-        except cache_errors():  # Capture must outlast Redis.
+        except cache_errors():  # Capture must keep working while Redis is down.
             logger.warning("Redis is down, so keys are not rate-limited.")
 
 
@@ -53,14 +53,14 @@ def limit_login(account: str, address: str) -> None:
 
 
 def forgive_login(account: str, address: str) -> None:
-    """A right password costs nothing."""
+    """After a correct password: clears the account's count, and refunds the address's attempt."""
     cache.delete(_bucket(f"account {account.casefold()}", LOGIN_WINDOW_SECONDS))
     if cache.get(bucket := _bucket(f"address {address}", LOGIN_WINDOW_SECONDS)):
         cache.decr(bucket)
 
 
 def lift_lock_out(account: str, address: str) -> None:
-    """For someone who has just chosen a new password."""
+    """Clears both sign-in counts, for someone who has just chosen a new password."""
     names = (f"account {account.casefold()}", f"address {address}")
     with suppress(*cache_errors()):  # Then there is no count to clear.
         cache.delete_many([_bucket(name, LOGIN_WINDOW_SECONDS) for name in names])

@@ -4,7 +4,6 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +12,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.deprecation import MiddlewareMixin
 
 from mori_core.encryption import decrypt, encrypt
 
@@ -44,18 +44,12 @@ def holds_form_for(request: HttpRequest, path: str) -> bool:
     return path in request.session.get(_HELD, {})
 
 
-class HeldFormMiddleware:
+class HeldFormMiddleware(MiddlewareMixin):
     """The redirect that follows a confirmation becomes the POST that was held, once.
 
     That POST passed the CSRF check when it was sent, and only the page that asks for the
     confirmation knows the address that resumes it.
     """
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *_: Any) -> None:
         query = request.META.get("QUERY_STRING", "")

@@ -1,4 +1,4 @@
-"""From a person or a key to an `Actor`."""
+"""Builds the `Actor`, with its permissions, for a user or an API key."""
 
 from dataclasses import replace
 

@@ -43,7 +43,7 @@ class FactorAdapter(DefaultMFAAdapter):
         return encrypt(text)
 
     def decrypt(self, encrypted_text: str) -> str:
-        # Under another MORI_SECRET_KEY no code may match, as those of an empty secret would.
+        # If MORI_SECRET_KEY has changed, use a random secret: an empty one has guessable codes.
         return decrypt(encrypted_text) or base64.b32encode(secrets.token_bytes(20)).decode()
 
     def generate_authenticator_name(self, user: User, type: str) -> str:
@@ -56,7 +56,7 @@ def kinds_of(user: User) -> list[str]:
 
 
 def remove_all(*, actor: Actor, user: User) -> None:
-    """For someone who has lost theirs."""
+    """Removes a user's second factors, for when they have lost them."""
     actor.require_admin()
     with audit.governed_write():
         if Authenticator.objects.filter(user=user).delete()[0]:
@@ -66,6 +66,5 @@ def remove_all(*, actor: Actor, user: User) -> None:
 @receiver([signals.authenticator_added, signals.authenticator_removed])
 def _record(signal: object, user: User, authenticator: Authenticator, **_: object) -> None:
     change = "added" if signal is signals.authenticator_added else "removed"
-    with audit.governed_write():
-        detail = f"{_KINDS[authenticator.type]} {change}"
-        audit.record(actor_for(user), "user.change", user.username, detail=detail)
+    detail = f"{_KINDS[authenticator.type]} {change}"
+    audit.record(actor_for(user), "user.change", user.username, detail=detail)

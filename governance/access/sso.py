@@ -68,5 +68,5 @@ def _claims(provider: Any, request: HttpRequest) -> dict[str, Any]:
         logger.warning("The sign-on provider gave no user info: %s", error)
         return signed
     if "email" in signed and signed["email"] != asked.get("email"):
-        asked.pop("email_verified", None)  # It speaks of another address.
+        asked.pop("email_verified", None)  # It is about a different email address.
     return asked | signed if asked.get("sub") == signed["sub"] else signed

@@ -21,7 +21,7 @@ def admit(claims: Claims, *, invitation: str = "") -> User:
     if invitation:
         return _join_by_invitation(digest, invitation)
     known = ExternalIdentity.objects.filter(digest=digest).first()
-    # Whoever came in by a rule must still meet one, so that leaving a group shuts the door.
+    # A user admitted by a rule must still match one, so that leaving a group ends their access.
     if (known is None or known.by_rule) and not _meets_a_rule(claims):
         raise Forbidden(
             f"{claims.get('email') or 'Your account'} is known to the sign-on provider, but is not"

@@ -13,7 +13,7 @@ from mori_core.views import require_actor
 
 
 class ManagedAdmin(MoriAdmin):
-    """For what grants access: only an admin edits it, and only just after giving a password."""
+    """For models that grant access: only an admin edits them, after a recent sign-in."""
 
     def is_open_to(self, request: HttpRequest) -> bool:
         return require_actor(request).can_administer
@@ -53,6 +53,6 @@ class ManagedAdmin(MoriAdmin):
         return field
 
     def log_addition(self, *args: Any, **kwargs: Any) -> Any:
-        """The audit log has it."""
+        """Skips Django's LogEntry: the change is in Mori's audit log."""
 
     log_change = log_addition

@@ -36,7 +36,7 @@ class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
     )
 
     @contextmanager
-    def _blaming(self, field: str, advice: str = "") -> Iterator[None]:
+    def _errors_on(self, field: str, advice: str = "") -> Iterator[None]:
         try:
             yield
         except Refusal as refusal:
@@ -44,7 +44,7 @@ class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        with self._blaming("name"):
+        with self._errors_on("name"):
             keys.check_key_name(name)
         return name
 
@@ -55,15 +55,15 @@ class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
         if key.expires_at and given.get("expires_at") == key.expires_at.replace(microsecond=0):
             given["expires_at"] = key.expires_at  # The form shows whole seconds.
         if given.get("expires_at") != key.expires_at:
-            with self._blaming("expires_at"):
+            with self._errors_on("expires_at"):
                 keys.check_expiry(given.get("expires_at"))
-        with self._blaming("projects"):
+        with self._errors_on("projects"):
             if key.confined and not projects and not given.get("widen"):
                 raise Invalid("It would reach nothing. Choose a project, or tick All projects.")
             if owner:
                 keys.check_reach(owner, projects)
         if owner:
-            with self._blaming("role", " See People."):
+            with self._errors_on("role", " See People."):
                 people.admit_key_holder(
                     actor=Actor.console(), owner=owner, role=role, projects=projects, promote=False
                 )
@@ -124,11 +124,9 @@ class KeyAdmin(ManagedAdmin):
 
     @admin.display(description="status")
     def status_text(self, key: ApiKey) -> str:
-        return (
-            f"until {key.expires_at:%Y-%m-%d}"
-            if key.expires_at and key.status == "active"
-            else key.status
-        )
+        if key.expires_at and key.status == "active":
+            return f"until {key.expires_at:%Y-%m-%d}"
+        return key.status
 
     def save_model(self, request: HttpRequest, obj: ApiKey, form: Any, change: bool) -> None:
         actor = require_actor(request)

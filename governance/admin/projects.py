@@ -13,6 +13,7 @@ from django.utils.safestring import SafeString
 from governance.access import people, project_groups, project_merging, projects
 from governance.access.reauthentication import needs_confirmation, to_confirmation
 from governance.admin.base import ManagedAdmin
+from governance.models import Membership
 from memories.models import Project
 from mori_common.identity import normalise_project
 from mori_core.errors import Conflict, Refusal
@@ -41,11 +42,8 @@ class ProjectForm(MergesByField, forms.ModelForm[Project]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        members = (
-            dict(self.instance.memberships.values_list("user", "trusted"))
-            if self.instance.pk
-            else {}
-        )
+        memberships = self.instance.memberships if self.instance.pk else Membership.objects.none()
+        members = dict(memberships.values_list("user", "trusted"))
         self.initial = dict(self.initial) | {
             "members": list(members),
             "dreamers": [user for user in members if members[user]],
@@ -68,7 +66,7 @@ class ProjectForm(MergesByField, forms.ModelForm[Project]):
         return name
 
     def validate_unique(self) -> None:
-        """The two methods above know about aliases, and the model does not."""
+        """Skipped: `clean_identity` and `clean_name` check uniqueness, and allow for aliases."""
 
 
 def _is_group(request: HttpRequest, project: Project | None) -> bool:

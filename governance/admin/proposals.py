@@ -72,7 +72,7 @@ class ProposalAdmin(RecordAdmin):
         return proposal.scope_label
 
     def desk(self, proposal: Proposal) -> SafeString:
-        """It also notes what the reviewer saw, for the actions."""
+        """The link, and a hidden revision with which the actions detect a stale page."""
         html = '<a href="{}">Review</a><input type="hidden" name="revision-{}" value="{}">'
         return format_html(html, proposal.get_absolute_url(), proposal.pk, proposal.revision)
 
@@ -88,7 +88,7 @@ class ProposalAdmin(RecordAdmin):
         return format_html('<a href="{}">Open</a>', memory.get_absolute_url()) if memory else "-"
 
     def history_of(self, actor: Actor, row: Proposal) -> Iterator[Step]:
-        """The log knows a proposal by its name, so a namesake's entries show too, by their id."""
+        """Audit entries match by name, so others of that name show too, each with its id."""
         entries = AuditEntry.objects.visible_to(actor).filter(
             subject=row.name, project=row.project_id
         )

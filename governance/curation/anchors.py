@@ -18,7 +18,7 @@ from mori_common.identity import path_matches
 from mori_core.actors import Actor
 from mori_core.errors import Refusal
 
-_MOVES_A_START = 20  # A session waits for them. The next one proposes the rest.
+_MOVES_A_START = 20  # They delay a session's start. The next start proposes the rest.
 _JUST_COMMITTED = timedelta(minutes=10)
 SOURCE = "checkout"
 
@@ -26,15 +26,15 @@ SOURCE = "checkout"
 class AnchorFinding(TypedDict):
     id: int
     gone: list[str]
-    default_branch: bool  # And committed: it is more than one person's work in progress.
+    default_branch: bool  # Committed on the default branch, so not just work in progress.
     moved: NotRequired[dict[str, str]]  # From a path that is cited, to where git saw it go.
     unsure: NotRequired[list[str]]
-    unproven: NotRequired[list[str]]  # Of those that are gone: git never saw them.
+    unproven: NotRequired[list[str]]  # The paths in `gone` that are not in git's history.
     head_at: NotRequired[int]  # The time of the checkout's last commit.
 
 
 def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorFinding]) -> None:
-    """What a client found on the default branch: raises flags, and lowers those now mended."""
+    """Flags memories whose files are gone from the default branch; closes flags that are fixed."""
     settled = {finding["id"]: finding for finding in findings if finding["default_branch"]}
     open_flags = Flag.objects.open().filter(from_checkout=True, memory__project=project)
     if mended := [flag.pk for flag in open_flags if _mends(settled.get(flag.memory_id), flag)]:
@@ -52,7 +52,7 @@ def report_anchors(*, actor: Actor, project: Project, findings: Sequence[AnchorF
 
 
 def _surely_gone(memory: Memory, finding: AnchorFinding) -> list[str]:
-    """A clone that is behind has never seen a new file, and that says nothing of the memory."""
+    """The missing anchors, less those that an out-of-date clone may not have fetched yet."""
     unproven = finding.get("unproven", [])
     is_behind = unproven and (
         finding.get("head_at", 0) < (memory.updated_at - _JUST_COMMITTED).timestamp()
@@ -93,13 +93,13 @@ def _propose_move(actor: Actor, project: Project, memory: Memory, moved: Mapping
     where = f"{actor.user_name}'s checkout of the default branch"
     ask = Ask(project, content, memory, source=SOURCE)
     ask.evidence.extend({"quote": quote, "source": where, "voice": "tool"} for quote in quotes)
-    with suppress(Refusal):  # A path that no memory may hold must not cost the session its brief.
+    with suppress(Refusal):  # An invalid path must not stop the session from getting its brief.
         propose(actor=Actor.pipeline(SOURCE, project.pk, actor.user_id), ask=ask)
     return True
 
 
 def _following(paths: list[str], moves: Mapping[str, str]) -> list[str]:
-    """So that it still holds where its files went: `core/**` beside `lib/**`, or else the file."""
+    """Extra paths that cover the moved files: `core/**` beside `lib/**`, or else the file."""
     added = []
     for old, new in moves.items():
         if any(path_matches(new, path) for path in paths):

@@ -15,7 +15,7 @@ from mori_core.errors import Invalid, NeedsReview
 
 
 def roll_back(*, actor: Actor, memory: Memory, version: int) -> Outcome:
-    """Its words, tier and scope. Its name and its pin, which others rely on, stay as they are."""
+    """Restores its text, tier and scope, but not its name or pin, which others rely on."""
     then = get_version(actor, memory, version)
     content = content_of(then)
     del content["name"], content["pinned"]
@@ -39,11 +39,8 @@ def delete(*, actor: Actor, memory: Memory, note: str = "") -> Outcome:
 
 def restore(*, actor: Actor, memory: Memory) -> Memory:
     name = memory.name
-    if (
-        Memory.objects.undeleted()
-        .filter(project=memory.project_id, name=name)
-        .exclude(pk=memory.pk)
-    ):
+    namesakes = Memory.objects.undeleted().filter(project=memory.project_id, name=name)
+    if namesakes.exclude(pk=memory.pk).exists():
         name = f"{name[:170]}_restored_{timezone.now():%Y%m%d%H%M%S}"
     try:
         return write_memory(

@@ -1,4 +1,4 @@
-"""The queues beside the desk: flagged memories, and writes that failed a check."""
+"""Review pages for flagged memories, and for writes that failed a check."""
 
 from collections import Counter
 

@@ -39,15 +39,13 @@ class MemoryDetail(MemorySummary):
         fields = [
             *MemorySummary.Meta.fields,
             *("body", "created_at", "origin_clients", "retrieval_count", "freshness_status"),
-            *(
-                "protected",
-                "version",
-                "paths",
-                "anchors",
-                "evidence",
-                "provenance",
-                "superseded_by",
-            ),
+            "protected",
+            "version",
+            "paths",
+            "anchors",
+            "evidence",
+            "provenance",
+            "superseded_by",
         ]
 
     def to_representation(self, instance: Memory) -> dict[str, Any]:

@@ -20,7 +20,7 @@ SOURCE = "standards"
 
 
 def load_standards(actor: Actor) -> str:
-    """Says what it did. A new, changed or removed file is a proposal."""
+    """Proposes each new, changed or removed file. Returns a summary."""
     actor.require_review(None)
     folder = Path(settings.MORI_STANDARDS_DIR).expanduser()
     if not settings.MORI_STANDARDS_DIR or not folder.is_dir():

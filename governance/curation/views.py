@@ -91,9 +91,7 @@ def _form(request: HttpRequest, actor: Actor, memory: Memory | None) -> ContentF
 
 def _ask(request: HttpRequest, actor: Actor, form: ContentForm, memory: Memory | None) -> Ask:
     content = form.edits() if memory else form.content()
-    routing = Routing.of(content.get("tags", []))
-    if "tags" in content:
-        content["tags"] = routing.tags
+    routing = Routing.take_from(content)
     scope = routing.scope(actor, form.new_scope() if memory else form.cleaned_data["scope"])
     home = memory.project if memory and not scope else get_scope(actor, scope)
     if not content.get("name"):
@@ -146,7 +144,7 @@ def act(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
 
 
 def _act(request: HttpRequest, actor: Actor, memory: Memory) -> str:
-    """Says what it did."""
+    """Runs the posted action, and returns the message to show."""
     match action := request.POST.get("action"):
         case "rollback":
             version = whole_number(request.POST.get("to")) or 0

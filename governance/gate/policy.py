@@ -30,19 +30,14 @@ def policy_of(actor: Actor, reference: str) -> dict[str, Any]:
         {"name": p.name, "version": p.version, "approver": p.changed_by, "body": p.body}
         for p in approved.order_by("name")
     ]
-    waivers = list(map(describe_waiver, Waiver.objects.in_force().filter(project=project)))
+    waivers = list(Waiver.objects.in_force().filter(project=project))
     return {"project": project.identity, "playbooks": playbooks, "waivers": waivers}
-
-
-def describe_waiver(waiver: Waiver) -> dict[str, Any]:
-    names = ("id", "package", "version", "reason", "granted_by", "expires_at")
-    return {name: getattr(waiver, name) for name in names}
 
 
 def grant_waiver(
     *, actor: Actor, project: str, package: str, version: str, reason: str, days: int
 ) -> Waiver:
-    """Granting one that is in force changes its reason and its end."""
+    """If the waiver is already in force, this updates its reason and expiry."""
     home = get_project(actor, project)
     actor.require_review(home.pk)
     if not (0 < len(package) <= 214 and 0 < len(version) <= 100 and reason.strip()):
@@ -76,7 +71,7 @@ def _require_matchable(actor: Actor, project: Project, package: str, version: st
 
 
 def ecosystems_ruling(actor: Actor, project: Project, package: str) -> list[Ecosystem]:
-    """Those in which one of the project's playbooks has a rule for a package of this name."""
+    """The ecosystems in which the project's playbooks have a rule for this package name."""
     stored = Memory.objects.visible_to(actor).canon().true_in(project)
     playbooks = [parse_playbook(p.body) for p in stored.filter(type=MemoryType.PLAYBOOK)]
     ruled = {(rule.ecosystem, rule.package) for p in playbooks for rule in p.rules}
@@ -117,7 +112,7 @@ def revoke_waiver(*, actor: Actor, waiver_id: int) -> Waiver:
 def record_verdict(
     *, actor: Actor, project: str, commit: str, result: str, findings: Sequence[str] = ()
 ) -> GateRun:
-    """Any key may, so that CI needs no more than a read key. A verdict grants nothing."""
+    """Open to any key, so that CI needs only a read key. A stored verdict grants nothing."""
     return GateRun.objects.create(
         project=get_project(actor, project),
         commit=commit,

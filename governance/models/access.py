@@ -20,7 +20,7 @@ class ApiKey(models.Model):
     )
     confined = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, unique=True)
-    # After a rotation, the secret before works until then.
+    # After a rotation, the previous secret works until `previous_until`.
     previous_digest = models.CharField(max_length=64, blank=True, db_index=True)
     previous_until = models.DateTimeField(null=True)
     from_environment = models.BooleanField(default=False)
@@ -100,14 +100,14 @@ class ExternalIdentity(models.Model):
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
-    by_rule = models.BooleanField(default=False)  # Admitted by MORI_OIDC_ADMIT, not in person.
+    by_rule = models.BooleanField(default=False)  # Admitted by MORI_OIDC_ADMIT, not invited.
 
     def __str__(self) -> str:
         return f"Identity of {self.user}"
 
 
 class Replay(models.Model):
-    """The answer that an `Idempotency-Key` was given."""
+    """The stored response to a request with an `Idempotency-Key`."""
 
     key = models.ForeignKey(ApiKey, models.CASCADE, related_name="+")
     token = models.CharField(max_length=64)

@@ -15,7 +15,7 @@ class AnnouncementQuerySet(models.QuerySet["Announcement"]):
 
 
 class Announcement(models.Model):
-    """A line of `mori watch`, and the outbox of the bus."""
+    """A live update: a line of `mori watch`. The table is also the outbox for NATS."""
 
     kind = models.CharField(max_length=10)
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="+")

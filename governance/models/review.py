@@ -14,7 +14,7 @@ from memories.models.provenance import Provenance
 from mori_core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
-# Sources that choose no name: their proposals are the same when their words are.
+# Sources that generate names, so their proposals are compared by text and not by name.
 DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
 _WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths")
 
@@ -42,9 +42,9 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.filter(status__in=[Proposal.Status.PENDING, Proposal.Status.LEAD])
 
     def by_worth(self) -> "ProposalQuerySet":
-        """The likeliest to be kept come first, and each repetition closes a part of the gap.
+        """Orders by the chance of being kept, best first. Each repetition raises that chance.
 
-        Any that has been put in doubt comes after all the rest.
+        Proposals with `doubts` come last.
         """
         doubt = (1 - F("worth")) / (1 + Least("repeats", 5) * 0.5)
         return self.order_by(Case(When(doubts={}, then=0), default=1), doubt.asc(), "pk")
@@ -57,14 +57,14 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         return self.filter(duplicate_of=None)
 
     def at_the_desk(self) -> "ProposalQuerySet":
-        """The cards that wait, with one for each bundle."""
+        """The review queue: pending cards that are not snoozed, with one for each bundle."""
         waiting = Proposal.objects.awake().cards().exclude(bundle="")
         firsts = waiting.values("project", "bundle").annotate(first=Min("pk")).values("first")
         return self.awake().cards().filter(Q(bundle="") | Q(pk__in=firsts))
 
 
 class Proposal(models.Model):
-    """What is asked for never changes. Its evidence, its group and its fate do."""
+    """A requested change to a memory. The request is fixed; evidence, group and status change."""
 
     class Operation(models.TextChoices):
         WRITE = "write"
@@ -101,7 +101,7 @@ class Proposal(models.Model):
     evidence = models.JSONField(default=list)
     checks = models.JSONField(default=list)
     confidence = models.FloatField(null=True)  # Only where it has been calibrated.
-    # Its chance of being kept, before and after its project's tuning, and what both rest on.
+    # Its chance of being kept, before and after the project's tuning, and the features used.
     prior = models.FloatField(default=ASKED_FOR)
     worth = models.FloatField(default=ASKED_FOR)
     signals = models.JSONField(default=list)
@@ -125,9 +125,9 @@ class Proposal(models.Model):
     remark = models.CharField(max_length=300, blank=True)  # Why a lead is in the queue now.
     unmerged_branch = models.CharField(max_length=200, blank=True)
     doubts: "models.JSONField[dict[str, Doubt], dict[str, Doubt]]" = models.JSONField(default=dict)
-    # The rule file, or the folder of decision records, with whose other sections it shares a card.
+    # The rule file or folder of decision records that it came from. A bundle shares one card.
     bundle = models.CharField(max_length=500, blank=True)
-    hand_picked = models.BooleanField(default=False)  # By a reviewer, so no machine removes it.
+    hand_picked = models.BooleanField(default=False)  # By a reviewer: never removed automatically.
 
     status = models.CharField(max_length=25, choices=Status, default=Status.PENDING)
     status_before = models.CharField(max_length=25, choices=Status, blank=True)  # For undo.
@@ -181,7 +181,7 @@ class Proposal(models.Model):
 
     @property
     def has_landed(self) -> bool:
-        """Its target is the working note that it was made into, while it waits."""
+        """Whether it was saved as a working note, its `target`, while it awaits review."""
         is_whole = self.source in DISTILLED and "name" in self.content
         return is_whole and not self.creates and self.operation == self.Operation.WRITE
 
@@ -191,7 +191,7 @@ class Proposal(models.Model):
 
     @property
     def target_has_moved(self) -> bool:
-        """A new version that says the same (more evidence, say) is no move."""
+        """Whether the target has changed since. A version that only adds evidence is ignored."""
         target = self.target
         if target is None or target.version == self.target_version:
             return False
@@ -206,12 +206,12 @@ class Proposal(models.Model):
         return self.result_on(self.target)
 
     def result_on(self, target: object) -> Content:
-        """Given its target, or a version of that."""
+        """`result`, applied to `target`: the target memory, or one of its past versions."""
         blank = Memory(name=self.name, title=self.title, tier=Tier.CANONICAL)
         return cast(Content, {**content_of(blank if self.creates else target), **self.content})
 
     def scope_on(self, target: Any) -> Project | None:
-        """A change leaves its target where that now is."""
+        """The project after approval; None for global. An edit keeps its target's project."""
         if self.makes_global:
             return None
         return self.project if self.creates else cast(Project | None, target.project)
@@ -246,7 +246,7 @@ class FlagQuerySet(models.QuerySet["Flag"]):
         return self.values("memory").distinct().count()
 
     def answer(self, before: Memory, after: Memory) -> None:
-        """A report was about words that have now been rewritten, so it is closed."""
+        """Closes a memory's open flags if this edit changed the content that they were about."""
         if any(getattr(before, name) != getattr(after, name) for name in _WHAT_IT_SAYS):
             reports = self.filter(memory=after, proposal=None, closed_at=None)
             reports.update(closed_at=after.updated_at)

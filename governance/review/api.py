@@ -16,7 +16,6 @@ from governance.review.serializers import (
     Decision,
     ProposalQuery,
     ProposalSerializer,
-    SeenInput,
 )
 from memories.projects.filters import ProjectFilters
 from mori_core.api import Route, documented
@@ -33,9 +32,6 @@ class ProposalFilters(ProjectFilters):
 
 
 class ProposalRoute(Route):
-    def proposals(self, request: Request, status: str, **conditions: Any) -> list[Proposal]:
-        return self.page(request, status, **conditions)[0]
-
     def page(self, request: Request, status: str, **conditions: Any) -> tuple[list[Proposal], bool]:
         given = ProposalQuery.read(request.query_params)
         rows = Proposal.objects.visible_to(self.actor).filter(**conditions)
@@ -90,9 +86,8 @@ class PendingSummary(ProposalRoute):
     def get(self, request: Request) -> Response:
         """The proposals that you may see, as Markdown."""
         self.actor.require_write()
-        lines = [
-            f"- {p.pk}: {p.title} ({p.scope_label})" for p in self.proposals(request, "pending")
-        ]
+        proposals, _ = self.page(request, "pending")
+        lines = [f"- {p.pk}: {p.title} ({p.scope_label})" for p in proposals]
         status = request.GET.get("status", "pending")
         return Response({"status": status, "summary": "\n".join(lines) or "No proposals."})
 
@@ -166,10 +161,4 @@ class DecideMany(Route):
     def post(self, request: Request) -> Response:
         """Any of the desk's decisions, on one or many proposals, with a result for each."""
         self.actor.require_reviewer()
-        given = BulkDecision.read(self.body)
-        verdict = BulkDecision.as_verdict(given["action"], given)
-        items = [SeenInput.as_seen(item) for item in given["items"]]
-        results = decisions.decide_each(
-            self.actor, items, lambda seen: verdict.apply(self.actor, seen)
-        )
-        return Response({"results": results})
+        return Response({"results": BulkDecision.decide(self.actor, self.body)})

@@ -1,4 +1,4 @@
-"""A rule file is agreed already, so the desk shows it as one card. So is a folder of decisions.
+"""Bundles: a rule file or a folder of decision records is agreed already, so it is one card.
 
 Each section is still a proposal of its own, and becomes a memory of its own.
 """
@@ -12,13 +12,13 @@ from memories.canon.anatomy import CHECKS
 
 
 def members_of(item: Proposal) -> ProposalQuerySet:
-    """Those that wait, in the order of their file."""
+    """The pending proposals of the item's bundle, in their file's order."""
     waiting = Proposal.objects.awake().cards().filter(project=item.project_id, bundle=item.bundle)
     return waiting.order_by("pk") if item.bundle else waiting.none()
 
 
 def bundle_context(item: Proposal) -> dict[str, Any]:
-    """Empty unless it has several sections. One with a warning is not ticked."""
+    """Template context for a bundle of two or more. A section with a warning starts unticked."""
     members = list(members_of(item)[: decisions.MAX_BULK])
     if len(members) < 2 or item not in members:
         return {}

@@ -29,7 +29,7 @@ _PRESENCE_SECONDS = 45
 
 
 def token_for(item: Proposal) -> str:
-    """What is on screen: `id:revision`, then its target's version, then that one's heir."""
+    """The form's `seen` token: `id:revision`, the target's version, then `heir_of`."""
     numbers = [item.pk, item.revision, *([item.target.version] if item.target else [])]
     return ":".join(map(str, [*numbers, *(heir_of(item) or ())]))
 
@@ -42,7 +42,7 @@ def seen_in(token: str) -> Seen:
 
 
 def posted_form(request: HttpRequest, actor: Actor, item: Proposal) -> ContentForm | None:
-    """The edit form as it was sent, set against what it held when it was opened."""
+    """The posted edit form, with the initial values that it had when it was opened."""
     if "title" not in request.POST:
         return None
     version = seen_in(request.POST.get("seen", "")).live_version
@@ -66,7 +66,7 @@ def card_context(
     if queue["is_bundled"] and not item_id and (bundle := bundle_context(item)):
         return bundle | {"linked": {}, "is_open": bool(parameter(request, "item"))}
     place = ids.index(item.pk) if item.pk in ids else -1
-    context = _pending(request, actor, item, sent) if item.is_pending else _settled(actor, item)
+    context = _pending(request, actor, item, sent) if item.is_pending else _decided(actor, item)
     return context | {
         "item": item,
         "token": token_for(item),
@@ -79,8 +79,8 @@ def card_context(
     }
 
 
-def _settled(actor: Actor, item: Proposal) -> dict[str, Any]:
-    """As it was approved; or else as it was proposed."""
+def _decided(actor: Actor, item: Proposal) -> dict[str, Any]:
+    """Context for a card that is not pending: as it was approved, or else as it was proposed."""
     done = what_was_done(actor, item)
     if made := as_approved(item, done):
         content, scope = content_of(made.version), made.version.project
@@ -137,14 +137,14 @@ def _pending(
             for each in others
             if each.is_alike and each.row.status == Proposal.Status.REJECTED
         ][:2],
-        "beside": _beside(item, others),
+        "beside": _related_cards(item, others),
         "since_previous": field_diffs(previous.result, item.result) if previous else [],
         "canon": canon.values_list("name", "title")[:100],
-        "also_here": _presence(request, actor, item),
+        "also_here": _other_viewer(request, actor, item),
     }
 
 
-def _beside(
+def _related_cards(
     item: Proposal, others: list[grouping.Relative[Proposal]]
 ) -> list[grouping.Relative[Proposal]]:
     """The other waiting cards that a reviewer should read with this one. Each is decided alone."""
@@ -161,7 +161,7 @@ def _beside(
     return [grouping.Relative(*pair) for pair in linked.items()][:4]
 
 
-def _presence(request: HttpRequest, actor: Actor, item: Proposal) -> str:
+def _other_viewer(request: HttpRequest, actor: Actor, item: Proposal) -> str:
     """Another reviewer who has this card open. A hint, never a lock."""
     other = ""
     with suppress(*cache_errors()):

@@ -41,11 +41,9 @@ class DecisionInput:
         match self.action:
             case "approve" | "supersede" | "keep-both":
                 edits, added = self.edits.copy(), Routing.of(self.add_tags)
-                edited = Routing.of(edits.get("tags", []))
+                edited = Routing.take_from(edits)
                 if edits.get("pinned"):
                     edits.setdefault("tier", Tier.CANONICAL)
-                if "tags" in edits:
-                    edits["tags"] = edited.tags
                 scope = added.scope(actor, edited.scope(actor, self.scope))
                 return decisions.approve(
                     actor=actor,

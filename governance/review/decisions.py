@@ -1,4 +1,4 @@
-"""A reviewer's decisions. Each checks, under the lock, that it is about what the reviewer saw."""
+"""A reviewer's decisions. Each checks, under the write lock, that the card has not changed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,7 +40,7 @@ class Seen:
     heir: tuple[int, int] | None = None  # The id and version of what has replaced the target.
 
     def takes_duplicates(self, status: str) -> bool:
-        """Unless the caller says: yes when the card is kept, so that canon gets no twins."""
+        """By default duplicates follow the card unless it is rejected, so canon gets no copies."""
         return status != Status.REJECTED if self.with_duplicates is None else self.with_duplicates
 
 
@@ -55,10 +55,6 @@ def get_proposal(actor: Actor, proposal_id: int) -> Proposal:
     raise NotFound(f"There is no proposal {proposal_id}.")
 
 
-def target_has_moved(proposal: Proposal) -> bool:
-    return proposal.target_has_moved
-
-
 def pooled_evidence(proposal: Proposal) -> list[Evidence]:
     others = proposal.duplicates.pending().order_by("pk").values_list("evidence", flat=True)
     return pool_evidence(proposal.evidence, *others)
@@ -71,11 +67,9 @@ def _deciding(actor: Actor, seen: Seen, *, leads_too: bool = False) -> Iterator[
         proposal = get_proposal(actor, seen.id)
         actor.require_review(proposal.project_id)
         if proposal.decided_at:
-            fate = (
-                f"{proposal.get_status_display().lower()} this"
-                f" {ago(proposal.decided_at.timestamp())}"
-            )
-            raise AlreadyDecided(f"{proposal.decided_by} {fate}.", reason="already-decided")
+            fate, when = proposal.get_status_display().lower(), ago(proposal.decided_at.timestamp())
+            detail = f"{proposal.decided_by} {fate} this {when}."
+            raise AlreadyDecided(detail, reason="already-decided")
         if seen.revision not in (None, proposal.revision):
             detail = "This card has changed since you opened it. Look at it again."
             raise Conflict(detail, reason="stale-proposal")
@@ -163,7 +157,7 @@ def _carry_out(
 
 
 def _approved_with(actor: Actor, seen: Seen) -> Proposal | None:
-    """The card that took this duplicate along, so that a script may approve all that it listed."""
+    """The approved card that this duplicate was merged into, so approving both is no error."""
     taken = Proposal.objects.filter(actor.reviews(), pk=seen.id, status=Status.MERGED)
     return Proposal.objects.filter(
         pk__in=taken.values("duplicate_of"), status=Status.APPROVED
@@ -323,7 +317,7 @@ class BulkResult:
 
 
 def decide_each(
-    actor: Actor, items: Sequence[Seen], decide: Callable[[Seen], Proposal]
+    actor: Actor, items: Sequence[Seen], decide: Callable[[Actor, Seen], Proposal]
 ) -> list[BulkResult]:
     """One transaction an item, so that one conflict does not stop the rest.
 
@@ -338,7 +332,7 @@ def decide_each(
     with audit.batch():
         for place, seen in sorted(enumerate(items), key=lambda pair: turns.get(pair[1].id, -1)):
             try:
-                results[place] = BulkResult(seen.id, decide(seen).title)
+                results[place] = BulkResult(seen.id, decide(actor, seen).title)
             except Refusal as refusal:
                 results[place] = BulkResult(seen.id, titles.get(seen.id, ""), str(refusal))
     return [results[place] for place in sorted(results)]

@@ -48,21 +48,14 @@ def desk(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
         toast = None if "X-Prefetch" in request.headers else request.session.pop("toast", None)
         return _render(request, actor, {"toast": toast})
+    is_bulk = "bulk" in request.POST or "adopt" in request.POST
     try:
-        return _decide_many(request, actor) if _is_bulk(request) else _decide_one(request, actor)
+        return _decide_many(request, actor) if is_bulk else _decide_one(request, actor)
     except Refusal as refusal:
         # The card comes back as it is now, with whatever the reviewer had typed.
-        seen_id = (
-            whole_number(request.POST.get("seen", "").partition(":")[0])
-            if not _is_bulk(request)
-            else None
-        )
+        seen_id = None if is_bulk else whole_number(request.POST.get("seen", "").partition(":")[0])
         context = {"error": str(refusal), "typed": request.POST}
         return _render(request, actor, context, item_id=seen_id, status=refusal.status)
-
-
-def _is_bulk(request: HttpRequest) -> bool:
-    return "bulk" in request.POST or "adopt" in request.POST
 
 
 def _render(
@@ -107,7 +100,7 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     done = what_was_done(actor, proposal)
     request.session["toast"] = {
         "text": f"{_label(verdict)}: {caption_of(proposal, done).title}",
-        "fallout": _fallout(proposal, done),
+        "fallout": _side_effects(proposal, done),
         "undo": f"{proposal.pk}:{proposal.revision}" if can_undo else "",
         "was_live": verdict.action == "undo" and "live" in request.POST,
         "is_live": proposal.status == Proposal.Status.APPROVED,
@@ -118,8 +111,8 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     return redirect(f"{request.path}?{query.urlencode()}")
 
 
-def _fallout(proposal: Proposal, done: list[Done]) -> str:
-    """What became of the other memories, since an edit can change that."""
+def _side_effects(proposal: Proposal, done: list[Done]) -> str:
+    """What the decision did to other memories, which a reviewer's edit can change."""
     target = proposal.target
     others = [each for each in done if each.memory.pk != proposal.outcome_id]
     said = [f"{each.verb}: {one_line(each.memory.title, 60)}" for each in others]
@@ -130,9 +123,8 @@ def _fallout(proposal: Proposal, done: list[Done]) -> str:
 
 
 def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
-    """First a list to confirm, by id and revision, so that a late arrival is never decided
-    unseen."""
-    is_adopted = "adopt" in request.POST  # A bundle's card is such a list already.
+    """Asks to confirm a list of ids and revisions first, so nothing newer is decided unseen."""
+    is_adopted = "adopt" in request.POST  # A bundle's card already lists its proposals.
     action = "approve" if is_adopted else request.POST["bulk"]
     tokens = list(dict.fromkeys(request.POST.getlist("seen")))
     if "everything" in request.POST:
@@ -153,7 +145,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
         error = "Say why they are rejected, in a note." if lacks_reason else ""
         context = {"bulk": bulk, "is_open": True, "error": error, "typed": request.POST}
         return _render(request, actor, context)
-    results = decisions.decide_each(actor, items, lambda seen: verdict.apply(actor, seen))
+    results = decisions.decide_each(actor, items, verdict.apply)
     done = chosen.filter(pk__in=[result.id for result in results if not result.error])
     bulk["tokens"] = [f"{pk}:{revision}" for pk, revision in done.values_list("pk", "revision")]
     bulk |= {"done": _label(verdict), "can_undo": verb not in ("undo", "wake")}

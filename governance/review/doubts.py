@@ -1,4 +1,4 @@
-"""What has come to light about a card since it was made. The desk shows it, and ranks it last."""
+"""Warnings found after a proposal was made. The desk shows them, and ranks that card last."""
 
 from django.db.models import F
 
@@ -9,7 +9,7 @@ REVERSED, TWIN, GONE, AGAINST_RULES = "reversed", "twin", "gone", "against_rules
 
 
 def note(proposal: Proposal, kind: str, doubt: Doubt | None) -> bool:
-    """Inside the caller's governed write. None clears that kind. True if anything changed."""
+    """Sets a doubt, or clears it for None; True if it changed. Call inside `governed_write`."""
     row = Proposal.objects.undecided().filter(pk=proposal.pk)
     before = row.values_list("doubts", flat=True).first()
     if before is None or before.get(kind) == doubt:

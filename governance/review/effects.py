@@ -1,4 +1,4 @@
-"""What a decision did to memories, as `Proposal.effects` keeps it: told, and undone."""
+"""Describes and undoes what a decision did to memories, as stored in `Proposal.effects`."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -52,18 +52,18 @@ def as_approved(proposal: Proposal, done: list[Done]) -> Done | None:
 
 
 def caption_of(proposal: Proposal, done: list[Done]) -> Caption:
-    """Once it is approved, what it became and where it went."""
+    """The proposal's title and scope; once approved, those of the resulting memory."""
     if made := as_approved(proposal, done):
         return Caption(made.version.title, str(made.version.project or "global"))
     return Caption(proposal.title, proposal.scope_label)
 
 
 def remove_landed_note(actor: Actor, proposal: Proposal) -> None:
-    """The note goes with its proposal, unless someone has since made it their own."""
+    """Deletes the working note made from a proposal, unless someone has edited it since."""
     note = proposal.target
     if note and proposal.has_landed and note.tier == Tier.WORKING and not proposal.target_has_moved:
         gone = write_memory(
-            actor=Actor.console(actor.name) if not actor.can_review(note.project_id) else actor,
+            actor=actor if actor.can_review(note.project_id) else Actor.console(actor.name),
             memory=note,
             fields={"deleted_at": timezone.now()},
             op="memory.delete",
@@ -78,7 +78,7 @@ def revert(actor: Actor, proposal: Proposal) -> None:
         if memory is None:
             raise Conflict("The memory has been erased since that decision.")
         left = memory.history.get(version=after)
-        _require_as_left(memory, left)
+        _require_unchanged(memory, left)
         fields: Fields = {"deleted_at": timezone.now(), "protected": False}
         if before:
             then = memory.history.get(version=before)
@@ -90,8 +90,8 @@ def revert(actor: Actor, proposal: Proposal) -> None:
         Flag.objects.filter(memory=memory, closed_at=left.updated_at).update(closed_at=None)
 
 
-def _require_as_left(memory: Memory, left: Any) -> None:
-    """By what it says and not by its number, since undoing a later decision adds a version."""
+def _require_unchanged(memory: Memory, left: Any) -> None:
+    """Compares content and not version numbers, since undoing a later decision adds a version."""
     states = [(state_of(each), each.evidence, each.superseded_by_id) for each in (memory, left)]
     if states[0] != states[1]:
         raise Conflict(

@@ -27,7 +27,7 @@ class BodyField(forms.CharField):
 
 
 class ScopeField(forms.ChoiceField):
-    """Its choices are projects' identities, one of which may be "global", and `GLOBAL`."""
+    """A project's identity, or `GLOBAL`. A project may itself be called "global"."""
 
     def clean(self, value: Any) -> str:
         is_global = value == GLOBAL or (value == "global" and not self.valid_value(value))

@@ -57,7 +57,7 @@ def _relation(ours: Statement, theirs: Statement, closeness: float) -> str:
 
 
 def _related(body: str, bodies: dict[Row, str], nearest: dict[int, float]) -> list[Relative[Row]]:
-    """Contradictions first, and then the closest."""
+    """The related rows: contradictions first, and then the closest."""
     statement, rows = Statement(body), sorted(bodies, key=lambda row: (-nearest[row.pk], row.pk))
     found = (Relative(r, _relation(statement, Statement(bodies[r]), nearest[r.pk])) for r in rows)
     return sorted((r for r in found if r.relation), key=lambda r: _RELATIONS.index(r.relation))
@@ -82,7 +82,7 @@ def _aim(proposal: Proposal) -> tuple[int | None, bool]:
 
 
 def related_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Relative[Proposal]]:
-    """Among the leads, and the pending and rejected proposals."""
+    """Searches the leads, and the pending and rejected proposals."""
     if not _can_group(proposal):
         return []
     scopes, text = [proposal.project_id or GLOBAL_SCOPE], meaning(proposal.title, proposal.body)
@@ -100,7 +100,7 @@ def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]
 
 
 def adds_nothing(proposal: Proposal, other: Proposal) -> bool:
-    """A reason that its author wrote counts. One that was derived from the body is in the body."""
+    """Whether it only repeats `other`. A written reason counts as new; a derived one does not."""
     reason = "" if proposal.source in DISTILLED else proposal.content.get("description", "")
     is_reason_known = reason in ("", other.content.get("description", ""))
     return is_reason_known and Statement(proposal.body).repeats(Statement(other.body))

@@ -1,4 +1,4 @@
-"""The gate for memories that were written somewhere else."""
+"""Turns imported memories into proposals."""
 
 from dataclasses import replace
 
@@ -11,12 +11,11 @@ from mori_core.actors import Actor
 
 
 def routed(ask: Ask) -> Ask:
-    """With any tag that spells a scope taken out. The project is its caller's to settle."""
-    if "tags" not in ask.content:
-        return ask
-    routing = Routing.of(ask.content["tags"])
+    """Removes scope tags, such as `scope:global`. The caller chooses the project."""
+    content = ask.content.copy()
+    routing = Routing.take_from(content)
     makes_global = ask.makes_global or (routing.is_global and ask.project is not None)
-    return replace(ask, content={**ask.content, "tags": routing.tags}, makes_global=makes_global)
+    return replace(ask, content=content, makes_global=makes_global)
 
 
 def propose_content(actor: Actor, ask: Ask) -> Proposal | None:

@@ -1,4 +1,4 @@
-"""Leads: things that may last, kept out of the queue until they earn a reviewer's time.
+"""Leads: weak proposals, kept out of the review queue until they recur or are picked.
 
 Each function here runs inside its caller's governed write.
 """
@@ -17,25 +17,25 @@ from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit
 from mori_core.actors import Actor
 
-# A signal: a part is missing. Saying "always do that" twice does not say what "that" is.
+# Values of `Proposal.signals`. This one marks an incomplete statement, such as "always do that".
 LEANS_ON_CONTEXT = "leans on its context"
-STATES_A_FACT = "states a fact"  # A signal: it was all of a prompt, and no order.
-UNVERIFIED = "its quote has not been found"  # A signal too.
+STATES_A_FACT = "states a fact"  # It was a whole prompt, and not an instruction.
+UNVERIFIED = "its quote has not been found"
 _A_TEMPLATE = "It returns word for word, as a template does."
 
 
 def settle(actor: Actor, proposal: Proposal, similar: Sequence[Proposal]) -> None:
-    """It takes over the leads that add nothing to it. A lead that was said before is promoted."""
+    """A pending proposal absorbs the leads that repeat it. A lead that recurs is promoted."""
     alike = [other for other in similar if other.is_lead]
     if proposal.is_pending:
         absorb(proposal, [lead for lead in alike if grouping.adds_nothing(lead, proposal)])
-    elif len(alike) == len(similar):  # Or a reviewer has, or has had, much the same before them.
+    elif len(alike) == len(similar):  # Otherwise a similar one is pending or was rejected.
         _promote_if_it_recurs(actor, [proposal, *alike])
 
 
 def _promote_if_it_recurs(actor: Actor, alike: Sequence[Proposal]) -> None:
-    """The best worded goes to the queue with all their quotes. An order that is only habitual
-    does not: unless they state a fact, together they must be worth as much as one proposal."""
+    """Promotes the best lead, with all their quotes. To keep out habitual instructions, their
+    combined worth must reach `THRESHOLD`, unless they all state a fact."""
     heard = [lead for lead in alike if UNVERIFIED not in lead.signals]
     heard = [lead for lead in heard if not recurrence.is_a_template(lead.evidence)]
     whole = [lead for lead in heard if LEANS_ON_CONTEXT not in lead.signals]
@@ -51,7 +51,7 @@ def _promote_if_it_recurs(actor: Actor, alike: Sequence[Proposal]) -> None:
 
 
 def demote_a_template(actor: Actor, proposal: Proposal) -> None:
-    """A dream took it for the user's own words, before it had come back."""
+    """Moves a dream's proposal to the leads once its quote proves to be from a prompt template."""
     is_judged = proposal.source == "dream" and proposal.signals and not proposal.hand_picked
     is_plain = proposal.is_pending and proposal.target is None
     if is_judged and is_plain and recurrence.is_a_template(proposal.evidence):
@@ -65,7 +65,7 @@ def _how_it_recurred(evidence: Sequence[Evidence]) -> str:
 
 
 def absorb(proposal: Proposal, leads: Sequence[Proposal]) -> None:
-    """Their quotes become its own, and they go."""
+    """Moves the leads' quotes to the proposal, and deletes the leads."""
     if not leads:
         return
     verified = [lead for lead in leads if UNVERIFIED not in lead.signals]
@@ -97,15 +97,13 @@ def _move(actor: Actor, proposal: Proposal, status: str, op: str, why: str) -> N
 
 
 def free_name(project: Project | None, wanted: str) -> str:
-    """One that no memory has, and no waiting proposal asks for."""
+    """`wanted`, numbered if a memory or a pending proposal already has that name."""
     memories = Memory.objects.undeleted().filter(project=project)
     pending = Proposal.objects.pending().filter(project=project)
-    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    return next(
-        n
-        for n in names
-        if not memories.filter(name=n).exists() and not pending.filter(name=n).exists()
-    )
+    name, suffixes = wanted, count(2)
+    while memories.filter(name=name).exists() or pending.filter(name=name).exists():
+        name = f"{wanted}-{next(suffixes)}"
+    return name
 
 
 class LeadSource(grouping.ProposalSource):
@@ -136,7 +134,7 @@ class LeadSource(grouping.ProposalSource):
         return Proposal.objects.leads().values_list("pk", flat=True)
 
     def embedded(self, object_id: int) -> None:
-        """Now its meaning is known, and a lead in other words may turn out to be the same."""
+        """Uses the new embedding to find earlier leads that say the same in other words."""
         row = Proposal.objects.leads().filter(pk=object_id)
         lead = row.first()
         similar = grouping.similar_proposals(lead, by_meaning=True) if lead else []

@@ -1,7 +1,7 @@
 """What approving a proposal would add, change and retire. The card shows it; approval does it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from governance.models import Proposal
@@ -38,10 +38,10 @@ class Plan:
     adds: bool = False
     changes: Memory | None = None
     deletes: Memory | None = None
-    retires: Sequence[Memory] = field(default_factory=list)
+    retires: Sequence[Memory] = ()
     spares: Spared | None = None
     clash: Memory | None = None  # It has the name that the new memory asks for.
-    leaves: Project | None = None  # The closed project in which its quotes and paths stay.
+    leaves: Project | None = None  # The closed project that it leaves; quotes and paths stay.
 
     def steps(self) -> Iterator[Step]:
         is_canon = self.content["tier"] == Tier.CANONICAL
@@ -73,7 +73,7 @@ class Plan:
 
 
 def current_target(proposal: Proposal) -> Memory | None:
-    """What a Supersede card is now up against: its target, or whatever has replaced that."""
+    """The memory that a Supersede card would retire: its target, or what has replaced that."""
     memory = proposal.target if proposal.operation == Proposal.Operation.SUPERSEDE else None
     seen = set()
     while memory and memory.superseded_by and memory.pk not in seen:

@@ -40,11 +40,11 @@ class Ask:
     source: str = "rest"
     confidence: float | None = None
     is_lead: bool = False
-    insisted: bool = False  # A person asked for it in so many words, so no old rejection stops it.
+    insisted: bool = False  # A person explicitly asked for it, so no old rejection stops it.
     prior: float = ASKED_FOR
     worth: float = ASKED_FOR
     signals: Sequence[str] = ()
-    identity: str = ""  # What makes two of these the same, where that is not their words.
+    identity: str = ""  # A key by which to find duplicates, in place of the text.
     may_leave: bool = True  # False if it was made from material that a model may not see.
     bundle: str = ""
 
@@ -104,8 +104,7 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
     proposal = _draft(actor, ask)
     with audit.governed_write():
         similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
-        earlier = _repeated(proposal, similar, ask)
-        if earlier:
+        if earlier := _repeated(proposal, similar, ask):
             return add_evidence(actor=actor, proposal=earlier, evidence=proposal.evidence)
         if actor.key_id and proposal.is_pending:
             _replace_own_earlier(actor, proposal)
@@ -152,7 +151,7 @@ def land_as_note(*, actor: Actor, proposal: Proposal) -> None:
 
 
 def note_repetition(*, actor: Actor, ask: Ask, memory: Memory) -> None:
-    """Canon was said again. The quote joins its evidence; the memory itself is not touched."""
+    """Records that canon was said again: the quote shows as evidence, with no new version."""
     proposal = _draft(actor, ask)
     proposal.status, proposal.outcome = Proposal.Status.MERGED, memory
     proposal.decided_by, proposal.decided_at = actor.name, timezone.now()
@@ -230,7 +229,7 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
 
 
 def _repeated(proposal: Proposal, similar: list[Proposal], ask: Ask) -> Proposal | None:
-    """A lead does not stand in for a proposal: the proposal takes it over."""
+    """The earlier proposal that this one repeats. A pending one absorbs a lead instead."""
     statuses = {Proposal.Status.PENDING, proposal.status}
     if not ask.insisted:
         statuses.add(Proposal.Status.REJECTED)
@@ -238,7 +237,7 @@ def _repeated(proposal: Proposal, similar: list[Proposal], ask: Ask) -> Proposal
         statuses.add(Proposal.Status.APPROVED)
     known = Proposal.objects.filter(status__in=statuses)
     for same in known.filter(fingerprint=proposal.fingerprint).order_by("pk"):
-        # A fingerprint ignores case and stops, which tell `-d` from `-D`, and 1.5 from 1,5.
+        # A fingerprint ignores case and punctuation, which tell `-d` from `-D`, and 1.5 from 1,5.
         if ask.identity or _spelling(same.body) == _spelling(proposal.body):
             return same
     copies = Proposal.objects.leads().filter(fingerprint=proposal.fingerprint)
@@ -246,7 +245,7 @@ def _repeated(proposal: Proposal, similar: list[Proposal], ask: Ask) -> Proposal
         if recurrence.is_a_template([*lead.evidence, *proposal.evidence]):
             return lead
     for other in similar if proposal.source in DISTILLED else ():
-        # In other words it joins a peer's group instead, where the reviewer sees both.
+        # A rewording of one with the same status joins its group instead, so both are seen.
         is_peer = other.status == proposal.status
         can_stand_in = other.status in statuses and not is_peer
         if can_stand_in and grouping.adds_nothing(proposal, other):
@@ -260,7 +259,7 @@ def _spelling(body: str) -> list[str]:
 
 
 def add_evidence(*, actor: Actor, proposal: Proposal, evidence: list[Evidence]) -> Proposal:
-    """It has come up again. Inside the caller's governed write."""
+    """Adds quotes to a proposal that has come up again. Call inside `governed_write`."""
     pooled = pool_evidence(proposal.evidence, evidence)
     if pooled != proposal.evidence:
         proposal.evidence, proposal.repeats = pooled, proposal.repeats + 1
@@ -278,7 +277,7 @@ def _replace_own_earlier(actor: Actor, proposal: Proposal) -> None:
 
 
 def withdraw(*, actor: Actor, proposal: Proposal, status: str = Proposal.Status.WITHDRAWN) -> None:
-    """For the code that made a proposal, inside its own governed write."""
+    """Lets the code that made a proposal take it back. Call inside `governed_write`."""
     grouping.regroup_without(proposal)
     proposal.status, proposal.decided_by, proposal.decided_at = status, actor.name, timezone.now()
     effects.remove_landed_note(actor, proposal)
@@ -292,7 +291,7 @@ def withdraw(*, actor: Actor, proposal: Proposal, status: str = Proposal.Status.
 
 
 def reopen(*, actor: Actor, proposal: Proposal) -> None:
-    """One that was withdrawn for a reason that no longer holds."""
+    """Returns a withdrawn proposal to the queue, when the reason for that no longer holds."""
     if proposal.effects:  # Its note has gone, so it asks for a new memory again.
         proposal.target, proposal.target_version, proposal.effects = None, None, []
     proposal.status, proposal.note = Proposal.Status.PENDING, ""

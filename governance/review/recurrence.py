@@ -30,7 +30,7 @@ def recurs(evidence: Sequence[Evidence]) -> bool:
 
 
 def is_a_template(evidence: Sequence[Evidence]) -> bool:
-    """All of it is one long prompt that keeps returning. A person may send theirs again, once."""
+    """Whether all the quotes are from one long, repeated prompt. One quick resend is allowed."""
     moments = {item.get("at") or item.get("link", ""): item for item in evidence}
     copies = list(moments.values())
     if len(copies) < 2 or not all(_share_surroundings(copies[0], other) for other in copies[1:]):

@@ -1,7 +1,6 @@
 """Saving a memory by name, as REST and MCP callers do."""
 
 from dataclasses import replace
-from typing import cast
 
 from django.db.models import Q
 
@@ -35,16 +34,13 @@ def save_memory(
 ) -> Outcome:
     """Create the memory or update it, or propose to. Fields left out keep their values."""
     actor.require_write()
-    content = _with_known_words(content)
+    content = _normalised(content)
     if not content.get("name") and not content.get("title"):
         raise Invalid("A memory needs a name or a title.")
     if content.get("name"):
         clean_fields({"name": content["name"]})
-    routing = Routing.of(content.get("tags", []))
+    routing = Routing.take_from(content)
     is_global = scope == "global" or routing.is_global
-    if "tags" in content:
-        content["tags"] = routing.tags
-
     origin = provenance or {}
     clients = [scrub(name, 100) for name in [actor.name, *origin.get("clients", [])[:20]]]
     ask = Ask(
@@ -91,8 +87,8 @@ def _save_in(actor: Actor, project: str, ask: Ask, expected_version: int | None)
     return submit(actor=actor, ask=placed)
 
 
-def _with_known_words(content: Content) -> Content:
-    known = cast(Content, dict(content))
+def _normalised(content: Content) -> Content:
+    known = content.copy()
     if known.get("tier") == "standard":
         known["tier"] = Tier.CANONICAL
     if known.get("pinned"):
@@ -103,7 +99,7 @@ def _with_known_words(content: Content) -> Content:
 
 
 def name_for(actor: Actor, title: str, home: Project | None) -> str:
-    """That of the memory with this very title, if there is one; else a name that is free."""
+    """The name of the memory with exactly this title, if there is one; else a free name."""
     scope = Q(project=None) | (Q(project=home) if home else actor.sees())
     wanted = " ".join(scrub(title, 1_000, home.extra_patterns if home else ()).casefold().split())
     made = name_from(title)

@@ -18,6 +18,7 @@ from memories.canon.diffs import field_diffs, line_diff
 from memories.models import Memory
 from memories.models.provenance import Provenance
 from memories.serializers import ContentInput
+from mori_core.actors import Actor
 from mori_core.serializers import (
     Answer,
     InProject,
@@ -97,6 +98,13 @@ class Decision(SeenInput, VerdictInput):
 class BulkDecision(VerdictInput):
     action = serializers.ChoiceField(ACTIONS)
     items = serializers.ListField(child=SeenInput(), min_length=1, max_length=decisions.MAX_BULK)
+
+    @classmethod
+    def decide(cls, actor: Actor, data: dict[str, Any]) -> list[decisions.BulkResult]:
+        given = cls.read(data)
+        verdict = cls.as_verdict(given["action"], given)
+        items = [SeenInput.as_seen(item) for item in given["items"]]
+        return decisions.decide_each(actor, items, verdict.apply)
 
 
 class Saved(Answer):
@@ -197,7 +205,3 @@ class Card(ProposalSerializer):
 
     def get_approving(self, proposal: Proposal) -> list[str]:
         return list(map(str, plan_for(proposal).steps())) if proposal.is_pending else []
-
-
-def describe_proposal(proposal: Proposal) -> dict[str, Any]:
-    return ProposalSerializer(proposal).data

@@ -11,7 +11,7 @@ from governance.models import Proposal
 THRESHOLD = 0.4  # Below this chance of being worth keeping, what a dream found is a lead.
 _DECISIONS = 500  # The latest; a team's taste changes.
 _PENALTY = 3.0  # How many decisions it takes to move a weight: about this many times four.
-_MOST_LIFT = 1.0  # Log-odds. Reviewers see only the best, so their approvals flatter the rest.
+_MOST_LIFT = 1.0  # Log-odds. Reviewers see only the best, so approvals overrate the rest.
 # A proposal that is rejected for these reasons was still the right kind of thing.
 _NO_VERDICT = (Proposal.Reason.DUPLICATE, Proposal.Reason.STALE)
 
@@ -19,7 +19,7 @@ _NO_VERDICT = (Proposal.Reason.DUPLICATE, Proposal.Reason.STALE)
 @dataclass(frozen=True)
 class Example:
     signals: Collection[str]
-    log_odds: float  # What was expected of it.
+    log_odds: float  # The prior, before tuning.
     kept: bool
 
 

@@ -14,7 +14,7 @@ _COLUMNS = (
     "at",
     "actor",
     "op",
-    "project__identity",
+    "project",
     "subject",
     "detail",
     "content_hash",
@@ -24,11 +24,11 @@ _COLUMNS = (
 )
 
 
-def csv_lines(entries: QuerySet[AuditEntry], reader: Actor | None = None) -> Iterator[str]:
+def csv_lines(entries: QuerySet[AuditEntry], reader: Actor) -> Iterator[str]:
     """`reader` limits which versions of memories the sentences quote."""
-    header = [*(column.removesuffix("__identity") for column in _COLUMNS), "sentence"]
+    header = [*_COLUMNS, "sentence"]
     rows: Iterator[Sequence[object]] = (
-        [*(_value(entry, name) for name in _COLUMNS), sentence(reader or Actor.console(), entry)]
+        [*(_value(entry, name) for name in _COLUMNS), sentence(reader, entry)]
         for entry in entries.select_related("project").order_by("id").iterator()
     )
     for row in chain([header], rows):
@@ -38,7 +38,7 @@ def csv_lines(entries: QuerySet[AuditEntry], reader: Actor | None = None) -> Ite
 
 
 def _value(entry: AuditEntry, column: str) -> object:
-    if column == "project__identity":
+    if column == "project":
         return entry.project and entry.project.identity
     return getattr(entry, column)
 

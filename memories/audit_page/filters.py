@@ -1,4 +1,4 @@
-"""An auditor's questions: who, where and when."""
+"""The audit page's filters by person and by date."""
 
 from collections.abc import Iterator
 from datetime import timedelta

@@ -58,7 +58,7 @@ _DEEDS = {
     "store.purge": "purged {}",
     "store.sweep": "removed {}",
 }
-# Where the detail's last words say what was really done, and then add nothing.
+# By op and the end of the detail: a more exact sentence, which makes the detail needless.
 _PLAINER = {
     ("user.change", "chose a password"): "chose a password",
     ("user.invite", "as admin"): "made a sign-in link that makes {} an admin",

@@ -1,1 +1,1 @@
-"""Memories themselves: their content, scopes, pins and versions, and the one write."""
+"""Memories themselves: their content, scopes, pins and versions, and `write_memory`."""

@@ -60,7 +60,7 @@ class Fields(Content, total=False):
 
 
 def content_of(source: object) -> Content:
-    """Of a memory, or of one of its versions."""
+    """The content fields of a memory, or of one of its versions."""
     return cast(Content, {name: getattr(source, name) for name in Content.__annotations__})
 
 
@@ -123,14 +123,12 @@ def _repository_path(text: str) -> str:
 
 
 def _clean_evidence(item: Evidence, patterns: Sequence[str]) -> Evidence:
-    known = {key: value for key, value in item.items() if key in Evidence.__annotations__}
-    return cast(
-        Evidence,
-        {
-            key: scrub(value if isinstance(value, str) else str(value), 2_000, patterns)
-            for key, value in known.items()
-        },
-    )
+    cleaned = {
+        key: scrub(value if isinstance(value, str) else str(value), 2_000, patterns)
+        for key, value in item.items()
+        if key in Evidence.__annotations__
+    }
+    return cast(Evidence, cleaned)
 
 
 def pool_evidence(*groups: Iterable[Evidence]) -> list[Evidence]:

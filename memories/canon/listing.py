@@ -16,16 +16,14 @@ from memories.search.sources import Filters
 from mori_core.actors import Actor
 
 MAX_MATCHES = 1_000
-_WORDED = ("name", "title", "body", "description", "tag_line")
+_TEXT_FIELDS = ("name", "title", "body", "description", "tag_line")
 
 
 def browse(actor: Actor, query: str, project: str, filters: Filters) -> MemoryQuerySet:
     """Newest first; or, given a query, best first. Listing is not counted as retrieval."""
     routing = Routing.of([filters.tag])
-    project, filters = (
-        next(iter(routing.projects), project),
-        replace(filters, tag="".join(routing.tags)),
-    )
+    project = next(iter(routing.projects), project)
+    filters = replace(filters, tag="".join(routing.tags))
     memories = Memory.objects.visible_to(actor).current().select_related("project")
     if routing.is_global:
         memories = memories.filter(project=None)
@@ -46,14 +44,14 @@ def browse_retired(actor: Actor, query: str, project: str, filters: Filters) -> 
     if project:
         memories = memories.true_in(find_project(actor, project))
     for word in query.split()[:12]:
-        anywhere = [(f"{field}__icontains", word) for field in _WORDED]
+        anywhere = [(f"{field}__icontains", word) for field in _TEXT_FIELDS]
         memories = memories.filter(Q(*anywhere, _connector=Q.OR))
     memories = filter_memories(memories, replace(filters, tier=""))
     return memories.select_related("project").order_by("-updated_at", "-pk")
 
 
 def common_tags(actor: Actor) -> list[str]:
-    """Of recent memories, to suggest."""
+    """The most common tags of recent memories, as suggestions."""
     lasting = filter_memories(Memory.objects.visible_to(actor).current(), Filters())
     recent = lasting.order_by("-updated_at", "-pk").values_list("tags", flat=True)[:500]
     return sorted(tag for tag, _ in Counter(chain.from_iterable(recent)).most_common(100))

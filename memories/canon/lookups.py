@@ -59,7 +59,7 @@ def get_version(actor: Actor, memory: Memory, number: int) -> Any:
 
 
 def linked_from(actor: Actor, text: str, project: Project | None) -> dict[str, Memory]:
-    """What each `[[name]]` means there: the project's own memory before a wider one."""
+    """Resolves each `[[name]]` in the text, preferring the project's own memory to a wider one."""
     named = Memory.objects.visible_to(actor).undeleted().filter(name__in=LINK.findall(text)[:50])
     found = sorted(named.true_in(project), key=lambda m: (m.project == project, bool(m.project_id)))
     return {memory.name: memory for memory in found}

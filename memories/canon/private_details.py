@@ -27,7 +27,7 @@ def leaves_closed(origin: Project | None, destination: Project | None) -> bool:
 
 
 def without_places(content: Content, inherited: Content) -> Content:
-    """Only the paths and anchors that someone has just typed."""
+    """The content's paths and anchors, less the inherited ones: only those just typed."""
     return {
         "paths": [each for each in content["paths"] if each not in inherited["paths"]],
         "anchors": [each for each in content["anchors"] if each not in inherited["anchors"]],

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from memories.canon.content import Content
 from memories.models import Project
 from memories.projects.lookups import find_project, get_project, project_to_be
 from mori_common.identity import normalise_project
@@ -17,7 +18,7 @@ _PROJECT_TAG = "project:"
 
 @dataclass(frozen=True)
 class Routing:
-    """Tags may spell a scope. Those are obeyed, and never stored."""
+    """Tags such as `project:shop` and `scope:global`, which set the scope and are not stored."""
 
     tags: list[str]  # The ordinary ones.
     projects: list[str]
@@ -34,6 +35,14 @@ class Routing:
             else:
                 plain.append(tag)
         return cls(plain, list(dict.fromkeys(filter(None, projects))), is_global)
+
+    @classmethod
+    def take_from(cls, content: Content) -> "Routing":
+        """Reads the scope tags, and removes them from `content`."""
+        routing = cls.of(content.get("tags", []))
+        if "tags" in content:
+            content["tags"] = routing.tags
+        return routing
 
     def project(self, actor: Actor, named: str) -> str:
         """The one project that the request and its tags name, or ""."""

@@ -1,4 +1,4 @@
-"""A memory as an agent is told it: one item, with as little around its own words as can be."""
+"""Formats a memory for an agent: one list item, with as little added text as possible."""
 
 import re
 

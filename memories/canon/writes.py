@@ -109,7 +109,7 @@ def _authorise(actor: Actor, before: Memory | None, after: Memory, op: str) -> l
     states = [state for state in (before, after) if state]
     if all(actor.can_review(state.project_id) for state in states):
         return []
-    if op == "memory.erase" or op == "memory.supersede":
+    if op in ("memory.erase", "memory.supersede"):
         actor.require_review(after.project_id)
     # Anyone may work on a requirement, as long as it stays one, where it is.
     kinds = {(state.type, state.project_id, state.tier) for state in states}

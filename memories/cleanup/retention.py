@@ -1,5 +1,6 @@
 """What expires. Each app declares its rules; approved memory has none."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -79,12 +80,12 @@ SESSION_SUMMARIES = Rule(
 
 
 def sweep() -> None:
-    removed: dict[str, int] = {}
+    removed: Counter[str] = Counter()
     for rule in declared().retention_rules:
         while ids := list((expired := rule.expired()).values_list("pk", flat=True)[:BATCH]):
             with audit.governed_write():
                 rule.remove(expired.filter(pk__in=ids))
-            removed[rule.what] = removed.get(rule.what, 0) + len(ids)
+            removed[rule.what] += len(ids)
     if removed:
         detail = ", ".join(f"{what.lower()}: {number}" for what, number in removed.items())
         audit.record(Actor.console("sweep"), "store.sweep", "expired data", detail=detail)

@@ -1,4 +1,4 @@
-"""Finds what is left of a leaked string: whole copies, and the pieces that a cut has left."""
+"""Finds what is left of a leaked string: whole copies, and pieces left by truncation."""
 
 import html
 import json
@@ -15,14 +15,14 @@ SHORTEST = 6
 _PROBE = 8  # The shortest piece that is looked for.
 _LONG_PIECE = 12
 _MOST_PROBES = 40
-# Or a name was cut, and then numbered.
+# Signs of truncation: an ellipsis, the text's end, or the number added to a shortened name.
 _CUT_AFTER = re.compile(r"\s*(?:…|\.\.\.|\[…|\Z)|(?:(?<=-)|-)(?:from-)?\d[\d-]*(?![\w-])")
 _CUT_BEFORE = re.compile(r"(?:…|\.\.\.|…\]|\A)\s*\Z")
 
 
 class SecretFragments:
-    """Ordinary words are shared with innocent text, so a piece of them goes only where it was cut.
-    A piece with some of a key or a password in it goes wherever it is."""
+    """A piece made of ordinary words is removed only where it was truncated, since innocent text
+    has those words too. A piece with part of a key or a password is removed anywhere."""
 
     def __init__(self, text: str) -> None:
         # As JSON spells it, as a title has it on one line, and as a title's words appear in a name.

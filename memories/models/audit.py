@@ -24,7 +24,7 @@ class AuditEntry(GuardedModel):
     id = models.BigIntegerField("number", primary_key=True)
     at = models.DateTimeField("when")
     actor = models.CharField("who", max_length=200, db_index=True)
-    # Whose key the actor is, or the actor again. Empty for a machine, and in older entries.
+    # The user who acted, or who owns the key that did. Empty for a machine, and in older entries.
     person = models.CharField(max_length=150, blank=True, default="", db_index=True)
     op = models.CharField("action", max_length=40)
     project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="+")
@@ -47,7 +47,7 @@ class AuditEntry(GuardedModel):
 
 
 class AuditHead(models.Model):
-    """The chain's end. Its one row is the lock that puts all governed writes in one order."""
+    """The hash chain's latest entry. Its single row is also the lock for `governed_write`."""
 
     number = models.BigIntegerField(default=0)
     hash = models.CharField(max_length=64, blank=True)

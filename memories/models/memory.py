@@ -47,13 +47,13 @@ class MemoryQuerySet(GuardedQuerySet["Memory"]):
         return self.current().filter(tier=Tier.CANONICAL)
 
     def true_in(self, project: Project | None) -> "MemoryQuerySet":
-        """A group may be closed to someone who sees its project, so use `visible_to` as well."""
+        """The project's own, global and group memories. Groups may be closed: add `visible_to`."""
         groups = list(Project.objects.groups_of(project).values_list("pk", flat=True))
         shared = Q(project__in=groups, tier=Tier.CANONICAL) if groups else Q()
         return self.filter(Q(project=project) | Q(project=None) | shared)
 
     def for_a_model(self) -> "MemoryQuerySet":
-        """A group can bar the model, whatever its projects allow."""
+        """Those that may go to a language model. A group can forbid it even if projects allow."""
         return self.exclude(project__allow_model=False)
 
     def tagged(self, tag: str) -> "MemoryQuerySet":

@@ -37,7 +37,7 @@ class ProjectQuerySet(models.QuerySet["Project"]):
         return self.filter(projects=project) if project else self.none()
 
     def open_scopes_of(self, project_id: int | None) -> list[int]:
-        """For work done in nobody's name: the project, its open groups and the global scope."""
+        """Search scopes when there is no actor: the project, its open groups and the global one."""
         groups = self.groups_of(project_id).filter(access=Access.OPEN).values_list("pk", flat=True)
         return list({GLOBAL_SCOPE, project_id or GLOBAL_SCOPE, *groups})
 

@@ -42,7 +42,7 @@ class Usage(models.Model):
     retrievals = models.PositiveIntegerField(default=0)
     last_retrieved_at = models.DateTimeField(null=True)
     helpful = models.PositiveIntegerField(default=0)
-    demand = models.FloatField(default=0)  # How much work has called for it: see `usage.weight`.
+    demand = models.FloatField(default=0)  # Its uses, weighted: see `counting.weight`.
 
     def __str__(self) -> str:
         return f"Usage of memory {self.memory_id}"

@@ -44,7 +44,7 @@ class ProjectFilters(django_filters.FilterSet):
 
 
 class ProjectFilter(admin.SimpleListFilter):
-    """Django's own filter would list every project's name."""
+    """Lists only the projects that the actor may see; Django's own filter would list all."""
 
     title = parameter_name = "project"
     field = "project"
@@ -54,7 +54,7 @@ class ProjectFilter(admin.SimpleListFilter):
 
     def choices(self, changelist: Any) -> Iterator[Any]:
         everything, *projects = super().choices(changelist)
-        # Said outright, or the project that is remembered would come back.
+        # An explicit `?project=`, or the project remembered in the session would apply again.
         yield {**everything, "query_string": changelist.get_query_string({"project": ""})}
         yield from projects
 

@@ -58,7 +58,7 @@ def get_project(actor: Actor, reference: str) -> Project:
 
 
 def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -> Project:
-    """For a write: an identity that is new makes a project."""
+    """Gets the project to write to, creating it if the identity is new."""
     actor.require_write()
     identity = _identity(reference)
     project = _meant_by(reference)
@@ -74,7 +74,7 @@ def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -
 
 
 def project_to_be(actor: Actor, reference: str) -> Project:
-    """For a trial of a write: one that is new is empty, and is not stored."""
+    """`ensure_project` for a dry run: a new project is returned unsaved."""
     if actor.confined_to is None and _meant_by(reference) is None:
         identity = _identity(reference)
         return Project(pk=-1, identity=identity, name=_free_name(identity))

@@ -1,4 +1,4 @@
-"""Who an indexed item is for, so that a search never spends its postings on what it cannot show.
+"""Who an indexed item is for, so that a search's limited postings skip what it cannot show.
 
 This only saves work. Whether a hit may be shown is still decided by its model's `visible_to`.
 """

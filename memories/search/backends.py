@@ -7,7 +7,7 @@ which neither index sees. One more token, as in `#u5_s12`, says who the passage 
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.db import connection, connections
@@ -93,21 +93,21 @@ def insert_passages(item_id: int, passages: Sequence[tuple[int, int, str]]) -> N
 
 
 def postings(
-    terms: Sequence[str], parts: Sequence[str], *, audience: str = "", is_crowded: bool = False
+    terms: Sequence[str], part: str, *, audience: str, is_crowded: bool
 ) -> dict[str, list[Posting]]:
-    found: dict[str, list[Posting]] = {term: [] for term in terms}
+    found: dict[str, list[Posting]] = {}
     vendor = connection.vendor
     query = f"SELECT item_id, position, window_length, {_FREQUENCY[vendor]} FROM {_HOLDING[vendor]}"
     is_worth_a_try = is_crowded and vendor == "postgresql"
     attempts = [query.replace("ORDER BY id + 0", _AMONG_THE_LATEST)] * is_worth_a_try + [query]
     with connection.cursor() as cursor:
-        for term, part in product(terms, parts):
+        for term in terms:
             written, wanted = f" {term}_{part}.", _all_of([term], part, audience)
             for attempt in attempts:
                 cursor.execute(attempt, [written, len(written) - 1, wanted, MAX_POSTINGS])
                 if len(rows := cursor.fetchall()) == MAX_POSTINGS:
                     break
-            found[term] += rows
+            found[term] = rows
     return found
 
 

@@ -60,7 +60,7 @@ class Embedder:
         return np.array(vectors, dtype=np.float32).reshape(-1, DIMENSIONS)
 
     def lower_half(self, text: str) -> Vectors:
-        """A vector for each of its first tokens, from the middle of the model."""
+        """The middle layer's output for each of the text's first tokens."""
         return self._model.run(text[:500], _MIDDLE, _TOKENS_OF_A_SENTENCE)  # type: ignore[no-any-return]
 
     def _load(self) -> None:

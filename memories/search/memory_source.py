@@ -51,6 +51,7 @@ class MemorySource(Source):
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         memories = Memory.objects.visible_to(actor).filter(pk__in=[m.object_id for m in matches])
         columns = ("pk", "name", "title", "project__identity", "updated_at", "tier", "type")
+        rows = filter_memories(memories, filters).values_list(*columns)
         return [
             Hit(
                 self.kind,
@@ -63,9 +64,7 @@ class MemorySource(Source):
                 tier=tier,
                 type=type_,
             )
-            for pk, name, title, project, at, tier, type_ in filter_memories(
-                memories, filters
-            ).values_list(*columns)
+            for pk, name, title, project, at, tier, type_ in rows
         ]
 
     def add_texts(self, hits: list[Hit], matches: dict[int, Match]) -> None:

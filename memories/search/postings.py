@@ -25,8 +25,8 @@ def read(kind: str, scopes: Sequence[int], terms: list[str], wanted: Audiences |
     reading = Reading({term: [] for term in terms})
     for part, audience in _parts(reading, kind, scopes, wanted):
         is_crowded = reading.passages > 3 * MAX_POSTINGS
-        found = backends.postings(terms, [part], audience=audience, is_crowded=is_crowded)
-        _reach_back(found, reading.quoted, part, audience)
+        found = backends.postings(terms, part, audience=audience, is_crowded=is_crowded)
+        _add_older_postings(found, reading.quoted, part, audience)
         for term, postings in found.items():
             reading.postings[term] += postings
     return reading
@@ -35,7 +35,7 @@ def read(kind: str, scopes: Sequence[int], terms: list[str], wanted: Audiences |
 def _parts(
     reading: Reading, kind: str, scopes: Sequence[int], wanted: Audiences | None
 ) -> Iterator[tuple[str, str]]:
-    """Each partition to read, with an audience, or with "" for all of it. Adds up their totals."""
+    """Yields each (partition, audience) to read; "" is everyone. Adds the totals to `reading`."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT scope, audience, count(*), sum(length), sum(passage_count)"
@@ -61,7 +61,7 @@ def _parts(
             yield backends.partition(kind, scope), audience
 
 
-def _reach_back(
+def _add_older_postings(
     found: dict[str, list[Posting]], quoted: dict[int, int], part: str, audience: str
 ) -> None:
     """A common term has only its newest postings. Adds those of older passages that match well."""

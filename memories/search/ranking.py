@@ -13,7 +13,7 @@ from memories.search.postings import read
 
 K1, B = 1.2, 0.75
 WINDOW_WEIGHT = 0.7  # The rest goes to the whole item. See docs/search.md.
-QUOTED = 0.5  # For holding the query word for word, among thousands that hold its words.
+QUOTED = 0.5  # Bonus for an exact phrase match, when thousands of items have its words.
 # A window is known by `item * _SPAN + the position of its last passage`: a pair hashes slowly.
 _SPAN = 2**32
 

@@ -1,4 +1,4 @@
-"""How a later layer makes its rows searchable."""
+"""The interface through which an app makes its rows searchable."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable

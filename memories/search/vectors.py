@@ -20,7 +20,7 @@ _filling = threading.Lock()
 
 
 def fill_embeddings(*, wait: bool = False) -> None:
-    """With `wait`, also for a thread that is at it already."""
+    """Embeds the waiting items. If another thread is doing so, returns at once, unless `wait`."""
     waiting = IndexedItem.objects.filter(awaits_embedding=True).order_by("id")
     if not (settings.MORI_EMBEDDINGS and _filling.acquire(blocking=wait)):
         return

@@ -10,7 +10,7 @@ from django.utils import timezone
 from memories import audit
 from memories.models import Memory, Project, Retrieval, Tally, Usage, Use
 
-# What shows that work called for a memory. Being in a brief does not, or a brief would feed itself.
+# How much each use adds to demand. Being in a brief adds none, since briefs are ranked by demand.
 _WEIGHTS: dict[str, float] = {
     **dict.fromkeys((Use.PROMPT, Use.FAILURE, Use.SUBAGENT, Use.CALLED_FOR), 1),
     **{Use.FOUND: 0.1, Use.FILE: 0.3, Use.OPENED: 2, Use.HELPFUL: 3, Use.SAID_AGAIN: 3},
@@ -35,7 +35,7 @@ def weight(at: datetime) -> float:
 
 
 def demand(scopes: Sequence[int]) -> Counter[int]:
-    """In recent uses, for the most wanted memories of those projects and of the global scope."""
+    """Demand, in units of one use today, for the top memories of those projects and global ones."""
     in_scope = Q(memory__project__in=scopes) | Q(memory__project=None)
     counted = Usage.objects.filter(in_scope, demand__gt=0).order_by("-demand")
     found = _demand_of(Retrieval.objects.filter(use__in=_WEIGHTS).order_by("-id")[:1_000])

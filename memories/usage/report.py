@@ -44,12 +44,9 @@ def counts_of(actor: Actor, memory: Memory) -> list[Count]:
     places: dict[str, list[str]] = defaultdict(list)
     rows = tallies.exclude(use__in=_REACTIONS).values_list("use", "project__name")
     for use, name, times in rows.annotate(total=Sum("times")).order_by("-total"):
-        places[use] += [f"{name} {times:,}"] if name and not _is_home(memory, name) else []
+        if name and not (memory.project and memory.project.name == name):
+            places[use].append(f"{name} {times:,}")
     return _by_use(tallies, {use: ", ".join(names) for use, names in places.items()})
-
-
-def _is_home(memory: Memory, name: str) -> bool:
-    return memory.project is not None and memory.project.name == name
 
 
 def _by_use(tallies: QuerySet[Tally], places: dict[str, str]) -> list[Count]:
@@ -59,7 +56,7 @@ def _by_use(tallies: QuerySet[Tally], places: dict[str, str]) -> list[Count]:
 
 
 class Report:
-    """For one project, or all that the actor sees. A group's covers its canon, wherever told."""
+    """Usage in one project, or in all visible. For a group: its canon's use in any project."""
 
     def __init__(self, actor: Actor, project: Project | None) -> None:
         counting.count_retrievals()

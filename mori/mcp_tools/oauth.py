@@ -128,7 +128,7 @@ class Provider(sdk.OAuthAuthorizationServerProvider[Any, Any, Any]):
         return await self._exchange(oauth_grants.exchange_code, authorization_code.code)
 
     async def load_refresh_token(self, client: Client, refresh_token: str) -> Any:
-        """Or an access token, since revoking either ends the grant."""
+        """Also loads an access token, since revoking either kind ends the grant."""
         grant = await self._with_database(oauth_grants.find, refresh_token)
         if grant is None or grant.client != sha256(client.client_id):
             return None

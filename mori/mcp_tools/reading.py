@@ -60,10 +60,10 @@ def brief(
     scope: str = "",
 ) -> str:
     """The team's approved memory for this project. With post_compact or since: only the changes."""
-    folder = relative_path(call.origin.get("cwd", "") + "/", call.origin.get("worktree", "")).strip(
-        "/"
-    )
+    cwd, worktree = call.origin.get("cwd", ""), call.origin.get("worktree", "")
+    folder = relative_path(f"{cwd}/", worktree).strip("/")
     own_folder = not project and call.origin.get("cwd") != call.origin.get("worktree")
+    wanted = {"global": include_global, "index": include_index}
     return brief_on_request(
         call.actor,
         call.project(project),
@@ -72,11 +72,7 @@ def brief(
         scope=scope,
         delta=post_compact,
         since=parse_since(since) if since else None,
-        omit={
-            name
-            for name, wanted in (("global", include_global), ("index", include_index))
-            if not wanted
-        },
+        omit={name for name in wanted if not wanted[name]},
     ).text
 
 
@@ -154,34 +150,27 @@ def memory_read(call: Call, name: str, project: str = "") -> str:
     """Read one memory in full."""
     memory = memory_named(call, name, project)
     counting.note_use([memory.pk], Use.OPENED, memory.project_id)
-    facts = [
+    lines = [
+        f"# {memory.title}",
         f"{memory.name}: {memory.tier} {memory.type}, version {memory.version}",
         (
             f"Created {memory.created_at:%Y-%m-%d}; updated {memory.updated_at:%Y-%m-%d} by"
             f" {memory.changed_by}"
         ),
-        *(
-            f"{field.capitalize()}: {', '.join(v)}"
-            for field in ("tags", "paths", "anchors")
-            if (v := getattr(memory, field))
-        ),
-        *(
-            f"Flagged as {kind}"
-            for kind in set(memory.flags.filter(closed_at=None).values_list("kind", flat=True))
-        ),
-        *(["Pinned: in every brief"] if memory.pinned else []),
-        *([f"SUPERSEDED by {memory.superseded_by.name}"] if memory.superseded_by else []),
     ]
-    text = "\n".join(
-        [
-            f"# {memory.title}",
-            *facts,
-            "",
-            memory.body,
-            *([f"\nWhy: {memory.description}"] if memory.description else []),
-        ]
-    )
-    return trusted_first([(memory.tier, text)], "")
+    for field in ("tags", "paths", "anchors"):
+        if values := getattr(memory, field):
+            lines.append(f"{field.capitalize()}: {', '.join(values)}")
+    for kind in set(memory.flags.filter(closed_at=None).values_list("kind", flat=True)):
+        lines.append(f"Flagged as {kind}")
+    if memory.pinned:
+        lines.append("Pinned: in every brief")
+    if memory.superseded_by:
+        lines.append(f"SUPERSEDED by {memory.superseded_by.name}")
+    lines += ["", memory.body]
+    if memory.description:
+        lines += ["", f"Why: {memory.description}"]
+    return trusted_first([(memory.tier, "\n".join(lines))], "")
 
 
 @tool(Role.READ)

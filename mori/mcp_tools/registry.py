@@ -27,7 +27,7 @@ class Call:
     scope: str = ""  # The project that this call was about, for its reply.
 
     def project(self, given: str) -> str:
-        """The argument, else the folder's. With neither: "", unless that would be ambiguous."""
+        """The given project, else the caller's folder's, else "". Raises if that is ambiguous."""
         reference = default_project(self.actor, self.hint(given))
         if reference:
             known = find_project(self.actor, reference)
@@ -35,10 +35,9 @@ class Call:
             return reference
         visible = list(Project.objects.visible_to(self.actor)[:9])
         if len(visible) > 1:
-            names = ", ".join(project.name for project in visible[:8]) + (
-                ", …" if len(visible) > 8 else ""
-            )
-            raise Conflict(f"Say which project, with `project`: {names}.")
+            names = ", ".join(project.name for project in visible[:8])
+            more = ", …" if len(visible) > 8 else ""
+            raise Conflict(f"Say which project, with `project`: {names}{more}.")
         self.scope = "none named"
         return ""
 
@@ -68,11 +67,9 @@ class Tool:
     function: ToolFunction
     role: str
     arguments: type[BaseModel]
-    always_loaded: bool = False  # A host that hides tools behind a search would spend a turn on it.
-    needs: str = (
-        ""  # A setting. Without it the tool is not listed, and a call says what is missing.
-    )
-    effect: Effect = Effect.REPLACES
+    always_loaded: bool  # Asks the host not to hide it behind a tool search, which costs a turn.
+    needs: str  # A setting. Without it the tool is not listed, and a call says what is missing.
+    effect: Effect
 
     @property
     def description(self) -> str:
@@ -83,14 +80,10 @@ class Tool:
         schema = self.arguments.model_json_schema()
         properties = {}
         for name, given in schema["properties"].items():
-            kept = {
-                key: value
-                for key, value in given.get("anyOf", [given])[0].items()
-                if key in ("type", "items", "enum")
-            }
-            properties[name] = kept | (
-                {"default": given["default"]} if given.get("default") else {}
-            )
+            variant = given.get("anyOf", [given])[0]
+            properties[name] = {k: v for k, v in variant.items() if k in ("type", "items", "enum")}
+            if given.get("default"):
+                properties[name]["default"] = given["default"]
         return {
             "type": "object",
             "properties": properties,
@@ -101,9 +94,9 @@ class Tool:
         return self.is_open_to(actor) and bool(not self.needs or getattr(settings, self.needs))
 
     def is_open_to(self, actor: Actor) -> bool:
-        return {Role.READ: True, Role.WRITE: actor.can_write, Role.DREAMER: actor.reviews_anything}[
-            Role(self.role)
-        ]
+        if self.role == Role.DREAMER:
+            return actor.reviews_anything
+        return self.role == Role.READ or actor.can_write
 
 
 TOOLS: dict[str, Tool] = {}

@@ -1,4 +1,4 @@
-"""A trusted dreamer's tools. No agent is listed these."""
+"""Review tools, which are listed only for a trusted dreamer's key."""
 
 from typing import Any
 
@@ -6,10 +6,9 @@ from rest_framework.exceptions import ValidationError
 
 from governance.curation import flags
 from governance.models import Proposal
-from governance.review import decisions
 from governance.review.decision_input import DecisionInput
 from governance.review.decisions import Seen
-from governance.review.serializers import BulkDecision, SeenInput, describe_proposal
+from governance.review.serializers import BulkDecision, ProposalSerializer
 from memories.canon import lifecycle
 from memories.canon.listing import browse
 from memories.canon.markdown_files import to_markdown
@@ -41,7 +40,7 @@ def memory_pending_list(call: Call, status: str = "pending", project: str = "") 
     if call.hint(project):
         proposals = proposals.filter(project=find_project(call.actor, call.project(project)))
     lines = []
-    for item in map(describe_proposal, proposals.order_by("pk")[:50]):
+    for item in ProposalSerializer(proposals.order_by("pk")[:50], many=True).data:
         lines.append(
             f"write_id {item['id']} (revision {item['revision']}): {item['operation']}"
             f" {item['name']}"
@@ -91,23 +90,20 @@ def memory_decide(
     """Any decision of the review desk, on one proposal or many. action: approve, reject, merge,
     supersede, keep-both, snooze, split, promote (a lead) or undo. items: [{write_id, revision,
     with_duplicates}]. edits: title, body, tier and so on."""
-    plain = {
+    given = {
         "action": action,
         "items": items,
+        "edits": edits or {},
         "scope": scope,
         "memory": memory,
         "reason": reason,
         "note": note,
+        "days": days,
     }
     try:
-        given = BulkDecision.read({**plain, "days": days, "edits": edits or {}})
+        results = BulkDecision.decide(call.actor, given)
     except ValidationError as error:
         raise Invalid(" ".join(complaints(error.detail))) from error
-    verdict, seen = (
-        BulkDecision.as_verdict(action, given),
-        list(map(SeenInput.as_seen, given["items"])),
-    )
-    results = decisions.decide_each(call.actor, seen, lambda item: verdict.apply(call.actor, item))
     return "\n".join(f"- {result.id}: {result.error or 'done'}" for result in results)
 
 

@@ -68,10 +68,8 @@ def build_mcp_application() -> ASGIApp:
     async def run_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         call, failed = context.request.scope["mori.call"], True
         try:
-            text, failed = (
-                await with_database(call_tool, call, params.name, params.arguments or {}),
-                False,
-            )
+            text = await with_database(call_tool, call, params.name, params.arguments or {})
+            failed = False
         except Refusal as refusal:
             text = str(refusal)
         except Exception:
@@ -86,7 +84,7 @@ def build_mcp_application() -> ASGIApp:
         on_list_tools=list_tools,
         on_call_tool=run_tool,
     )
-    # Host and Origin are checked in `mori.web.edge`, for MCP and REST alike.
+    # Host and Origin are checked in `mori.web.asgi_middleware`, for MCP and REST alike.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     sdk = server.streamable_http_app(
         stateless_http=True, json_response=True, transport_security=unchecked
@@ -100,14 +98,11 @@ def build_mcp_application() -> ASGIApp:
             return
         if scope["type"] != "lifespan":
             try:
-                scope = {
-                    **scope,
-                    "path": "/mcp",
-                    "mori.call": await with_database(_caller, Headers(scope=scope)),
-                }
+                call = await with_database(_caller, Headers(scope=scope))
             except (Refusal, OperationalError) as error:
                 await _refusal(error, scope)(scope, receive, send)
                 return
+            scope = {**scope, "path": "/mcp", "mori.call": call}
         await sdk(scope, receive, send)
 
     return application

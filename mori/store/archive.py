@@ -41,7 +41,7 @@ def _tables(migrations: Migrations) -> dict[str, Any]:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """One moment's view, which blocks no writer."""
+    """A read-only transaction with a consistent snapshot, which blocks no writer."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
             connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
@@ -133,7 +133,7 @@ def check_archive(path: Path) -> int:
     return rows
 
 
-def load_archive(path: Path, *, finish: Callable[[], object] = lambda: None) -> None:
+def load_archive(path: Path, *, finish: Callable[[], object]) -> None:
     """Replaces the store with a checked archive, migrated to this program's version.
 
     Until `finish` has run on the new store and all is committed, the old one stays as it is.
@@ -173,7 +173,7 @@ def _load(path: Path) -> None:
             cursor.execute(statement)
         connection.check_constraints()
     _migrate()
-    call_command("migrate", verbosity=0, skip_checks=True)  # For what follows each migration run.
+    call_command("migrate", verbosity=0, skip_checks=True)  # For the post_migrate signal.
     if not header["with_index"]:
         reindex_everything()
 
@@ -205,7 +205,7 @@ def _replacing_in_postgres() -> Iterator[None]:
 
 @contextmanager
 def _replacing_in_sqlite() -> Iterator[None]:
-    """Migrations there cannot share a transaction, so a draft is built, then copied in one."""
+    """SQLite's migrations cannot share a transaction, so this builds a draft, then copies it."""
     store = connection.settings_dict["NAME"]
     discard_draft()
     connection.close()

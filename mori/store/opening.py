@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from django.conf import settings
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 def open_store() -> None:
     connect()
-    with _only_one_migrator():
+    with _migration_lock():
         _check_no_restore_was_cut_short()
         executor = MigrationExecutor(connection)
         applied, known = executor.loader.applied_migrations, executor.loader.graph
@@ -75,7 +75,7 @@ def _check_no_restore_was_cut_short() -> None:
 def restoring() -> Iterator[None]:
     """No other process opens the store meanwhile, and the next one is told if this one dies."""
     marker = settings.MORI_HOME / _UNFINISHED
-    with _only_one_migrator():
+    with _migration_lock():
         require_no_other_process()
         marker.touch()
         try:
@@ -96,14 +96,10 @@ def connect() -> None:
         sessions.prepare()
 
 
-@contextmanager
-def _only_one_migrator() -> Iterator[None]:
+def _migration_lock() -> AbstractContextManager[object]:
     if connection.vendor == "sqlite":
-        with FileLock(settings.MORI_HOME / "migrate.lock", mode=0o600):
-            yield
-        return
-    with sessions.migration_lock():
-        yield
+        return FileLock(settings.MORI_HOME / "migrate.lock", mode=0o600)
+    return sessions.migration_lock()
 
 
 def backup_path(label: str) -> Path:
@@ -113,14 +109,14 @@ def backup_path(label: str) -> Path:
 
 
 def holds_data() -> bool:
-    """More than a first start leaves behind."""
+    """Whether the store has any project, memory or proposal."""
     if "memories_project" not in connection.introspection.table_names():
         return False
     return Project.objects.exists() or Memory.objects.exists() or Proposal.objects.exists()
 
 
 def set_aside_if_damaged() -> str:
-    """So that a restore can go ahead. Says what it did, if anything."""
+    """Moves a corrupt SQLite file away, so that a restore can run. Returns a message, or ""."""
     if connection.vendor != "sqlite":
         return ""
     try:

@@ -12,7 +12,7 @@ from memories import audit
 from mori_core.actors import Actor
 from mori_core.errors import Conflict
 
-Row = tuple[int, datetime]  # Its id and when it was made: another store's rows match none.
+Row = tuple[int, datetime]  # Id and creation time, so that another store's rows never match.
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Withdrawals:
 
     @classmethod
     def in_the_store(cls) -> "Withdrawals":
-        """From columns that every version has, since this store has not been migrated."""
+        """Reads only columns that every version has, since this store may not be migrated."""
         if ApiKey._meta.db_table not in connection.introspection.table_names():
             return cls()
         rows = ApiKey.objects.values_list("pk", "created_at", "digest", "revoked_at")
@@ -38,7 +38,7 @@ class Withdrawals:
         )
 
     def apply(self) -> list[str]:
-        """To the restored store. Says what it did, and what it could not know."""
+        """Withdraws the same access in the restored store. Returns the lines of a report."""
         actor, lines, unknown = Actor.console("restore"), [], []
         for key in ApiKey.objects.filter(revoked_at=None):
             row = key.pk, key.created_at

@@ -1,1 +1,1 @@
-"""The frame around every app's pages and routes."""
+"""Site-wide pages, routes, middleware and navigation."""

@@ -39,18 +39,17 @@ class ProjectList(Route):
     def get(self, request: Request) -> Response:
         """The projects that you may see. An alias is an old name, or that of one merged in."""
         groups = Prefetch("groups", Project.objects.readable_by(self.actor))
+        projects = Project.objects.visible_to(self.actor).prefetch_related("aliases", groups)
         rows = [
             {
-                **{
-                    name: getattr(project, name)
-                    for name in ("name", "identity", "access", "is_group")
-                },
+                "name": project.name,
+                "identity": project.identity,
+                "access": project.access,
+                "is_group": project.is_group,
                 "groups": [group.name for group in project.groups.all()],
                 "aliases": [n for old in project.aliases.all() for n in (old.name, old.identity)],
             }
-            for project in Project.objects.visible_to(self.actor).prefetch_related(
-                "aliases", groups
-            )
+            for project in projects
         ]
         return Response({"projects": rows})
 

@@ -1,4 +1,4 @@
-"""What is refused before it costs a thread: wrong hosts and origins, overload, huge bodies."""
+"""ASGI middleware that refuses bad hosts and origins, overload and huge bodies before Django."""
 
 import asyncio
 import tempfile
@@ -21,7 +21,7 @@ UPLOAD_PATHS = ("/api/ingest/upload", "/ingest")
 _CHUNK = 1024 * 1024
 _NEED_A_KEY = ("/api/", "/mcp", "/intake/")
 _PATIENCE_SECONDS, _SLOWEST_BYTES_A_SECOND = 20, 8_192
-_STRANGERS_SECONDS, _STRANGERS_BYTES = 10, _CHUNK // 4
+_ANONYMOUS_SECONDS, _ANONYMOUS_BYTES = 10, _CHUNK // 4
 
 
 class Refused(Exception):
@@ -40,7 +40,7 @@ class Edge:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        if scope["path"] == "/health":  # Alive, however busy, and under whatever name.
+        if scope["path"] == "/health":  # Answered under any load, and for any Host header.
             await JSONResponse({"status": "ok", "service": "mori"})(scope, receive, send)
             return
         try:
@@ -54,7 +54,7 @@ class Edge:
     async def _serve(
         self, scope: Scope, headers: Headers, receive: Receive, send: Send, body: IO[bytes]
     ) -> None:
-        """A stranger holds no slot while their body arrives, and may send only a form."""
+        """An anonymous caller may send only a small body, and takes no slot while it arrives."""
         limit = _limit_for(scope["path"])
         if (declared := int(headers.get("content-length", 0))) > limit:
             raise _too_large(limit)
@@ -63,9 +63,11 @@ class Edge:
             is_known = has_body and await self._callers.is_known(headers)
         except OperationalError as error:
             raise Refused(503, "Unavailable", "The database is down, busy or full.") from error
-        # On the routes that need a key, Django refuses a stranger with no body to read.
+        # On routes that need a key, an anonymous body is left unread, and Django refuses it.
         if has_body and not is_known and not scope["path"].startswith(_NEED_A_KEY):
-            await _read_strangers_form(declared, receive, body)
+            if declared > _ANONYMOUS_BYTES:
+                raise Refused(401, "Unauthorized", "Sign in first, then send this again.")
+            await _read_body(receive, body, _ANONYMOUS_BYTES, _ANONYMOUS_SECONDS)
         if self.in_flight >= MAX_IN_FLIGHT:
             raise Refused(429, "Too many requests", "The server is busy. Try again in a second.")
         self.in_flight += 1
@@ -79,7 +81,7 @@ class Edge:
             await self.app(sized, _replay(body, size, receive), send)
         finally:
             self.in_flight -= 1
-            if declared > _CHUNK * 2:  # Before the next one comes on top of it.
+            if declared > _CHUNK * 2:  # Free a large body's memory before the next arrives.
                 memory_tuning.give_back()
 
 
@@ -114,14 +116,8 @@ def _too_large(limit: int) -> Refused:
     return Refused(413, "Too large", f"A request here may hold {limit / _CHUNK:g} MiB at most.")
 
 
-async def _read_strangers_form(declared: int, receive: Receive, body: IO[bytes]) -> None:
-    if declared > _STRANGERS_BYTES:
-        raise Refused(401, "Unauthorized", "Sign in first, then send this again.")
-    await _read_body(receive, body, _STRANGERS_BYTES, _STRANGERS_SECONDS)
-
-
 async def _read_body(receive: Receive, body: IO[bytes], limit: int, patience: float) -> None:
-    """What arrives earns more time, but never more than `patience` ahead."""
+    """Each chunk extends the deadline, to at most `patience` seconds from now."""
     loop, more = asyncio.get_running_loop(), True
     deadline = loop.time() + patience
     while more:
@@ -133,10 +129,8 @@ async def _read_body(receive: Receive, body: IO[bytes], limit: int, patience: fl
         if message["type"] == "http.disconnect":
             raise Refused(400, "Invalid request", "The request was cut short.")
         earned = body.write(message.get("body", b"")) / _SLOWEST_BYTES_A_SECOND
-        deadline, more = (
-            min(deadline + earned, loop.time() + patience),
-            message.get("more_body", False),
-        )
+        deadline = min(deadline + earned, loop.time() + patience)
+        more = message.get("more_body", False)
         if body.tell() > limit:
             raise _too_large(limit)
 

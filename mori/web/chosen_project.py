@@ -3,11 +3,11 @@
 `?project=shop` chooses it and `?project=` clears it. With neither, the page gets the last choice.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
+from django.utils.deprecation import MiddlewareMixin
 
 from memories.models import Project
 from memories.projects.filters import ProjectFilter
@@ -40,13 +40,7 @@ def can_be_narrowed(request: HttpRequest) -> bool:
     return any(isinstance(each, type) and issubclass(each, ProjectFilter) for each in filters)
 
 
-class ChosenProjectMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        return self.get_response(request)
-
+class ChosenProjectMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, *_: Any) -> None:
         query = request.GET.copy()
         if can_be_narrowed(request) and (actor := actor_of(request)):

@@ -1,11 +1,10 @@
 import logging
-from collections.abc import Callable
 
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 
-from mori.web.errors import failure
+from mori.web.errors import error_page, failure
 from mori_core.errors import Refusal
 
 POLICY = (
@@ -16,14 +15,10 @@ POLICY = (
 logger = logging.getLogger(__name__)
 
 
-class PageMiddleware:
+class PageMiddleware(MiddlewareMixin):
     """A strict content policy on every answer, and a page for a refusal that no view caught."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if response.status_code == 405 and not response.content:
             allowed = response["Allow"]
             response = failure(request, 405, "Not allowed", f"This address takes only {allowed}.")
@@ -44,6 +39,5 @@ class PageMiddleware:
             response["Retry-After"] = "2"
             return response
         if isinstance(error, Refusal):
-            context = {"title": error.title.capitalize(), "detail": str(error)}
-            return render(request, "refusal.html", context, status=error.status)
+            return error_page(request, error.status, error.title.capitalize(), str(error))
         return None

@@ -17,7 +17,7 @@ class Link:
     label: str
     route: str
     audience: str = "people"  # Or "anyone" (keys too), "reviewers", "admins".
-    tab: str = ""  # Its own label, among `others`.
+    tab: str = ""  # Its label as a tab, if that differs from its label in the menu.
     others: tuple["Link", ...] = ()
 
     def pages_for(self, actor: Actor) -> list[tuple[str, str]]:

@@ -88,14 +88,11 @@ def project_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
 
 def _people(project: Project) -> list[tuple[str, str]]:
     """Its members, and whoever else reviews it."""
-    reviewers = Q(is_superuser=True)
     in_group = Q(groups__name=TRUSTED_GROUP)
-    reviewers |= (
-        in_group & Q(memberships__project=project)
-        if project.access == Access.RESTRICTED
-        else in_group
-    )
-    reviewers |= Q(memberships__project=project, memberships__trusted=True)
+    if project.access == Access.RESTRICTED:
+        in_group &= Q(memberships__project=project)
+    trusted_here = Q(memberships__project=project, memberships__trusted=True)
+    reviewers = Q(is_superuser=True) | in_group | trusted_here
     names = User.objects.filter(is_active=True).values_list("username", flat=True)
     roles = dict.fromkeys(names.filter(memberships__project=project), "Member")
     return sorted((roles | dict.fromkeys(names.filter(reviewers), "Trusted dreamer")).items())

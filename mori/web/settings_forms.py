@@ -43,20 +43,17 @@ class SettingsForm(MergesByField, forms.Form):
                 field.disabled, field.help_text = True, f"Locked: the environment sets {name}."
 
     def _field(self, name: str) -> forms.Field:
-        if isinstance(getattr(runtime_settings, name), bool):
+        current = getattr(runtime_settings, name)
+        if isinstance(current, bool):
             return forms.BooleanField()
         if name in _SECRETS:
-            hint = (
-                "Set, and never shown. Empty keeps it"
-                if getattr(runtime_settings, name)
-                else "None"
-            )
+            hint = "Set, and never shown. Empty keeps it" if current else "None"
             attributes = {"placeholder": hint, "autocomplete": "new-password"}
             return forms.CharField(max_length=4_000, widget=forms.PasswordInput(attributes))
         return forms.CharField(max_length=500)
 
     def clean(self) -> dict[str, Any]:
-        """Leaves only what was changed, as the server will use it."""
+        """Sets `self.changes` to the changed settings, parsed."""
         changes = {}
         for name in set(self.changed_data) & self.cleaned_data.keys():
             typed, setting = self.cleaned_data[name], SETTINGS[name]
@@ -78,7 +75,7 @@ class SettingsForm(MergesByField, forms.Form):
         return self.cleaned_data
 
     def save(self, actor: Actor) -> str:
-        """Says what changed."""
+        """Stores and audits the changes. Returns the message to show."""
         actor.require_admin()
         plain = [name for name in self.changes if name not in _SECRETS]
         before = {name: _as_shown(name, getattr(runtime_settings, name)) for name in plain}

@@ -11,14 +11,13 @@ from django.views.decorators.http import require_safe
 from governance.access import keys
 from governance.access.reauthentication import needs_confirmation, to_confirmation
 from mori.celery import SCHEDULE
-from mori.web.errors import failure
 from mori_client.install.bundle import build_zipapp
 from mori_common.harnesses import NAMES, get_harness
-from mori_common.text import clean, count
+from mori_common.text import count
 from mori_core.actors import Actor, Role
 from mori_core.declarations import declared
 from mori_core.errors import Refusal
-from mori_core.views import page, public_url
+from mori_core.views import page, posted, public_url
 
 
 def health(request: HttpRequest) -> HttpResponse:
@@ -32,31 +31,6 @@ def ready(request: HttpRequest) -> HttpResponse:
     except DatabaseError:
         return JsonResponse({"status": "error", "db": "unreachable"}, status=503)
     return JsonResponse({"status": "ok", "db": "connected"})
-
-
-def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith(("/api/", "/intake/", "/.well-known/")):
-        return JsonResponse(
-            {"error": "not found", "detail": "There is no such route. See /api/docs."}, status=404
-        )
-    return render(
-        request,
-        "refusal.html",
-        {"title": "Not found", "detail": "There is no such page."},
-        status=404,
-    )
-
-
-def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    context = {
-        "title": "Forbidden",
-        "detail": "You may not open this page. An admin can change your rights.",
-    }
-    return render(request, "refusal.html", context, status=403)
-
-
-def server_error(request: HttpRequest) -> HttpResponse:
-    return failure(request, 500, "Internal error", "The server's log has the cause.")
 
 
 _zipapp = cache(build_zipapp)
@@ -82,31 +56,26 @@ def connect(request: HttpRequest, actor: Actor) -> HttpResponse:
         actor.require_write()
         if needs_confirmation(request):
             return to_confirmation(request)
-        name, owner = (
-            clean(request.POST.get("name", "")).strip(),
-            User.objects.get(pk=actor.user_id or 0),
-        )
+        name = posted(request, "name")["name"]
+        owner = User.objects.get(pk=actor.user_id or 0)
         try:
-            context["secret"] = keys.create_key(
-                actor=actor, name=name, role=Role.WRITE, owner=owner
-            )[1]
+            _, secret = keys.create_key(actor=actor, name=name, role=Role.WRITE, owner=owner)
+            context["secret"] = secret
         except Refusal as refusal:
             context["error"] = str(refusal)
     return render(request, "connect.html", {"title": "Connect an agent", **context})
 
 
+def _period_in_words(seconds: float) -> str:
+    if seconds >= 60:
+        return count(round(seconds / 60), "minute")
+    return count(round(seconds), "second")
+
+
 @page
 def retention_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require_admin()
-    schedule = [
-        (
-            name,
-            count(round(seconds / 60), "minute")
-            if seconds >= 60
-            else count(round(seconds), "second"),
-        )
-        for name, (_, seconds, _) in SCHEDULE.items()
-    ]
+    schedule = [(name, _period_in_words(seconds)) for name, (_, seconds, _) in SCHEDULE.items()]
     rules = [(rule, rule.period(), rule.due()) for rule in declared().retention_rules]
     return render(
         request, "retention.html", {"title": "Retention", "rules": rules, "schedule": schedule}

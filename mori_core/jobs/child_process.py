@@ -1,4 +1,4 @@
-"""Runs heavy work in a process of its own, so that requests never wait for Python's lock."""
+"""Runs heavy work in a process of its own, so that requests never wait for the GIL."""
 
 import multiprocessing
 import os
@@ -16,8 +16,8 @@ from django.db import connection
 from mori_core.commands import start_django
 from mori_core.errors import Refusal, Unavailable
 
-HEAVY_BYTES = 100_000  # Less is done sooner than a process would start.
-_REST_IN_COMPANY, _REST_ALONE = 4, 0.5  # Times as long as it held the lock.
+HEAVY_BYTES = 100_000  # Smaller work is done faster than a process starts.
+_REST_IN_COMPANY, _REST_ALONE = 4, 0.5  # The pause, as a multiple of a write's duration.
 _ACTIVE_SECONDS = 0.7
 _is_allowed = threading.Event()
 _is_child = threading.Event()
@@ -80,7 +80,7 @@ def _end_with_parent() -> None:
 
 @dataclass
 class _OtherWriters:
-    """SQLite counts the commits of other connections."""
+    """Detects other connections' commits, through SQLite's `data_version`."""
 
     version: int = 0
     seen_at: float = 0
@@ -98,7 +98,7 @@ _others = _OtherWriters()
 
 @contextmanager
 def pausing_for_other_writers() -> Iterator[None]:
-    """Around each of many writes. SQLite has one lock, and keeps no queue between processes."""
+    """Sleeps after each write of a batch, or other processes would never get SQLite's lock."""
     began = time.monotonic()
     yield
     if _is_child.is_set() and connection.vendor == "sqlite" and not connection.in_atomic_block:

@@ -26,7 +26,7 @@ class Queue(StrEnum):
 
 
 def enqueue(task: str, *arguments: int, queue: Queue = Queue.QUICK) -> None:
-    """After the commit, and not while the same message still waits: they would pile up."""
+    """Sends the task on commit, unless the same one is still queued: they would pile up."""
     resend_after = 30 if queue is Queue.QUICK else 120  # It may have been lost with its worker.
 
     def send() -> None:

@@ -62,7 +62,7 @@ def as_refusal(error: Exception) -> Refusal:
 
 def back_off(failure: Refusal, failures: int) -> tuple[int, datetime]:
     """The new count of failures, and when to try again."""
-    if isinstance(failure, TooMany):  # A spent budget is nobody's fault.
+    if isinstance(failure, TooMany):  # A spent budget does not count as a failure.
         return failures, timezone.now() + timedelta(minutes=10)
     if failure.is_final:
         return MAX_FAILURES, timezone.now()

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from governance.curation.standards import read_standard
-from governance.gate.packs.files import FORMAT, check_pack
+from governance.gate.packs.files import FORMAT, TEXT_FIELDS, check_pack
 from memories.canon.content import Content
 from mori_common.playbooks.parsing import playbook_memory
 from mori_common.skills import read_skill
@@ -10,9 +10,8 @@ from mori_common.types import Json
 
 
 def build_pack(folder: Path, name: str, version: str) -> Json:
-    fields = ("name", "title", "description", "body", "type")
     items = [
-        {**{field: item.get(field) for field in fields}, "tags": item.get("tags", [])}
+        {**{field: item.get(field) for field in TEXT_FIELDS}, "tags": item.get("tags", [])}
         for item in _items(folder)
     ]
     return check_pack({"mori_pack": FORMAT, "name": name, "version": version, "items": items})

@@ -17,7 +17,7 @@ FORMAT = 1
 MAX_BYTES = 10 * 1024 * 1024
 MAX_ITEMS = 500
 TYPES = ("standard", "playbook", "skill")
-_TEXT_FIELDS = ("name", "title", "description", "body", "type")
+TEXT_FIELDS = ("name", "title", "description", "body", "type")
 _CONTEXT = b"mori-pack-v1\n"  # So that a signature made for anything else fits no pack.
 
 
@@ -27,12 +27,12 @@ def check_pack(pack: Json) -> Json:
             raise ClientError("The pack comes from a newer Mori. Upgrade first.")
         Version(pack["version"][:41])
         items = pack["items"]
-        texts = [text for item in items for text in (*map(item.get, _TEXT_FIELDS), *item["tags"])]
+        texts = [text for item in items for text in (*map(item.get, TEXT_FIELDS), *item["tags"])]
         is_sound = (
             re.fullmatch(r"[a-z0-9][a-z0-9-]{0,49}", pack["name"])
             and len(pack["version"]) <= 40
             and all(isinstance(text, str) for text in texts)
-            and all(item["type"] in TYPES and len(item) == len(_TEXT_FIELDS) + 1 for item in items)
+            and all(item["type"] in TYPES and len(item) == len(TEXT_FIELDS) + 1 for item in items)
             and 0 < len({item["name"] for item in items}) == len(items) <= MAX_ITEMS
         )
     except (LookupError, TypeError, AttributeError, InvalidVersion):

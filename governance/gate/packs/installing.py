@@ -1,4 +1,4 @@
-"""Trusted publishers, and a pack's way into the review desk."""
+"""Trusting publishers, and installing a pack as proposals for review."""
 
 import re
 from typing import cast

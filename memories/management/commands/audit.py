@@ -31,8 +31,9 @@ def export_audit(options: Options) -> None:
     """Print the whole audit log as CSV."""
     from memories.audit_page.csv_export import csv_lines
     from memories.models import AuditEntry
+    from mori_core.actors import Actor
 
-    sys.stdout.writelines(csv_lines(AuditEntry.objects.all()))
+    sys.stdout.writelines(csv_lines(AuditEntry.objects.all(), Actor.console()))
 
 
 class Command(MoriCommand):

@@ -11,10 +11,8 @@ from mori_core.commands import MoriCommand, explained, start_django
 @explained
 def demo(options: Options) -> None:
     """Run a server filled with labelled sample data, in a folder of its own."""
-    home, models = (
-        home_path("demo"),
-        str(read_settings()["MORI_MODEL_CACHE"] or home_path("models")),
-    )
+    home = home_path("demo")
+    models = str(read_settings()["MORI_MODEL_CACHE"] or home_path("models"))
     for name in [name for name in os.environ if name.startswith("MORI_") or name == "DATABASE_URL"]:
         if name != "MORI_EMBEDDINGS":
             del os.environ[name]  # Sample data must never reach a real store or provider.

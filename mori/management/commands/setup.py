@@ -30,7 +30,7 @@ def set_up(options: Options) -> None:
     names = ("BASE_URL", "API_KEY", "MODEL", "AGENT", "AGENT_PATH")
     values = {f"MORI_{name}": "" for name in names}
     overridden = [name for name in values if os.environ.get(name)]
-    if agent := getattr(options, "agent", None):
+    if agent := options.agent:
         if options.endpoint or options.off:
             raise ClientError("--agent goes with neither --endpoint nor --off.")
         values |= {"MORI_AGENT": agent, "MORI_MODEL": options.model or agent}

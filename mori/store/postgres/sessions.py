@@ -19,7 +19,7 @@ _HEARTBEAT_SECONDS, _BEAT_SECONDS = 2, 0.2
 
 
 def prepare() -> None:
-    """Directly, since Django's pool would hide the cause of a failure behind a timeout."""
+    """Turns off JIT. It connects directly: Django's pool would hide a failure behind a timeout."""
     import psycopg
 
     with _connect() as database:
@@ -57,7 +57,7 @@ def _try_to_lock(database: "Connection[Any]") -> bool:
 
 
 def other_processes() -> list[str]:
-    """On whatever machine: each of Mori's connects under its own name."""
+    """The other Mori processes connected to this database, by `application_name`."""
     query = (
         "SELECT application_name FROM pg_stat_activity"
         " WHERE datname = current_database() AND starts_with(application_name, 'mori ')"
