@@ -28,18 +28,23 @@ TEXT_LIMIT, ITEM_LIMIT, MAX_ITEMS = 4_000, 1_000, 30
 State = Handoff.State
 
 
-def list_handoffs(actor: Actor, project: str = "") -> HandoffQuerySet:
+def current_handoffs(actor: Actor, project: str = "") -> HandoffQuerySet:
+    """For an agent, whose last events may have arrived too recently for a worker."""
     catch_up(Session.objects.visible_to(actor))
-    handoffs = Handoff.objects.visible_to(actor)
-    release_lapsed(handoffs)
+    release_lapsed(Handoff.objects.visible_to(actor))
     states.expire_old()
+    return list_handoffs(actor, project)
+
+
+def list_handoffs(actor: Actor, project: str = "") -> HandoffQuerySet:
+    handoffs = Handoff.objects.visible_to(actor)
     if project:
         handoffs = handoffs.filter(project=find_project(actor, project))
     return handoffs.select_related("project", "recipient").order_by("-worked_at")
 
 
 def get_handoff(actor: Actor, code: str) -> Handoff:
-    if handoff := list_handoffs(actor).filter(code=clean(code).lower()).first():
+    if handoff := current_handoffs(actor).filter(code=clean(code).lower()).first():
         return handoff
     raise NotFound(f"There is no handoff {clean(code)[:20]!r}. See `mori handoff list`.")
 

@@ -34,7 +34,8 @@ class HandoffList(Route):
     )
     def get(self, request: Request) -> Response:
         """The handoffs that you may see, newest first. `state=closed` adds finished work."""
-        given, visible = HandoffQuery.read(request.query_params), actions.list_handoffs(self.actor)
+        given = HandoffQuery.read(request.query_params)
+        visible = actions.current_handoffs(self.actor)
         visible = visible if given.get("state") else visible.worth_listing()
         found = HandoffFilters.narrow(self.actor, request.query_params, visible)
         handoffs, more = one_page(found, given["limit"])
@@ -99,5 +100,5 @@ class Finalize(Route):
         """End a session of yours, or all in a worktree, so that their handoffs pass on."""
         given = Ending.read(self.body)
         sessions = actions.finalize(actor=self.actor, origin=given, session_id=given["session_id"])
-        handoffs = actions.list_handoffs(self.actor).live().filter(source__in=sessions)
+        handoffs = actions.current_handoffs(self.actor).live().filter(source__in=sessions)
         return Response({"ended": len(sessions), "handoffs": handoffs})

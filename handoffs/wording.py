@@ -100,7 +100,7 @@ def handoff_text(handoff: Handoff, budget: int | None = None) -> str:
     heading = f"## Handoff {handoff.code}, from {author}, {ago(handoff.worked_at.timestamp())}"
     text = f"{heading}\n{fence(describe_work(handoff.content))}"
     for items, width in ((12, 900), (8, 500), (5, 300), (3, 160), (2, 80), (1, 30)):
-        if not budget or size(text) <= budget:
+        if budget is None or size(text) <= budget:
             break
         shortened = fence(describe_work(handoff.content, items=items, width=width))
         text = f"{heading}\n{shortened}\nShortened. All of it: `mori handoff show {handoff.code}`"

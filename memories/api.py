@@ -93,6 +93,7 @@ class UsageReport(Route):
         """How canon has been used: in all, for each memory, and what has never been recalled."""
         given = UsageQuery.read(request.query_params)
         reference = default_project(self.actor, given["project"])
+        counting.count_retrievals()  # The caller's own session may have just ended.
         report = usage_report.Report(
             self.actor, get_project(self.actor, reference) if reference else None
         )

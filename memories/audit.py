@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,51 +18,52 @@ from memories.models.write_protection import unlocked
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
 
+# What follows the actor's name. The braces stand for the entry's subject.
 ACTIONS = {
-    "memory.create": "created a memory",
-    "memory.update": "changed a memory",
-    "memory.evidence": "added evidence to a memory",
-    "memory.rollback": "rolled a memory back",
-    "memory.protect": "changed a memory's protection",
-    "memory.pin": "pinned or unpinned a memory",
-    "memory.supersede": "superseded a memory",
-    "memory.unsupersede": "undid a supersession",
-    "memory.delete": "deleted a memory",
-    "memory.restore": "restored a memory",
-    "memory.erase": "erased a memory",
-    "memory.move": "moved a memory",
-    "memory.undo": "undid a change to a memory",
-    "memory.dismiss": "dismissed a flag on a memory",
-    "memory.check": "wrote a memory that failed a check",
-    "proposal.create": "proposed a change",
-    "proposal.promote": "promoted a lead to a proposal",
-    "proposal.approve": "approved a proposal",
-    "proposal.reject": "rejected a proposal",
-    "proposal.merge": "merged a proposal",
-    "proposal.snooze": "snoozed a proposal",
-    "proposal.split": "split a proposal from its group",
-    "proposal.demote": "moved a proposal to the leads",
-    "proposal.withdraw": "withdrew a proposal",
-    "proposal.undo": "undid a decision",
-    "key.create": "created a key",
-    "key.change": "changed a key",
-    "key.revoke": "revoked a key",
-    "user.create": "added a person",
-    "user.change": "changed a person's rights",
+    "memory.create": "created the memory {}",
+    "memory.update": "changed the memory {}",
+    "memory.evidence": "added evidence to the memory {}",
+    "memory.rollback": "rolled back the memory {}",
+    "memory.protect": "changed the protection of the memory {}",
+    "memory.pin": "changed the pin of the memory {}",
+    "memory.supersede": "superseded the memory {}",
+    "memory.unsupersede": "made the memory {} current again",
+    "memory.delete": "deleted the memory {}",
+    "memory.restore": "restored the memory {}",
+    "memory.erase": "erased the memory {} and all its versions",
+    "memory.move": "moved the memory {}",
+    "memory.undo": "undid a change to the memory {}",
+    "memory.dismiss": "kept the flagged memory {}",
+    "memory.check": "wrote the memory {}, which failed a check",
+    "proposal.create": "made the proposal {}",
+    "proposal.promote": "promoted the lead {} to a proposal",
+    "proposal.approve": "approved the proposal {}",
+    "proposal.reject": "rejected the proposal {}",
+    "proposal.merge": "merged the proposal {}",
+    "proposal.snooze": "snoozed the proposal {}",
+    "proposal.split": "split the proposal {} from its group",
+    "proposal.demote": "moved the proposal {} to the leads",
+    "proposal.withdraw": "withdrew the proposal {}",
+    "proposal.undo": "undid the decision on the proposal {}",
+    "key.create": "created the key {}",
+    "key.change": "changed the key {}",
+    "key.revoke": "revoked the key {}",
+    "user.create": "added the person {}",
+    "user.change": "changed the rights of {}",
     "user.password": "chose a password",
-    "user.invite": "invited a person",
-    "project.change": "changed a project's policy",
-    "project.member": "changed a project's members",
-    "project.resend": "sent older sessions to the model",
-    "project.group": "changed a group of projects",
-    "project.merge": "merged a project",
-    "gate.waive": "changed a waiver",
-    "publisher.change": "changed the trusted publishers",
-    "store.policy": "changed the server's policy",
-    "store.setting": "changed a setting",
-    "store.channel": "changed a channel for notifications",
-    "store.purge": "purged text from the store",
-    "store.sweep": "removed what had expired",
+    "user.invite": "made a sign-in link for {}",
+    "project.change": "changed the project {}",
+    "project.member": "changed the membership of {}",
+    "project.resend": "sent their older sessions in {} to the model",
+    "project.group": "changed the groups of {}",
+    "project.merge": "merged the project {}",
+    "gate.waive": "granted a waiver for {}",
+    "publisher.change": "set the publisher {}",
+    "store.policy": "started the server with a policy",
+    "store.setting": "changed the server's settings",
+    "store.channel": "changed the notifications sent to {}",
+    "store.purge": "purged {}",
+    "store.sweep": "removed {}",
 }
 CHANGES = " | changed: "  # In an entry's detail, separates the new state from the changes.
 _batch: ContextVar[str] = ContextVar("audit_batch", default="")
@@ -182,3 +184,8 @@ def verify(saved_head: str = "") -> ChainCheck:
     if saved_head and not saw_saved_head:
         problems.append(f"The saved head, entry {saved_number}, is not part of this log.")
     return ChainCheck(entries, f"{number}:{previous}", problems)
+
+
+def label_of(op: str) -> str:
+    """With no subject: "changed a memory"."""
+    return re.sub(r"the (\w+) \{\}", r"a \1", ACTIONS[op])

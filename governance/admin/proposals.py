@@ -94,5 +94,5 @@ class ProposalAdmin(RecordAdmin):
         )
         for entry in entries.filter(op__startswith="proposal.", at__gte=row.created_at)[:200]:
             yield Step(
-                entry.at, entry.actor, f"{audit.ACTIONS[entry.op].capitalize()} ({entry.detail})"
+                entry.at, entry.actor, f"{audit.label_of(entry.op).capitalize()} ({entry.detail})"
             )

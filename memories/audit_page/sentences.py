@@ -4,60 +4,13 @@ the memory takes them out of the log."""
 import json
 import re
 
-from memories.audit import CHANGES
+from memories.audit import ACTIONS, CHANGES
 from memories.canon.diffs import FieldDiff, field_diffs, state_of
 from memories.canon.lookups import versions_of
 from memories.models import AuditEntry, Memory
 from mori_common.text import one_line
 from mori_core.actors import Actor
 
-# What follows the actor's name. The braces stand for the entry's subject.
-_DEEDS = {
-    "memory.create": "created the memory {}",
-    "memory.update": "changed the memory {}",
-    "memory.evidence": "added evidence to the memory {}",
-    "memory.rollback": "rolled back the memory {}",
-    "memory.protect": "changed the protection of the memory {}",
-    "memory.pin": "changed the pin of the memory {}",
-    "memory.supersede": "superseded the memory {}",
-    "memory.unsupersede": "made the memory {} current again",
-    "memory.delete": "deleted the memory {}",
-    "memory.restore": "restored the memory {}",
-    "memory.erase": "erased the memory {} and all its versions",
-    "memory.move": "moved the memory {}",
-    "memory.undo": "undid a change to the memory {}",
-    "memory.dismiss": "kept the flagged memory {}",
-    "memory.check": "wrote the memory {}, which failed a check",
-    "proposal.create": "made the proposal {}",
-    "proposal.promote": "promoted the lead {} to a proposal",
-    "proposal.approve": "approved the proposal {}",
-    "proposal.reject": "rejected the proposal {}",
-    "proposal.merge": "merged the proposal {}",
-    "proposal.snooze": "snoozed the proposal {}",
-    "proposal.split": "split the proposal {} from its group",
-    "proposal.demote": "moved the proposal {} to the leads",
-    "proposal.withdraw": "withdrew the proposal {}",
-    "proposal.undo": "undid the decision on the proposal {}",
-    "key.create": "created the key {}",
-    "key.change": "changed the key {}",
-    "key.revoke": "revoked the key {}",
-    "user.create": "added the person {}",
-    "user.change": "changed the rights of {}",
-    "user.password": "chose a password",
-    "user.invite": "made a sign-in link for {}",
-    "project.change": "changed the project {}",
-    "project.member": "changed the membership of {}",
-    "project.resend": "sent their older sessions in {} to the model",
-    "project.group": "changed the groups of {}",
-    "project.merge": "merged the project {}",
-    "gate.waive": "granted a waiver for {}",
-    "publisher.change": "set the publisher {}",
-    "store.policy": "started the server with a policy",
-    "store.setting": "changed the server's settings",
-    "store.channel": "changed the notifications sent to {}",
-    "store.purge": "purged {}",
-    "store.sweep": "removed {}",
-}
 # By op and the end of the detail: a more exact sentence, which makes the detail needless.
 _PLAINER = {
     ("user.change", "chose a password"): "chose a password",
@@ -75,7 +28,7 @@ _AROUND = 30  # Characters of a long text that are shown before the place where 
 def sentence(reader: Actor, entry: AuditEntry) -> str:
     is_a_key = entry.person not in ("", entry.actor)
     who = f"{entry.person}, with the key {entry.actor}," if is_a_key else entry.actor
-    deed, detail = _DEEDS.get(entry.op, f"did {entry.op} to {{}}"), _detail(reader, entry)
+    deed, detail = ACTIONS.get(entry.op, f"did {entry.op} to {{}}"), _detail(reader, entry)
     for (op, ending), plainer in _PLAINER.items():
         is_whole = entry.detail == ending or ending[0] == ":"
         if entry.op == op and entry.detail.endswith(ending) and is_whole:

@@ -76,7 +76,7 @@ def write_memory(
             return before
         else:
             _check_integrity(after)
-            _store(after, actor, note or audit.ACTIONS[op])
+            _store(after, actor, note or audit.label_of(op))
             if after.pinned:
                 pins.require_room(after.project)
         _recount(before, -1)

@@ -9,7 +9,6 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from memories.models import Memory, MemoryType, Project, Tally, Use
 from memories.models.memory import MemoryQuerySet
 from memories.models.usage import RECALLS
-from memories.usage import counting
 from mori_core.actors import Actor
 
 _RECALLED = (*RECALLS, Use.CALLED_FOR)
@@ -39,7 +38,6 @@ class Count:
 
 def counts_of(actor: Actor, memory: Memory) -> list[Count]:
     """By use, each with the projects where it happened, as far as the actor sees them."""
-    counting.count_retrievals()
     tallies = memory.tallies.filter(Q(project=None) | actor.sees() | Q(use__in=_REACTIONS))
     places: dict[str, list[str]] = defaultdict(list)
     rows = tallies.exclude(use__in=_REACTIONS).values_list("use", "project__name")
@@ -59,7 +57,6 @@ class Report:
     """Usage in one project, or in all visible. For a group: its canon's use in any project."""
 
     def __init__(self, actor: Actor, project: Project | None) -> None:
-        counting.count_retrievals()
         canon = Memory.objects.visible_to(actor).canon().select_related("project")
         self._canon = canon.true_in(project) if project else canon
         self._own = canon.filter(project=project) if project else canon

@@ -67,7 +67,7 @@ def handoff_write(
 @tool(Role.READ)
 def handoff_list(call: Call, limit: int = 10, project: str = "") -> str:
     """Recent handoffs and what became of them."""
-    handoffs = actions.list_handoffs(call.actor, call.project(project)).worth_listing()
+    handoffs = actions.current_handoffs(call.actor, call.project(project)).worth_listing()
     lines = [
         f"- {h.code} ({h.status}), from {h.author}: {one_line(goal_of(h.content), 160)}"
         for h in handoffs[: at_most(limit, 50)]

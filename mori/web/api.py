@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from dreaming.own_agent.offers import AgentUse
 from dreaming.status import dream_status
 from governance.access.keys import sha256
-from handoffs.actions import list_handoffs
+from handoffs.actions import current_handoffs
 from handoffs.offering import undelivered
 from ingest.models import Session
 from memories import audit
@@ -75,7 +75,7 @@ class Status(Route):
     def get(self, request: Request) -> Response:
         """Whether capture, dreams, search and handoffs are working for you."""
         own = Session.objects.filter(self.actor.sees(), owner=self.actor.user_id, event_count__gt=0)
-        lost = undelivered(list_handoffs(self.actor).meant_for(self.actor.user_id))[:20]
+        lost = undelivered(current_handoffs(self.actor).meant_for(self.actor.user_id))[:20]
         return Response(
             {
                 "last_event_at": own.aggregate(latest=Max("received_at"))["latest"],

@@ -2,11 +2,12 @@
 
 import json
 import signal
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.server import SHOP
+from tests.support.server import MORI, SHOP
 from tests.support.services import eventually
 
 pytestmark = pytest.mark.no_database
@@ -22,6 +23,12 @@ LOCKED = {
     "tool_input": {"command": "pytest -n 2"},
     "error": "Exit code 1\nE   sqlite3.OperationalError: database is locked",
 }
+# A hook gives the server a fifth of a second, and then asks its local copy, which lacks the latest
+# changes. On a busy machine that is a race, so these hooks wait for the server.
+PATIENT_CLIENT = """from mori_client.hooks.recall import for_prompts
+from mori_client.main import main
+for_prompts.WAIT_SECONDS = 30
+raise SystemExit(main())"""
 
 
 def approve(reviewer, name, body, **more):
@@ -49,6 +56,7 @@ def server(tmp_path, cleanup, stocked_store):
 class Team:
     def __init__(self, server, laptop):
         self.reviewer, self.laptop = server.client("rita", "dreamer"), laptop
+        laptop.program = [sys.executable, "-c", PATIENT_CLIENT]
         self.shop = laptop.checkout(files={"tax.py": "", "api/a.py": "", "web/app/a.tsx": ""})
 
     def hook(self, name, session="s1", folder="", **payload):
@@ -114,6 +122,7 @@ def test_what_the_brief_held_is_not_told_again(team):
 
 @pytest.mark.parametrize("outage", [signal.SIGSTOP, signal.SIGKILL])
 def test_without_the_server_it_recalls_by_words_and_the_receipt_follows(team, server, outage):
+    team.laptop.program = [MORI]
     team.start()
     server.process.send_signal(outage)
     assert (team.prompt(REFUNDS), team.prompt("Rename this variable")) == (["refunds"], [])
@@ -156,8 +165,8 @@ def test_a_correction_is_told_and_a_request_after_a_long_paste_is_read(team):
     log = "".join(f"2026-01-01 12:00:{n:02} INFO worker heartbeat ok\n" for n in range(99))
     assert team.prompt(log + REFUNDS) == ["refunds"]
     approve(team.reviewer, "refunds", "Refunds no longer go through the outbox.")
-    # On a busy machine the hook may give up on the server, and the next prompt tells it.
-    eventually(lambda: not team.prompt(REFUNDS) and "no longer" in team.last)
+    assert team.prompt(REFUNDS) == []
+    assert "no longer" in team.last
 
 
 def test_a_file_counts_once_as_calling_for_what_the_brief_held(team):

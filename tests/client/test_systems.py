@@ -55,6 +55,18 @@ print(json.dumps([redact(text) for text in json.load(sys.stdin)]))"""
     assert json.loads(printed) == list(map(redact, texts))
 
 
+def test_on_python_3_9_an_agents_cli_can_be_asked(old_python, offline):
+    answer = {"result": "Nothing.", "usage": {"input_tokens": 1, "output_tokens": 1}}
+    cli = offline.write("bin/claude", f"#!/bin/sh\ncat >/dev/null\necho '{json.dumps(answer)}'\n")
+    cli.chmod(0o755)
+    script = """import sys
+sys.path.append(sys.argv[1])
+from mori_common.harnesses.headless import Agent, complete
+print(complete(Agent("claude-code", path=sys.argv[2]), "Read.", "Hello.", 10).text)"""
+    command = [old_python, "-I", "-c", script, offline.write("mori.pyz", build_zipapp())]
+    assert run([*command, cli.parent], offline.environment, offline.home).stdout == "Nothing.\n"
+
+
 def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, server, laptop):
     reviewer = with_canon(server)
     laptop.program = [old_python, "-I", laptop.write("mori.pyz", build_zipapp())]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.redaction import is_right, samples
-from mori_common.redaction import redact, scrub
+from mori_common.redaction import Redacted, redact, scrub
 from mori_common.text import clean, decode
 from tests.support.server import event
 
@@ -118,3 +118,10 @@ def test_any_text_comes_out_storable_and_within_its_limit(text):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_text_reads_the_same_in_each_encoding(encoding):
     assert clean(decode("Señor’s café\r\n".encode(encoding))) == "Señor’s café\n"
+
+
+def test_text_is_scanned_once_but_what_is_made_from_it_is_scanned_again():
+    token = f"ghp_{SECRET}"
+    checked = Redacted(f"ACME-12 {token}")
+    assert scrub(checked, 100, [r"ACME-\d+"]) == f"[REDACTED:custom] {token}"
+    assert [made for made in (checked[1:], f"{checked}!") if token in redact(made)] == []

@@ -8,7 +8,6 @@ from django.utils import timezone
 from governance.access import keys, people, projects
 from governance.access.project_merging import merge_projects
 from memories import audit
-from memories.audit_page import sentences
 from memories.canon import lifecycle
 from memories.cleanup.purging import purge_text
 from memories.models import AuditEntry, Memory, Project
@@ -22,10 +21,6 @@ LOG = "/admin/memories/auditentry/"
 def subjects(auditor, **query):
     rows = auditor.browser().get(LOG, query).context["cl"].result_list
     return {entry.subject for entry in rows if entry.op == "memory.create"}
-
-
-def test_every_action_has_a_sentence():
-    assert sentences._DEEDS.keys() == audit.ACTIONS.keys()
 
 
 def test_a_person_is_found_with_all_their_keys(admin, alice, bob):

@@ -173,6 +173,6 @@ def test_a_count_is_true_or_says_that_there_are_more(reviewer, monkeypatch):
     assert "of 230<" in reviewer.browser().get("/?q=refunds").content.decode()
     pages = [reviewer.get("/api/memories", query="refunds", limit=200, offset=n) for n in (0, 200)]
     assert [(page["count"], page["more"]) for page in pages] == [(200, True), (30, False)]
-    for module in ("browsing", "views"):
+    for module in ("canon.listing", "views"):
         monkeypatch.setattr(f"memories.{module}.MAX_MATCHES", 100)
     assert "of 100+<" in reviewer.browser().get("/?q=refunds").content.decode()

@@ -5,7 +5,7 @@ from collections import deque
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.test import Client
 
 from governance.access import people
@@ -40,7 +40,7 @@ def kinds_of(address):
     "who",
     ["admin", "reviewer of one project", pytest.param("member", marks=pytest.mark.no_database)],
 )
-def test_every_link_and_filter_opens(db, who):
+def test_every_link_and_filter_opens_and_changes_nothing(db, who):
     fill_with_samples()
     person = Person("zoe", "dreamer" if who == "admin" else "write", admin=who == "admin")
     person.say("Always run the linter before you commit, because CI is slow.")
@@ -51,9 +51,16 @@ def test_every_link_and_filter_opens(db, who):
             actor=Actor.console(), project=project, user=person.user, trusted=True
         )
     browser, waiting, seen, broken = person.browser(), deque([("/admin/", "")]), set(), {}
+    written = set()
+
+    def note_writes(execute, sql, *more):
+        written.update(re.findall(r'^(?:INSERT.*? INTO|UPDATE|DELETE FROM) "?(\w+)', sql))
+        return execute(sql, *more)
+
     while waiting:
         address, source = waiting.popleft()
-        response = browser.get(address, follow=True)
+        with connection.execute_wrapper(note_writes):
+            response = browser.get(address, follow=True)
         if response.status_code != 200 or "?e=1" in str(response.redirect_chain):
             broken[address] = response.status_code, source
         elif response["Content-Type"].startswith("text/html"):
@@ -62,6 +69,7 @@ def test_every_link_and_filter_opens(db, who):
                     seen |= kinds_of(link)
                     waiting.append((link, address))
     assert broken == {}
+    assert written <= {"django_session"}  # It keeps the chosen project.
     paths = {path for path, _ in seen}
     assert any(re.fullmatch(r"/projects/[\dN]", path) for path in paths)
     assert {"/admin/briefs/briefreceipt/", "/settings/notifications"} <= paths

@@ -33,3 +33,12 @@ def test_permissions_follow_a_model_to_its_new_app(transactional_db):
     migrate()
     assert set(granted.values_list("pk", "content_type", "content_type__app_label")) == today
     assert {app for *_, app in today} == {"teamwork", "briefs"}
+
+
+def test_what_reviewers_taught_the_queue_keeps_its_names(transactional_db):
+    before = migrate(("governance", "0008_only_copies_share_a_card"))
+    before.get_model("governance", "Proposal").objects.create(
+        content={}, signals=["cue: henceforth", "cue: reason", "henceforth"]
+    )
+    migrate()
+    assert Proposal.objects.get().signals == ["henceforth", "reason"]

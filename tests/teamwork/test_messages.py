@@ -5,6 +5,7 @@ from memories.models import Memory, Project
 from memories.projects.lookups import ensure_project
 from mori_core.errors import Conflict, Forbidden
 from teamwork.messages.messages import claim_task, finish_task, report_lost_tasks
+from teamwork.models import Message
 from tests.support.people import Person
 from tests.support.server import SHOP, event
 
@@ -147,3 +148,9 @@ def test_someone_elses_requirement_cannot_be_carried_off(alice, bob):
     ask = Ask(ensure_project(bob.actor, "mine"), {}, Memory.objects.get())
     with pytest.raises(Forbidden, match="moves a memory"):
         submit(actor=bob.actor, ask=ask)
+
+
+def test_a_link_to_a_message_in_stored_evidence_still_opens_it(alice, bob, admin):
+    send(alice, "broadcast", "broadcast", "To all")
+    link = f"/admin/handoffs/message/{Message.objects.get().pk}/change/"
+    assert "To all" in admin.browser().get(link, follow=True).text

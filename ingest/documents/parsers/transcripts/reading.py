@@ -37,7 +37,7 @@ class Reader(ABC):
     def read(self, records: list[Record]) -> Iterator[Part]: ...
 
     def note_time(self, value: object) -> None:
-        is_milliseconds = isinstance(value, int) and 0 < value < 10**14
+        is_milliseconds = type(value) is int and 0 < value < 10**14
         moment = datetime.fromtimestamp(int(str(value)) / 1_000, UTC) if is_milliseconds else None
         self.at = moment.isoformat() if moment else text_of(value)
 
