@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup up test lint docs lock bench
+.PHONY: setup up test test-all lint docs lock bench
 
 setup: .venv/.installed
 
@@ -21,7 +21,10 @@ up: setup
 	@exec $(BIN)/mori up $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 -m "not heavy" $(ARGS)
+
+test-all: .venv/.dev
+	$(BIN)/pytest -n 3 $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

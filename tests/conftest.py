@@ -19,6 +19,14 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+HEAVY = ("tests/agents/", "tests/faults/", "tests/dreaming/test_real_model.py")
+
+
+def pytest_itemcollected(item):
+    if item.nodeid.startswith(HEAVY):
+        item.add_marker("heavy")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):
     report = yield
@@ -120,12 +128,19 @@ def agents_on(server, cleanup):
     return make
 
 
-@pytest.fixture
-def chromium(cleanup, monkeypatch):
+@pytest.fixture(scope="module")
+def _chromium_process():
     from playwright.sync_api import sync_playwright
 
     path = program("chromium")
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop.
-    browser = cleanup.enter_context(sync_playwright()).chromium.launch(executable_path=path)
-    cleanup.callback(browser.close)
-    return browser
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright runs an event loop.
+        with playwright.chromium.launch(executable_path=path) as browser:
+            yield browser
+
+
+@pytest.fixture
+def chromium(_chromium_process):
+    yield _chromium_process
+    for context in _chromium_process.contexts:
+        context.close()

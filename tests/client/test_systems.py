@@ -111,6 +111,7 @@ def test_a_start_time_from_ps_is_the_same_in_any_zone_and_language(monkeypatch):
     assert (_ask_ps(os.getpid()), here[1]) == (here, os.getppid())
 
 
+@pytest.mark.heavy
 def test_on_windows_it_installs_drains_bridges_and_notices_an_exit(server, tmp_path, cleanup):
     reviewer, laptop = with_canon(server), WindowsLaptop(tmp_path / "wine", build_zipapp())
     cleanup.callback(laptop.close)

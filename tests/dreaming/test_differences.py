@@ -1,11 +1,7 @@
 """What differs from the known by anything at all stays within a reviewer's reach."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
-from governance.models import Proposal
 from mori_common.language.statements import Statement
 from tests.support.models import memories
 
@@ -96,14 +92,3 @@ def test_a_model_cannot_file_an_addition_as_evidence_by_rewording_it(alice, revi
     provider.replies = [memories(said, verdict="supports", memory="rule")]
     alice.say(said)
     assert (cards(reviewer), reviewer.read("rule")["evidence"]) == ([said], [])
-
-
-def test_an_upgrade_gives_its_own_card_to_what_was_grouped_as_only_alike(alice, bob, reviewer):
-    alice.canon("a", EMAILS)
-    bob.canon("b", EMAILS)
-    bob.canon("c", PAIRS[1][1])
-    first, *others = (item["id"] for item in reviewer.pending())
-    Proposal.objects.filter(pk__in=others).update(duplicate_of=first)
-    migration = import_module("governance.migrations.0008_only_copies_share_a_card")
-    migration.give_each_its_own_card(apps, None)
-    assert cards(reviewer) == [EMAILS, PAIRS[1][1]]

@@ -5,8 +5,7 @@ from threading import Barrier
 
 import pytest
 
-from tests.support.server import SHOP, Mori, event
-from tests.support.services import shared_postgres
+from tests.support.server import SHOP, Mori, event, migrated_database
 
 pytestmark = pytest.mark.no_database
 
@@ -26,7 +25,7 @@ def at_once(*decisions):
 
 
 def test_one_wins_and_the_other_is_told(tmp_path):
-    with Mori(tmp_path, DATABASE_URL=shared_postgres().new_database()) as server:
+    with Mori(tmp_path, DATABASE_URL=migrated_database()) as server:
         alice, bob = server.client("alice"), server.client("bob")
         rita, rob = server.client("rita", "dreamer"), server.client("rob", "dreamer")
 

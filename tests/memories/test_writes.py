@@ -37,10 +37,10 @@ def test_only_the_write_functions_hold_the_key_to_that_guard():
     escape = re.compile(r"unlocked\(|_base_manager|(?:UPDATE|INTO|DELETE FROM) memories_(mem|aud)")
     files = [path for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
     assert {str(p.relative_to(ROOT)) for p in files if escape.search(p.read_text())} == {
-        "memories/models/guard.py",
-        "memories/writes.py",
+        "memories/models/write_protection.py",
+        "memories/canon/writes.py",
         "memories/audit.py",
-        "memories/purging.py",
+        "memories/cleanup/purging.py",
     }
 
 

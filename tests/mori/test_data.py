@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support.server import SHOP, Http, Mori, event, run
+from tests.support.server import SHOP, Http, Mori, event, migrated_database, run
 from tests.support.services import ROOT, Redis, shared_postgres
 
 
@@ -109,13 +109,13 @@ def test_a_killed_restore_leaves_the_old_store_and_says_so(server, tmp_path):
     kill_a_restore(server, empty)
     check_whole(server, key)
     assert not list(server.home.glob(".mori/*restor*"))
-    kill_a_restore(fresh := Mori(tmp_path / "fresh"), empty)
+    kill_a_restore(fresh := Mori(tmp_path / "fresh", is_new=True), empty)
     assert "restore was interrupted" in fresh.run("up", "--port", "0", status=1).stderr
 
 
 @pytest.mark.no_database
 def test_a_restore_refuses_to_run_beside_a_teams_server_on_any_machine(tmp_path, cleanup):
-    team = {"DATABASE_URL": shared_postgres().new_database()}
+    team = {"DATABASE_URL": migrated_database()}
     team["REDIS_URL"] = cleanup.enter_context(Redis()).url
     here, there = Mori(tmp_path / "here", **team), Mori(tmp_path / "there", **team)
     here.run("backup", "backup.gz")

@@ -42,3 +42,14 @@ def test_what_reviewers_taught_the_queue_keeps_its_names(transactional_db):
     )
     migrate()
     assert Proposal.objects.get().signals == ["henceforth", "reason"]
+
+
+def test_what_was_grouped_as_only_alike_gets_a_card_of_its_own(transactional_db):
+    graph = MigrationExecutor(connection).loader.graph
+    (before,) = graph.node_map["governance", "0008_only_copies_share_a_card"].parents
+    old = migrate(before.key).get_model("governance", "Proposal").objects
+    first = old.create(name="first", content={"body": "Never log emails."})
+    for name, body in (("copy", "Never log  emails."), ("alike", "Never log emails or cards.")):
+        old.create(name=name, content={"body": body}, lead=first)
+    migrate()
+    assert {card.name for card in Proposal.objects.cards()} == {"first", "alike"}

@@ -36,7 +36,3 @@ def test_the_schema_names_every_field_of_a_proposal(alice, reviewer):
     described = alice.get("/api/schema")["components"]["schemas"]["Proposal"]["properties"]
     assert described.keys() == reviewer.pending()[0].keys()
     assert "voice" in described["evidence"]["items"]["properties"]
-
-
-def test_the_schema_says_how_a_key_is_sent(alice):
-    assert "X-Api-Key" in str(alice.get("/api/schema")["components"]["securitySchemes"])

@@ -14,8 +14,8 @@ import pytest
 import requests
 
 from mori.logs import SafeFormatter
-from tests.support.server import Http, Mori, event, run
-from tests.support.services import ROOT, Redis, eventually, program, shared_postgres
+from tests.support.server import Http, Mori, event, migrated_database, run
+from tests.support.services import ROOT, Redis, eventually, program
 
 SAID = "We decided to bill in cents because floats round badly."
 
@@ -118,7 +118,7 @@ def test_strangers_who_send_slowly_hold_no_slot_and_no_body_may_take_for_ever(se
 @pytest.mark.no_database
 def test_team_mode_dreams_and_shares_rate_limits_between_processes(tmp_path, cleanup):
     redis = cleanup.enter_context(Redis())
-    stores = {"DATABASE_URL": shared_postgres().new_database(), "REDIS_URL": redis.url}
+    stores = {"DATABASE_URL": migrated_database(), "REDIS_URL": redis.url}
     first, second = (Mori(tmp_path / n, **stores, RATE_LIMIT="3/h") for n in ("one", "two"))
     for web in (first, second):
         cleanup.callback(web.stop)

@@ -10,8 +10,8 @@ from mori_core.runtime_settings import runtime_settings
 from tests.support.browser import as_new_admin
 from tests.support.forms import Page
 from tests.support.models import Provider, memories
-from tests.support.server import Mori, event
-from tests.support.services import Redis, eventually, shared_postgres
+from tests.support.server import Mori, event, migrated_database
+from tests.support.services import Redis, eventually
 
 KEY = "sk-typed-in-the-browser"
 RULE = "Always pin the base image, because builds must repeat."
@@ -111,7 +111,7 @@ def test_a_shorter_rest_applies_to_sessions_that_are_resting(browser, alice, pro
 @pytest.mark.no_database
 def test_a_teams_worker_and_beat_obey_the_browser_with_no_restart(tmp_path, cleanup, chromium):
     redis, provider = cleanup.enter_context(Redis()), cleanup.enter_context(Provider())
-    team = Mori(tmp_path, DATABASE_URL=shared_postgres().new_database(), REDIS_URL=redis.url)
+    team = Mori(tmp_path, DATABASE_URL=migrated_database(), REDIS_URL=redis.url)
     cleanup.callback(team.stop)
     team.start("web")
     team.spawn("worker")

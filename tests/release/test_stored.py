@@ -69,7 +69,7 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
         before = everything(reviewer)
         old.run("backup", backup := tmp_path / "backup.jsonl.gz")
     assert all(before.values())
-    restored = Mori(tmp_path / "restored")
+    restored = Mori(tmp_path / "restored", is_new=True)
     restored.run("restore", backup)
     restored.keys = old.keys
     for today in (old.copy(tmp_path / "upgraded"), restored):

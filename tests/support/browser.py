@@ -27,7 +27,7 @@ def serious_violations(page):
         pytest.skip("axe-core is absent; .ci/install adds it")
     page.evaluate(axe.read_text())
     # To preload a sheet's @import, axe would add an inline style, which the page's policy forbids.
-    report = page.evaluate("axe.run({preload: false})")
+    report = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
     return [
         (page.url, found["id"], found["nodes"][0]["html"])
         for found in report["violations"]

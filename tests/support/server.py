@@ -1,5 +1,6 @@
 """Mori as its users run it: real processes, spoken to over HTTP."""
 
+import atexit
 import os
 import re
 import shutil
@@ -7,8 +8,10 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import uuid
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import psycopg
@@ -52,7 +55,9 @@ class Http:
 
 
 class Mori:
-    def __init__(self, home, *, program=(MORI,), **settings):
+    """Its store is empty, and migrated already unless `is_new` or it runs another program."""
+
+    def __init__(self, home, *, program=(MORI,), is_new=False, **settings):
         self.home, self.program, self.url, self.processes = Path(home), program, "", []
         self.home.mkdir(parents=True, exist_ok=True)
         self.port, self.keys = services.free_port(), {}
@@ -65,8 +70,13 @@ class Mori:
             "MORI_MODEL_CACHE": str(services.MODEL_CACHE),
             **{f"MORI_{name}": str(value) for name, value in settings.items()},
         }
+        is_new |= program != (MORI,)
         if services.ON_POSTGRES and "DATABASE_URL" not in settings:
-            self.environment["MORI_DATABASE_URL"] = services.shared_postgres().new_database()
+            url = services.shared_postgres().new_database() if is_new else migrated_database()
+            self.environment["MORI_DATABASE_URL"] = url
+        elif not (is_new or settings.get("DATABASE_URL") or (self.home / ".mori").exists()):
+            (self.home / ".mori").mkdir(mode=0o700)
+            shutil.copy(_migrated("").home / ".mori/mori.sqlite3", self.home / ".mori")
 
     def copy(self, home):
         """Another Mori, on a copy of this one's store. This one must not be running."""
@@ -143,6 +153,26 @@ class Mori:
 
     def client(self, name, role="write", *more):
         return Http(self.url, self.key(name, role, *more))
+
+
+@cache
+def _migrated(url):
+    """Migrating takes five seconds, so it is done once, and the result is copied."""
+    blank = Mori(tempfile.mkdtemp(prefix="mori-blank-"), is_new=True, DATABASE_URL=url)
+    atexit.register(shutil.rmtree, blank.home, ignore_errors=True)
+    blank.run("key", "list")
+    blank.sql("SELECT 1")  # SQLite folds its log into the file as the last connection closes.
+    return blank
+
+
+@cache
+def _postgres_template():
+    return _migrated(services.shared_postgres().new_database()).environment["MORI_DATABASE_URL"]
+
+
+def migrated_database():
+    """The URL of a new Postgres database that has Mori's tables."""
+    return services.shared_postgres().new_database(_postgres_template())
 
 
 def run(command, environment, folder, status=0, **options):

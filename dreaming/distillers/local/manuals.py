@@ -27,7 +27,7 @@ _WORDS = {
     # It speaks to a library's user, or describes what the code does.
     r"\b(?:these examples|we['’]d|necessarily|for the moment)\b": -1.2,
     r"\byou(?:r|['’]ll|['’]re)?\b": -0.7,
-    r"\b(?:will|can|returns?|is (?:called|raised|used)|by default)\b": -0.5,
+    r"\b(?:will|can|returns?|is (?:called|raised|used)|by default|argument|parameter)\b": -0.5,
     r"^\W*(?:if|when|while|unlike|to)\b": -0.5,
     # It means nothing without its page.
     r"^[^\w`]*(?:(?:this|that|these|those|it|they|such|here|then|therefore|thus|however|so|otherwise"
