@@ -52,7 +52,7 @@ class Server:
             raise ServerError("This machine is not connected. Run `mori up` or `mori connect URL`.")
         return cls(url, key, timeout)
 
-    def get(self, path: str, **query: object) -> Any:
+    def get(self, path: str, /, **query: object) -> Any:
         return self.call("GET", path, query=query)
 
     def post(self, path: str, body: Json | None = None, **query: object) -> Any:

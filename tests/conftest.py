@@ -8,6 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from memories.search import vectors
 from memories.search.embeddings import embedder
 from mori_core.runtime_settings import runtime_settings
+from tests.support import forking
 from tests.support.agents import Agents
 from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
@@ -25,6 +26,11 @@ HEAVY = ("tests/agents/", "tests/faults/", "tests/dreaming/test_real_model.py")
 def pytest_itemcollected(item):
     if item.nodeid.startswith(HEAVY):
         item.add_marker("heavy")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    forking.is_on = not any(map(item.get_closest_marker, ("heavy", "cold_start")))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -27,6 +27,7 @@ def dreams_unaided(server, agent):
     return item["evidence"][0]["quote"] == SAID
 
 
+@pytest.mark.cold_start
 def test_up_is_safe_by_default_and_stops_cleanly(server):
     state = server.home / ".mori"
     assert dreams_unaided(

@@ -17,7 +17,8 @@ from pathlib import Path
 import psycopg
 import requests
 
-from tests.support import services
+from tests.support import forking, services
+from tests.support.forking import Forked, run_forked
 from tests.support.services import eventually
 
 MORI = str(Path(sys.executable).with_name("mori"))
@@ -89,14 +90,13 @@ class Mori:
     def spawn(self, *arguments):
         """Starts a long-running command, and waits until it says that it is running."""
         log = self.home / f"{arguments[0]}-{len(self.processes)}.log"
+        command = list(map(str, (*self.program, *arguments)))
         with log.open("w") as output:
-            process = subprocess.Popen(
-                [*self.program, *map(str, arguments)],
-                env=self.environment,
-                cwd=self.home,
-                stdout=output,
-                stderr=output,
-            )
+            if _may_fork(command):
+                process = Forked(command, self.environment, self.home, [os.devnull, log, log])
+            else:
+                place = {"env": self.environment, "cwd": self.home}
+                process = subprocess.Popen(command, stdout=output, stderr=output, **place)
         process.log = log
         self.processes.append(process)
         try:
@@ -175,16 +175,17 @@ def migrated_database():
     return services.shared_postgres().new_database(_postgres_template())
 
 
+def _may_fork(command):
+    return forking.is_on and command[0] == MORI and command[1:2] != ["hook"]
+
+
 def run(command, environment, folder, status=0, **options):
-    options = {"input": "", "timeout": 180, **options}
-    result = subprocess.run(
-        list(map(str, command)),
-        env=environment,
-        cwd=folder,
-        capture_output=True,
-        text=True,
-        **options,
-    )
+    options, command = {"input": "", "timeout": 180, **options}, list(map(str, command))
+    if _may_fork(command) and len(options) == 2:
+        result = run_forked(command, environment, folder, **options)
+    else:
+        place = {"env": environment, "cwd": folder}
+        result = subprocess.run(command, capture_output=True, text=True, **place, **options)
     assert "Traceback" not in result.stderr, result.stderr
     assert status in (None, result.returncode), result.stdout + result.stderr
     return result
