@@ -42,7 +42,7 @@ app.conf.update(
     broker_transport_options=(
         {"socket_connect_timeout": 0.5, "max_retries": 0}
         if _settings["MORI_REDIS_URL"]
-        else {"polling_interval": 0.1}
+        else {"polling_interval": 0.15}
     ),
     worker_prefetch_multiplier=0,
     broker_connection_max_retries=None,

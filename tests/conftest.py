@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack
 
@@ -26,6 +27,11 @@ HEAVY = ("tests/agents/", "tests/faults/", "tests/dreaming/test_real_model.py")
 def pytest_itemcollected(item):
     if item.nodeid.startswith(HEAVY):
         item.add_marker("heavy")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk all that has been imported.
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)

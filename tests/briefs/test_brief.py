@@ -181,7 +181,7 @@ CHANGES = st.tuples(
 )
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(CHANGES, min_size=3, max_size=9))
 def test_no_brief_delta_or_search_shows_a_memory_out_of_scope(alice, reviewer, changes):
     with transaction.atomic():

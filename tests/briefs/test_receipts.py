@@ -2,6 +2,7 @@
 
 from briefs.models import BriefReceipt
 from memories.models import Memory, Project
+from memories.usage.counting import count_retrievals
 from tests.support.server import SHOP, event
 
 SAID = "We always use Redis streams because jobs must be replayable."
@@ -38,6 +39,7 @@ def test_where_it_was_shown_has_requirements_and_memories_that_were_only_named(a
     reviewer.canon("huge", "x" * 5_000)
     alice.post("/api/requirements", {"title": "Fast refunds", "project": SHOP})
     alice.start("s1")
+    count_retrievals()  # As beat does each minute.
     for memory in Memory.objects.all():
         page = alice.browser().get(memory.get_absolute_url()).content.decode()
         assert "Named in a brief" in page

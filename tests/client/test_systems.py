@@ -203,7 +203,8 @@ def test_a_proxy_gets_its_password_and_never_sees_the_key(offline, cleanup):
         connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
         with context.wrap_socket(connection, server_side=True) as inside:
             heard.append(inside.recv(9_999))
-            inside.sendall(b'HTTP/1.0 200 OK\r\n\r\n{"user": "al", "role": "write", "key": "k"}')
+            caller = {"user": "al", "role": "write", "key": "k", "store": "s"}
+            inside.sendall(f"HTTP/1.0 200 OK\r\n\r\n{json.dumps(caller)}".encode())
 
     threading.Thread(target=proxy_and_server, daemon=True).start()
     offline.environment["HTTPS_PROXY"] = f"http://me:p%40ss@127.0.0.1:{listener.getsockname()[1]}"

@@ -41,6 +41,7 @@ def test_a_running_session_is_told_of_a_message_and_of_a_clashing_edit_once(serv
     eventually(lambda: "Mind the tax" not in laptop.mori("brief", folder=shop).stdout)
 
 
+@pytest.mark.cold_start
 def test_a_terminal_without_utf8_shows_escapes(server, laptop):
     task(server.client("bob"), "Mind the 税")
     laptop.environment["PYTHONIOENCODING"] = "ascii"

@@ -72,7 +72,7 @@ def readers_of(server):
     return [pid for pid in children if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes()]
 
 
-@pytest.mark.cold_start
+@pytest.mark.heavy
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="It needs Linux's /proc")
 def test_a_heavy_file_is_read_by_another_process_whose_death_loses_nothing(server):
     alice = server.client("alice")

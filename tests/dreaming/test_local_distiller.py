@@ -23,6 +23,7 @@ def either_judge(request):
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_a_real_teams_sessions_give_the_same_short_queue_each_time(embeddings):
     """The judge that ships has seen them, so `benchmarks.dreams` has the fair figures."""
     sessions = [session for session in read_sessions("teams") if session.project == "cipher-box"]

@@ -55,16 +55,8 @@ def test_another_spelling_matches(reviewer, package, version, locked):
     reviewer.post("/api/gate/waivers", TERMS | {"package": package, "version": version})
     blank = dict.fromkeys(Breach.__dataclass_fields__, "")
     breach = Breach(**blank | dict(zip(("lockfile", "package", "version"), locked, strict=True)))
-    assert (
-        "Trial"
-        in with_waivers(
-            [breach],
-            [
-                {**waiver, "expires_at": str(waiver["expires_at"])}
-                for waiver in policy_of(reviewer.actor, SHOP)["waivers"]
-            ],
-        )[0].waiver
-    )
+    waivers = reviewer.get("/api/gate/policy", project=SHOP)["waivers"]
+    assert "Trial" in with_waivers([breach], waivers)[0].waiver
 
 
 def test_granting_twice_makes_one_and_ending_it_ends_any_older_twin(reviewer):

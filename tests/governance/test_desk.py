@@ -80,9 +80,12 @@ def test_a_second_reviewers_edit_is_not_lost(server, agent, chromium):
     expect(page.locator(".typed")).to_contain_text("My careful wording")
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (390, "dark")])
+@pytest.mark.parametrize(
+    ("width", "scheme"),
+    [pytest.param(1280, "light", marks=pytest.mark.heavy), (390, "dark")],
+)
 def test_every_page_of_the_demo_is_accessible_and_fits(tmp_path, cleanup, chromium, width, scheme):
-    demo = Mori(tmp_path)
+    demo = Mori(tmp_path, is_new=True)
     cleanup.callback(demo.stop)
     demo.start("demo")
     screen = {"viewport": {"width": width, "height": 800}, "color_scheme": scheme}

@@ -102,6 +102,7 @@ def kill_a_restore(server, backup):
     run([sys.executable, "-c", program, backup], environment, ROOT, -9)
 
 
+@pytest.mark.heavy
 def test_a_killed_restore_leaves_the_old_store_and_says_so(server, tmp_path):
     server.run("export", empty := tmp_path / "empty.jsonl")
     key = fill(server)

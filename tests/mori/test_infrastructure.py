@@ -17,6 +17,7 @@ pytestmark = pytest.mark.no_database
 SAID = "We are going with Redis streams on zanzibar7431 because jobs must be replayable."
 
 
+@pytest.mark.heavy
 def test_a_team_runs_through_pgbouncer_in_transaction_mode(tmp_path, cleanup):
     bouncer, redis = map(cleanup.enter_context, (Bouncer(shared_postgres()), Redis()))
     team = {"DATABASE_URL": bouncer.new_database(), "REDIS_URL": redis.url}

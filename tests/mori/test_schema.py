@@ -13,6 +13,7 @@ CHECKS = ",".join(["not_a_server_error", *(f"{what}_conformance" for what in CON
 
 
 @pytest.mark.timeout(3_000)
+@pytest.mark.heavy
 def test_no_request_gives_a_500_or_an_answer_outside_the_schema(server, tmp_path):
     reviewer = server.client("rita", "dreamer")
     reviewer.capture(event("We decided to bill in cents because floats round badly."))

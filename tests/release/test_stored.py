@@ -11,7 +11,11 @@ from tests.ingest.support import record
 from tests.support.server import SHOP, Mori, event
 from tests.support.services import ROOT, free_port, program
 
-RELEASES = [path.stem for path in Path(__file__).parent.glob("*.txt")]
+LATEST = "25f7812"
+RELEASES = [
+    pytest.param(path.stem, marks=[] if path.stem == LATEST else pytest.mark.heavy)
+    for path in sorted(Path(__file__).parent.glob("*.txt"))
+]
 CENTS = "We decided to keep money in cents because floats round badly."
 QUEUE = "We decided to queue refunds because the bank is slow."
 

@@ -77,7 +77,7 @@ class Mori:
             self.environment["MORI_DATABASE_URL"] = url
         elif not (is_new or settings.get("DATABASE_URL") or (self.home / ".mori").exists()):
             (self.home / ".mori").mkdir(mode=0o700)
-            shutil.copy(_migrated("").home / ".mori/mori.sqlite3", self.home / ".mori")
+            shutil.copy(migrated_file(), self.home / ".mori")
 
     def copy(self, home):
         """Another Mori, on a copy of this one's store. This one must not be running."""
@@ -168,6 +168,10 @@ def _migrated(url):
 @cache
 def _postgres_template():
     return _migrated(services.shared_postgres().new_database()).environment["MORI_DATABASE_URL"]
+
+
+def migrated_file():
+    return _migrated("").home / ".mori" / "mori.sqlite3"
 
 
 def migrated_database():
