@@ -1,9 +1,11 @@
 import gc
 import os
+import shutil
 from contextlib import ExitStack
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from memories.search import vectors
@@ -14,8 +16,8 @@ from tests.support.agents import Agents
 from tests.support.laptop import Laptop
 from tests.support.models import AgentModel, Provider
 from tests.support.people import Person
-from tests.support.server import Mori
-from tests.support.services import NoKey, NoOutsideData, program
+from tests.support.server import Mori, migrated_file
+from tests.support.services import ON_POSTGRES, NoKey, NoOutsideData, program
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -46,6 +48,14 @@ def pytest_runtest_makereport(call):
     if report.skipped and not is_excused and os.environ.get("MORI_TEST_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """On SQLite the tests' own database starts as a copy too, and is not migrated again."""
+    if not ON_POSTGRES:
+        shutil.copy(migrated_file(), connection.settings_dict["TEST"]["NAME"])
+    return not ON_POSTGRES
 
 
 @pytest.fixture(autouse=True)
@@ -97,7 +107,7 @@ def cleanup():
 
 @pytest.fixture(scope="session")
 def prepared_store(tmp_path_factory):
-    """Migrating, and making the usual keys, would otherwise take most of each test's time."""
+    """With the usual keys, so that each test need not make them."""
     store = Mori(tmp_path_factory.mktemp("prepared"))
     store.key("alice")
     store.key("rita", "dreamer")

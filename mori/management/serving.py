@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from importlib import import_module
 from typing import NoReturn
 
-from mori import memory_tuning
+from mori import ram_tuning
 from mori.config import read_settings
 from mori_client.processes import try_lock
 from mori_common.command_line import Options
@@ -39,7 +39,7 @@ def listen(options: Options) -> tuple[socket.socket, str]:
     if options.host:
         os.environ["MORI_HOST"] = options.host
     values = read_settings()
-    memory_tuning.prepare(uses_postgres=bool(values["MORI_DATABASE_URL"]))
+    ram_tuning.prepare(uses_postgres=bool(values["MORI_DATABASE_URL"]))
     host, port = values["MORI_HOST"], values["MORI_PORT"] if options.port is None else options.port
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -99,7 +99,7 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
             stack.enter_context(beat())
         embedder.is_ready()
         import_module(settings.ROOT_URLCONF)  # Or the first request would wait for it.
-        memory_tuning.keep_trimming()
+        ram_tuning.keep_trimming()
         print("\n  ".join([*lines, *advice, "Ctrl-C stops it."]), flush=True)
         server.run([listener])
     print("Mori has stopped.", flush=True)

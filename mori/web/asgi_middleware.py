@@ -12,7 +12,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mori import memory_tuning
+from mori import ram_tuning
 from mori.web.callers import Callers
 
 MAX_IN_FLIGHT = 64
@@ -82,7 +82,7 @@ class Edge:
         finally:
             self.in_flight -= 1
             if declared > _CHUNK * 2:  # Free a large body's memory before the next arrives.
-                memory_tuning.give_back()
+                ram_tuning.give_back()
 
 
 def _check(scope: Scope, headers: Headers) -> None:

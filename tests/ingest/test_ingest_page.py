@@ -51,6 +51,7 @@ def test_a_job_that_its_limit_stopped_says_that_nothing_was_read(admin, provider
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_files_and_terms_outlast_errors_and_the_page_outlasts_a_500(server, chromium):
     server.client("alice").capture(event())
     page = as_new_admin(chromium, server)

@@ -38,7 +38,11 @@ def kinds_of(address):
 
 @pytest.mark.parametrize(
     "who",
-    ["admin", "reviewer of one project", pytest.param("member", marks=pytest.mark.no_database)],
+    [
+        "admin",
+        "reviewer of one project",
+        pytest.param("member", marks=[pytest.mark.no_database, pytest.mark.heavy]),
+    ],
 )
 def test_every_link_and_filter_opens_and_changes_nothing(db, who):
     fill_with_samples()

@@ -59,6 +59,7 @@ def test_one_command_moves_the_store_to_postgres_whole(tmp_path):
     check_whole(server, key)
 
 
+@pytest.mark.heavy
 def test_an_upgrade_backs_up_first_and_that_older_backup_restores(tmp_path):
     server = Mori(tmp_path)
     server.key("alice")

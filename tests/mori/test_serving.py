@@ -95,6 +95,7 @@ def begin_upload(server, path="/api/events/batch", key="", size=9_000):
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_strangers_who_send_slowly_hold_no_slot_and_no_body_may_take_for_ever(server, cleanup):
     agent = server.client("alice")
     for path, key in (("/api/events/batch", ""), ("/mcp", "mori_x"), ("/api/ingest/upload", "")):
@@ -134,6 +135,7 @@ def test_team_mode_dreams_and_shares_rate_limits_between_processes(tmp_path, cle
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_installed_from_a_git_url_it_does_the_same_job(tmp_path, cleanup, offline):
     """pip builds the wheel. Dependencies come from this environment, so nothing is downloaded."""
     files = [program("git"), "ls-files", "--cached", "--others", "--exclude-standard"]

@@ -1,6 +1,6 @@
 """Mori as its users run it: real processes, spoken to over HTTP."""
 
-import atexit
+import hashlib
 import os
 import re
 import shutil
@@ -16,6 +16,7 @@ from pathlib import Path
 
 import psycopg
 import requests
+from filelock import FileLock
 
 from tests.support import forking, services
 from tests.support.forking import Forked, run_forked
@@ -156,22 +157,27 @@ class Mori:
 
 
 @cache
-def _migrated(url):
-    """Migrating takes five seconds, so it is done once, and the result is copied."""
-    blank = Mori(tempfile.mkdtemp(prefix="mori-blank-"), is_new=True, DATABASE_URL=url)
-    atexit.register(shutil.rmtree, blank.home, ignore_errors=True)
-    blank.run("key", "list")
-    blank.sql("SELECT 1")  # SQLite folds its log into the file as the last connection closes.
-    return blank
+def migrated_file():
+    """An empty SQLite store, kept until the migrations change, since making it takes 5 seconds."""
+    sources = [services.ROOT / "requirements.txt", *sorted(services.ROOT.glob("*/migrations/*.py"))]
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+    kept = services.ROOT / ".pytest_cache" / f"empty-{digest}.sqlite3"
+    kept.parent.mkdir(exist_ok=True)
+    with FileLock(kept.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=kept.parent) as home:
+        if not kept.exists():
+            blank = Mori(home, is_new=True, DATABASE_URL="")
+            blank.run("key", "list")
+            blank.sql("SELECT 1 FROM auth_user")  # The last connection moves the log into the file.
+            Path(home, ".mori", "mori.sqlite3").rename(kept)
+    return kept
 
 
 @cache
 def _postgres_template():
-    return _migrated(services.shared_postgres().new_database()).environment["MORI_DATABASE_URL"]
-
-
-def migrated_file():
-    return _migrated("").home / ".mori" / "mori.sqlite3"
+    url = services.shared_postgres().new_database()
+    with tempfile.TemporaryDirectory() as home:
+        Mori(home, DATABASE_URL=url).run("key", "list")
+    return url
 
 
 def migrated_database():
