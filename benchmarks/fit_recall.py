@@ -45,7 +45,7 @@ def main():
                 rows.append((signals, name in case.needed | case.fine, FINE ** (name in case.fine)))
     print(f"On {len(cases)} prompts:")
     print("WITH_MEANING =", logistic(rows, ["share", "lead", "title", "meaning"]))
-    print("BY_WORDS =", logistic(rows, ["share", "lead", "title"]))
+    print("WORDS_ONLY =", logistic(rows, ["share", "lead", "title"]))
 
 
 if __name__ == "__main__":

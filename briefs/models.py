@@ -7,13 +7,10 @@ from django.utils import timezone
 from handoffs.models.handoffs import Handoff
 from ingest.models import Session
 from memories.models import Project, Use
-from mori_core.actors import Actor
+from mori_core.actors import PrivateWork
 
 
-class BriefReceiptQuerySet(models.QuerySet["BriefReceipt"]):
-    def visible_to(self, actor: Actor) -> "BriefReceiptQuerySet":
-        return self.filter(actor.reads_private_work())
-
+class BriefReceiptQuerySet(PrivateWork["BriefReceipt"]):
     def briefs(self) -> "BriefReceiptQuerySet":
         return self.filter(use=Use.BRIEF)
 

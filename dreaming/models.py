@@ -7,7 +7,7 @@ from django.utils import timezone
 from ingest.models import RequestedJob, Session
 from ingest.models.sessions import harness_title
 from memories.models import Project
-from mori_core.actors import Actor
+from mori_core.actors import Actor, PrivateWork
 from mori_core.jobs.leases import Leased
 from mori_core.jobs.running import JobQuerySet
 
@@ -78,11 +78,6 @@ class DailySpend(models.Model):
         return str(self.day)
 
 
-class ModelCallQuerySet(models.QuerySet["ModelCall"]):
-    def visible_to(self, actor: Actor) -> "ModelCallQuerySet":
-        return self.filter(actor.reads_private_work())
-
-
 class ModelCall(models.Model):
     """The ledger: a row is written before anything leaves the server."""
 
@@ -99,7 +94,7 @@ class ModelCall(models.Model):
     dollars = models.FloatField(null=True)
     outcome = models.CharField(max_length=300, default=UNANSWERED)
 
-    objects = ModelCallQuerySet.as_manager()
+    objects = PrivateWork["ModelCall"].as_manager()
 
     def __str__(self) -> str:
         return f"Model call {self.pk}"

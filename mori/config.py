@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -41,26 +42,17 @@ def amount(text: str) -> float:
     return float(text)
 
 
-def whole(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) < 10**12:
-        raise ValueError("use a whole number above 0")
+def whole(text: str, lowest: int = 1, highest: int = 10**12) -> int:
+    if not text.isdecimal() or not lowest <= int(text) <= highest:
+        raise ValueError(f"use a whole number from {lowest} to {highest:,}")
     return int(text)
 
 
-def hour(text: str) -> int:
-    if not text.isdecimal() or int(text) > 23:
-        raise ValueError("use an hour from 0 to 23")
-    return int(text)
+hour, port = partial(whole, lowest=0, highest=23), partial(whole, highest=65_535)
 
 
-def port(text: str) -> int:
-    if not text.isdecimal() or not 0 < int(text) < 65_536:
-        raise ValueError("use a port from 1 to 65535")
-    return int(text)
-
-
-def price(text: str) -> float | None:
-    return amount(text) if text else None
+def optional(parse: Callable[[str], object]) -> Callable[[str], object]:
+    return lambda text: parse(text) if text else None
 
 
 def listed(text: str) -> list[str]:
@@ -96,10 +88,6 @@ def redis_url(text: str) -> str:
     if not text.startswith("rediss://") or "ssl_cert_reqs=" in text:
         return text
     return f"{text}{'&' if '?' in text else '?'}ssl_cert_reqs=required"
-
-
-def window(text: str) -> int | None:
-    return whole(text) if text else None
 
 
 def rate(text: str) -> tuple[int, int]:
@@ -287,7 +275,7 @@ GROUPS: dict[str, list[Setting]] = {
         Setting(
             "MODEL_WINDOW",
             "",
-            window,
+            optional(whole),
             "The most tokens that a call may hold, answer included. Unset: what the endpoint says.",
         ),
         Setting(
@@ -318,8 +306,8 @@ GROUPS: dict[str, list[Setting]] = {
             "Seconds to wait for one answer.",
             ("MORI_BIFROST_TIMEOUT",),
         ),
-        Setting("PRICE_INPUT", "", price, "Dollars for a million input tokens."),
-        Setting("PRICE_OUTPUT", "", price, "Dollars for a million output tokens."),
+        Setting("PRICE_INPUT", "", optional(amount), "Dollars for a million input tokens."),
+        Setting("PRICE_OUTPUT", "", optional(amount), "Dollars for a million output tokens."),
         Setting("DAILY_BUDGET", "2", amount, "The daily cap in dollars, when both prices are set."),
         Setting(
             "DAILY_TOKENS", "1000000", whole, "The daily cap in tokens, until both prices are set."

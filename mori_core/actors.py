@@ -1,10 +1,13 @@
 """Who is acting, with rights that `governance` has already worked out."""
 
 from dataclasses import dataclass
+from typing import Self, TypeVar
 
-from django.db.models import Q, TextChoices
+from django.db.models import Model, Q, QuerySet, TextChoices
 
 from mori_core.errors import Forbidden
+
+Row = TypeVar("Row", bound=Model)
 
 
 class Role(TextChoices):
@@ -113,3 +116,10 @@ class Actor:
     def require_admin(self) -> None:
         if not self.can_administer:
             raise Forbidden("Only an admin may do this.")
+
+
+class PrivateWork(QuerySet[Row]):
+    """Rows that belong to one person in one project, as a session does."""
+
+    def visible_to(self, actor: Actor) -> Self:
+        return self.filter(actor.reads_private_work())

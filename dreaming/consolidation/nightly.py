@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from dreaming.consolidation.model_review import Pair, ask_model
-from dreaming.consolidation.reversals import Reversal, reversals_by_words
+from dreaming.consolidation.reversals import Reversal, reversals_without_a_model
 from dreaming.distillers.local import LocalDistiller
 from dreaming.models import Consolidation, DreamRun
 from dreaming.unmerged_branches import note_unmerged
@@ -74,7 +74,7 @@ def consolidate(project: Project) -> Summary:
         fill_embeddings(wait=True)
         undecided = Proposal.objects.undecided().filter(project=project, source__in=DISTILLED)
         cards = [card for card in undecided.cards().order_by("-pk")[:_NEWEST] if card.is_new]
-        reversals = reversals_by_words(project, cards, since=state.at)
+        reversals = reversals_without_a_model(project, cards, since=state.at)
         pairs = [
             (other, card)
             for card in cards

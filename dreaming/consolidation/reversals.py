@@ -48,7 +48,7 @@ def said_since(project: Project, since: datetime | None) -> Iterator[tuple[Event
         )
 
 
-def reversals_by_words(
+def reversals_without_a_model(
     project: Project, cards: Sequence[Proposal], since: datetime | None
 ) -> list[Reversal]:
     """Skips proposals from documents, since a document is reversed by editing it."""

@@ -44,11 +44,11 @@ def chances(sentences: Sequence[str], setting: Setting = Setting()) -> list[floa
     return found
 
 
-def blend(by_network: float | None, by_words: float, sentence: str) -> float:
+def blend(by_network: float | None, word_odds: float, sentence: str) -> float:
     by_cues = sum(WEIGHTS.get(cue, 0) for cue in sorted(cues_in(sentence)))
     if by_network is None:
-        return by_words + 0.5 * by_cues
-    return 0.6 * by_network + 0.4 * by_words + 0.35 * by_cues
+        return word_odds + 0.5 * by_cues
+    return 0.6 * by_network + 0.4 * word_odds + 0.35 * by_cues
 
 
 def features(opinion: float, sentence: str, setting: Setting) -> list[float]:

@@ -2,7 +2,11 @@ from typing import Any
 
 from django.db import migrations, models
 
-from mori_core.migrations._moving import moved_out
+from mori_core.migrations._moving import moved_out, renamed
+
+DUPLICATE_OF = models.ForeignKey(
+    "governance.proposal", models.SET_NULL, "duplicates", null=True, db_column="lead_id"
+)
 
 
 def rename_signals(apps: Any, schema_editor: Any) -> None:
@@ -23,21 +27,6 @@ class Migration(migrations.Migration):
     operations = [
         moved_out("Channel", "governance", "teamwork"),
         moved_out("Device", "governance", "teamwork"),
-        migrations.SeparateDatabaseAndState(
-            state_operations=[
-                migrations.RenameField("proposal", "lead", "duplicate_of"),
-                migrations.AlterField(
-                    "proposal",
-                    "duplicate_of",
-                    models.ForeignKey(
-                        "governance.proposal",
-                        models.SET_NULL,
-                        null=True,
-                        related_name="duplicates",
-                        db_column="lead_id",
-                    ),
-                ),
-            ]
-        ),
+        renamed("proposal", "lead", "duplicate_of", DUPLICATE_OF),
         migrations.RunPython(rename_signals, migrations.RunPython.noop),
     ]

@@ -219,11 +219,11 @@ def _draft(actor: Actor, ask: Ask) -> Proposal:
     if ask.operation != Proposal.Operation.DELETE:
         proposal.checks = failed_checks(result, evidence)
     # A dream may word one fact under many names; a caller that chose a name means that name.
-    by_words = proposal.creates and ask.source in DISTILLED
+    is_matched_by_text = proposal.creates and ask.source in DISTILLED
     aim = [proposal.project_id, proposal.operation, proposal.target_id, proposal.makes_global]
     words = re.findall(r"\w+|[^\w\s.,;:!]", result["body"].casefold())
-    what = (ask.identity or words) if by_words else [content, proposal.target_version]
-    aim += sorted(content.get("paths", [])) if by_words else []
+    what = (ask.identity or words) if is_matched_by_text else [content, proposal.target_version]
+    aim += sorted(content.get("paths", [])) if is_matched_by_text else []
     proposal.fingerprint = sha256(json.dumps([aim, what], sort_keys=True))
     return proposal
 

@@ -1,6 +1,6 @@
 from django.db import migrations, models
 
-from mori_core.migrations._moving import moved_out
+from mori_core.migrations._moving import moved_out, renamed
 
 
 class Migration(migrations.Migration):
@@ -13,12 +13,5 @@ class Migration(migrations.Migration):
     operations = [
         moved_out("BriefReceipt", "handoffs", "briefs"),
         moved_out("Message", "handoffs", "teamwork"),
-        migrations.SeparateDatabaseAndState(
-            state_operations=[
-                migrations.RenameField("handoff", "folded", "tracked"),
-                migrations.AlterField(
-                    "handoff", "tracked", models.JSONField(default=dict, db_column="folded")
-                ),
-            ]
-        ),
+        renamed("handoff", "folded", "tracked", models.JSONField(default=dict, db_column="folded")),
     ]

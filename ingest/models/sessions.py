@@ -10,7 +10,7 @@ from memories.models import Project
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.language.voices import Passage, Voice, passages, users_words
 from mori_common.types import EventData
-from mori_core.actors import Actor
+from mori_core.actors import Actor, PrivateWork
 
 UNDREAMED = Q(dreamed_through__lt=F("event_count"))
 UNHANDED = Q(handed_through__lt=F("event_count"))
@@ -18,11 +18,6 @@ UNHANDED = Q(handed_through__lt=F("event_count"))
 
 def harness_title(name: str) -> str:
     return get_harness(name).title if name in NAMES else name or "agent"
-
-
-class SessionQuerySet(models.QuerySet["Session"]):
-    def visible_to(self, actor: Actor) -> "SessionQuerySet":
-        return self.filter(actor.reads_private_work())
 
 
 class Session(models.Model):
@@ -54,7 +49,7 @@ class Session(models.Model):
     handed_through = models.PositiveIntegerField(default=0)
     dream_due_at = models.DateTimeField(default=timezone.now)
 
-    objects = SessionQuerySet.as_manager()
+    objects = PrivateWork["Session"].as_manager()
 
     class Meta:
         constraints = [

@@ -69,8 +69,8 @@ def _search_source(
     filters: Filters,
     limit: int,
 ) -> list[Hit]:
-    by_words = rank(source.kind, scopes, terms, audiences=source.audiences(actor, scopes, filters))
-    matches = {match.object_id: match for match in by_words}
+    ranked = rank(source.kind, scopes, terms, audiences=source.audiences(actor, scopes, filters))
+    matches = {match.object_id: match for match in ranked}
     is_memory = source.kind == "memory"
     closeness = vectors.nearest(source.kind, scopes, query, 100) if is_memory else {}
     for object_id, similarity in closeness.items():

@@ -21,7 +21,7 @@ MAX_MEMORIES = 50_000
 QUESTION_CHARACTERS, CONTEXT_CHARACTERS = 3_000, 600
 # Log-odds for each signal. `meaning` needs the server's embedding model.
 WITH_MEANING = {"base": -6.9, "share": 2.1, "lead": 4.2, "title": 1.9, "meaning": 8.0}
-BY_WORDS = {"base": -6.1, "share": 4.4, "lead": 4.1, "title": 1.9}
+WORDS_ONLY = {"base": -6.1, "share": 4.4, "lead": 4.1, "title": 1.9}
 THRESHOLD = -2.0
 _WORDS_PENALTY = 0.3  # Without it, one word of a title would be enough to match.
 _FITTED_AMONG = 150  # Memories in the fitted set. With more, more match by chance.
@@ -126,6 +126,6 @@ class WordMatch:
 
 def odds(signals: Mapping[str, float], total: int) -> float:
     """Log-odds, to set against `THRESHOLD`."""
-    weights, doubt = (WITH_MEANING, 0.0) if "meaning" in signals else (BY_WORDS, _WORDS_PENALTY)
+    weights, doubt = (WITH_MEANING, 0.0) if "meaning" in signals else (WORDS_ONLY, _WORDS_PENALTY)
     doubt += log(max(total / _FITTED_AMONG, 1)) / 4
     return weights["base"] - doubt + sum(weights[name] * x for name, x in signals.items())

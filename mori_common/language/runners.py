@@ -6,7 +6,7 @@ A command that is not in this table proves nothing about the code.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mori_common.language.shell import unwrapped_words
 
@@ -30,15 +30,15 @@ RUNNERS = (
         "pytest, py.test",
         selects="-k -m",
         leaves_out="--deselect --ignore --ignore-glob",
-        settings="-n -p -c -o -W --tb --maxfail --timeout --cov --durations --rootdir",
+        settings="-n -p -c -o -r -W --tb --maxfail --timeout --cov-report --color --rootdir",
         failing_test=r"(?:FAILED |ERROR |(?=\S+ FAILED))(\S+::\S+)",
     ),
     Runner(
         TEST,
-        "unittest, manage.py test, django-admin test",
+        "unittest, unittest discover, manage.py test, django-admin test",
         selects="-k --tag",
         leaves_out="--exclude-tag",
-        settings="-v --settings --parallel",
+        settings="--settings",
         failing_test=r"(?:FAIL|ERROR): (test\w+)",
     ),
     Runner(
@@ -86,7 +86,8 @@ RUNNERS = (
     Runner(TEST, "tox, nox", selects="-e -s -k"),
     Runner(
         LINT,
-        "ruff, flake8, pylint, mypy, pyright, eslint, oxlint, biome check, biome lint, stylelint,"
+        "ruff check, ruff format --check, black --check, cargo fmt --check,"
+        " flake8, pylint, mypy, pyright, eslint, oxlint, biome check, biome lint, stylelint,"
         " prettier --check, go vet, golangci-lint run, staticcheck, cargo clippy, rubocop,"
         " shellcheck, markdownlint, actionlint, swiftlint, pre-commit run, svelte-check",
         leaves_out="--exclude --ignore --ignore-pattern",
@@ -102,21 +103,25 @@ RUNNERS = (
     ),
 )
 
-# These run a task that the project has defined, so only the task's name says what it does.
-_RUNS_TASKS = Runner(
+# These run tasks that the project has defined, so only a task's name says what it does.
+_RUNS_ONE_TASK = Runner(
     "",
-    "make, just, task, rake, mise run, mise, npm run, npm, pnpm run, pnpm, yarn run, yarn, bun run,"
-    " bun, deno task, turbo run, turbo, nx, composer, poe, gradle, gradlew, mvn, mvnw",
-    selects="-t -k --grep --filter -F --workspace --cwd --dir --prefix --tests --testNamePattern",
+    "mise run, mise, npm run, npm, pnpm run, pnpm, yarn run, yarn, bun run, bun, deno task, nx, ng,"
+    " composer, php artisan, poe, hatch, uv, setup.py, bazel, cabal, stack, lein, meson",
+    selects="-t -k -C -F --grep --filter --workspace --cwd --dir --prefix --tests",
     leaves_out="--exclude --ignore --testPathIgnorePatterns",
     settings="-j -f",
 )
+_RUNS_TASKS = replace(
+    _RUNS_ONE_TASK,
+    names="make, ninja, zig build, just, task, rake, turbo, gradle, gradlew, mvn, mvnw, sbt",
+)
+_BUILDS_BY_DEFAULT = ("make", "ninja", "zig")
 _TASK_WORDS = {
     **dict.fromkeys(("test", "tests", "unittest", "spec", "e2e"), TEST),
     **dict.fromkeys(("lint", "vet", "typecheck", "check", "verify", "validate", "ci"), LINT),
     **dict.fromkeys(("build", "compile", "tsc"), BUILD),
 }
-_NO_TASKS = {"npm ci"}  # It installs.
 _SCRIPT = re.compile(r"(?:\S*/)?([\w-]+)\.(?:sh|bash|ps1)|(?:\S*/)?(?:bin|scripts?)/([\w-]+)")
 _RUNS_NOTHING = re.compile(r"--(?:collect-only|co|version|help|list\S*|dry-run|no-run)")
 _FAILING_TEST = re.compile(
@@ -124,7 +129,7 @@ _FAILING_TEST = re.compile(
 )
 _BY_NAME = {
     tuple(name.split()): runner
-    for runner in (*RUNNERS, _RUNS_TASKS)
+    for runner in (*RUNNERS, _RUNS_ONE_TASK, _RUNS_TASKS)
     for name in runner.names.split(",")
 }
 
@@ -155,27 +160,36 @@ class Run:
 
 def run_of(step: str) -> Run | None:
     """What a step of a shell command tests, lints or builds, if anything."""
-    program, *words = unwrapped_words(step) or [""]
-    if any(map(_RUNS_NOTHING.fullmatch, words)):
+    program, *words = [word for word in unwrapped_words(step) if word[:1] != "+"] or [""]
+    if any(map(_RUNS_NOTHING.fullmatch, words)) or [program, *words[:1]] == ["npm", "ci"]:
         return None
     called = (program.rpartition("/")[2], *words[:2])
     name = next((called[:size] for size in (3, 2, 1) if called[:size] in _BY_NAME), None)
     if name is None:
         script = _SCRIPT.fullmatch(program)
         job = _job_of(script[1] or script[2]) if script else ""
-        return _run(called[0], job, _RUNS_TASKS, words) if job else None
+        return _run(called[0], job, _RUNS_ONE_TASK, words) if job else None
     runner, arguments = _BY_NAME[name], words[len(name) - 1 :]
-    if runner is not _RUNS_TASKS:
-        return _run(" ".join(name).removesuffix(" run"), runner.job, runner, arguments)
+    if not runner.job:
+        return _task_run(name[0], runner, arguments)
+    return _run(re.sub(" (?:run|discover)$", "", " ".join(name)), runner.job, runner, arguments)
+
+
+def _task_run(program: str, runner: Runner, arguments: list[str]) -> Run | None:
     plain = [word for flag, word in _flags_and_words(runner, arguments) if not flag]
-    task = next((word for word in plain if word not in ("run", "exec", "clean")), "")
-    if inner := run_of(" ".join(arguments[arguments.index(task) :])) if task else None:
-        return inner  # `pnpm vitest run`
-    job = BUILD if called[0] == "make" and not task else _job_of(task)
-    if not job or " ".join(called[:2]) in _NO_TASKS:
+    tasks = [word for word in plain if word not in ("run", "exec") and "=" not in word]
+    if not tasks:
+        return _run(program, BUILD, runner, arguments) if program in _BUILDS_BY_DEFAULT else None
+    if runner is _RUNS_ONE_TASK:
+        del tasks[1:]  # The rest are its arguments.
+        if inner := run_of(" ".join(arguments[arguments.index(tasks[0]) :])):
+            return inner  # `pnpm vitest run`
+    jobs = [task for job in (TEST, LINT, BUILD) for task in tasks if _job_of(task) == job]
+    if not jobs:
         return None
-    rest = [word for word in arguments if word not in (task, "run", "clean")]
-    return _run(f"{name[0]} {task}".strip(), job, runner, rest)
+    rest = [word for word in arguments if word not in (*tasks, "run")]
+    run = _run(f"{program} {jobs[0]}", _job_of(jobs[0]), runner, rest)
+    return replace(run, extras=frozenset(jobs[1:]))
 
 
 def failing_tests(output: str) -> list[str]:
@@ -189,7 +203,7 @@ def _is_among(target: str, targets: frozenset[str]) -> bool:
 
 
 def _job_of(task: str) -> str:
-    jobs = {_TASK_WORDS.get(word) for word in re.split(r"[:_-]", task.lower())}
+    jobs = {_TASK_WORDS.get(word.lower()) for word in re.split(r"[:_-]|(?<=[a-z])(?=[A-Z])", task)}
     return next((job for job in (TEST, LINT, BUILD) if job in jobs), "")
 
 
@@ -203,7 +217,7 @@ def _run(program: str, job: str, runner: Runner, arguments: list[str]) -> Run:
     return Run(
         program,
         job,
-        is_a_task=runner is _RUNS_TASKS,
+        is_a_task=not runner.job,
         targets=frozenset(filter(None, (path.rstrip("/.") for path in paths))),
         selection=values_of(runner.selects),
         left_out=values_of(runner.leaves_out),

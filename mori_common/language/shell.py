@@ -15,10 +15,12 @@ _ASSIGNMENT = re.compile(r"^(?:\w+=\S* )+")
 _CONTROL = re.compile(r"(?:for|while|until|if|case) ")
 _WORD = re.compile(rf"(?:{QUOTED.pattern}|\S)+", re.DOTALL)
 _REDIRECTION = re.compile(r" [\d&]?(?:>>?|<) ?\S+")
-_LAUNCHERS = re.compile(
-    r"^(?:\w+=\S* |(?:sudo|time|timeout \S+|env|npx(?: -y| --yes)?|bunx|uvx|(?:ba|z)?sh(?! -)"
-    r"|(?:uv|poetry|pipenv|pdm|hatch) run|(?:bundle|pnpm) exec|\S*python[\d.]*(?: -m)?) )+"
+_LAUNCHER = (
+    r"sudo|time|timeout|nice|env|xvfb-run|npx|bunx|uvx|(?:uv|poetry|pipenv|pdm|hatch) run"
+    r"|(?:bundle|pnpm) exec|(?:ba|z)?sh(?! -\w*c)|\S*python[\d.]*"
 )
+_ITS_OPTION = r"--(?:with|python|extra|group|project|directory|package) \S+|-\S*|\d+[smh]?"
+_LAUNCHERS = re.compile(rf"^(?:\w+=\S* |(?:{_LAUNCHER}) (?:(?:{_ITS_OPTION}) )*)+")
 _WITH_SUBCOMMANDS = ("git", "gh", "go", "npm", "pnpm", "yarn", "cargo", "docker", "uv", "kubectl")
 
 

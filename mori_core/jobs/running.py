@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 from django.db import models
 from django.utils import timezone
 
-from mori_core.actors import Actor
+from mori_core.actors import PrivateWork
 from mori_core.errors import Refusal, TooMany, Unavailable
 from mori_core.jobs.leases import Leased, leased
 
@@ -17,10 +17,7 @@ Row = TypeVar("Row", bound="Job")
 logger = logging.getLogger(__name__)
 
 
-class JobQuerySet(models.QuerySet[Row]):
-    def visible_to(self, actor: Actor) -> Self:
-        return self.filter(actor.reads_private_work())
-
+class JobQuerySet(PrivateWork[Row]):
     def unfinished(self) -> Self:
         return self.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING])
 

@@ -1,4 +1,4 @@
-"""For migrations that move a model to another app and leave its table where it is."""
+"""For migrations that move a model or rename a field, and leave the database as it is."""
 
 from functools import partial
 from typing import Any
@@ -32,3 +32,9 @@ def moved_out(model: str, old: str, new: str) -> migrations.SeparateDatabaseAndS
         state_operations=[migrations.DeleteModel(model)],
         database_operations=[migrations.RunPython(there, back)],
     )
+
+
+def renamed(model: str, old: str, new: str, field: Any) -> migrations.SeparateDatabaseAndState:
+    """`field` names the old column, in `db_column`."""
+    steps = [migrations.RenameField(model, old, new), migrations.AlterField(model, new, field)]
+    return migrations.SeparateDatabaseAndState(state_operations=steps)

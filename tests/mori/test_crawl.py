@@ -36,14 +36,10 @@ def kinds_of(address):
     return {(page, None), *((page, pair) for pair in pairs)}
 
 
-@pytest.mark.parametrize(
-    "who",
-    [
-        "admin",
-        "reviewer of one project",
-        pytest.param("member", marks=[pytest.mark.no_database, pytest.mark.heavy]),
-    ],
-)
+MEMBER = pytest.param("member", marks=[pytest.mark.no_database, pytest.mark.heavy])
+
+
+@pytest.mark.parametrize("who", ["admin", "reviewer of one project", MEMBER])
 def test_every_link_and_filter_opens_and_changes_nothing(db, who):
     fill_with_samples()
     person = Person("zoe", "dreamer" if who == "admin" else "write", admin=who == "admin")

@@ -1,9 +1,9 @@
-from argparse import ArgumentParser
 from pathlib import Path
 
 from mori.management.archives import write_store
-from mori_common.command_line import Options, add_json
-from mori_core.commands import MoriCommand, on_the_store
+from mori.management.commands import backup
+from mori_common.command_line import Options
+from mori_core.commands import on_the_store
 
 
 @on_the_store
@@ -13,9 +13,6 @@ def export(options: Options) -> None:
     write_store(options, options.file or Path("mori-export.jsonl"), with_index=False)
 
 
-class Command(MoriCommand):
+class Command(backup.Command):
     run = staticmethod(export)
-
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        add_json(parser)
-        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=".gz compresses it")
+    help = ""  # So it is taken from `run`, and not from the parent.
