@@ -136,3 +136,12 @@ def test_news_that_the_checks_pass_outdates_a_state_however_short(alice):
     mended = reply("All tests pass. Now starting the second task.")
     play(alice, "s", REFUNDS, edit("a.py"), broken, edit("a.py"), mended, edit("b.py"))
     assert "compiler errors" not in listed(alice)[0]["text"]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_kept"),
+    [("Let's go with Stripe for refunds.", True), ("ok let's keep going", False)],
+)
+def test_a_choice_is_handed_on_but_a_nudge_is_not(alice, said, is_kept):
+    text = told(alice, REFUNDS, edit("r.py"), reply(LEFT), said, edit("r.py"))
+    assert ("Decisions:" in text) == is_kept
