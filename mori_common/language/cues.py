@@ -119,8 +119,9 @@ _ANNOUNCEMENTS: dict[str, tuple[float, str]] = {
 }
 # Cues that match whole words, and have no fixed weight in the judge.
 WORDS = {
-    "choice": "(?:we(?:ll| will|re| are)|lets) (?:us(?:e|ing)|go with|keep(?! going)|switching"
-    "|moving|dropping|stick|stay)|going with|^decided|elegimos|optamos|usaremos|vamos (?:con|a usar)",
+    "choice": "(?:we(?:ll| will|re| are)|lets) (?:us(?:e|ing)|go with|keep(?! going)|stick|stay"
+    "|switching|moving|dropping)|going with|^decided|elegimos|optamos|usaremos"
+    "|vamos (?:con|a usar)",
     "warning": "heads[- ]up|(?:gotcha|note|important)(?=:)|watch out|beware|be aware|careful|fyi"
     r"|note that|turn(?:s|ed)? out|root cause|the (?:cause|culprit|trick|catch|fix|reason)\b.{0,50}"
     r"\b(?:was|is)|(?:got|been) (?:burned|bitten)|bit us|lesson|was caused by|ojo|cuidado|aviso"
