@@ -74,6 +74,7 @@ def run_forked(command, environment, folder, input, timeout):
 def _run(command, environment, folder, streams):
     os.environ.clear()
     os.environ.update(environment)
+    sys.dont_write_bytecode = False  # As in any other process with that environment.
     os.chdir(folder)
     for number, path in enumerate(streams):
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
