@@ -28,6 +28,10 @@ _SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 9):
     sys.exit("Mori's client needs Python 3.9 or later.")
+if sys.version_info < (3, 10):  # Without these, a thread can be given a half-loaded module.
+    from zipimport import zipimporter as loader
+    loader.create_module = lambda self, spec: None
+    loader.exec_module = lambda self, module: exec(self.get_code(module.__name__), vars(module))
 from mori_client.main import main
 sys.exit(main())
 """

@@ -248,7 +248,7 @@ def test_a_damaged_copy_is_ignored_and_replaced(team):
     (copy,) = team.laptop.state.glob("cache/*.index")
     copy.write_bytes(copy.read_bytes()[:-999])
     assert team.read("tax.py") == []
-    assert not (team.laptop.state / "hook-failure.json").exists()
+    assert team.laptop.hook_failure() == ""
     team.start("s2")
     assert team.read("tax.py") == ["tax"]
 

@@ -6,6 +6,7 @@ import socket
 import ssl
 import sys
 import threading
+import zipfile
 from urllib.parse import urlsplit
 
 import pytest
@@ -67,6 +68,24 @@ print(complete(Agent("claude-code", path=sys.argv[2]), "Read.", "Hello.", 10).te
     assert run([*command, cli.parent], offline.environment, offline.home).stdout == "Nothing.\n"
 
 
+def test_on_python_3_9_no_thread_is_given_a_module_that_another_is_loading(old_python, offline):
+    script = """import contextlib, runpy, sys, threading
+sys.path.append(archive := sys.argv[1])
+sys.argv[1], begun = "--version", threading.Event()
+with contextlib.suppress(SystemExit):
+    runpy.run_path(archive, run_name="__main__")
+sys.begun = begun
+threading.Thread(target=__import__, args=["slow"]).start()
+begun.wait()
+from slow import state
+print(state)"""
+    path = offline.write("mori.pyz", build_zipapp())
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("slow.py", "import sys, time; sys.begun.set(); time.sleep(0.2); state=7")
+    printed = run([old_python, "-I", "-c", script, path], offline.environment, offline.home)
+    assert printed.stdout.endswith("\n7\n")
+
+
 def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, server, laptop):
     reviewer = with_canon(server)
     laptop.program = [old_python, "-I", laptop.write("mori.pyz", build_zipapp())]
@@ -82,7 +101,7 @@ def test_on_python_3_9_it_installs_captures_hands_over_and_gates(old_python, ser
     eventually(lambda: reviewer.get("/api/events")["events"][:1] and not laptop.spooled())
     assert "vault" not in str(reviewer.get("/api/events"))
     assert "ls ledger" in laptop.hook("SessionStart", shop, "s2", source="startup")
-    assert not (laptop.state / "hook-failure.json").exists()
+    assert laptop.hook_failure() == ""
     assert "memory_search" in laptop.mori("mcp", folder=shop, input=LIST_TOOLS).stdout
     book = laptop.write(
         "book.toml",
@@ -137,7 +156,7 @@ def test_on_windows_it_installs_drains_bridges_and_notices_an_exit(server, tmp_p
     bridge = [laptop.wine, entry["command"], *entry["args"]]
     answer = json.loads(run(bridge, laptop.environment, shop, input=request).stdout)
     assert answer["result"]["content"][0]["text"].startswith(f"Project: {SHOP}\n")
-    assert not (laptop.state / "hook-failure.json").exists()
+    assert laptop.hook_failure() == ""
     assert "removed" in laptop.mori("uninstall").stdout
 
 

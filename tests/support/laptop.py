@@ -69,6 +69,10 @@ class Laptop:
             result.stdout and json.loads(result.stdout)["hookSpecificOutput"]["additionalContext"]
         )
 
+    def hook_failure(self):
+        path = self.state / "hook-failure.json"
+        return path.read_text() if path.exists() else ""
+
     def spooled(self):
         return [json.loads(path.read_text()) for path in sorted(self.state.glob("spool/*.json"))]
 
