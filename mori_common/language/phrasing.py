@@ -1,6 +1,7 @@
 """Turns a sentence as it was typed into a statement that stands alone."""
 
 import re
+from collections.abc import Set
 
 from mori_common.language.cues import spoken
 from mori_common.language.search_terms import terms_of
@@ -50,6 +51,10 @@ _REFERS_WITHIN_ITS_CLAUSE = re.compile(
     r"\b(?:its|they|theyre|(?:in|on|with|for|of|from|about|under|inside|around) (?:it|them))$"
 )
 _VERB = re.compile(r"\b(?:(?:always|never|dont|do not|we|you|should|must|please|to) )+\w+")
+_GOES_ON = re.compile(
+    r"(?i)(?:its?|that|this|they|those|otherwise|because|since|so|we got|we had|last time|si no"
+    r"|porque|eso|así)\b"
+)
 # Words that a pronoun cannot be standing for.
 _NAMES_NOTHING = frozenset(
     terms_of(
@@ -79,6 +84,16 @@ def stands_alone(statement: str) -> bool:
     pointers = (found for kind in (_POINTER, _POINTS_AT_A_THING) if (found := kind.search(plain)))
     is_whole = not statement.rstrip().endswith(":")
     return is_whole and all(_names_something(plain[: found.start()], found) for found in pointers)
+
+
+def goes_on(sentence: str) -> bool:
+    """Whether it opens as a continuation of the sentence before it."""
+    return bool(_GOES_ON.match(sentence))
+
+
+def may_explain(cues: Set[str]) -> bool:
+    """Whether a sentence with these cues could be the reason for the one beside it."""
+    return not cues & {"question", "order", "chat", "short", "for now"}
 
 
 def _names_something(before: str, pointer: re.Match[str]) -> bool:

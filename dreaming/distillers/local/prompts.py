@@ -11,7 +11,7 @@ from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT, STATES_A_FACT
 from memories.canon.wording import NO_REASON
 from mori_common.language.cues import PASSING, WORDS, cues_in, is_question, spoken, type_of
-from mori_common.language.phrasing import core_of, stands_alone
+from mori_common.language.phrasing import core_of, goes_on, may_explain, stands_alone
 from mori_common.language.sentences import sentences, short_sentences
 from mori_common.language.titles import anchors_in, reason_in, rule_in, statement_of, title_of
 from mori_common.language.voices import Voice
@@ -40,10 +40,6 @@ _RECALLS = re.compile(r"(?i)i (?!want|need)")  # "I looked, and remember that it
 _CODE_BLOCK = re.compile(r"(?s)\s*(```.*?```)")
 _SHOWS = re.compile(r"(?i)(?: (?:this|these)(?: \w+)?)?:$")
 _POLITE = re.compile(r"(?i)\b(?:can|could|would) you\b")
-_GOES_ON = re.compile(
-    r"(?i)(?:it|its|it's|that|that's|this|they|otherwise|because|since|we got|we had|last time"
-    r"|si no|porque|eso)\b"
-)
 _CHOOSES = re.compile(rf"(?:{WORDS['choice']})\b")
 _HOLDS = re.compile(
     r"(?i)^(?!if |when )(?:\S+ ){1,12}(?:is|are|gets?|stays?|lives?|runs|go(?:es)?|needs|requires"
@@ -197,15 +193,14 @@ def _is_a_decision_with_its_reason(remark: Remark, statement: str) -> bool:
 def _gives_its_reason(remark: Remark, following: Remark, text: str, sentence_count: int) -> bool:
     is_adjacent = f"{remark.sentence} {following.sentence}" in text
     is_all_else = sentence_count == 2 and stands_alone(following.core)
-    goes_on = _GOES_ON.match(following.core) or is_all_else
-    return bool(is_adjacent and goes_on and _explains(following) and following.chance < _SURE)
+    is_linked = is_adjacent and (goes_on(following.core) or is_all_else)
+    return is_linked and _explains(following) and following.chance < _SURE
 
 
 def _explains(remark: Remark) -> bool:
-    unfit = {"question", "order", "chat", "short", "for now"}
     is_a_wish = re.search(r"(?i)\bi(?: \w+)? (?:want|need)|^if\b", remark.core)
     is_a_wish = is_a_wish or _NEEDS_THE_MOMENT.search(remark.core)
-    return not (remark.signals & unfit or is_a_wish or PLACEHOLDER in remark.sentence)
+    return may_explain(remark.signals) and not (is_a_wish or PLACEHOLDER in remark.sentence)
 
 
 def _ended(sentence: str) -> str:

@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence, Set
 
 from dreaming.findings import Finding, Segment
 from mori_common.language.cues import PASSING, cues_in, type_of
+from mori_common.language.phrasing import goes_on, may_explain
 from mori_common.language.sentences import short_sentences
 from mori_common.language.titles import anchors_in, reason_in, statement_of, title_of
 
-_REFERS_BACK = re.compile(
-    r"(?i)(?:it|that|this|they|those|otherwise|because|so|we got|we had|last time|si"
-    r" no|porque|eso|así)\b"
-)
 DIAGNOSIS = re.compile(r"(?i)\broot cause\b|\bwas caused by\b|\bturn(?:s|ed) out\b|\bla causa\b")
 
 
@@ -21,10 +18,10 @@ def statements(segment: Segment, fallback_reason: str, cues: Set[str]) -> Iterat
     while position < len(said):
         parts, following = [said[position]], " ".join(said[position + 1 : position + 2])
         if cues_in(parts[0]) & cues and not cues_in(parts[0]) & {*PASSING, "short"}:
-            leans_back = position and is_first and _REFERS_BACK.match(parts[0])
-            if leans_back and _explains(said[position - 1]):
+            leans_back = position and is_first and goes_on(parts[0])
+            if leans_back and may_explain(cues_in(said[position - 1])):
                 parts.insert(0, said[position - 1])
-            if _explains(following) and (_REFERS_BACK.match(following) or len(said) == 2):
+            if may_explain(cues_in(following)) and (goes_on(following) or len(said) == 2):
                 parts.append(following)
                 position += 1
             yield _finding(segment, parts, fallback_reason)
@@ -37,13 +34,9 @@ def every_statement(segment: Segment, fallback_reason: str) -> Iterator[Finding]
         yield _finding(segment, [sentence], fallback_reason)
 
 
-def _explains(sentence: str) -> bool:
-    return not cues_in(sentence) & {"question", "order", "chat", "short", "for now"}
-
-
 def diagnoses(segment: Segment, files: list[tuple[str, str]]) -> Iterator[Finding]:
     for sentence in short_sentences(segment.text):
-        if DIAGNOSIS.search(sentence) and len(sentence) > 40 and _explains(sentence):
+        if DIAGNOSIS.search(sentence) and len(sentence) > 40 and may_explain(cues_in(sentence)):
             yield _finding(segment, [sentence], "The agent's diagnosis of a failure.", files)
 
 
