@@ -161,18 +161,10 @@ else:
         }
     }
 
-CACHES: dict[str, Any] = {
-    "default": {
-        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
-        "OPTIONS": {"MAX_ENTRIES": 50_000},
-    }
-}
+REDIS_OPTIONS = {"socket_connect_timeout": 0.3, "socket_timeout": 0.5, "retry": None}
 if MORI["MORI_REDIS_URL"]:
-    CACHES["default"] = {
-        "BACKEND": "django.core.cache.backends.redis.RedisCache",
-        "LOCATION": MORI["MORI_REDIS_URL"],
-        "OPTIONS": {"socket_connect_timeout": 0.3, "socket_timeout": 0.5, "retry": None},
-    }
+    _CACHE = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "OPTIONS": REDIS_OPTIONS}
+    CACHES = {"default": {**_CACHE, "LOCATION": MORI["MORI_REDIS_URL"]}}
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["governance.access.authentication.KeyAuthentication"],

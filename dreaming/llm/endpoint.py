@@ -3,6 +3,7 @@
 import json
 import ssl
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from mori_common import VERSION
 from mori_common.hosts import is_this_machine
 from mori_core.runtime_settings import runtime_settings
 
+_system_certificates = cache(ssl.create_default_context)
 _PLAIN_HEADERS = {
     "host",
     "accept",
@@ -92,7 +94,7 @@ def _client(role: ModelRole, timeout: float) -> Any:
         default_headers={name.title(): value for name, value in headers.items()},
         http_client=openai.DefaultHttpxClient(
             trust_env=not is_this_machine(host),
-            verify=ssl.create_default_context() if is_this_machine(host) else True,
+            verify=_system_certificates() if is_this_machine(host) else True,
             event_hooks={"request": [] if host == "api.openai.com" else [drop_foreign_headers]},
         ),
     )

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from tests.support.server import MORI, SHOP, run
+from mori_client.install.bundle import build_zipapp
+from tests.support.server import MORI, SHOP, migrated_file, run
 
 pytestmark = pytest.mark.no_database
 
@@ -81,6 +82,7 @@ def test_a_message_to_a_person_reaches_the_key_that_they_last_used(server, lapto
     "command", [["--help"], ["project"], ["completion", "bash"], ["key", "list"]]
 )
 def test_a_closed_pipe_is_no_error(offline, command):
+    offline.write(".mori/mori.sqlite3", migrated_file().read_bytes())
     reader, writer = os.pipe()
     os.close(reader)
     environment = {n: v for n, v in offline.environment.items() if n != "PYTHONUNBUFFERED"}
@@ -95,8 +97,8 @@ def test_a_closed_pipe_is_no_error(offline, command):
     ("line", "expected"),
     [("mori mem", "memory"), ("mori memory h", "history"), ("mori review --all", "--all-projects")],
 )
-def test_bash_completes_commands_and_flags_from_the_zipapp(server, offline, line, expected):
-    client = offline.write("client.pyz", server.client("alice").send("GET", "/mori.pyz").content)
+def test_bash_completes_commands_and_flags_from_the_zipapp(offline, line, expected):
+    client = offline.write("client.pyz", build_zipapp())
     program = shlex.join([sys._base_executable, "-S", "-I", str(client)])
     offline.write("bin/mori", f'#!/bin/sh\nexec {program} "$@"\n').chmod(0o755)
     script = f"""PATH=$HOME/bin:$PATH; eval "$(mori completion bash)"

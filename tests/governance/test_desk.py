@@ -14,6 +14,10 @@ TOPICS = ["apples", "bridges", "clouds", "drums", "eagles", "forests"]
 
 @pytest.fixture
 def agent(server):
+    return propose_topics(server)
+
+
+def propose_topics(server):
     agent = server.client("alice")
     for topic in TOPICS:
         memory = {"name": topic, "body": f"{topic} <script>alert(1)</script>", "title": topic}

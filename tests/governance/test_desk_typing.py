@@ -3,16 +3,26 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.governance.test_desk import agent, press  # noqa: F401 (a fixture)
-from tests.support.browser import as_new_admin
+from tests.governance.test_desk import press, propose_topics
+from tests.support.browser import as_new_admin, new_page
 from tests.support.server import PASSWORD, SHOP
 
-pytestmark = [pytest.mark.no_database, pytest.mark.usefixtures("agent")]
+pytestmark = pytest.mark.no_database
+
+
+@pytest.fixture(scope="module")
+def prepared_store(prepared_store, _chromium_process, tmp_path_factory):
+    """With six cards, and an admin who has signed in."""
+    with prepared_store.copy(tmp_path_factory.mktemp("desk") / "server") as store:
+        propose_topics(store)
+        with as_new_admin(_chromium_process, store).context as context:
+            store.cookies = context.storage_state()
+    return store
 
 
 @pytest.fixture
-def page(server, chromium):
-    page = as_new_admin(chromium, server)
+def page(server, prepared_store, chromium):
+    page = new_page(chromium, server, storage_state=prepared_store.cookies)
     page.goto("/review")
     yield page
     assert page.errors == []

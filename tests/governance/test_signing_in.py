@@ -100,6 +100,11 @@ def test_a_new_password_lifts_the_lock_out(alice):
     assert is_in(signed_in("alice", "another long phrase"))
 
 
+def test_right_passwords_use_up_no_tries_of_an_address(alice):
+    with_password(alice)
+    assert all(is_in(signed_in("alice")) for _ in range(45))
+
+
 def test_the_menu_leads_to_changing_a_password(alice):
     here = with_password(alice)
     elsewhere, new = signed_in("alice"), {"password1": "plum tree 77", "password2": "plum tree 77"}

@@ -28,7 +28,7 @@ def check_whole(server, key):
         assert agent.capture(event(session="later"))["accepted"] == 1
 
 
-def test_an_online_backup_restores_and_an_export_round_trips(server, tmp_path):
+def test_an_export_round_trips_and_a_restore_refuses_what_is_unsafe(server, tmp_path):
     key = fill(server)
     server.run("backup", backup := tmp_path / "backup.gz")
     assert "Stop the server" in server.run("restore", backup, status=1).stderr
@@ -37,11 +37,9 @@ def test_an_online_backup_restores_and_an_export_round_trips(server, tmp_path):
     assert "--yes" in server.run("restore", backup, status=1).stderr
     (cut := tmp_path / "cut.jsonl").write_text(first.read_text().rpartition('{"rows"')[0])
     assert "incomplete" in server.run("restore", cut, "--yes", status=1).stderr
-    assert "before-restore" in server.run("restore", backup, "--yes").stdout
-    check_whole(server, key)
 
     other = Mori(tmp_path / "other")
-    other.run("import", first)
+    assert "so they work: alice" in other.run("import", first).stdout
     other.run("export", second := tmp_path / "second.jsonl")
     assert second.read_text() == first.read_text()
     check_whole(other, key)
@@ -73,23 +71,24 @@ def test_an_upgrade_backs_up_first_and_that_older_backup_restores(tmp_path):
     assert server.sql("SELECT name FROM governance_apikey") == [("alice",)]
 
 
-def test_a_restore_revives_no_key_and_no_person(server, tmp_path):
+def test_an_online_backup_restores_but_revives_no_key_and_no_person(server, tmp_path):
+    fill(server)
     agent, reviewer, other = (server.client(name) for name in ("alice", "rita2", "bob"))
-    server.stop()
     server.run("invite", "maria", "--admin")
     server.run("backup", backup := tmp_path / "backup.gz")
+    server.stop()
     server.sql("DELETE FROM governance_invitation")  # As using the link does.
     server.run("key", "revoke", "alice")
     rotated = server.run("key", "rotate", "bob", "--overlap", "0").stdout.strip()
     server.sql("UPDATE auth_user SET is_active = FALSE WHERE username = 'rita2'")
-    assert "alice was revoked after this backup" in server.run("restore", backup).stdout
+    printed = server.run("restore", backup, "--yes").stdout
+    assert ("alice was revoked after this backup" in printed, "before-restore" in printed) == (1, 1)
     assert not server.sql("SELECT 1 FROM governance_invitation")
     with server:
         clients = (agent, reviewer, other, Http(server.url, rotated))
-        assert [each.send("GET", "/api/whoami").status_code for each in clients] == [401] * 3 + [
-            200
-        ]
-    assert "so they work: alice, bob" in Mori(tmp_path / "new").run("restore", backup).stdout
+        statuses = [each.send("GET", "/api/whoami").status_code for each in clients]
+        assert statuses == [401, 401, 401, 200]
+        assert len(clients[-1].get("/api/search", q="jose", kind="memory")["results"]) == 1
 
 
 def kill_a_restore(server, backup):

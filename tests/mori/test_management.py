@@ -12,7 +12,8 @@ pytestmark = pytest.mark.no_database
 
 
 def test_manage_py_lists_and_runs_what_mori_runs(tmp_path, cleanup):
-    server = Mori(tmp_path, program=(sys.executable, ROOT / "manage.py"))
+    server = Mori(tmp_path)
+    server.program = (sys.executable, ROOT / "manage.py")
     listed = server.run("help", "--commands").stdout.split()
     assert {"up", "key", "backup", "audit", "purge", "move_to_postgres"} <= set(listed)
     cleanup.enter_context(server)

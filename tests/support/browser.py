@@ -6,12 +6,18 @@ from tests.support.server import PASSWORD
 from tests.support.services import TOOLS
 
 
-def as_new_admin(chromium, server, **options):
-    """A page, signed in through the set-up link. Script and policy errors are in `page.errors`."""
+def new_page(chromium, server, **options):
+    """Script and policy errors are in `page.errors`."""
     page = chromium.new_context(base_url=server.url, **options).new_page()
     page.errors = []
     page.on("pageerror", lambda error: page.errors.append(str(error)))
     page.on("console", lambda line: "Policy" in line.text and page.errors.append(line.text))
+    return page
+
+
+def as_new_admin(chromium, server, **options):
+    """A page, signed in through the set-up link."""
+    page = new_page(chromium, server, **options)
     page.goto(server.setup_link)
     page.get_by_label("Username").fill("ada")
     page.get_by_label("Password", exact=True).fill(PASSWORD)

@@ -21,7 +21,7 @@ _LIBRARIES = """a2wsgi argon2 celery.app.task celery.beat celery.worker.consumer
 celery.worker.worker cryptography.fernet django.contrib.admin
 django.core.management.commands.migrate django.core.wsgi django.db.backends.sqlite3.base
 django.template.defaulttags django.test django.views.generic fido2.server filelock json_repair
-kombu.transport.memory markdown_it numpy prometheus_client requests ruamel.yaml
+kombu.transport.memory limits markdown_it numpy prometheus_client requests ruamel.yaml
 starlette.responses tomlkit uvicorn.protocols.http.httptools_impl yaml"""
 _SHARED = [
     module.name
