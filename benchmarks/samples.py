@@ -11,6 +11,7 @@ from pathlib import Path
 
 from benchmarks.sessions import ALL_TEAMS, hits, read_rows, sessions_or_exit
 from mori_common.home import fingerprint
+from mori_common.language.sentences import short_sentences
 from tests.support.services import outside_data
 
 PROMPTS = Path(__file__).with_name("prompts")
@@ -43,7 +44,7 @@ def real_samples():
     """Each prompt once, since a forked session repeats its parent's."""
     from django.contrib.auth.models import User
 
-    from dreaming.distillers.local.prompts import sentences_in, turns_in
+    from dreaming.distillers.local.prompts import turns_in
     from dreaming.distillers.model.record import ON_REFUSING
     from dreaming.sessions.reading import segments_of
     from ingest.models import Event, Session
@@ -60,7 +61,7 @@ def real_samples():
             seen.add(key)
             index = int(segment.link.rpartition("-")[2])
             label = session.labels.get(index)
-            for sentence in sentences_in(segment.text):
+            for sentence in short_sentences(segment.text):
                 grade = grade_of(f"{session.name}:{index}", sentence)
                 kind = label["label"] if label and hits(sentence, label["quote"]) else ""
                 target = {"keep": 0.6 + 0.4 * grade, "maybe": 0.4 + 0.45 * grade}.get(kind)
@@ -70,21 +71,19 @@ def real_samples():
 
 
 def review_samples():
-    from dreaming.distillers.local.prompts import sentences_in
     from mori_common.language.voices import passages, users_words
 
     grade_of = _grader()
     for path in sorted(outside_data("data", "reviews").glob("*.jsonl.gz")):
         for comment in (comment for thread in read_rows(path) for comment in thread["comments"]):
-            for sentence in sentences_in(users_words(passages("prompt", comment["body"]))[:900]):
+            for sentence in short_sentences(users_words(passages("prompt", comment["body"]))[:900]):
                 yield Sample(REVIEWS, sentence, grade_of(f"review:{comment['id']}", sentence))
 
 
 def written_samples():
     """Only the plain cases: `prompts/typed.tsv` has a label, a prompt and the part that lasts."""
-    from dreaming.distillers.local.prompts import sentences_in
 
     for line in (PROMPTS / "typed.tsv").read_text("utf-8").splitlines():
         label, prompt, quote = (*line.split("\t"), "")[:3]
-        for sentence in sentences_in(prompt) if label != "maybe" else ():
+        for sentence in short_sentences(prompt) if label != "maybe" else ():
             yield Sample(WRITTEN, sentence, float(bool(quote) and hits(sentence, quote)))
