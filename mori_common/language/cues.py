@@ -137,13 +137,13 @@ WORDS = {
     "|si no|por eso",
     "question": "^(?:can|could|would|should|shall|might|what|why|how|where|which|who|is|are|does"
     "|did|do (?:we|you|i)) .*(?<![.!])$|^(?:puedes|podrias|por que|que tal|como|donde|cual)",
-    "unsure": "what if|maybe|perhaps|might|wonder(?:ing)?|not sure|suppose|imagine|hypothetically"
+    "unsure": "what if|maybe|perhaps|might(?:ve)?|wonder(?:ing)?|not sure|suppose|imagine"
     "|thinking (?:about|of)|considering|(?:havent|not|hasnt|never) (?:yet )?(?:decided|agreed"
-    "|chosen)|undecided|torn|if we|i guess|(?:we|i) could|no idea|y si|quiza[s]?|tal vez|supon"
-    "|a lo mejor|no (?:se si|estoy segur[oa]|he decidido|hemos decidido)|podriamos",
+    "|chosen)|undecided|torn|if we(?:re|ve)?|i guess|(?:we|i) could|no idea|hypothetically|y si"
+    "|quizas?|tal vez|supon|a lo mejor|no (?:se si|estoy segur[oa]|he(?:mos)? decidido)|podriamos",
     "for now": "for now|yet|right now|this (?:time|once|file|function|line|one|pr|commit|branch"
-    "|run)|today|for the moment|just for|temporarily|never ?mind|first(?=[.,]|$)|again(?=[.!]|$)"
-    "|por ahora|todavia|de momento|hoy|esta vez|este (?:archivo|fichero)",
+    "|run)s?|todays?|for the moment|just for|temporarily|never ?mind|first(?=[.,]|$)"
+    "|again(?=[.!]|$)|por ahora|todavia|de momento|hoy|esta vez|este (?:archivo|fichero)",
     "order": "^(?:(?:please|now|ok|okay|also|then|and|just)[, ]+)*(?:add|fix|rename|run|write"
     "|create|make|remove|delete|update|show|list|explain|check|open|find|look|read|refactor|move"
     "|change|implement|revert|undo|try|print|summari[sz]e|generate|build|commit|push|rerun|help"

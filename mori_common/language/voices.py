@@ -46,8 +46,7 @@ _HARNESS_OPENINGS = (
     "# AGENTS.md instructions",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
-    "Stop hook feedback:",
-    "Operation stopped by hook:",
+    *("Stop hook feedback:", "Operation stopped by hook:", "Tool loaded."),
     "The user wants to clarify these questions.",
 )
 # Another agent or a program has written all of a turn that is like this.

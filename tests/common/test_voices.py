@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from mori_common.language.cues import PASSING, cues_in
 from mori_common.language.voices import Voice, passages, users_words
 from mori_common.redaction import SCAN_LIMIT, scrub
 from mori_common.upload_rules import safe_content
@@ -23,6 +24,7 @@ TOLD = f"{REFUSED} To tell you how to proceed, the user said:\n"
 @pytest.mark.parametrize(
     "prompt",
     [
+        "Tool loaded.",
         f"<task-notification>\n<result>{RULE}</result>\n</task-notification>\n"
         "Full transcript available at: /tmp/a.output",
         f"<task-notification><result>It had </task-notification-x> in it. {RULE}",
@@ -219,3 +221,8 @@ def test_a_ticked_option_stays_the_agents_when_the_user_adds_words():
 def test_blame_is_no_role():
     prompt = "You are the one who broke staging. " + "It took all day to mend. " * 20
     assert {each.voice for each in passages("prompt", prompt)} == {Voice.USER}
+
+
+@pytest.mark.parametrize("text", ["If we're idle, always stop", "Always use today's snapshot"])
+def test_a_contraction_hides_no_hedge(text):
+    assert cues_in(text) & PASSING
