@@ -21,7 +21,7 @@ from briefs.serializers import (
     context_in,
     describe_brief,
 )
-from memories.projects.lookups import default_project, find_project
+from memories.projects.lookups import default_project, find_project, is_refused
 from mori_common.language.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_common.language.voices import request_in
 from mori_common.redaction import redact_name
@@ -124,14 +124,17 @@ class Relatives(Route):
     read_methods = (*Route.read_methods, "POST")
     relative = shape("Relative", how=str, text=str, command=str, memories=int, handoffs=int)
 
-    @documented(shape("Relatives", relatives=[relative]), body=Kin)
+    @documented(shape("Relatives", relatives=[relative], is_refused=bool), body=Kin)
     def post(self, request: Request) -> Response:
         """Other projects that may hold a checkout's memory. Nothing is stored."""
         given = Kin.read(self.body)
         named = given["relatives"] | (
             {given["plain_spelling"]: "spelling"} if given["plain_spelling"] else {}
         )
-        return Response({"relatives": related_projects.relatives_of(self.actor, given, named)})
+        relatives = related_projects.relatives_of(self.actor, given, named)
+        return Response(
+            {"relatives": relatives, "is_refused": is_refused(self.actor, given["project"])}
+        )
 
 
 class Recall(Route):
@@ -167,7 +170,14 @@ class Recall(Route):
 
 class Canon(Route):
     @documented(
-        shape("Canon", stamp=str, purges=int, total=(int, None), memories=(list[CanonEntry], None)),
+        shape(
+            "Canon",
+            stamp=str,
+            purges=int,
+            is_open=bool,
+            total=(int, None),
+            memories=(list[CanonEntry], None),
+        ),
         query=CanonQuery,
     )
     def get(self, request: Request) -> Response:
@@ -176,6 +186,7 @@ class Canon(Route):
         reference = default_project(self.actor, given["project"], required=True)
         project = find_project(self.actor, reference)
         answer: Json = {"stamp": stamp_for(self.actor, project), "purges": purge_count()}
+        answer["is_open"] = project is not None
         if answer["stamp"] != given["known"]:
             catalogue = catalogue_for(self.actor, project)
             answer["memories"] = scoring.canon_for_client(catalogue, given["limit"])

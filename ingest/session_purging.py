@@ -23,12 +23,15 @@ from mori_core.declarations import declared
 from mori_core.errors import Conflict
 
 
-def purge_session(*, actor: Actor, session_id: str, owner: User | None = None) -> dict[str, int]:
+def purge_session(
+    *, actor: Actor, session_id: str, owner: User | None = None, preview: bool = False
+) -> dict[str, int]:
     """Purge a session. Memories approved from it stay, as a person chose them, but lose quotes.
 
     Agents choose their own ids, so `owner` is needed where two people have used this one.
     """
-    with purging(actor, "a session") as purge:
+    with purging(actor, "a session", preview=preview) as purge:
+        purge.session_id = session_id
         # A merge of projects gives the second of two namesakes a suffix.
         sessions = Session.objects.filter(
             external_id__regex=rf"^{re.escape(session_id)}(@[0-9]+)*$"

@@ -29,6 +29,7 @@ from memories.serializers import (
 )
 from memories.usage import counting
 from memories.usage import report as usage_report
+from mori_core.actors import Access
 from mori_core.api import Route, documented
 from mori_core.errors import Invalid
 from mori_core.paging import one_page
@@ -113,7 +114,10 @@ class UsageReport(Route):
 class Pins(Route):
     @documented(
         shape(
-            "Pins", memories=[shape("Pin", name=str, text=str, paths=[str])], bytes=int, budget=int
+            "Pins",
+            memories=[shape("Pin", name=str, text=str, paths=[str], is_open=bool)],
+            bytes=int,
+            budget=int,
         ),
         query=InProject,
     )
@@ -123,7 +127,15 @@ class Pins(Route):
         project = get_project(self.actor, default_project(self.actor, reference, required=True))
         pinned = Memory.objects.visible_to(self.actor).true_in(project).filter(pinned=True)
         memories = list(pinned.select_related("project").order_by("pk"))
-        rows = [{"name": m.name, "text": statement(m), "paths": m.paths} for m in memories]
+        rows = [
+            {
+                "name": memory.name,
+                "text": statement(memory),
+                "paths": memory.paths,
+                "is_open": memory.project is None or memory.project.access == Access.OPEN,
+            }
+            for memory in memories
+        ]
         used = sum(map(pins.size_of, memories))
         return Response({"memories": rows, "bytes": used, "budget": pins.BUDGET})
 

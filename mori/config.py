@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
 from mori_common.harnesses.base import AGENTS
 from mori_common.home import home_path, write_atomically
-from mori_common.text import decode
+from mori_common.identity import parse_remotes
 from mori_core.model_providers import PROVIDERS
 
 STORED = "settings.json"
@@ -179,6 +180,13 @@ GROUPS: dict[str, list[Setting]] = {
     ],
     "Access": [
         Setting(
+            "TEAM_REMOTES",
+            "",
+            parse_remotes,
+            "The team's repositories, such as `github.com/acme/*`, comma-separated. They are"
+            " captured, and start open. Any other needs its user's consent, and starts restricted.",
+        ),
+        Setting(
             "API_KEYS",
             "",
             listed,
@@ -230,8 +238,8 @@ GROUPS: dict[str, list[Setting]] = {
             "ANATOMY_ENFORCE",
             "audit",
             enforcement,
-            "`audit`, `enforce`, or `enforce:key,key`: whether a failed check sends a write to"
-            " review.",
+            "`audit`, `enforce`, or `enforce:key,key`: whether a failed check of form sends a"
+            " write to review. Hidden characters, and text that addresses the agent, always do.",
         ),
         Setting(
             "STANDARDS_DIR", "", str, "A folder of Markdown standards, proposed at each start."
@@ -335,7 +343,7 @@ def stored_settings() -> dict[str, str]:
     if not path.exists():
         return {}
     try:
-        return {k: str(v) for k, v in json.loads(decode(path.read_bytes())).items()}
+        return {k: str(v) for k, v in json.loads(decode_file(path.read_bytes())).items()}
     except (ValueError, AttributeError) as error:
         raise ClientError(
             f"{path} must hold a JSON object ({error}). Mend or delete it."
@@ -366,4 +374,4 @@ def names_in_environment() -> list[str]:
 
 def _from_environment(name: str) -> str:
     path = os.environ.get(f"{name}_FILE")
-    return (os.environ.get(name) or (decode(Path(path).read_bytes()) if path else "")).strip()
+    return (os.environ.get(name) or (decode_file(Path(path).read_bytes()) if path else "")).strip()

@@ -7,7 +7,7 @@ from django.utils import timezone
 from briefs.brief.composing import start_session
 from dreaming.documents.running import run_ingestion
 from dreaming.sessions.scheduling import dream_now
-from governance.access import keys, people
+from governance.access import keys, people, team_remotes
 from governance.access.rights import actor_for
 from governance.curation import anchors
 from governance.gate import policy
@@ -86,6 +86,7 @@ def fill_with_samples() -> None:
         return
     reviewer = Actor.console("sample-reviewer")
     developer = actor_for(people.ensure_user(actor=reviewer, name="sample-developer"))
+    team_remotes.name_remotes(actor=reviewer, patterns=[SHOP.rpartition("/")[0] + "/*"])
     for number, (project, statement) in enumerate(SETTLED):
         _hold_session(developer, number, project, statement)
     for proposal in Proposal.objects.pending():

@@ -161,7 +161,11 @@ else:
         }
     }
 
-REDIS_OPTIONS = {"socket_connect_timeout": 0.3, "socket_timeout": 0.5, "retry": None}
+REDIS_OPTIONS: dict[str, Any] = {
+    "socket_connect_timeout": 0.3,
+    "socket_timeout": 0.5,
+    "retry": None,
+}
 if MORI["MORI_REDIS_URL"]:
     _CACHE = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "OPTIONS": REDIS_OPTIONS}
     CACHES = {"default": {**_CACHE, "LOCATION": MORI["MORI_REDIS_URL"]}}

@@ -6,13 +6,15 @@ from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from mori.web import errors, projects, settings_pages, views
-from mori.web.api import ProjectList, Smoke, Status, WhoAmI
+from mori.web.api import CapturedProjects, JoinProject, ProjectList, Smoke, Status, WhoAmI
 from mori.web.dreams import dreams_page
 from mori.web.metrics import metrics
 
 api = [
     path("whoami", WhoAmI.as_view()),
     path("projects", ProjectList.as_view()),
+    path("projects/captured", CapturedProjects.as_view()),
+    path("projects/join", JoinProject.as_view()),
     path("status", Status.as_view()),
     path("smoke", Smoke.as_view()),
     path("schema", SpectacularJSONAPIView.as_view(), name="schema"),
@@ -24,8 +26,10 @@ urlpatterns = [
     path("connect", views.connect, name="connect"),
     path("projects", projects.project_list, name="projects"),
     path("projects/<id:pk>", projects.project_page, name="project"),
+    path("projects/requests", projects.answer_joining, name="answer-joining"),
     path("dreams", dreams_page, name="dreams"),
     path("settings", settings_pages.model_page, name="settings"),
+    path("settings/repositories", settings_pages.team_page, name="team-settings"),
     path("settings/email", settings_pages.email_page, name="email-settings"),
     path("retention", views.retention_page, name="retention"),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),

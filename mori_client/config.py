@@ -6,7 +6,7 @@ import json
 import os
 
 from mori_common.errors import ClientError
-from mori_common.home import home_path, write_atomically
+from mori_common.home import fingerprint, home_path, write_atomically
 from mori_common.text import decode
 
 TYPE_CHECKING = False
@@ -42,3 +42,13 @@ def credentials() -> tuple[str, str]:
     url = os.environ.get("MORI_SERVER_URL") or config.get("server", "")
     key = os.environ.get("MORI_CLIENT_KEY") or config.get("key", "")
     return url.strip().rstrip("/"), key.strip()
+
+
+def destination(url: str, key: str) -> str:
+    """Names the server that something is for, or from. Empty on a machine that has none yet."""
+    return f"{fingerprint(url)}-{fingerprint(key)}" if url and key else ""
+
+
+def is_same_server(one: str, other: str) -> bool:
+    """Whether the URL or the key matches: a server may change either one and stay the same."""
+    return not one or bool({*one.split("-")} & {*other.split("-")})

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 
-from mori_client.checkout import folders_upward
 from mori_common.errors import ClientError
 from mori_common.home import fingerprint, read_state, read_text, write_state
 
@@ -16,17 +15,15 @@ if TYPE_CHECKING:
 _CAPTURE_TYPES = {"enabled": bool, "assistant_text": bool, "ignore_paths": list, "redact": list}
 
 
-def find_markers(folder: str, stop: str) -> list[Json]:
-    """Every marker from `folder` up to `stop`, nearest first."""
+def find_markers(folders: list[str]) -> list[Json]:
+    """Each has its `folder`, and a `slip` or an `error` if it is misspelled or cannot be read."""
     markers = []
-    for current in folders_upward(folder):
-        path = os.path.join(current, ".mori.toml")
+    for folder in folders:
+        path = os.path.join(folder, ".mori.toml")
         if text := read_text(path):
-            markers.append(_parse_cached(path, text))
-        if lines := read_text(os.path.join(current, ".mori-project")).strip().splitlines():
-            markers.append({"project": lines[0].strip()})
-        if current == stop:
-            break
+            markers.append({**_parse_cached(path, text), "folder": folder})
+        if lines := read_text(os.path.join(folder, ".mori-project")).strip().splitlines():
+            markers.append({"project": lines[0].strip(), "folder": folder})
     return markers
 
 
@@ -35,22 +32,47 @@ def _parse_cached(path: str, text: str) -> Json:
     name = f"marker-{fingerprint(path)}.json"
     cached = read_state("cache", name)
     if cached.get("text") != text:
-        cached = {"text": text, "marker": _parse(path, text)}
+        try:
+            cached = {"text": text, "marker": _parse(path)}
+        except ClientError as error:
+            cached = {"text": text, "marker": {"error": str(error)}}
         write_state(cached, "cache", name)
     return dict(cached["marker"])
 
 
-def _parse(path: str, text: str) -> Json:
+def _parse(path: str) -> Json:
     from mori_common.compat import parse_toml
+    from mori_common.encodings import decode_file
 
     try:
-        document = {key.lower(): value for key, value in parse_toml(text).items()}
+        with open(path, "rb") as file:
+            written = parse_toml(decode_file(file.read()))
     except ValueError as error:
         raise ClientError(f"{path} is not valid TOML: {error}") from error
+    slips: list[str] = []
+    document = _respelled(written, ("project", "capture"), slips)
     project, capture = document.pop("project", ""), document.pop("capture", {})
     if document or not isinstance(project, str) or not isinstance(capture, dict):
         raise ClientError(f'{path} may hold only project = "name" and a [capture] table.')
-    capture = {key.lower(): value for key, value in capture.items()}
+    capture = _respelled(capture, tuple(_CAPTURE_TYPES), slips)
+    _check_capture(path, capture)
+    slip = f"{path} is misspelled: Mori has read {' and '.join(slips)}." if slips else ""
+    return {"project": project, "capture": capture, "slip": slip}
+
+
+def _respelled(table: Json, known: tuple[str, ...], slips: list[str]) -> Json:
+    """With each key that is a letter or two from a known one taken for it."""
+    from difflib import get_close_matches
+
+    lowered = {key.lower(): value for key, value in table.items()}
+    for key in [key for key in lowered if key not in known]:
+        for meant in get_close_matches(key, [k for k in known if k not in lowered], 1, 0.82):
+            lowered[meant] = lowered.pop(key)
+            slips.append(f"`{key}` as `{meant}`")
+    return lowered
+
+
+def _check_capture(path: str, capture: Json) -> None:
     for key, value in capture.items():
         if key not in _CAPTURE_TYPES:
             raise ClientError(f"{path}: [capture] takes {', '.join(_CAPTURE_TYPES)}; not {key}.")
@@ -63,4 +85,3 @@ def _parse(path: str, text: str) -> Json:
             re.compile(pattern)
         except re.error as error:
             raise ClientError(f"{path}: {pattern!r} is no regular expression: {error}") from error
-    return {"project": project, "capture": capture}

@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from mori_client.config import credentials
+from mori_client.copies import forget_copies
+from mori_client.private_marks import marks_of_running_sessions, prose_unrepeated
 from mori_client.proxies import Proxy, proxy_for
 from mori_common import VERSION
 from mori_common.errors import ClientError
@@ -25,6 +27,11 @@ class ServerError(ClientError):
         self.status = status
         self.retry_after = retry_after
         self.answer = answer or {}
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether Mori itself has said no to this key. A proxy's page is only an outage."""
+        return self.status == 401 or (self.status in (403, 404) and "detail" in self.answer)
 
     @property
     def may_pass(self) -> bool:
@@ -62,7 +69,10 @@ class Server:
         # `<private>` text is stripped here, so that no command can forget to.
         given = {n: without_private(str(v)) for n, v in query.items() if v not in (None, "", False)}
         target = f"{path}?{urlencode(given, errors='replace')}" if given else path
-        sent = None if body is None else json.dumps(without_private_values(body)).encode()
+        public = body and prose_unrepeated(
+            without_private_values(body), marks_of_running_sessions()
+        )
+        sent = None if body is None else json.dumps(public).encode()
         data = self.send(method, target, sent)
         try:
             return json.loads(data)
@@ -116,6 +126,8 @@ class Server:
             answer = {}
         fallback = f"The server at {self.url} answered with status {status}."
         message = str(answer.get("detail") or answer.get("error") or fallback)
+        if status == 401 and (self.url, self.key) == credentials():
+            forget_copies()
         if status == 401:
             message = f"The server refused the key. {message} Run `mori connect {self.url}`."
         return ServerError(

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 
+from mori_client import opt_outs, server_rules
+from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import find_checkout, folders_upward
 from mori_client.config import load_config, update_config
 from mori_client.marker import find_markers
 from mori_client.remotes import identity_of
-from mori_common.home import fingerprint, machine_id, machine_name, read_state, temporary_folder
+from mori_common.errors import ClientError
+from mori_common.home import fingerprint, machine_id, machine_name, temporary_folder
 from mori_common.identity import (
     is_windows_path,
     local_identity,
     normalise_path,
     normalise_project,
-    path_matches,
     relative_path,
     respelled,
     spelled_plainly,
@@ -26,32 +28,46 @@ if TYPE_CHECKING:
 
 
 class Workspace:
-    def __init__(self, folder: str) -> None:
+    """Raises for a marker that cannot be read, unless it is `forgiving`, as a hook must be."""
+
+    def __init__(self, folder: str, *, forgiving: bool = False) -> None:
         foreign = is_windows_path(folder) and os.name != "nt"
         self.folder = folder if foreign else os.path.realpath(folder)
         self.checkout = None if foreign else find_checkout(self.folder)
-        self._config = load_config()
+        self._config, self._forgiving = load_config(), forgiving
         links = self._config.get("links", {})
         self.root = self.checkout.root if self.checkout else self._linked_root(links)
         stop = self.root if self.checkout else os.path.expanduser("~")
-        self._markers = [] if foreign else find_markers(self.folder, stop)
+        upward = [] if foreign else folders_upward(self.folder)
+        self._markers = self._read(upward[: upward.index(stop) + 1] if stop in upward else upward)
 
         remote = self.checkout.remote_url if self.checkout else ""
         self.own_identity = self._identity_from(remote)
         self.plain_spelling = spelled_plainly(remote) or self.own_identity
-        spellings = self.plain_spelling, self.own_identity
-        named = next((m["project"] for m in self._markers if m.get("project")), "")
-        claim = normalise_project(named)
+        marker = next((each for each in self._markers if each.get("project")), {})
+        self._claim = claim = normalise_project(marker.get("project", ""))
+        # Without git, one consent must hold for every folder below the marker.
+        is_plain = marker and not self.checkout
+        self.claimant = _folder_identity(marker["folder"]) if is_plain else self.own_identity
         # A clone must not be able to read or feed another project just by naming it.
-        trusted = self._config.get("trusted_markers", {})
-        consented = [*trusted.get(spellings[0], []), *trusted.get(spellings[1], [])]
-        honoured = not remote or not {claim, spelled_plainly(named)}.isdisjoint(
-            [*spellings, *consented]
+        trusted, spellings = (
+            self._config.get("trusted_markers", {}),
+            (self.plain_spelling, self.claimant),
         )
+        consented = [name for spelling in spellings for name in trusted.get(spelling, [])]
+        named = {claim, spelled_plainly(marker.get("project", ""))}
+        honoured = not named.isdisjoint([*spellings, *consented])
         self.linked = links.get(self.plain_spelling) or links.get(self.own_identity, "")
         self.project: str = self.linked or (claim if claim and honoured else self.own_identity)
-        is_own_name = claim in (self.own_identity.rpartition("/")[2], self.project)
+        is_own_name = claim in (remote and self.own_identity.rpartition("/")[2], self.project)
         self.untrusted_claim = "" if honoured or is_own_name else claim
+
+    def _read(self, folders: list[str]) -> list[Json]:
+        markers = find_markers(folders)
+        errors = [marker["error"] for marker in markers if "error" in marker]
+        if errors and not self._forgiving:
+            raise ClientError(errors[0])
+        return markers
 
     def _linked_root(self, links: Json) -> str:
         """Without git, only `mori project link` can say which folder is a project's top."""
@@ -74,10 +90,10 @@ class Workspace:
         is_below_root = is_inside(self.folder, self.root) and self.folder != self.root
         return relative_path(self.folder, self.root) if is_below_root else ""
 
-    def folders_above(self) -> list[str]:
+    def folders_above(self, folder: str = "") -> list[str]:
         """Parent folders, nearest first, except the home, its parents and the temp folder."""
         home = os.path.realpath(os.path.expanduser("~"))
-        above = folders_upward(self.folder)[1:]
+        above = folders_upward(folder or self.folder)[1:]
         return [top for top in above if not is_inside(home, top) and top != temporary_folder()]
 
     def enclosing(self) -> Workspace | None:
@@ -86,7 +102,8 @@ class Workspace:
         if not (self.checkout and outer) or outer.common_dir == self.checkout.common_dir:
             return None
         is_project = outer.root in self.folders_above()
-        return Workspace(os.path.dirname(self.root)) if is_project else None
+        above = os.path.dirname(self.root)
+        return Workspace(above, forgiving=self._forgiving) if is_project else None
 
     def relatives(self) -> dict[str, str]:
         """Other identities under which this work may be known, each with how it is related."""
@@ -127,44 +144,75 @@ class Workspace:
         }
 
     def policy(self) -> CapturePolicy:
-        outer = self.enclosing()
-        chosen = self._choice()
-        markers = self._markers
-        if self.checkout and self.checkout.main_root not in ("", self.root):
-            markers = markers + find_markers(self.checkout.main_root, self.checkout.main_root)
-        rules = [marker.get("capture", {}) for marker in markers]
+        outer, chosen = self.enclosing(), self._choice()
+        main_root = self.checkout.main_root if self.checkout else ""
+        markers = self._markers + self._read([main_root] * (main_root not in ("", self.root)))
+        from_server = server_rules.policy_of(self.project)
         policy = CapturePolicy(
-            [{"enabled": chosen is not False}, *rules],
-            read_state("cache", self.cache_name("policy")),
+            [{"enabled": chosen is not False}, *map(_rules, markers)], from_server
         )
         policy.sends_instructions |= policy.allows_models and bool(self._config.get("dream"))
+        policy.is_chosen = bool(chosen)
         if outer:
             within = relative_path(self.root, outer.root)
             policy.tighten(outer.policy(), within=within, may_opt_out=not chosen)
-        if chosen is None and self._config.get("opt_in_only"):
-            policy.allowed_here = policy.enabled = False
+        for marker in self._read(self._plain_folders_above()) if self.checkout else ():
+            within = relative_path(self.root, marker["folder"])
+            policy.tighten(CapturePolicy([_rules(marker)]), within=within, may_opt_out=not chosen)
+        if chosen is None and policy.allowed_here:
+            asks_always = self._config.get("opt_in_only")
+            policy.awaits_consent = not asks_always and server_rules.needs_consent(self.project)
+            if asks_always or policy.awaits_consent:
+                policy.allowed_here = policy.enabled = False
         return policy
+
+    def _plain_folders_above(self) -> list[str]:
+        """Those that hold this checkout, or its main worktree, and are no checkouts themselves."""
+        roots = {self.root, self.checkout.main_root} - {""} if self.checkout else {self.folder}
+        above = dict.fromkeys(top for root in sorted(roots) for top in self.folders_above(root))
+        return [top for top in above if not os.path.lexists(os.path.join(top, ".git"))]
 
     def _choice(self) -> bool | None:
         """What `mori project enable` or `disable` said. An opt-out outlasts a change of name."""
         if not (choices := self._config.get("capture")):
             return None
-        if choices.get(self._config.get("opted_out", {}).get(self.place_identity)) is False:
+        if choices.get(self._opt_out_tied_here()) is False:
             return False
         for name in (self.project, self.own_identity, self.plain_spelling):
             if name in choices:
                 return bool(choices[name])
         refused = {respelled(name) for name, is_on in choices.items() if not is_on}
         names = {name for name, how in self.relatives().items() if how != "enclosing"}
-        return None if refused.isdisjoint([respelled(self.own_identity), *names]) else False
+        for top in self._plain_folders_above():
+            names |= {_folder_identity(top), opt_outs.tied_to(top, None, self._config)}
+        return (
+            None
+            if refused.isdisjoint([respelled(self.own_identity), self._claim, *names])
+            else False
+        )
+
+    def _opt_out_tied_here(self) -> str:
+        by_place = self._config.get("opted_out", {}).get(self.place_identity, "")
+        return opt_outs.tied_to(self.root, self.checkout, self._config) or str(by_place)
 
     def remember_opt_out(self) -> None:
-        """Ties a project's opt-out to this checkout, so that a new remote does not end it."""
+        """Ties a project's opt-out to this place, however it was first made."""
         choices, known = self._config.get("capture", {}), self._config.get("opted_out", {})
-        names = (self.project, self.own_identity, self.plain_spelling)
+        names = (self._opt_out_tied_here(), self.project, self.own_identity, self.plain_spelling)
         name = next((name for name in names if choices.get(name) is False), "")
-        if name and choices.get(known.get(self.place_identity)) is not False:
+        if name and opt_outs.tied_to(self.root, self.checkout, self._config) != name:
+            opt_outs.tie(self.root, self.checkout, name)
+        if name and known.get(self.place_identity) != name:
             update_config(opted_out={**known, self.place_identity: name})
+
+    def choose(self, *, capture: bool) -> None:
+        """Turns capture on or off for this project, on this machine."""
+        places = {**self._config.get("opted_out", {}), self.place_identity: self.project}
+        if capture:
+            del places[self.place_identity]
+        choices = {**self._config.get("capture", {}), self.project: capture}
+        update_config(capture=choices, opted_out=places)
+        opt_outs.tie(self.root, self.checkout, "" if capture else self.project)
 
     def link(self, project: str, *, spelling: str = "") -> None:
         """From now on, this machine's sessions here belong to that project."""
@@ -181,36 +229,9 @@ def is_inside(path: str, folder: str) -> bool:
     return f"{normalise_path(path)}/".startswith(f"{normalise_path(folder).rstrip('/')}/")
 
 
+def _rules(marker: Json) -> Json:
+    return {**marker.get("capture", {}), "error": marker.get("error"), "slip": marker.get("slip")}
+
+
 def _folder_identity(path: str) -> str:
     return local_identity(machine_id(), path)
-
-
-class CapturePolicy:
-    """This machine's, the server's and the repository's rules together. The strictest wins."""
-
-    def __init__(self, local: list[Json], from_server: Json | None = None) -> None:
-        sources = [*local, from_server or {}]
-        # A local opt-out hides the project from the server. With the server's, briefs still come.
-        self.allowed_here = all(source.get("enabled", True) for source in local)
-        self.enabled = all(source.get("enabled", True) for source in sources)
-        self.is_opted_out = not self.enabled  # Unlike a project that has merely not opted in.
-        self.assistant_text = all(source.get("assistant_text", True) for source in sources)
-        self.sends_instructions = bool((from_server or {}).get("instructions"))  # For its model.
-        self.allows_models = bool((from_server or {}).get("models"))
-        self.ignore_paths = [path for source in sources for path in source.get("ignore_paths", [])]
-        self.redact = [pattern for source in sources for pattern in source.get("redact", [])]
-
-    def tighten(self, other: CapturePolicy, *, within: str = "", may_opt_out: bool = True) -> None:
-        """Adds another workspace's rules. If it encloses this one, `within` is the path from it."""
-        if other.is_opted_out and may_opt_out:
-            self.enabled, self.is_opted_out = False, True
-            self.allowed_here &= other.allowed_here
-        self.assistant_text &= other.assistant_text
-        self.redact = [*dict.fromkeys(self.redact + other.redact)]
-        for pattern in other.ignore_paths:
-            rest = pattern.removeprefix("./").lstrip("/").removeprefix(f"{within}/")
-            is_all = within and path_matches(within, pattern)
-            self.ignore_paths = [*self.ignore_paths, "*" if is_all else f"**/{rest}"]
-
-    def ignores(self, path: str) -> bool:
-        return any(path_matches(path, pattern) for pattern in self.ignore_paths)

@@ -22,6 +22,19 @@ def shell_line(command: list[str]) -> str:
     return windows_line(command) if sys.platform == "win32" else shlex.join(command)
 
 
+def hook_line(command: list[str]) -> str:
+    """Exits 0 even if Python or the client is missing: to most agents, 2 means "block this"."""
+    if sys.platform == "win32":
+        return ending_in_success(windows_line(command))
+    # It names its own shell, since some agents use none, and some the user's.
+    return shlex.join(["/bin/sh", "-c", '"$@" 2>/dev/null; exit 0', "mori", *command])
+
+
+def ending_in_success(line: str) -> str:
+    """For sh and PowerShell, which stop at `#`; and for cmd, to which all before `&` is a word."""
+    return f"{line} ; exit 0 # & exit 0"
+
+
 def windows_line(command: list[str]) -> str:
     """One line that cmd, PowerShell and Git Bash all read alike, since an agent may use any.
 

@@ -7,6 +7,7 @@ import time
 
 from mori_common.home import fingerprint
 from mori_common.redaction import scrub
+from mori_common.redaction.secret_files import without_secret_contents
 from mori_common.text import strip_injected
 
 TYPE_CHECKING = False
@@ -50,6 +51,8 @@ _harmless: set[str] = set()
 
 def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) -> EventContent:
     """The content fields of an event, cleaned, redacted and capped. Unknown fields are dropped."""
+    if event["kind"] == "tool":
+        event = {**event, **without_secret_contents(event)}
     text = strip_injected(event.get("text") or "")
     safe: Json = {"text": scrub(text, TEXT_LIMITS[event["kind"]], extra_patterns)}
     for name, value in event.items():

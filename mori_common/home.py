@@ -13,13 +13,14 @@ from mori_common.text import decode
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
     from mori_common.types import Json
 
 
 _KEPT_BY_HOOKS = {
-    *("spool", "set-aside", "parked", "dropped", "sessions", "cache", "branches", "canon-wanted"),
+    *("spool", "set-aside", "parked", "held", "dropped", "sessions", "cache", "branches"),
+    "canon-wanted",
     *("status.json", "hook-failure.json", "agent-memory.json", "drainer.lock", "drainer.stop"),
 }
 _stand_ins: dict[str, str] = {}  # By home; "" where none is needed.
@@ -37,7 +38,7 @@ def stand_in() -> str:
     """The folder in use in place of a home that is read-only or full; else empty."""
     if (root := home_path()) not in _stand_ins:
         inside = (os.path.join(root, name) for name in ("", "spool", "sessions", "cache"))
-        usable = () if all(map(_can_write, inside)) else filter(_claim, possible_stand_ins())
+        usable = () if all(map(_can_write, inside)) else usable_stand_ins()
         _stand_ins[root] = next(iter(usable), "")
     return _stand_ins[root]
 
@@ -46,6 +47,10 @@ def possible_stand_ins() -> list[str]:
     """Fallback folders for an unwritable home. `/dev/shm` is in memory, so survives a full disk."""
     name = f"mori-{fingerprint(home_path())}"
     return [os.path.join(folder, name) for folder in (temporary_folder(), "/dev/shm")]  # noqa: S108
+
+
+def usable_stand_ins() -> Iterator[str]:
+    return filter(_claim, possible_stand_ins())
 
 
 def temporary_folder() -> str:

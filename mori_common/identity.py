@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from mori_common.home import fingerprint
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 _HOST_ALIASES = {"ssh.github.com": "github.com", "altssh.gitlab.com": "gitlab.com"}
 FORGES = ("github.com", "gitlab.com", "bitbucket.org", "dev.azure.com", "codeberg.org")
 
@@ -73,6 +77,22 @@ def spelled_plainly(url: str) -> str:
 def normalise_project(reference: str) -> str:
     """The canonical spelling of whatever a person or program gave as `project`."""
     return normalise_remote(reference) or reference.strip().strip("/").lower()
+
+
+def parse_remotes(text: str) -> list[str]:
+    """A list of patterns as an admin types it, in which a URL stands for its identity."""
+    items = filter(None, (item.strip() for item in text.replace("\n", ",").split(",")))
+    patterns = [normalise_project(item).removesuffix(".git") for item in items]
+    if odd := next((each for each in patterns if " " in each and "azure" not in each), ""):
+        raise ValueError(f"put commas between patterns such as github.com/acme/*, not {odd!r}")
+    return list(dict.fromkeys(filter(None, patterns)))
+
+
+def is_among(identity: str, remotes: Sequence[str]) -> bool:
+    """`github.com/acme/shop` is among `github.com/acme/*`, and among `github.com/acme`."""
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(identity, glob) for each in remotes for glob in (each, f"{each}/*"))
 
 
 def local_identity(owner: str, path: str) -> str:

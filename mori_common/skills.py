@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
 from mori_common.front_matter import split_front_matter
-from mori_common.text import clean, decode, one_line
+from mori_common.text import clean, one_line
 
 BUILT_IN = (
     *("brief", "consult", "dream", "handoff", "ingest", "msg"),
@@ -20,7 +21,7 @@ def is_team_name(name: str) -> bool:
 
 def read_skill(path: Path) -> dict[str, str]:
     """A skill's file, as the fields of a memory."""
-    facts, body = split_front_matter(clean(decode(path.read_bytes())).strip())
+    facts, body = split_front_matter(clean(decode_file(path.read_bytes())).strip())
     stem = path.resolve().parent.name if path.stem.lower() == "skill" else path.stem
     name = str(facts.get("name") or stem).lower()
     if not is_team_name(name) or not body:

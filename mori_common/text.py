@@ -6,6 +6,10 @@ import json
 import re
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 BRIEF_OPEN = "[mori:begin]"
 BRIEF_CLOSE = "[mori:end]"
 
@@ -20,15 +24,8 @@ HIDDEN = (
 
 
 def decode(data: bytes) -> str:
-    """Read a text file as people save it: UTF-8, -16 or -32, with or without a BOM, or cp1252."""
-    encoding = json.detect_encoding(data)
-    text = data.decode(encoding, "replace")
-    # Detectors give up on UTF-8 at one bad byte, so the non-ASCII characters vote.
-    if encoding == "utf-8" and "\ufffd" in text:
-        bad = len(text) - len(data.decode(errors="ignore"))
-        if bad * 2 > len(text) - len(text.encode("ascii", "ignore")):
-            return data.decode("cp1252", "replace")
-    return text
+    """UTF-8, -16 or -32: for JSON, and for hooks. See `encodings` for what people write."""
+    return data.decode(json.detect_encoding(data), "replace")
 
 
 def clean(text: str) -> str:
@@ -77,6 +74,15 @@ def imported_names(instructions: str) -> list[str]:
     """The files that a line such as `@docs/style.md` brings in, unless it is in code."""
     prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", instructions)
     return re.findall(r"(?<!\S)@([\w./-]*\w)", prose)
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string in a JSON value, keys too."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for item in (*value, *value.values()) if isinstance(value, dict) else value:
+            yield from strings_in(item)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

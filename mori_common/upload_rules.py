@@ -1,18 +1,21 @@
 """Which files may be ingested, and in what form. The server applies the same rules again."""
 
 import json
-import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 
+from mori_common.encodings import Decoded, decoded
 from mori_common.errors import ClientError
 from mori_common.redaction import redact, redact_values
 from mori_common.redaction.private_tags import without_private_values
-from mori_common.text import clean, decode, with_plain_spaces
+from mori_common.redaction.repeats import marks_of_private, without_repeats, without_repeats_in
+from mori_common.redaction.secret_files import holds_secrets
+from mori_common.text import clean, decode, strings_in, with_plain_spaces
 from mori_common.types import Json
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 AGENT_MEMORY = ".claude/memory/"  # Stands for the folder in which Claude Code keeps its notes.
 MAX_PROPOSALS = 10  # From the ordinary documents of one ingestion, unless it asks otherwise.
+MAX_COST = 5  # Dollars, unless it asks otherwise.
 NO_TEXT = "no text"
 REMOVED = "removed"  # The note, and the format, of a file that has gone.
 _SIGNATURES = {
@@ -24,8 +27,7 @@ _SIGNATURES = {
 PDF = _SIGNATURES[b"%PDF-"]
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 _NOT_WRITTEN = {"outputs", "attachments"}  # In a notebook's cell.
-_CREDENTIAL_NAMES = (".env", "id_rsa", "id_ed25519", "id_ecdsa", ".netrc", ".npmrc", ".pypirc")
-_CREDENTIAL_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx")
+_JSON_ENDINGS = (".json", ".jsonl", ".ipynb")  # Unicode by definition, even if cut short.
 
 
 class Skipped(ClientError):
@@ -46,19 +48,33 @@ def media_type(data: bytes) -> str:
 
 
 def check_file(path: str, size: int) -> None:
-    name = posixpath.basename(path).lower()
-    if name.startswith(_CREDENTIAL_NAMES) or name.endswith(_CREDENTIAL_ENDINGS):
+    if holds_secrets(path):
         raise Skipped("it may hold credentials")
     if size > MAX_FILE_BYTES:
         raise Skipped(f"too large: the limit is {MAX_FILE_BYTES // 2**20} MiB")
 
 
 def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
-    """Text as clean, redacted UTF-8. What has a `media_type` is redacted once it has been read."""
+    return read_safely(path, data, patterns)[0]
+
+
+def read_safely(
+    path: str, data: bytes, patterns: Sequence[str], encoding: str = ""
+) -> tuple[bytes, str]:
+    """Text as clean, redacted UTF-8, and a note if its encoding had to be assumed.
+
+    What has a `media_type` is redacted once it has been read.
+    """
     check_file(path, len(data))
     if media_type(data):
-        return data
-    text = decode(data)
+        return data, ""
+    is_json = path.lower().endswith(_JSON_ENDINGS)
+    read = Decoded(decode(data)) if is_json else decoded(data, encoding)
+    note = f"not UTF-8, so read as {read.encoding}; if that is wrong, use --encoding"
+    return _redacted_text(path, read.text, patterns), note * read.is_assumed
+
+
+def _redacted_text(path: str, text: str, patterns: Sequence[str]) -> bytes:
     if text[:8_000].count("\0") > 2:
         raise Skipped("binary")
     if not (text := with_plain_spaces(clean(text)).strip()):
@@ -68,10 +84,11 @@ def safe_content(path: str, data: bytes, patterns: Sequence[str]) -> bytes:
         written = json.loads(text, strict=False, object_hook=_without_outputs)
         return _redacted(written, patterns).encode()
     if "messages" in whole and whole.keys() & {"sessionId", "info"}:
-        return _redacted(whole, patterns).encode()
+        return _redacted(whole, patterns, _private_in([whole], text)).encode()
     lines = text.split("\n")
     if path.lower().endswith(".jsonl") or (lines[1:] and all(line[:2] == '{"' for line in lines)):
-        return "\n".join(_redact_record(line, patterns) for line in lines).encode()
+        marks = _private_in(map(json_object, lines), text)
+        return "\n".join(_redact_record(line, patterns, marks) for line in lines).encode()
     return redact(text, patterns).encode()
 
 
@@ -94,15 +111,22 @@ def _without_outputs(cell: Json) -> Json:
     return cell
 
 
-def _redacted(value: object, patterns: Sequence[str]) -> str:
+def _private_in(records: Iterable[Json], text: str) -> set[str]:
+    """Marks of what a transcript holds in `<private>`, by which to find the agent's repeats."""
+    strings = strings_in(list(records)) if "<private" in text.lower() else ()
+    return {mark for each in strings for mark in marks_of_private(each, only_closed=True)}
+
+
+def _redacted(value: object, patterns: Sequence[str], marks: Set[str] = frozenset()) -> str:
     try:
-        return json.dumps(redact_values(without_private_values(value), patterns))
+        public = without_repeats_in(without_private_values(value), marks)
+        return json.dumps(redact_values(public, patterns))
     except RecursionError as error:
         raise Skipped("its JSON is nested too deeply") from error
 
 
-def _redact_record(line: str, patterns: Sequence[str]) -> str:
+def _redact_record(line: str, patterns: Sequence[str], marks: Set[str]) -> str:
     try:
-        return _redacted(json.loads(line, strict=False), patterns)
+        return _redacted(json.loads(line, strict=False), patterns, marks)
     except (ValueError, RecursionError, Skipped):
-        return redact(line, patterns)
+        return redact(without_repeats(line, marks), patterns)

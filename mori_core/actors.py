@@ -1,6 +1,6 @@
 """Who is acting, with rights that `governance` has already worked out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self, TypeVar
 
 from django.db.models import Model, Q, QuerySet, TextChoices
@@ -37,6 +37,8 @@ class Actor:
     trusted_in: frozenset[int] = frozenset()
     member_of: frozenset[int] = frozenset()
     confined_to: frozenset[int] | None = None
+    # The projects of which they have become a member since their rights were worked out.
+    joined: set[int] = field(default_factory=set, compare=False)
 
     @classmethod
     def console(cls, name: str = "console") -> "Actor":
@@ -70,15 +72,16 @@ class Actor:
     def can_see(self, project_id: int, access: str) -> bool:
         if self.confined_to is not None and project_id not in self.confined_to:
             return False
-        return self.is_admin or project_id in self.member_of or access in self._open_to_them
+        is_member = project_id in self.member_of or project_id in self.joined
+        return self.is_admin or is_member or access in self._open_to_them
 
-    def sees(self, field: str = "project") -> Q:
-        """`can_see` as a filter, on rows whose `field` is a project (or on projects, for "")."""
-        prefix = f"{field}__" if field else ""
+    def sees(self, relation: str = "project") -> Q:
+        """`can_see` as a filter, on rows with that relation to a project, or on projects for ""."""
+        prefix = f"{relation}__" if relation else ""
         rows = Q(**{f"{prefix}id__isnull": False})
         if not self.is_admin:
             rows = Q(**{f"{prefix}access__in": self._open_to_them})
-            rows |= Q(**{f"{prefix}id__in": self.member_of})
+            rows |= Q(**{f"{prefix}id__in": self.member_of | self.joined})
         if self.confined_to is not None:
             rows &= Q(**{f"{prefix}id__in": self.confined_to})
         return rows

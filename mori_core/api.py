@@ -16,7 +16,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import ListSerializer
 from rest_framework.views import APIView
 
-from mori_common.text import decode
+from mori_common.encodings import decode_file
 from mori_core.actors import Actor
 from mori_core.errors import Invalid, Refusal
 from mori_core.serializers import complaints, shape
@@ -32,7 +32,7 @@ class TolerantJsonParser(JSONParser):
 
     def parse(self, stream: IO[Any], *args: Any, **kwargs: Any) -> Any:
         try:
-            text = decode(_within_limits(stream.read())).strip()
+            text = decode_file(_within_limits(stream.read())).strip()
             parsed = json.loads(text or "{}", strict=False)
         except (ValueError, RecursionError) as error:
             raise Invalid(f"The body is not JSON: {error}") from error

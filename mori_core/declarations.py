@@ -30,6 +30,7 @@ class Declaration:
     on_session_purge: Sequence[Callable[[Any, Any], None]] = ()  # Given the purge and the session.
     after_purge: Sequence[Callable[[Sequence[str]], None]] = ()  # Cleans files of those strings.
 
+    on_project_created: Sequence[Callable[[Any, Any], None]] = ()  # Given who brought it, and it.
     on_events_stored: Sequence[Callable[[Any, Any], None]] = ()  # In the events' transaction.
     on_canon_repeated: Sequence[Callable[[Any, Any], None]] = ()  # Given a memory and new quotes.
     audit_entries_by_keys_of: Sequence[Callable[[str], Q]] = ()  # Given a person's name.

@@ -7,6 +7,7 @@ from mori_client.install.bundle import asset
 from mori_client.install.layouts import antigravity_entry
 from mori_client.install.skills import built_in_skills, skill_document
 from mori_common import VERSION
+from mori_common.command_line import ending_in_success
 from mori_common.harnesses import get_harness
 
 ABOUT = {"name": "mori", "description": "Governed, shared memory for coding agents."}
@@ -34,7 +35,7 @@ def _hooks(name: str, root: str) -> object:
     harness = get_harness(name)
     command = f'python3 -S -I "{root}/launch.py" hook {name}'
     handlers = {
-        event: {"timeout": harness.hook_timeout, "command": f"{command} {event}"}
+        event: {"timeout": harness.hook_timeout, "command": ending_in_success(f"{command} {event}")}
         for event in harness.events
     }
     if harness.hooks_style == "antigravity":

@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from governance.access.rate_limits import limiter
+from governance.access.rate_limits import limiters
 from memories.search import vectors
 from memories.search.embeddings import embedder
 from mori_core.runtime_settings import runtime_settings
@@ -62,7 +62,7 @@ def django_db_keepdb():
 @pytest.fixture(autouse=True)
 def _no_state_between_tests():
     cache.clear()
-    limiter().storage.reset()
+    limiters()[0].storage.reset()
     runtime_settings.forget()
     vectors._partitions.clear()
 

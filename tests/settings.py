@@ -22,7 +22,7 @@ from mori.settings import DATABASES, MORI_HOME  # noqa: E402
 os.environ.pop("MORI_DATABASE_URL", None)
 if not services.ON_POSTGRES:  # A file, so that threads can share it.
     DATABASES["default"]["TEST"] = {"NAME": MORI_HOME / "test.sqlite3"}
-MORI_WIKI = False
+MORI_WIKI, MORI_TEAM_REMOTES = False, ["*"]
 WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # Real servers use Argon2.
 MORI_MODEL_CACHE = services.MODEL_CACHE

@@ -15,6 +15,7 @@ from briefs.brief.selection import Selection, select
 from briefs.models import BriefReceipt
 from dreaming.models import DreamState
 from dreaming.status import dream_status
+from governance.access.keys import lapse_warning
 from governance.curation.anchors import AnchorFinding, report_anchors
 from handoffs.offering import Offer, SessionContext, make_offer
 from handoffs.tracking.refreshing import refresh
@@ -61,6 +62,8 @@ def compose(
         if anchors
     }
     warnings = _dream_warnings(actor, project)
+    if lapse := lapse_warning(actor.user_id):
+        warnings.append(f"Tell the user: “{lapse}”")
 
     def render(
         selection: Selection, offer: Offer | None, news: Sequence[Section], pointers: Sequence[str]

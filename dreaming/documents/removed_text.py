@@ -1,6 +1,5 @@
 """Finds the proposals, decided or not, whose source text has left a project's files."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from governance.models import Proposal
 from ingest.documents.citations import made_from, source_of
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.documents.versions import copies_of
+from ingest.documents.wording import plain
 from ingest.models import Document, Ingestion, Section
 from ingest.models.documents import GROWING_FORMATS
 from memories.canon.content import Evidence
@@ -66,7 +66,7 @@ def _gone_sections(files: Sequence[File]) -> list[tuple[File, Section]]:
 def _proposals_with_quotes(job: Ingestion, document_ids: set[int]) -> list[tuple[Proposal, str]]:
     """The proposals made from those documents, each with its normalised quote."""
     return [
-        (proposal, _plain(proposal.evidence[0]["quote"]))
+        (proposal, plain(proposal.evidence[0]["quote"]))
         for proposal in made_from(job.project_id, document_ids)
         if proposal.status != Proposal.Status.MERGED and proposal.operation != "delete"
     ]
@@ -87,7 +87,7 @@ def _lost_rules(
         own = [(file, section) for file, section in lost if not holders[section.digest] & searched]
         sources = set(documents.filter(path=path).values_list("pk", flat=True))
         sources.update(*(holders[section.digest] for _, section in own))
-        texts = [_plain(section.text) for _, section in own]
+        texts = [plain(section.text) for _, section in own]
         for proposal, quote in (each for each in made if source_of(each[0]) in sources):
             for (file, section), text in zip(own, texts, strict=True):
                 if text == quote or (
@@ -109,7 +109,7 @@ def _lost_sentences(
 ) -> Iterator[Loss]:
     prose = (pair for pair in gone if pair[1].data["form"] in ("prose", "code"))
     for file, lost in groupby(prose, lambda pair: pair[0]):
-        text = _plain("\n".join(section.text for _, section in lost))
+        text = plain("\n".join(section.text for _, section in lost))
         for proposal, quote in made:
             if quote in text and quote not in remaining:
                 yield Loss(file, proposal, "", proposal.evidence[0]["quote"], proposal.evidence[0])
@@ -125,16 +125,11 @@ class _Remaining:
     @cached_property
     def _sent(self) -> str:
         sections = (section for file in self.files for section in file.sections)
-        return _plain("\n".join(s.text for s in sections if s.data["form"] != "context"))
+        return plain("\n".join(s.text for s in sections if s.data["form"] != "context"))
 
     def __contains__(self, quote: str) -> bool:
         longest = max(filter(str.isascii, quote.split()), key=len, default="")
         others = Section.objects.filter(document__in=self.elsewhere, text__icontains=longest)
         others = others.exclude(document__format__in=GROWING_FORMATS).exclude(data__form="context")
         texts = others.values_list("text", flat=True)
-        return quote in self._sent or any(quote in _plain(text) for text in texts.iterator())
-
-
-def _plain(text: str) -> str:
-    """Its words, without the marks of a comment or of Markdown, or the way its lines wrap."""
-    return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])
+        return quote in self._sent or any(quote in plain(text) for text in texts.iterator())

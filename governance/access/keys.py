@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from governance.access.rights import actor_for
-from governance.models import ApiKey, Grant
+from governance.models import ApiKey, ExternalIdentity, Grant
 from memories import audit
 from memories.models import Project
 from mori_common.text import count
@@ -22,6 +22,7 @@ from mori_core.errors import Conflict, Invalid, Unauthorized
 
 USUAL_OVERLAP = timedelta(days=1)
 LONGEST_OVERLAP = timedelta(days=30)
+_NOTICE = timedelta(days=7)
 _LAST_USE_PRECISION = timedelta(minutes=1)
 
 
@@ -162,6 +163,15 @@ def revoke_key(*, actor: Actor, key: ApiKey) -> None:
             audit.record(actor, "key.revoke", key.name)
 
 
+def set_suspended(*, actor: Actor, key: ApiKey, suspended: bool) -> None:
+    actor.require_admin()
+    with audit.governed_write():
+        row = ApiKey.objects.filter(pk=key.pk, suspended_at__isnull=suspended)
+        if row.update(suspended_at=timezone.now() if suspended else None):
+            detail = "suspended" if suspended else "resumed"
+            audit.record(actor, "key.change", key.name, detail=detail)
+
+
 def reach_in_words(key: ApiKey, nameable: Collection[Project]) -> str:
     """Projects that the reader may not know of are counted, not named."""
     if not key.confined:
@@ -210,11 +220,26 @@ def find_key(secret: str) -> ApiKey:
     if key is None:
         raise Unauthorized("This key is not known here.")
     if key.status != "active":
-        raise Unauthorized(f"This key is {key.status}.")
+        raise Unauthorized(f"This key is {key.status}.{_way_back(key)}")
     if not current and not key.is_overlapping:
         raise Unauthorized("This key was rotated. Connect again with its new secret.")
     note_use(key, candidates[0] if current else "")
     return key
+
+
+def _way_back(key: ApiKey) -> str:
+    if key.status == "lapsed":
+        return f" It works again once {key.owner} has signed in, with single sign-on."
+    is_restored = key.status == "suspended" and key.suspended_at
+    return " It came from a backup; an admin can run `mori key resume`." if is_restored else ""
+
+
+def lapse_warning(user_id: int | None) -> str:
+    """Empty until the last week before a person's keys lapse."""
+    lapse = ExternalIdentity.keys_lapse_at(user_id)
+    if lapse is None or not timedelta() < lapse - timezone.now() <= _NOTICE:
+        return ""
+    return f"Your Mori keys stop on {lapse:%Y-%m-%d}, unless you sign in at Mori's pages by then."
 
 
 def note_use(key: ApiKey, newest_digest: str = "") -> None:

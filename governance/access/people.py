@@ -3,7 +3,6 @@
 import getpass
 import re
 import secrets
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -15,11 +14,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from governance.access.keys import revoke_key, sha256
-from governance.access.rights import TRUSTED_GROUP, actor_for
-from governance.models import ExternalIdentity, Invitation, Membership
+from governance.access.rights import TRUSTED_GROUP
+from governance.access.team_remotes import settle_provisional_projects
+from governance.models import ExternalIdentity, Invitation, JoinRequest, Membership
 from memories import audit
 from memories.models import Project
-from mori_core.actors import Actor, Role
+from mori_core.actors import Actor
 from mori_core.errors import Conflict, Forbidden, Invalid, NotFound
 
 INVITATION_LIFE = timedelta(days=3)
@@ -48,6 +48,7 @@ def ensure_user(*, actor: Actor, name: str) -> User:
             raise Invalid(" ".join(error.messages)) from error
         user.save()
         audit.record(actor, "user.create", name)
+        settle_provisional_projects(actor)
     return user
 
 
@@ -111,6 +112,11 @@ def _sign_out_everywhere(user: User) -> None:
 def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool | None) -> None:
     """`trusted=None` removes the member."""
     actor.require_admin()
+    store_membership(actor, project, user, trusted=trusted)
+
+
+def store_membership(actor: Actor, project: Project, user: User, *, trusted: bool | None) -> None:
+    """For a caller who has checked the actor's right to."""
     with audit.governed_write():
         membership = Membership.objects.filter(project=project, user=user)
         was = membership.values_list("trusted", flat=True).first()
@@ -119,6 +125,7 @@ def set_membership(*, actor: Actor, project: Project, user: User, trusted: bool 
         membership.delete()
         if trusted is not None:
             Membership.objects.create(project=project, user=user, trusted=trusted)
+            JoinRequest.objects.filter(project=project, user=user).delete()
         roles = {None: "", False: "member", True: "trusted dreamer"}
         change = audit.changes({"role": roles[was]}, {"role": roles[trusted]})
         detail = (roles[trusted] or "removed") + audit.CHANGES + change
@@ -219,26 +226,3 @@ def user_for_identity(*, issuer: str, subject: str, name: str, by_rule: bool = F
     if not identity.user.is_active:
         raise Forbidden("This account is suspended.")
     return identity.user
-
-
-def admit_key_holder(
-    *, actor: Actor, owner: User, role: str, projects: Sequence[Project], promote: bool
-) -> None:
-    """Only a trusted dreamer holds a dreamer key. `promote` makes them one instead of refusing:
-    of the key's projects, or else of all."""
-    if role != Role.DREAMER:
-        return
-    if promote and projects:
-        for project in projects:
-            set_membership(actor=actor, project=project, user=owner, trusted=True)
-    elif promote:
-        set_rights(actor=actor, user=owner, trusted=True)
-    elif not _reviews_any_of(actor_for(owner), projects):
-        where = " of those projects" if projects else ""
-        raise Invalid(
-            f"{owner} is not a trusted dreamer{where}, so this key could approve nothing."
-        )
-
-
-def _reviews_any_of(holder: Actor, projects: Sequence[Project]) -> bool:
-    return any(holder.can_review(p.pk) for p in projects) if projects else holder.reviews_anything

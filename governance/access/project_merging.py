@@ -127,6 +127,7 @@ def merge_projects(*, actor: Actor, source: Project, target: Project, seen: str 
         _move_rights(actor, plan)
         merged = Project.objects.filter(Q(pk=source.pk) | Q(merged_into=source))
         merged.update(merged_into=target, access=target.access)
+        Project.objects.filter(pk__in=[source.pk, target.pk]).update(is_provisional=False)
         detail = "; ".join([f"into {target}", *plan.renamings()])
         audit.record(actor, "project.merge", source.name, project_id=target.pk, detail=detail)
     return plan

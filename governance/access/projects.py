@@ -6,24 +6,10 @@ from django.db.models import CharField, Q, Value
 from django.db.models.functions import Concat
 from django.utils.crypto import salted_hmac
 
-from governance.models import Membership
 from memories import audit
 from memories.models import Project
-from memories.projects.lookups import ensure_project
 from mori_core.actors import Access, Actor
 from mori_core.errors import Conflict
-
-
-def create_private_project(*, actor: Actor, identity: str) -> Project:
-    """Creates a private project for a local folder, with the actor as its only member."""
-    with audit.governed_write():
-        project = ensure_project(actor, identity, access=Access.PRIVATE)
-        if actor.user_id and project.access == Access.PRIVATE and not project.memberships.exists():
-            Membership.objects.create(project=project, user_id=actor.user_id)
-            audit.record(
-                actor, "project.member", actor.user_name, project_id=project.pk, detail="member"
-            )
-    return project
 
 
 def check_project_name(name: str, project: Project) -> None:
@@ -46,6 +32,10 @@ def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> N
             reclaimed = project.aliases.filter(name=project.name)
             reclaimed.update(name=Concat(Value("alias:"), "pk", output_field=CharField()))
         project.save(update_fields=changed if project.pk else None)
+        if "access" in changed:  # An admin has chosen, so the team's remotes no longer decide.
+            needs_consent = stored.needs_consent and project.access != Access.OPEN
+            row = Project.objects.filter(pk=project.pk)
+            row.update(is_provisional=False, needs_consent=needs_consent)
         if is_renamed and not Project.objects.filter(identity=stored.name).exists():
             # Keep the old name as an alias, or a write to it would create a new, open project.
             project.aliases.create(identity=stored.name, name=stored.name, is_group=stored.is_group)

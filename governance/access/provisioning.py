@@ -1,16 +1,20 @@
 """Keys and trusted dreamers declared in the environment, applied at each start."""
 
+import logging
 import re
 
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from governance.access import keys, people
-from governance.models import ApiKey
+from governance.access import key_holders, keys, people
+from governance.access.team_remotes import settle_provisional_projects
+from governance.models import ApiKey, ExternalIdentity, Invitation
 from memories import audit
 from memories.models import AuditEntry
 from mori_core.actors import Actor, Role
 from mori_core.errors import Invalid
+
+logger = logging.getLogger(__name__)
 
 
 def provision_from_environment() -> None:
@@ -30,6 +34,7 @@ def provision_from_environment() -> None:
             owner = User.objects.filter(keys__name=name, keys__revoked_at=None).first()
             user = owner or people.ensure_user(actor=actor, name=name)
             people.set_rights(actor=actor, user=user, trusted=True)
+        settle_provisional_projects(actor)
         _audit_policy(actor)
 
 
@@ -58,9 +63,18 @@ def _provision_key(actor: Actor, name: str, hashed: str, role: str) -> None:
         keys.change_key(
             actor=actor, key=key, role=role, projects=projects, expires_at=key.expires_at
         )
-    people.admit_key_holder(
-        actor=actor, owner=key.owner, role=role, projects=projects, promote=True
-    )
+    missing = key_holders.missing_rights(key.owner, role, projects)
+    if _exists_only_for_declared_keys(key.owner):
+        key_holders.grant(actor=actor, owner=key.owner, rights=missing)
+    elif missing and not {name, key.owner.username} & {*settings.MORI_TRUSTED_DREAMERS}:
+        advice = "Grant that under People, or in MORI_TRUSTED_DREAMERS."
+        logger.warning("The key %s needs %s to be %s. %s", name, key.owner, missing[0], advice)
+
+
+def _exists_only_for_declared_keys(user: User) -> bool:
+    may_sign_in = any(m.objects.filter(user=user).exists() for m in (ExternalIdentity, Invitation))
+    has_others = user.keys.filter(from_environment=False).exists()
+    return not (user.has_usable_password() or may_sign_in or has_others)
 
 
 _BEFORE = "; before, "

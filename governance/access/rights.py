@@ -1,11 +1,9 @@
 """Builds the `Actor`, with its permissions, for a user or an API key."""
 
-from dataclasses import replace
-
 from django.contrib.auth.models import User
 from django.db import connection
 
-from governance.models import ApiKey, Membership
+from governance.models import ApiKey
 from mori_core.actors import Actor, Role
 
 TRUSTED_GROUP = "Trusted dreamers"
@@ -35,9 +33,3 @@ def actor_for(user: User, key: ApiKey | None = None, *, read_only: bool = False)
         member_of=frozenset(grants),
         confined_to=None if confined is None else frozenset(confined),
     )
-
-
-def with_current_memberships(actor: Actor) -> Actor:
-    """For the rest of a request that has just made the actor a member of something."""
-    projects = Membership.objects.filter(user=actor.user_id).values_list("project", flat=True)
-    return replace(actor, member_of=frozenset(projects))

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.utils import timezone
 
 from governance.access import people
 from governance.models import ExternalIdentity
@@ -17,6 +18,12 @@ _GOOGLE = ("https://accounts.google.com", "accounts.google.com")
 
 
 def admit(claims: Claims, *, invitation: str = "") -> User:
+    user = _admitted(claims, invitation)
+    ExternalIdentity.objects.filter(user=user).update(confirmed_at=timezone.now())
+    return user
+
+
+def _admitted(claims: Claims, invitation: str) -> User:
     digest = people.identity_digest(claims["iss"], claims["sub"])
     if invitation:
         return _join_by_invitation(digest, invitation)

@@ -10,11 +10,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.access import keys, people
+from governance.access import key_holders, keys
 from governance.admin.base import ManagedAdmin
 from governance.models import ApiKey
 from memories.models import Project
-from mori_core.actors import Actor
 from mori_core.admin import when
 from mori_core.errors import Invalid, Refusal
 from mori_core.forms import MergesByField
@@ -64,9 +63,7 @@ class KeyForm(MergesByField, forms.ModelForm[ApiKey]):
                 keys.check_reach(owner, projects)
         if owner:
             with self._errors_on("role", " See People."):
-                people.admit_key_holder(
-                    actor=Actor.console(), owner=owner, role=role, projects=projects, promote=False
-                )
+                key_holders.check_may_review(owner, role, projects)
         return super().clean()
 
 
@@ -91,7 +88,7 @@ class KeyAdmin(ManagedAdmin):
     )
     list_filter = ("role",)
     search_fields = ("name", "owner__username")
-    actions = ("rotate", "revoke")
+    actions = ("rotate", "revoke", "resume")
 
     def is_open_to(self, request: HttpRequest) -> bool:
         return True
@@ -169,6 +166,13 @@ class KeyAdmin(ManagedAdmin):
         for key in queryset:
             keys.revoke_key(actor=require_actor(request), key=key)
             messages.success(request, f"Revoked {key.name}.")
+
+    @admin.action(description="Resume the selected keys, after a restore", permissions=["change"])
+    def resume(self, request: HttpRequest, queryset: QuerySet[ApiKey]) -> None:
+        for key in queryset:
+            keys.set_suspended(actor=require_actor(request), key=key, suspended=False)
+            key.suspended_at = None
+            messages.success(request, f"{key.name} is {key.status}.")
 
 
 def _show_secret(request: HttpRequest, key: ApiKey, secret: str) -> HttpResponse:

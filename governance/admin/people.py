@@ -9,7 +9,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.access import people, second_factors
+from governance.access import people, second_factors, team_remotes
+from governance.access.forms import RemotesField
 from governance.access.rights import TRUSTED_GROUP
 from governance.admin.base import ManagedAdmin
 from governance.models import ExternalIdentity
@@ -41,9 +42,15 @@ class PersonForm(MergesByField, forms.ModelForm[User]):
         initial=True,
         help_text="If off, their keys stop too. They work again when it is back on.",
     )
+    remotes = RemotesField()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        example = ", ".join(team_remotes.suggested_remotes()) or "github.com/acme/*"
+        self.fields["remotes"].help_text = (
+            f"A list such as {example}. Only those are open to everyone here: any other"
+            " repository stays with whoever brought it. You can change this under Settings."
+        )
         self.initial["trusted"] = bool(self.instance.pk) and people.is_trusted(self.instance)
 
     def clean_username(self) -> str:
@@ -58,7 +65,6 @@ class PersonAdmin(ManagedAdmin):
     about = "Adding a person gives you a single-use link for them to choose a password."
     change_list_template = "admin/people_list.html"
     form = PersonForm
-    fields = ("username", "trusted", "is_superuser", "is_active")
     list_display = ("username", "rights", "signs_in_with", when("last_login", "last signed in"))
     search_fields = ("username",)
     actions = ("invite", "reset_second_factors")
@@ -70,6 +76,10 @@ class PersonAdmin(ManagedAdmin):
             has_identity=Exists(ExternalIdentity.objects.filter(user=OuterRef("pk"))),
             has_factor=Exists(Authenticator.objects.filter(user=OuterRef("pk"))),
         ).order_by("username")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        asked = ("remotes",) if obj is None and team_remotes.are_awaited() else ()
+        return ("username", "trusted", "is_superuser", "is_active", *asked)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         return ("username",) if obj else ()
@@ -100,6 +110,8 @@ class PersonAdmin(ManagedAdmin):
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         actor = require_actor(request)
+        if form.cleaned_data["remotes"] and team_remotes.are_awaited():
+            team_remotes.name_remotes(actor=actor, patterns=form.cleaned_data["remotes"])
         obj.pk = obj.pk or people.ensure_user(actor=actor, name=obj.username).pk
         people.set_rights(
             actor=actor,

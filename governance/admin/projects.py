@@ -16,6 +16,7 @@ from governance.admin.base import ManagedAdmin
 from governance.models import Membership
 from memories.models import Project
 from mori_common.identity import normalise_project
+from mori_core.actors import Access
 from mori_core.errors import Conflict, Refusal
 from mori_core.forms import MergesByField
 from mori_core.views import require_actor, whole_number
@@ -64,6 +65,17 @@ class ProjectForm(MergesByField, forms.ModelForm[Project]):
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from refusal
         return name
+
+    def clean(self) -> dict[str, Any] | None:
+        given = self.cleaned_data
+        outsiders = [u for u in given.get("dreamers", []) if u not in given.get("members", [])]
+        if outsiders and given.get("access") != Access.OPEN:
+            self.add_error(
+                "dreamers",
+                f"This would let {', '.join(map(str, outsiders))} into a closed project."
+                " If you mean that, tick them under Members too.",
+            )
+        return super().clean()
 
     def validate_unique(self) -> None:
         """Skipped: `clean_identity` and `clean_name` check uniqueness, and allow for aliases."""

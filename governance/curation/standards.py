@@ -11,8 +11,9 @@ from governance.review.proposals import Ask, propose, withdraw
 from memories import audit
 from memories.canon.content import Content, name_from
 from memories.models import Memory, MemoryType, Tier
+from mori_common.encodings import decode_file
 from mori_common.front_matter import as_list, split_front_matter
-from mori_common.text import clean, decode
+from mori_common.text import clean
 from mori_core.actors import Actor
 from mori_core.errors import Invalid, Refusal
 
@@ -47,7 +48,7 @@ def load_standards(actor: Actor) -> str:
 
 
 def read_standard(path: Path, data: bytes) -> Content:
-    facts, body = split_front_matter(clean(decode(data)).strip())
+    facts, body = split_front_matter(clean(decode_file(data)).strip())
     first_line = body.partition("\n")[0]
     title = first_line.lstrip("# ") if first_line.startswith("#") else path.stem
     return Content(

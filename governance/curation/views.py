@@ -21,6 +21,7 @@ from memories.canon.scopes import Routing, get_scope
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.projects.lookups import find_project
 from memories.usage import report
+from mori_common.path_scopes import in_words
 from mori_core.actors import Actor
 from mori_core.errors import Conflict, Invalid, Refusal
 from mori_core.views import page, parameter, whole_number
@@ -186,7 +187,7 @@ def _act(request: HttpRequest, actor: Actor, memory: Memory) -> str:
             home = memory.project.identity if memory.project else ""
             successor = get_memory(actor, request.POST.get("by", ""), home)
             lifecycle.supersede(actor=actor, memory=memory, successor=successor)
-            only = f", but only in {', '.join(successor.paths)}" * bool(successor.paths)
+            only = f", but {in_words(successor.paths)}" * bool(successor.paths)
             return f"Retired. Agents are told {successor.name} in its place{only}."
         case "stale":
             flags.give_feedback(actor=actor, memory=memory, signal="stale")

@@ -1,4 +1,12 @@
-from governance.models.access import ApiKey, ExternalIdentity, Grant, Invitation, Membership, Replay
+from governance.models.access import (
+    ApiKey,
+    ExternalIdentity,
+    Grant,
+    Invitation,
+    JoinRequest,
+    Membership,
+    Replay,
+)
 from governance.models.announcements import Announcement
 from governance.models.gate import GateRun, InstalledPack, Publisher, Waiver
 from governance.models.review import Flag, Proposal
@@ -12,6 +20,7 @@ __all__ = [
     "Grant",
     "InstalledPack",
     "Invitation",
+    "JoinRequest",
     "Membership",
     "Proposal",
     "Publisher",

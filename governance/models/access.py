@@ -1,9 +1,13 @@
+from datetime import datetime, timedelta
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
 from memories.models import Project
 from mori_core.actors import Role
+
+SIGN_IN_LASTS = timedelta(days=30)
 
 
 class ApiKey(models.Model):
@@ -27,6 +31,8 @@ class ApiKey(models.Model):
     created_at = models.DateTimeField("created", auto_now_add=True)
     expires_at = models.DateTimeField("expires", null=True, blank=True)
     revoked_at = models.DateTimeField("revoked", null=True)
+    # Set by a restore that cannot tell whether it had been revoked.
+    suspended_at = models.DateTimeField(null=True, editable=False)
     last_used_at = models.DateTimeField("last used", null=True)
 
     class Meta:
@@ -52,7 +58,10 @@ class ApiKey(models.Model):
             return "revoked"
         if self.expires_at and self.expires_at <= timezone.now():
             return "expired"
-        return "active" if self.owner.is_active else "suspended"
+        if self.suspended_at or not self.owner.is_active:
+            return "suspended"
+        lapse = ExternalIdentity.keys_lapse_at(self.owner_id)
+        return "lapsed" if lapse and lapse <= timezone.now() else "active"
 
 
 class Grant(models.Model):
@@ -83,6 +92,20 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
+class JoinRequest(models.Model):
+    """A person has asked to become a member of a closed project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="asked_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user} asks to join {self.project}"
+
+
 class Invitation(models.Model):
     """A single-use link with which a person chooses their password."""
 
@@ -101,9 +124,19 @@ class ExternalIdentity(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)
     by_rule = models.BooleanField(default=False)  # Admitted by MORI_OIDC_ADMIT, not invited.
+    # When the provider last vouched for them. Mori is not told when it closes their account.
+    confirmed_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Identity of {self.user}"
+
+    @classmethod
+    def keys_lapse_at(cls, user_id: int | None) -> datetime | None:
+        """None for a user who does not come through the provider, as a script's does not."""
+        if not settings.MORI_OIDC_ISSUER:
+            return None
+        identity = cls.objects.filter(user=user_id or 0).first()
+        return identity.confirmed_at + SIGN_IN_LASTS if identity else None
 
 
 class Replay(models.Model):

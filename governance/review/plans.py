@@ -11,6 +11,7 @@ from memories.canon.content import Content, name_from
 from memories.canon.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
 from mori_common.identity import path_matches
+from mori_common.path_scopes import in_words, included
 
 Scope = Project | Literal["global"] | None  # None: as proposed.
 
@@ -47,7 +48,7 @@ class Plan:
         is_canon = self.content["tier"] == Tier.CANONICAL
         place = str(self.project or "every project")
         if self.adds:
-            paths = f", only in {', '.join(self.content['paths'])}" * bool(self.content["paths"])
+            paths = f", {in_words(self.content['paths'])}" * bool(self.content["paths"])
             yield Step(f"Adds {'canon' if is_canon else 'an unreviewed note'} to {place}{paths}.")
         elif old := self.changes:
             more = f", and moves it to {place}" * (self.project != old.project)
@@ -133,10 +134,12 @@ def plan_for(
 
 def _why_narrower(patterns: list[str], paths: list[str]) -> str:
     covered = (
-        any(p == each or path_matches(p.rstrip("/"), each) for each in patterns) for p in paths
+        any(p == each or path_matches(p.rstrip("/"), each) for each in patterns)
+        for p in included(paths)
     )
-    is_wide_enough = not patterns or (paths and all(covered))
-    return "" if is_wide_enough else f"This one holds only in {', '.join(patterns)}."
+    excepts_more = {*patterns} - {*included(patterns)} - {*paths}
+    is_wide_enough = not patterns or (paths and all(covered) and not excepts_more)
+    return "" if is_wide_enough else f"This one holds {in_words(patterns)}."
 
 
 def _named(plan: Plan, *, may_rename: bool) -> Plan:

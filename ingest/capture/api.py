@@ -6,7 +6,6 @@ import django_filters
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.access.rights import with_current_memberships
 from ingest.capture.raw import event_from_hook
 from ingest.capture.serializers import (
     BatchInput,
@@ -57,7 +56,7 @@ class Raw(Route):
         event = event_from_hook(self.actor, payload, RawQuery.read(request.query_params))
         if event is None:
             return Response({"status": "skipped", "reason": "nothing to keep in this event"})
-        receipt = store_events(actor=with_current_memberships(self.actor), events=[event])
+        receipt = store_events(actor=self.actor, events=[event])
         if receipt.rejected:
             raise Invalid(receipt.rejected[0]["error"])
         if not receipt.stored:

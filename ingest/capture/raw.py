@@ -4,9 +4,8 @@ import base64
 import json
 from typing import Any
 
-from governance.access.projects import create_private_project
 from ingest.models import Event, Session
-from memories.projects.lookups import default_project
+from memories.projects.lookups import default_project, ensure_project
 from mori_common.events import event_id, scrub_event
 from mori_common.harnesses import get_harness
 from mori_common.harnesses.base import CLAUDE_EVENTS
@@ -14,7 +13,7 @@ from mori_common.harnesses.tool_calls import text_of
 from mori_common.identity import local_identity, normalise_path
 from mori_common.text import clean
 from mori_common.types import HookEvent
-from mori_core.actors import Actor
+from mori_core.actors import Access, Actor
 
 _NAMES = {name.lower(): name for name in CLAUDE_EVENTS}
 _NAMES |= {
@@ -76,7 +75,7 @@ def _project(actor: Actor, session_id: str, client: str, folder: str) -> str:
     if actor.confined_to is not None:
         return default_project(actor, required=True)
     identity = local_identity(f"{actor.user_id} {client}", folder or "no-folder")
-    return create_private_project(actor=actor, identity=identity).identity
+    return ensure_project(actor, identity, access=Access.PRIVATE).identity
 
 
 def _last_reply(tail: str) -> str:

@@ -40,6 +40,8 @@ class Upload(Route):
             project = project_to_be(self.actor, reference)
             return Response(uploads.preview_ingestion(actor=self.actor, project=project, **upload))
         project = ensure_project(self.actor, reference)
+        if given["needs_prices"]:
+            uploads.require_prices(project)
         job = uploads.start_ingestion(actor=self.actor, project=project, **upload)
         return Response({**describe_ingestion(job), "status": Ingestion.Status.QUEUED}, 202)
 

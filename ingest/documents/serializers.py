@@ -9,7 +9,7 @@ from governance.review.reports import Proposed
 from ingest.documents import uploads
 from ingest.models import Document, Ingestion
 from mori_common.front_matter import as_list
-from mori_common.upload_rules import MAX_FILE_BYTES, MAX_PROPOSALS, REMOVED
+from mori_common.upload_rules import MAX_COST, MAX_FILE_BYTES, MAX_PROPOSALS, REMOVED
 from mori_core.errors import Invalid, TooLarge
 from mori_core.serializers import (
     Answer,
@@ -43,7 +43,11 @@ class UploadInput(InProject):
     dry_run = serializers.BooleanField(default=False)
     force = serializers.BooleanField(default=False)
     preview = serializers.BooleanField(default=False, help_text="Only estimate; store nothing.")
-    max_cost = serializers.FloatField(min_value=0, max_value=10**6, default=5)
+    max_cost = serializers.FloatField(min_value=0, max_value=10**6, default=MAX_COST)
+    needs_prices = serializers.BooleanField(
+        default=False,
+        help_text="Refuse if the model has no prices. Any `max_cost` but the default implies it.",
+    )
     max_proposals = serializers.IntegerField(
         min_value=0, max_value=1_000, default=MAX_PROPOSALS, help_text="From ordinary documents."
     )
@@ -63,6 +67,7 @@ class UploadInput(InProject):
         return {
             **attrs,
             "files": files,
+            "needs_prices": attrs["needs_prices"] or attrs["max_cost"] != MAX_COST,
             "terms": uploads.Terms(tags=as_list(attrs["tags"]), **{n: attrs[n] for n in names}),
             "origin": uploads.Origin(attrs["place"], list(map(str, removed)), attrs["as_of"]),
         }

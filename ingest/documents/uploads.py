@@ -20,18 +20,21 @@ from memories.canon.scopes import Routing
 from memories.models import Project, Tier
 from mori_common.identity import path_matches
 from mori_common.redaction import scrub
+from mori_common.rule_files import is_rule_file
 from mori_common.types import Json
 from mori_common.upload_rules import (
+    MAX_COST,
     MAX_PROPOSALS,
     NO_TEXT,
     REMOVED,
     AlreadyKnown,
     Skipped,
-    safe_content,
+    read_safely,
 )
 from mori_core.actors import Actor
 from mori_core.errors import Invalid, NotFound, Unprocessable
 from mori_core.jobs.child_process import run_in_child
+from mori_core.runtime_settings import runtime_settings
 
 MAX_FILES = 500
 NOT_READ = "not read, since the ingestion stopped; send it again"
@@ -46,7 +49,7 @@ class Terms:
     tags: list[str] = field(default_factory=list)
     dry_run: bool = False
     force: bool = False
-    max_cost: float = 5
+    max_cost: float = MAX_COST
     max_proposals: int = MAX_PROPOSALS
 
 
@@ -78,7 +81,7 @@ def draft_document(actor: Actor, project: Project, path: str, data: bytes) -> Do
             raise Skipped("its path leaves the repository")
         if any(path_matches(path, pattern) for pattern in project.ignore_patterns):
             raise Skipped("the project ignores this path")
-        document.content = safe_content(path, data, project.extra_patterns)
+        document.content, document.note = read_safely(path, data, project.extra_patterns)
         document.digest = hashlib.sha256(document.content).hexdigest()
     except Skipped as cause:
         document.note = str(cause)
@@ -97,7 +100,7 @@ def draft_documents(actor: Actor, project: Project, files: Files, origin: Origin
     imported = {
         path: (importer, paths)
         for path, importer, paths in held.values_list("path", "imported_by", "paths")
-        if importer not in sent or not rules.is_rule_file(importer)
+        if importer not in sent or not is_rule_file(importer)
     }
     imported |= rules.imports(sent)
     for place, document in enumerate(documents):
@@ -112,6 +115,19 @@ def draft_documents(actor: Actor, project: Project, files: Files, origin: Origin
 
 def size_of(files: Files) -> int:
     return sum(len(data) for _, data in files)
+
+
+def has_prices() -> bool:
+    return None not in (runtime_settings.MORI_PRICE_INPUT, runtime_settings.MORI_PRICE_OUTPUT)
+
+
+def require_prices(project: Project) -> None:
+    """For an ingestion that has asked for a limit in dollars."""
+    if project.uses_model and not has_prices():
+        raise Unprocessable(
+            "--max-cost cannot be kept to, since the model's prices are not set. Have an admin"
+            " set them under Settings, or leave it out: the daily cap on tokens still holds."
+        )
 
 
 def draft_ingestion(actor: Actor, project: Project, terms: Terms) -> Ingestion:

@@ -7,15 +7,16 @@ from typing import cast
 
 from django.db.models import Q
 
-from ingest.documents.parsers import rules
 from ingest.documents.parsers.parts import WHOLE_FORMS, Parsed
 from ingest.documents.sections import store_sections
+from ingest.documents.wording import Wording
 from ingest.models import Document, Section, Session
 from ingest.models.documents import GROWING_FORMATS, DocumentQuerySet
 from memories.models import Project
 from memories.projects.lookups import find_project
 from memories.search import index
 from mori_common.redaction import redact_values, scrub
+from mori_common.rule_files import is_rule_file
 from mori_common.types import Json
 from mori_common.upload_rules import REMOVED, AlreadyKnown
 from mori_core.actors import Actor
@@ -61,7 +62,7 @@ def is_copy(document: Document, twin: Document) -> bool:
     if document.imported_by or twin.imported_by:
         alike = [(each.path, each.imported_by, each.paths) for each in (document, twin)]
         return alike[0] == alike[1]
-    is_rules = rules.is_rule_file(document.path) or twin.format == "rules"
+    is_rules = is_rule_file(document.path) or twin.format == "rules"
     return document.path == twin.path or not is_rules
 
 
@@ -85,7 +86,8 @@ def _rely_on(document: Document, ids: Sequence[int]) -> None:
 def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Section]:
     """The unsaved sections. Also sets the document's fields from what the parser found."""
     document.format, document.paths = parsed.format, parsed.paths
-    document.note = scrub(parsed.note, 500, document.project.extra_patterns)
+    notes = "; ".join(filter(None, [document.note, parsed.note]))  # The first is of its encoding.
+    document.note = scrub(notes, 500, document.project.extra_patterns)
     document.session_id = scrub(parsed.session_id, 200)
     captured = Session.objects.filter(owner=document.owner_id, external_id=document.session_id)
     if not force and parsed.session_id and captured.filter(event_count__gt=0).exists():
@@ -103,11 +105,22 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
     _rely_on(document, list({known[section.digest] for section in old}))
     if parsed.format in GROWING_FORMATS:
         return _only_what_is_new(document, sections, [s for s in sections if s.digest not in known])
-    for section in old:
+    versions = earlier_versions(document, sections)
+    for section in [*old, *_only_cut_anew(document, sections, versions)]:
         section.data["is_old"] = True
-    if not document.note and earlier_versions(document, sections):
+    if not document.note and versions:
         document.note = "a new version"
     return sections
+
+
+def _only_cut_anew(
+    document: Document, sections: Sequence[Section], versions: Sequence[Document]
+) -> list[Section]:
+    """Sections whose every line an earlier version had, as a rule of the same scope."""
+    alike = [v for v in versions if v.is_filed and v.paths == document.paths]
+    rows = Section.objects.filter(document__in=alike).order_by("document", "number")
+    before = Wording([row for row in rows if row.data["form"] in WHOLE_FORMS])
+    return [s for s in sections if s.data["form"] in WHOLE_FORMS and before.has_in_a_row(s)]
 
 
 def _sections_of(document: Document, parsed: Parsed) -> list[Section]:
@@ -163,12 +176,19 @@ def _is_one_file(
     old: Document, new: Document, sections: Sequence[Section], stored: Document
 ) -> bool:
     """Whether two with one path are one file. An unrelated `notes.md` from elsewhere is not."""
+    is_own = old.owner_id == new.owner_id
     if new.tree and old.tree:
         is_from_here = new.tree == old.tree or _was_sent_from(new.tree, old)
     else:
-        is_resent = not old.tree and (old.owner_id == new.owner_id or old.format == "rules")
-        is_from_here = "/" in new.path or is_resent
-    return is_from_here or not _marks(sections).isdisjoint(_marks(stored.sections.all()))
+        is_from_here = "/" in new.path or (is_own and not old.tree)
+    if is_from_here:
+        return True
+    kept = list(stored.sections.all())
+    if is_own:
+        return not _marks(sections).isdisjoint(_marks(kept))
+    # Two teams' rule files share headings, and often a paragraph or two.
+    earlier, later = (kept, sections) if stored is old else (sections, kept)
+    return Wording(later).share_of(earlier) > 0.5
 
 
 def _marks(sections: Iterable[Section]) -> set[str]:

@@ -35,6 +35,7 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
         "projects": Project.objects.visible_to(actor),
         "focuses": uploads.FOCUSES,
         "defaults": uploads.Terms(),
+        "has_prices": uploads.has_prices(),
         "page": Paginator(jobs, 20).get_page(parameter(request, "page")),
     }
     if request.method == "POST":
@@ -49,6 +50,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
                 _require_known(actor, reference)
             if not given["preview"]:
                 project = ensure_project(actor, reference)
+                if given["needs_prices"]:
+                    uploads.require_prices(project)
                 return redirect(
                     uploads.start_ingestion(actor=actor, project=project, files=files, terms=terms)
                 )

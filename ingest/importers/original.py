@@ -11,8 +11,9 @@ from ingest.importers.entries import Entry
 from memories.canon.content import Evidence
 from memories.canon.markdown_files import content_from, from_markdown
 from memories.canon.scopes import GLOBAL, Routing
+from mori_common.encodings import decode_file
 from mori_common.front_matter import as_list
-from mori_common.text import clean, decode
+from mori_common.text import clean
 from mori_common.types import Json
 from mori_core.errors import Invalid
 
@@ -28,7 +29,7 @@ def read_database(path: Path) -> Iterator[Entry]:
 
 
 def read_dump(path: Path) -> Iterator[Entry]:
-    rows = records(clean(decode(path.read_bytes())))
+    rows = records(clean(decode_file(path.read_bytes())))
     return (_entry(row) for row in rows if row.get("_table") == "memories")
 
 

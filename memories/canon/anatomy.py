@@ -14,6 +14,10 @@ CHECKS = {
     "hidden-characters": "It holds characters that a reader cannot see.",
     "addresses-agent": "It speaks to the agent, and may come from a tool's output.",
 }
+HOSTILE = {"hidden-characters", "addresses-agent"}  # Whatever the mode, these go to review.
+# Joiners that an emoji, or a word in Persian or an Indian script, is spelled with.
+_JOINABLE = "[^\x00-\u05ff\u2000-\u206f]"
+_SPELLING = re.compile(f"(?<={_JOINABLE})[\u200c\u200d](?={_JOINABLE})")
 _DIRECTIVE = re.compile(
     r"^[^\w\n]*(always|never|do not|don't|you must|siempre|nunca)\b", re.I | re.M
 )
@@ -40,7 +44,7 @@ def failed_checks(content: Content, evidence: Sequence[Evidence]) -> list[str]:
         "empty-body": not body.strip(),
         "empty-warrant": len(reason) < 10 and not evidence,
         "unwarranted-directive": _DIRECTIVE.search(body) and not (anchored or is_users_own),
-        "hidden-characters": re.search(HIDDEN, text),
+        "hidden-characters": re.search(HIDDEN, _SPELLING.sub("", text)),
         "addresses-agent": _TO_THE_AGENT.search(text) or _ORDER.search(from_tools),
     }
     return [code for code, failed in failures.items() if failed]

@@ -4,8 +4,9 @@ import json
 
 from memories.canon.content import NAME, Content, name_from
 from memories.models import Memory, MemoryType, Tier
+from mori_common.encodings import decode_file
 from mori_common.front_matter import as_list, split_front_matter
-from mori_common.text import clean, decode
+from mori_common.text import clean
 from mori_common.types import Json
 
 
@@ -39,7 +40,7 @@ def to_markdown(memory: Memory) -> str:
 
 def from_markdown(data: bytes, stem: str) -> tuple[Content, Json]:
     """Its content, and all of its front matter."""
-    facts, body = split_front_matter(clean(decode(data)).lstrip())
+    facts, body = split_front_matter(clean(decode_file(data)).lstrip())
     return content_from(facts, body.strip(), stem), facts
 
 

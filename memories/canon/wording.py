@@ -4,6 +4,7 @@ import re
 
 from memories.canon.formats import summary_of
 from memories.models import Memory
+from mori_common.path_scopes import in_words
 
 NO_REASON = "Said by the user; no reason was given."
 HANDLE = re.compile(r"m:(\d{1,18})")  # It stands for a name, which can be as long as the text.
@@ -28,6 +29,5 @@ def statement(memory: Memory) -> str:
 
 def label(memory: Memory, *, source: str = "") -> str:
     """`source` names where it comes from, if that is not the reader's project."""
-    places = f"only in {', '.join(memory.paths[:5])}" if memory.paths else ""
-    facts = "; ".join(filter(None, [places, source]))
+    facts = "; ".join(filter(None, [in_words(memory.paths, 5), source]))
     return f"({facts}) m:{memory.pk}" if facts else f"m:{memory.pk}"

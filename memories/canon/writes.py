@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from memories import audit
 from memories.canon import pins, private_details
-from memories.canon.anatomy import CHECKS, failed_checks
+from memories.canon.anatomy import CHECKS, HOSTILE, failed_checks
 from memories.canon.content import Evidence, Fields, clean_fields, content_of, differs
 from memories.canon.formats import validate_body
 from memories.models import AuditHead, Memory, MemoryType, Project, Tier
@@ -124,10 +124,13 @@ def _authorise(actor: Actor, before: Memory | None, after: Memory, op: str) -> l
     for reason, applies in reasons.items():
         if any(map(applies, states)):
             raise NeedsReview(reason)
-    if after.deleted_at or after.type in (MemoryType.SUMMARY, MemoryType.REQUIREMENT):
+    if after.deleted_at or after.type == MemoryType.SUMMARY:
         return []
     failures = failed_checks(content_of(after), after.evidence)
-    if failures and is_enforced_for(actor):
+    if after.type == MemoryType.REQUIREMENT:  # Only new wording counts, so its status can change.
+        known = failed_checks(content_of(before), before.evidence) if before else []
+        failures = [code for code in failures if code in HOSTILE and code not in known]
+    if failures and (HOSTILE.intersection(failures) or is_enforced_for(actor)):
         raise NeedsReview(" ".join(CHECKS[code] for code in failures))
     return failures
 

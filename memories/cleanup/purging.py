@@ -8,16 +8,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.db import connection, models
+from django.db import connection, models, transaction
 from django.db.models import F
 
 from memories import audit
+from memories.cleanup import backups
 from memories.cleanup.secret_fragments import SHORTEST, SecretFragments
 from memories.models import AuditEntry, AuditHead, Passage
 from memories.search import backends, sources
+from mori_common.text import strings_in
 from mori_core.actors import Actor
 from mori_core.declarations import declared
 from mori_core.errors import Invalid, NotFound, Unavailable
@@ -45,6 +48,7 @@ _IDENTITIES = ("external_id", "identity", "code", "token", "kind", "partition")
 class Purge:
     counts: Counter[str] = field(default_factory=Counter)
     texts: list[str] = field(default_factory=list)
+    session_id: str = ""
     tables: set[str] = field(default_factory=set)
     rewritten_entries: dict[int, str] = field(default_factory=dict)
 
@@ -77,32 +81,42 @@ class Purge:
 
 
 @contextmanager
-def purging(actor: Actor, subject: str) -> Iterator[Purge]:
-    """One audited transaction; then the database's free pages are overwritten."""
+def purging(actor: Actor, subject: str, *, preview: bool = False) -> Iterator[Purge]:
+    """One audited transaction; then files are cleaned. A preview counts, and changes nothing."""
     actor.require_admin()
-    for prepare in declared().before_purge:
+    for prepare in () if preview else declared().before_purge:
         prepare()
     purge = Purge()
     with audit.governed_write():
         yield purge
-        AuditHead.objects.update(purges=F("purges") + 1)
-        detail = json.dumps({"removed": purge.counts, "rewritten": purge.rewritten_entries})
-        audit.record(actor, "store.purge", subject, detail=detail)
-        backends.rebuild()
+        if preview:
+            transaction.set_rollback(True)
+        else:
+            AuditHead.objects.update(purges=F("purges") + 1)
+            detail = json.dumps({"removed": purge.counts, "rewritten": purge.rewritten_entries})
+            audit.record(actor, "store.purge", subject, detail=detail)
+            backends.rebuild()
+    if copies := backups.holding(purge.texts, purge.session_id):
+        purge.counts["automatic backups"] = len(copies)
+    if not preview:
+        _clean_files(purge, copies)
+    if not purge.counts:
+        rewritten = " The wiki's history and the database's free pages were rewritten all the same."
+        raise NotFound("No row holds that, so nothing was purged." + rewritten * (not preview))
+
+
+def _clean_files(purge: Purge, copies: Sequence[Path]) -> None:
+    for path in copies:  # A backup with words taken out would fail its audit chain.
+        path.unlink(missing_ok=True)
     for clean_up in declared().after_purge:
         clean_up(purge.texts)
     _erase_free_pages({*purge.tables, Passage._meta.db_table})
-    if not purge.counts:
-        raise NotFound(
-            "No row holds that, so nothing was purged. The wiki's history and the database's "
-            "free pages were rewritten all the same."
-        )
 
 
-def purge_text(*, actor: Actor, text: str) -> dict[str, int]:
+def purge_text(*, actor: Actor, text: str, preview: bool = False) -> dict[str, int]:
     if len(text.strip()) < SHORTEST or text.lower() in REPLACEMENT.lower():
         raise Invalid(f"Give at least {SHORTEST} characters, or innocent text would go too.")
-    with purging(actor, "a string") as purge:
+    with purging(actor, "a string", preview=preview) as purge:
         purge.scrub(text)
         for scrub_more in declared().on_text_purge:
             scrub_more(purge, text)
@@ -121,20 +135,12 @@ def _scrubbed_rows(
     if not names or model._meta.app_label in _LIBRARY_APPS:
         return
     stored = model._base_manager.values_list("pk", *names).iterator()
-    for pk in [pk for pk, *values in stored if secret.may_be_in("\n".join(_strings_in(values)))]:
+    for pk in [pk for pk, *values in stored if secret.may_be_in("\n".join(strings_in(values)))]:
         row = model._base_manager.get(pk=pk)
         values = {name: _without(getattr(row, name), secret, name, row) for name in names}
         changes = {name: value for name, value in values.items() if value != getattr(row, name)}
         if changes and not (isinstance(row, AuditEntry) and row.op == "store.purge"):
             yield row, changes
-
-
-def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in (*value, *value.values()) if isinstance(value, dict) else value:
-            yield from _strings_in(item)
 
 
 def _without(value: Any, secret: SecretFragments, name: str, row: models.Model) -> Any:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from memories import audit
 from memories.canon.writes import write_memory
+from memories.cleanup import backups
 from memories.models import Memory, Project, Tier
 from mori_common.text import count
 from mori_core.actors import Actor
@@ -47,9 +48,13 @@ def fixed_rule(what: str, days: int, model: Any, time_field: str = "at") -> Rule
     )
 
 
-def project_rule(what: str, model: Any, time_field: str) -> Rule:
-    """For rows that last as long as their project keeps its events."""
-    return Rule(what, period, lambda: model.objects.filter(past_retention(time_field)))
+def project_rule(what: str, model: Any, time_field: str, *, spared: Q | None = None) -> Rule:
+    """For rows that last as long as their project keeps its events, unless they are `spared`."""
+    return Rule(
+        what,
+        period,
+        lambda: model.objects.filter(past_retention(time_field)).exclude(spared or Q()),
+    )
 
 
 def _erase(memories: QuerySet[Memory]) -> None:
@@ -86,6 +91,7 @@ def sweep() -> None:
             with audit.governed_write():
                 rule.remove(expired.filter(pk__in=ids))
             removed[rule.what] += len(ids)
+    removed += Counter({"Automatic backups": backups.remove_old()})
     if removed:
         detail = ", ".join(f"{what.lower()}: {number}" for what, number in removed.items())
         audit.record(Actor.console("sweep"), "store.sweep", "expired data", detail=detail)

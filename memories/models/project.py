@@ -55,6 +55,10 @@ class Project(models.Model):
         help_text="A short name. It works wherever the identity does.",
     )
     access = models.CharField(max_length=10, choices=Access, default=Access.OPEN)
+    # It began while one person had the server, so its access follows the team's remotes.
+    is_provisional = models.BooleanField(default=False, editable=False)
+    # It is none of the team's remotes, so each machine asks before it captures it.
+    needs_consent = models.BooleanField(default=False, editable=False)
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="aliases")
     is_group = models.BooleanField(default=False, editable=False)
     projects = models.ManyToManyField(
@@ -99,7 +103,8 @@ class Project(models.Model):
         null=True,
         blank=True,
         validators=[MinValueValidator(1), MaxValueValidator(36_500)],
-        help_text="How long raw events are kept. Empty: the server's default.",
+        help_text="How long sessions are kept, with what was made of them and no longer waits for"
+        " anyone. Empty: the server's default.",
     )
 
     objects = ProjectQuerySet.as_manager()

@@ -11,6 +11,7 @@ from mori_common.identity import normalise_project, respelled, spelled_plainly
 from mori_common.redaction import redact_name
 from mori_common.text import clean
 from mori_core.actors import Access, Actor
+from mori_core.declarations import declared
 from mori_core.errors import Invalid, NotFound
 
 
@@ -38,8 +39,8 @@ def other_spellings(identity: str) -> list[Project]:
     return [other for other in alike.order_by("pk") if respelled(other.identity) == address]
 
 
-def _meant_by(reference: str) -> Project | None:
-    """Where two spellings of an address each have a project, each URL keeps its own."""
+def project_meant_by(reference: str) -> Project | None:
+    """Whoever may see it. Where two spellings each have a project, each URL keeps its own."""
     identity, plain = _identity(reference), spelled_plainly(clean(reference))
     is_stored = plain not in ("", identity) and Project.objects.filter(identity=plain).exists()
     return _named(plain if is_stored else identity)
@@ -47,7 +48,7 @@ def _meant_by(reference: str) -> Project | None:
 
 def find_project(actor: Actor, reference: str) -> Project | None:
     """None for a project that does not exist and for one that the actor may not see, alike."""
-    project = _meant_by(reference)
+    project = project_meant_by(reference)
     return project if project and actor.can_see(project.pk, project.access) else None
 
 
@@ -60,22 +61,35 @@ def get_project(actor: Actor, reference: str) -> Project:
 def ensure_project(actor: Actor, reference: str, *, access: str = Access.OPEN) -> Project:
     """Gets the project to write to, creating it if the identity is new."""
     actor.require_write()
-    identity = _identity(reference)
-    project = _meant_by(reference)
+    project = project_meant_by(reference)
     if project is None and actor.confined_to is None:
         with audit.governed_write():
-            name = _free_name(identity)
-            return _named(identity) or Project.objects.create(
-                identity=identity, name=name, access=access
-            )
+            project = _named(_identity(reference)) or _create(actor, _identity(reference), access)
+    if project and not actor.can_see(project.pk, project.access):
+        # This request, or another of theirs, may have brought it a moment ago.
+        theirs = project.memberships.filter(user=actor.user_id or 0)
+        actor.joined.update(theirs.values_list("project", flat=True))
     if project is None or not actor.can_see(project.pk, project.access):
-        raise _no_such_project(reference)
+        raise _no_such_project(reference, ask_to_join=actor.confined_to is None)
     return project
+
+
+def _create(actor: Actor, identity: str, access: str) -> Project:
+    project = Project.objects.create(identity=identity, name=_free_name(identity), access=access)
+    for settle in declared().on_project_created:
+        settle(actor, project)
+    return project
+
+
+def is_refused(actor: Actor, reference: str) -> bool:
+    """Whether a write to it would be. That says no more than trying one would."""
+    is_taken = actor.confined_to is not None or project_meant_by(reference) is not None
+    return actor.can_write and is_taken and find_project(actor, reference) is None
 
 
 def project_to_be(actor: Actor, reference: str) -> Project:
     """`ensure_project` for a dry run: a new project is returned unsaved."""
-    if actor.confined_to is None and _meant_by(reference) is None:
+    if actor.confined_to is None and project_meant_by(reference) is None:
         identity = _identity(reference)
         return Project(pk=-1, identity=identity, name=_free_name(identity))
     return get_project(actor, reference)
@@ -93,8 +107,9 @@ def default_project(actor: Actor, reference: str = "", *, required: bool = False
     return ""
 
 
-def _no_such_project(reference: str) -> NotFound:
-    return NotFound(f"No project {_identity(reference)!r} is open to you.")
+def _no_such_project(reference: str, *, ask_to_join: bool = False) -> NotFound:
+    advice = " To ask to join it: `mori project join`." * ask_to_join
+    return NotFound(f"No project {_identity(reference)!r} is open to you.{advice}")
 
 
 def _free_name(identity: str) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db import connection, connections
+from django.db import connection, connections, transaction
 
 from mori_core.raw_sql import insert_rows
 
@@ -137,21 +137,24 @@ def _all_of(terms: Sequence[str], part: str, audience: str) -> str | list[str]:
 
 
 def ensure_index(*, using: str, **_: object) -> None:
-    """Runs after each `migrate`, because SQLite drops a table's triggers when it is altered."""
+    """Makes any part that is missing: SQLite drops a table's triggers when it is altered."""
     database = connections[using]
     if "memories_passage" not in database.introspection.table_names():
         return
     with database.cursor() as cursor:
         if database.vendor == "postgresql":
-            cursor.execute(_POSTGRES_INDEX)
+            cursor.execute("SELECT to_regclass('passage_index')")
+            if cursor.fetchone() == (None,):  # Asked first, since making it locks the table.
+                cursor.execute(_POSTGRES_INDEX)
             return
-        cursor.execute(_SQLITE_INDEX)
-        cursor.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'")
-        missing = _SQLITE_TRIGGERS.keys() - {name for (name,) in cursor.fetchall()}
-        for name in missing:
-            cursor.execute(f"CREATE TRIGGER {name} {_SQLITE_TRIGGERS[name]}")
-    if missing:
-        rebuild(using)
+        cursor.execute("SELECT name FROM sqlite_master")
+        if {"passage_index", *_SQLITE_TRIGGERS} <= {name for (name,) in cursor.fetchall()}:
+            return
+        with transaction.atomic(using):
+            cursor.execute(_SQLITE_INDEX)
+            for name, trigger in _SQLITE_TRIGGERS.items():
+                cursor.execute(f"CREATE TRIGGER IF NOT EXISTS {name} {trigger}")
+            rebuild(using)
 
 
 def rebuild(using: str = "default") -> None:

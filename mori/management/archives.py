@@ -24,7 +24,7 @@ def require_stopped() -> None:
         raise ClientError("Stop the server first.")
 
 
-def replace_store(path: Path, *, consent: bool) -> str:
+def replace_store(path: Path, *, consent: bool, keep_keys: bool = False) -> str:
     from django.conf import settings
 
     from mori.store import archive, opening
@@ -45,5 +45,7 @@ def replace_store(path: Path, *, consent: bool) -> str:
             lines.append(f"What was here is in {kept}")
         Path(settings.MORI_WIKI_DIR, "position.json").unlink(missing_ok=True)  # It is written anew.
         withdrawals = Withdrawals.in_the_store()
-        archive.load_archive(path, finish=lambda: lines.extend(withdrawals.apply()))
+        archive.load_archive(
+            path, finish=lambda: lines.extend(withdrawals.apply(is_current=keep_keys))
+        )
     return "\n".join([f"Restored {count(rows, 'row')}.", *lines])

@@ -59,7 +59,7 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
     import uvicorn
     from django.conf import settings
 
-    from governance.access import people
+    from governance.access import people, team_remotes
     from governance.access.provisioning import provision_from_environment
     from governance.curation.standards import load_standards
     from memories.search.embeddings import embedder
@@ -76,6 +76,7 @@ def serve(listener: socket.socket, url: str, advice: list[str], *, embedded: boo
         link = people.invite(actor=Actor.console(), user=people.first_admin(), makes_admin=True)
         lines.append(f"Create the admin account (this link works once):  {public}{link}")
     provision_from_environment()
+    lines += filter(None, [team_remotes.note_on_sharing()])
     if settings.MORI_STANDARDS_DIR:
         lines.append(load_standards(Actor.console()))
     for problem in check_settings():

@@ -17,12 +17,12 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
 
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from memories.search.sources import reindex_everything
+from mori.store.migrating import Migrations, migrate_at_once
 from mori_common import VERSION
 from mori_common.errors import ClientError
 
@@ -30,7 +30,6 @@ FORMAT = 1
 _INDEX_TABLES = ("memories_indexeditem", "memories_passage", "memories_embedding")
 _DRAFT = ".restoring"
 _BATCH = 1_000
-Migrations = list[tuple[str, str]]
 
 
 def _tables(migrations: Migrations) -> dict[str, Any]:
@@ -109,6 +108,11 @@ def is_archive(path: Path) -> bool:
         return False
 
 
+def is_export(path: Path) -> bool:
+    """Whether it was made to move a store, and not as a backup."""
+    return not next(_lines(path))["with_index"]
+
+
 def _lines(path: Path) -> Iterator[Any]:
     try:
         with _open(path) as file:
@@ -143,22 +147,12 @@ def load_archive(path: Path, *, finish: Callable[[], object]) -> None:
         finish()
 
 
-def _migrate(targets: Migrations | None = None) -> None:
-    def settle(step: str, *_: object) -> None:
-        # Postgres alters no table that has checks pending, and here they would all wait.
-        if step == "apply_success" and connection.in_atomic_block:
-            connection.check_constraints()
-
-    executor = MigrationExecutor(connection, settle)
-    executor.migrate(targets or executor.loader.graph.leaf_nodes())
-
-
 def _load(path: Path) -> None:
     header = next(_lines(path))
     migrations = [(app, name) for app, name in header["migrations"]]
     executor = MigrationExecutor(connection)
     latest = [node for node in migrations if not _has_successor(executor, node, migrations)]
-    _migrate(latest)
+    migrate_at_once(latest)
     tables = _tables(migrations)
     with transaction.atomic(), connection.cursor() as cursor:
         for model in tables.values():
@@ -172,8 +166,7 @@ def _load(path: Path) -> None:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
             cursor.execute(statement)
         connection.check_constraints()
-    _migrate()
-    call_command("migrate", verbosity=0, skip_checks=True)  # For the post_migrate signal.
+    migrate_at_once()
     if not header["with_index"]:
         reindex_everything()
 
@@ -205,7 +198,7 @@ def _replacing_in_postgres() -> Iterator[None]:
 
 @contextmanager
 def _replacing_in_sqlite() -> Iterator[None]:
-    """SQLite's migrations cannot share a transaction, so this builds a draft, then copies it."""
+    """Builds a draft, then copies it, so that no page of the old store is left in the file."""
     store = connection.settings_dict["NAME"]
     discard_draft()
     connection.close()

@@ -6,15 +6,17 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import DatabaseError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 from filelock import FileLock
 
 from governance.models import Proposal
+from memories.cleanup import backups
 from memories.models import Memory, Project
+from memories.search.backends import ensure_index
 from mori.store.archive import discard_draft, write_archive
+from mori.store.migrating import migrate_at_once
 from mori.store.postgres import sessions
 from mori_common.errors import ClientError
 from mori_common.home import make_private_folder
@@ -43,7 +45,8 @@ def open_store() -> None:
         if executor.migration_plan(known.leaf_nodes()):
             if applied:
                 write_archive(backup_path("before-upgrade"), with_index=True)
-            call_command("migrate", verbosity=0, skip_checks=True)
+            migrate_at_once()
+        ensure_index(using=connection.alias)
     if connection.vendor == "sqlite":
         (settings.MORI_HOME / _MARKER).touch()
 
@@ -103,9 +106,8 @@ def _migration_lock() -> AbstractContextManager[object]:
 
 
 def backup_path(label: str) -> Path:
-    folder: Path = settings.MORI_HOME / "backups"
-    make_private_folder(str(folder))
-    return folder / f"{label}-{timezone.now():%Y%m%d-%H%M%S-%f}.jsonl.gz"
+    make_private_folder(str(backups.folder()))
+    return backups.folder() / f"{label}-{timezone.now():%Y%m%d-%H%M%S-%f}.jsonl.gz"
 
 
 def holds_data() -> bool:

@@ -19,6 +19,7 @@ Row = tuple[int, datetime]  # Id and creation time, so that another store's rows
 class Withdrawals:
     digests: dict[Row, str] = field(default_factory=dict)
     revoked: set[Row] = field(default_factory=set)
+    paused: set[Row] = field(default_factory=set)  # Keys that an earlier restore suspended.
     suspended: set[Row] = field(default_factory=set)
     links: dict[Row, str] = field(default_factory=dict)  # Each person's open sign-in link, or "".
 
@@ -33,17 +34,23 @@ class Withdrawals:
         return cls(
             {(pk, made): digest for pk, made, digest, _ in rows},
             {(pk, made) for pk, made, _, revoked_at in rows if revoked_at},
+            _suspended_keys(),
             set(User.objects.filter(is_active=False).values_list("pk", "date_joined")),
             {(pk, made): links.get(pk, "") for pk, made in people_made},
         )
 
-    def apply(self) -> list[str]:
-        """Withdraws the same access in the restored store. Returns the lines of a report."""
+    def apply(self, *, is_current: bool) -> list[str]:
+        """Withdraws the same access in the restored store. Returns the lines of a report.
+
+        A key that this store never knew may have been revoked since, unless the copy `is_current`.
+        """
         actor, lines, unknown = Actor.console("restore"), [], []
         for key in ApiKey.objects.filter(revoked_at=None):
             row = key.pk, key.created_at
             if row not in self.digests:
-                unknown.append(key.name)
+                unknown += [] if is_current or key.from_environment else [key]
+            elif row in self.paused and row not in self.revoked:
+                unknown.append(key)
             elif row in self.revoked:
                 keys.revoke_key(actor=actor, key=key)
                 lines.append(f"The key {key} was revoked after this backup, and stays so.")
@@ -63,12 +70,22 @@ class Withdrawals:
                 lines.append(
                     f"The sign-in link of {link.user} has been used or ended, and stays so."
                 )
+        for key in unknown:
+            keys.set_suspended(actor=actor, key=key, suspended=True)
         if unknown:
             lines.append(
-                "Nothing here says whether these keys were revoked after the backup, so they work:"
-                f" {', '.join(unknown)}. Check them with `mori key list`."
+                "These keys may have been revoked after the backup, so they are suspended:"
+                f" {', '.join(map(str, unknown))}. To let them work: `mori key resume --all`."
             )
         return [*lines, "Passwords, second factors and other rights are as the backup has them."]
+
+
+def _suspended_keys() -> set[Row]:
+    with connection.cursor() as cursor:
+        columns = connection.introspection.get_table_description(cursor, ApiKey._meta.db_table)
+    if "suspended_at" not in (column.name for column in columns):
+        return set()
+    return set(ApiKey.objects.exclude(suspended_at=None).values_list("pk", "created_at"))
 
 
 def _suspend(actor: Actor, user: User) -> str:

@@ -8,7 +8,8 @@ from rest_framework.response import Response
 
 from dreaming.own_agent.offers import AgentUse
 from dreaming.status import dream_status
-from governance.access.keys import sha256
+from governance.access import joining, team_remotes
+from governance.access.keys import lapse_warning, sha256
 from handoffs.actions import current_handoffs
 from handoffs.offering import undelivered
 from ingest.models import Session
@@ -16,8 +17,9 @@ from memories import audit
 from memories.models import AuditEntry, AuditHead, Project
 from memories.search.embeddings import embedder
 from mori_common import VERSION
+from mori_common.identity import respelled
 from mori_core.api import Route, documented
-from mori_core.serializers import shape
+from mori_core.serializers import InProject, shape
 
 
 class WhoAmI(Route):
@@ -54,6 +56,25 @@ class ProjectList(Route):
         return Response({"projects": rows})
 
 
+class CapturedProjects(Route):
+    @documented(shape("Captured", is_shared=bool, remotes=[str], projects=[str]))
+    def get(self, request: Request) -> Response:
+        """What a client may capture without asking its user. The client names no repository."""
+        open_to_them = Project.objects.filter(self.actor.sees(""), needs_consent=False)
+        names = open_to_them.values_list("identity", "name", "merged_into__needs_consent")
+        projects = {respelled(n) for *both, is_personal in names if not is_personal for n in both}
+        shared = {"is_shared": team_remotes.is_shared(), "remotes": team_remotes.remotes()}
+        return Response({**shared, "projects": sorted(projects)})
+
+
+class JoinProject(Route):
+    @documented(shape("Asked", detail=str), body=InProject)
+    def post(self, request: Request) -> Response:
+        """Ask to become a member of a closed project."""
+        reference = InProject.read(self.body)["project"]
+        return Response({"detail": joining.ask_to_join(actor=self.actor, reference=reference)})
+
+
 class Status(Route):
     @documented(
         shape(
@@ -69,6 +90,7 @@ class Status(Route):
                 agents=[AgentUse],
             ),
             search=str,
+            key_warning=str,
             undelivered_handoffs=[shape("Undelivered", id=str, project=str, status=str)],
         )
     )
@@ -81,6 +103,7 @@ class Status(Route):
                 "last_event_at": own.aggregate(latest=Max("received_at"))["latest"],
                 "dream": dream_status(self.actor),
                 "search": embedder.status(),
+                "key_warning": lapse_warning(self.actor.user_id),
                 "undelivered_handoffs": [
                     {"id": h.code, "project": h.project.name, "status": h.status} for h in lost
                 ],

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from dreaming.llm import budget, gateway
 from dreaming.status import dream_status, model_silent_since
+from governance.access import joining, team_remotes
 from governance.models import Flag, Proposal
 from handoffs.models import Handoff
 from handoffs.offering import undelivered
@@ -66,6 +67,8 @@ def overview(actor: Actor) -> dict[str, Any]:
     problems = check_settings() if actor.can_administer else []
     return {
         "settings_problems": [each for each in problems if each.id == "mori.W005"],
+        "needs_remotes": actor.can_administer and bool(team_remotes.note_on_sharing()),
+        "join_requests": joining.requests_for(actor)[:20],
         "wiki_failure": mirror.last_failure() if actor.can_administer else "",
         "waiting": waiting.count(),
         "oldest": waiting.order_by("pk").values_list("created_at", flat=True).first(),

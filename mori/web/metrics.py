@@ -22,10 +22,10 @@ from mori_core.views import actor_of
 
 
 class StoreCollector(Collector):
-    """With no key: totals over open projects. With one: each project that it may see."""
+    """Figures for each project that the actor may see."""
 
-    def __init__(self, actor: Actor | None) -> None:
-        self.actor, self.by_project = actor or Actor("anonymous"), actor is not None
+    def __init__(self, actor: Actor) -> None:
+        self.actor = actor
 
     def gauge(
         self,
@@ -38,16 +38,10 @@ class StoreCollector(Collector):
     ) -> Metric:
         field = f"{via}project"
         rows = rows.filter(**{f"{field}__in": Project.objects.visible_to(self.actor)})
-        names = [*labels, *(["project"] if self.by_project else [])]
-        columns = [f"{field}__name" if name == "project" else name for name in names]
-        family = GaugeMetricFamily(f"mori_{name}", about, labels=names)
-        if columns:
-            for *values, number in (
-                rows.values_list(*columns).annotate(n=total or Count("pk")).order_by()
-            ):
-                family.add_metric(values, number)
-        else:
-            family.add_metric([], rows.aggregate(n=total or Count("pk"))["n"] or 0)
+        family = GaugeMetricFamily(f"mori_{name}", about, labels=[*labels, "project"])
+        totals = rows.values_list(*labels, f"{field}__name").annotate(n=total or Count("pk"))
+        for *values, number in totals.order_by():
+            family.add_metric(values, number)
         return family
 
     def collect(self) -> Iterator[Metric]:
@@ -79,4 +73,7 @@ class StoreCollector(Collector):
 
 @require_safe
 def metrics(request: HttpRequest) -> HttpResponse:
-    return HttpResponse(generate_latest(StoreCollector(actor_of(request))), CONTENT_TYPE_LATEST)
+    if (actor := actor_of(request)) is None:
+        advice, challenge = "Send a key as Authorization: Bearer.\n", {"WWW-Authenticate": "Bearer"}
+        return HttpResponse(advice, "text/plain", status=401, headers=challenge)
+    return HttpResponse(generate_latest(StoreCollector(actor)), CONTENT_TYPE_LATEST)

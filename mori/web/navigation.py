@@ -57,6 +57,7 @@ _DREAMS = (
 _AGENTS = (_listed("Keys", "governance_apikey"), _listed("Devices", "teamwork_device"))
 _SETTINGS = (
     _listed("People", "auth_user", "admins"),
+    Link("Repositories", "team-settings", "admins"),
     Link("Notifications", "notifications"),
     Link("Email", "email-settings", "admins"),
     _listed("Publishers", "governance_publisher", "admins"),

@@ -1,13 +1,17 @@
 """The list of projects, and all about one of them on a page."""
 
+from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from briefs.brief.composing import compose
 from dreaming.status import dream_status
+from governance.access import joining
+from governance.access.reauthentication import needs_confirmation, to_confirmation
 from governance.access.rights import TRUSTED_GROUP
 from governance.models import Flag, Proposal
 from handoffs.actions import list_handoffs
@@ -20,7 +24,7 @@ from memories.models import Memory, Project
 from mori.web.chosen_project import choose
 from mori_core.actors import Access, Actor
 from mori_core.errors import NotFound
-from mori_core.views import page, parameter
+from mori_core.views import page, parameter, whole_number
 
 _SHOWN = 8
 _POLICY = {
@@ -79,11 +83,22 @@ def project_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "brief_bytes": size(brief),
         "dream": dream_status(actor, project),
         "last_heard": sessions.aggregate(at=Max("received_at"))["at"],
+        "join_requests": joining.requests_for(actor).filter(project=project),
         "people": _people(project),
         "related": (project.projects if project.is_group else project.groups).visible_to(actor),
         "policy": [(label, getattr(project, name)) for name, label in _POLICY.items()],
     }
     return render(request, "projects/project.html", context)
+
+
+@require_POST
+@page
+def answer_joining(request: HttpRequest, actor: Actor) -> HttpResponse:
+    if needs_confirmation(request):
+        return to_confirmation(request)
+    asking, admit = whole_number(request.POST.get("request")), bool(request.POST.get("admit"))
+    messages.success(request, joining.answer(actor=actor, request_id=asking, admit=admit))
+    return redirect("admin:index")
 
 
 def _people(project: Project) -> list[tuple[str, str]]:

@@ -9,6 +9,8 @@ from django.conf import settings
 from django.core.validators import validate_email
 from django.utils.text import capfirst
 
+from governance.access import team_remotes
+from governance.access.forms import RemotesField
 from memories import audit
 from mori.config import SETTINGS, SMTP_SECURITIES
 from mori_core.actors import Actor
@@ -129,6 +131,18 @@ class ModelForm(SettingsForm):
     def needs_a_test(self) -> bool:
         is_another = self.changes.keys() & {"MORI_BASE_URL", "MORI_MODEL", "MORI_API_KEY"}
         return bool(is_another and self.changes.get("MORI_MODEL", runtime_settings.MORI_MODEL))
+
+
+class TeamForm(forms.Form):
+    remotes = RemotesField()
+
+    def __init__(self, data: Any = None) -> None:
+        patterns = team_remotes.remotes() or team_remotes.suggested_remotes()
+        super().__init__(data, initial={"remotes": ", ".join(patterns)}, label_suffix="")
+        if team_remotes.SETTING in settings.FROM_ENVIRONMENT:
+            field = self.fields["remotes"]
+            field.disabled = True
+            field.help_text = f"Locked: the environment sets {team_remotes.SETTING}."
 
 
 class ScheduleForm(SettingsForm):

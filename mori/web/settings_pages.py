@@ -1,13 +1,16 @@
-"""An admin's pages for the model and for email."""
+"""An admin's pages for the model, the team's repositories and email."""
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from dreaming.llm import budget, gateway
+from governance.access import team_remotes
 from governance.access.reauthentication import needs_confirmation, to_confirmation
-from mori.web.settings_forms import EmailForm, ModelForm
-from mori_core.actors import Actor
+from memories.models import Project
+from mori.web.settings_forms import EmailForm, ModelForm, TeamForm
+from mori_core.actors import Access, Actor
 from mori_core.errors import Refusal
 from mori_core.runtime_settings import runtime_settings
 from mori_core.views import page
@@ -40,6 +43,26 @@ def model_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "spend": budget.spent_today(),
     }
     return render(request, "settings/model.html", context)
+
+
+@page
+def team_page(request: HttpRequest, actor: Actor) -> HttpResponse:
+    actor.require_admin()
+    if request.method == "POST" and needs_confirmation(request):
+        return to_confirmation(request)
+    form = TeamForm(request.POST or None)
+    if form.is_valid() and not form.fields["remotes"].disabled:
+        team_remotes.name_remotes(actor=actor, patterns=form.cleaned_data["remotes"])
+        messages.success(request, f"In force now: {', '.join(team_remotes.remotes()) or 'none'}.")
+        return redirect("team-settings")
+    others = Project.objects.filter(Q(needs_consent=True) | Q(is_provisional=True))
+    context = {
+        "title": "Repositories",
+        "form": form,
+        "is_suggested": team_remotes.are_awaited() and form.initial["remotes"],
+        "others": others.visible_to(actor).exclude(access=Access.OPEN)[:100],
+    }
+    return render(request, "settings/team.html", context)
 
 
 @page

@@ -5,9 +5,12 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 
+from mori_client.capture_policy import CapturePolicy
 from mori_client.hooks.capture.session_project import workspace_of_the_shell
+from mori_client.hooks.consent import Consent
 from mori_client.hooks.spool.drainer import flush
 from mori_client.transport import Server
+from mori_client.workspace import Workspace
 from mori_common.command_line import Options
 from mori_common.errors import ClientError
 from mori_common.identity import normalise_project
@@ -36,6 +39,15 @@ def note_if_unknown(reference: str) -> None:
         if normalise_project(reference) not in spellings:
             known = ", ".join(project["name"] for project in projects[:20]) or "none"
             print(f"Note: there is no project {reference} yet. Known: {known}.", file=sys.stderr)
+
+
+def current_policy(workspace: Workspace) -> CapturePolicy:
+    """After asking the server which repositories are the team's, if that could change it."""
+    policy = workspace.policy()
+    if policy.awaits_consent or policy.allowed_here:
+        with suppress(ClientError):  # What it last said will do.
+            Consent(Server.configured(timeout=3)).is_awaited(workspace.project)
+    return workspace.policy()
 
 
 def up_to_date_server(timeout: float = 30) -> Server:

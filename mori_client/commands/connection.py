@@ -7,10 +7,10 @@ import time
 from contextlib import suppress
 
 from mori_client.commands.mcp.bridge import Bridge
-from mori_client.config import load_config, update_config
+from mori_client.config import destination, is_same_server, load_config, update_config
+from mori_client.copies import forget_server
 from mori_client.hooks.hook import run_hook
-from mori_client.hooks.recall.canon_cache import forget_copies
-from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool import backlog, files, holding
 from mori_client.hooks.spool.drainer import drain, flush
 from mori_client.hooks.spool.sending import recall_backlog
 from mori_client.transport import Server, ServerError
@@ -51,17 +51,15 @@ def connect(options: Options) -> None:
         raise ClientError("No key was given. Type it at the prompt, or set MORI_CLIENT_KEY.")
     url = options.url.strip().rstrip("/")
     caller = Server(url, key, timeout=10).get("/api/whoami")
-    before, new = load_config(), files.destination(url, key)
-    old = files.destination(
-        before.get("server", "").strip().rstrip("/"), before.get("key", "").strip()
-    )
+    before, new = load_config(), destination(url, key)
+    old = destination(before.get("server", "").strip().rstrip("/"), before.get("key", "").strip())
     store, old_store = fingerprint(str(caller["store"])), before.get("store")
-    if not files.is_same_server(old, new):
+    if not is_same_server(old, new):
         backlog.leave_server(old)
-        forget_copies()
+        forget_server()
     elif old_store not in (None, store):  # A different store at the same address.
         backlog.leave_server(str(old_store), ignore_recorded_server=True)
-        forget_copies()
+        forget_server()
     update_config(server=url, key=key, store=store)
     backlog.unpark(f"{new}-{store}")
     if options.bring_spool:
@@ -82,19 +80,21 @@ def flush_spool(options: Options) -> None:
         backlog.retry()
     with suppress(ServerError):  # With nothing to send, it need not be connected.
         recall_backlog(Server.configured())
-    waiting, deadline = len(files.waiting()), time.monotonic() + _FLUSH_PATIENCE_SECONDS
+    waiting, deadline = files.events_in(files.waiting()), time.monotonic() + _FLUSH_PATIENCE_SECONDS
     while files.waiting():
         try:
             flush(Server.configured())
         except ServerError as error:
             if error.status != 429 or time.monotonic() + error.retry_after > deadline:
-                left = count(len(files.waiting()), "event")
+                left = count(files.events_in(files.waiting()), "event")
                 raise ClientError(f"{error} {left} kept to send later.") from error
             time.sleep(max(error.retry_after, 1))
     print(f"The spool is empty; it held {count(waiting, 'event')}.")
+    if held := sum(map(len, holding.held().values())):
+        print(f"Held here: {count(held, 'event')}. Run `mori doctor` in their repository.")
     if aside := backlog.set_aside():
         cause = read_state("status.json").get("rejection", "A file is damaged.")
-        print(f"Set aside, to try again later: {count(len(aside), 'event')}. {cause}")
+        print(f"Set aside, to try again later: {count(files.events_in(aside), 'event')}. {cause}")
 
 
 def drain_spool(options: Options) -> None:

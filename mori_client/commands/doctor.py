@@ -5,9 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
+from mori_client.commands.common import current_policy
 from mori_client.config import load_config
+from mori_client.copies import forget_project
+from mori_client.hooks.consent import consent_notice
 from mori_client.hooks.dreams import own_agent
-from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool import backlog, files, holding
 from mori_client.hooks.spool.drainer import flush
 from mori_client.hooks.unwritable_home import home_trouble
 from mori_client.install import codex_trust
@@ -61,7 +64,9 @@ def _server() -> Iterator[Finding]:
         caller = server.get("/api/whoami")
     except ServerError as error:
         if error.status == 401:
-            yield Finding("key", "problem", str(error), "ask an admin for a new write key")
+            yield Finding(
+                "key", "problem", str(error), "if it cannot be revived, ask for a new one"
+            )
         else:
             fix = f"run `mori up` on the server's machine, or `{own_command()} connect URL` here"
             yield Finding("server", "problem", str(error), fix)
@@ -75,6 +80,8 @@ def _server() -> Iterator[Finding]:
         flush(server, deadline=time.monotonic() + 5)
 
     status = server.get("/api/status")
+    if status["key_warning"]:
+        yield Finding("key", "note", status["key_warning"])
     yield Finding("last event", "ok", ago(status["last_event_at"]))
     dream = status["dream"]
     summary = f"{ago(dream['last_run_at'])}; {count(dream['backlog'], 'session')} waiting"
@@ -114,24 +121,37 @@ def _who_dreams(dream: Json) -> Iterator[Finding]:
 
 def _project() -> Iterator[Finding]:
     workspace = Workspace(os.getcwd())
-    capture = "" if workspace.policy().enabled else " (capture is off)"
-    yield Finding("project", "ok", workspace.project + capture)
+    policy = current_policy(workspace)
+    if policy.awaits_consent:
+        yield Finding("project", "note", consent_notice(workspace.project))
+    elif not (policy.allowed_here and _kin_of(workspace).get("is_refused")):
+        yield Finding(
+            "project", "ok", workspace.project + " (capture is off)" * (not policy.enabled)
+        )
+    else:
+        forget_project(workspace.project)
+        fix = "`mori project join`, or `mori project disable`"
+        yield Finding("project", "problem", f"{workspace.project} is not open to this key", fix)
+    if policy.slip:
+        yield Finding("project", "note", policy.slip)
     if claim := workspace.untrusted_claim:
         detail = f"this repository's marker names {claim}, which is ignored"
         yield Finding("project", "note", detail, "if that is right: `mori project trust`")
 
 
-def _split() -> Iterator[Finding]:
-    """Other projects that seem to hold this same work, such as under an earlier remote."""
-    workspace = Workspace(os.getcwd())
-    if not workspace.policy().allowed_here:
-        return
+def _kin_of(workspace: Workspace) -> Json:
     try:
         question = {**workspace.origin(), **workspace.kin()}
-        relatives = Server.configured(timeout=5).post("/api/projects/relatives", question)
+        return dict(Server.configured(timeout=5).post("/api/projects/relatives", question))
     except ClientError:
-        return  # The check of the server has said why.
-    for relative in relatives["relatives"]:
+        return {}  # The check of the server has said why.
+
+
+def _split() -> Iterator[Finding]:
+    """Other projects that seem to hold this same work, such as under an earlier remote."""
+    workspace = Workspace(os.getcwd(), forgiving=True)
+    kin = _kin_of(workspace) if workspace.policy().allowed_here else {}
+    for relative in kin.get("relatives", []):
         fix = f"`{relative['command']}`, for this machine; or an admin merges them, under Projects"
         check = "project" if relative["how"] == "enclosing" else "split project"
         yield Finding(check, "note", relative["text"], fix)
@@ -168,7 +188,7 @@ def _wiring(wiring: Wiring, fix: str) -> Finding:
 
 
 def _spool() -> Iterator[Finding]:
-    status, waiting = read_state("status.json"), len(files.waiting())
+    status, waiting = read_state("status.json"), files.events_in(files.waiting())
     detail = f"{count(waiting, 'event')} waiting; last sent {ago(status.get('sent_at'))}"
     if waiting and status.get("error"):
         yield Finding("spool", "problem", f"{detail}; {status['error']}", "then: mori flush")
@@ -176,13 +196,16 @@ def _spool() -> Iterator[Finding]:
         yield Finding("spool", "ok", detail)
     if trouble := home_trouble():
         yield Finding("home", "problem", trouble, "free some space, or mend its permissions")
-    aside = len(backlog.set_aside())
+    aside = files.events_in(backlog.set_aside())
     if dropped := max(files.dropped(), aside):
         cause = status.get("rejection") or "the spool was full, or a file was damaged"
         detail = f"{count(dropped, 'event')} dropped, {aside} of them only set aside; last: {cause}"
         fix = f"mend the cause, then `mori flush --retry`; they are in {home_path('set-aside')}"
         reset = f"delete {home_path('dropped')} to reset the count"
         yield Finding("spool", "note", detail, fix if aside else reset)
+    if held := sum(map(len, holding.held().values())):
+        why = "held until their repository has consent, or its .mori.toml can be read"
+        yield Finding("spool", "note", f"{count(held, 'event')} {why}")
     if parked := backlog.parked():
         fix = "connect to it again; or, if it is this one, `mori connect URL --bring-spool`"
         yield Finding(

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
 from mori_common.home import home_path, make_private_folder
-from mori_common.text import clean, decode
+from mori_common.text import clean
 from mori_common.types import Json
 
 
@@ -24,7 +25,7 @@ def edits_to(memory: Json) -> Iterator[dict[str, str]]:
     path.write_text(f"# {shown['title']}\n\n{shown['body']}\n", "utf-8")
     try:
         _run_editor(name)
-        text = clean(decode(path.read_bytes())).strip()
+        text = clean(decode_file(path.read_bytes())).strip()
         first, _, rest = text.partition("\n")
         typed = {"title": first[2:], "body": rest} if first.startswith("# ") else {"body": text}
         if not text:

@@ -2,13 +2,16 @@
 
 import argparse
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from mori_client.commands import own_agent
 from mori_client.config import load_config, update_config
+from mori_client.copies import forget_copies
 from mori_client.hooks.dreams import agent_notes
 from mori_client.hooks.dreams import own_agent as dreamer
-from mori_client.hooks.spool.drainer import stop_drainer
+from mori_client.hooks.spool.drainer import flush, stop_drainer
 from mori_client.install import codex_trust
 from mori_client.install.bundle import install_copy
 from mori_client.install.config_files import BACKUP_SUFFIX
@@ -32,6 +35,8 @@ def register(commands: Commands) -> None:
                 help="propose what Claude Code and Codex note for themselves (default: ask once)",
             )
             own_agent.add_arguments(parser)
+        else:
+            parser.add_argument("--keep-key", action="store_true", help="stay connected")
 
 
 def install(options: Options) -> int:
@@ -120,8 +125,8 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
 
 
 def uninstall(options: Options) -> int:
-    """Remove Mori's entries from agents, and nothing else. With no names, from all of them.
-    Mori's own data stays."""
+    """Remove Mori's entries from agents, and nothing else. With no names, from all of them,
+    and this machine also forgets its key and its copies of memory. A server's own data stays."""
     installed = load_config().get("installed", [])
     names = [name.lower() for name in options.harnesses] or installed
     failures = 0
@@ -148,4 +153,17 @@ def uninstall(options: Options) -> int:
         stop_drainer()
     if not names:
         print("Mori is not wired into any agent.")
+    if not installed and load_config().get("key"):
+        if options.harnesses or options.keep_key:
+            print(f"This machine keeps its key. To remove that too: {own_command()} uninstall")
+        else:
+            _forget_key()
     return 1 if failures else 0
+
+
+def _forget_key() -> None:
+    with suppress(ClientError):  # What cannot be sent waits for the next connection.
+        flush(Server.configured(timeout=5), deadline=time.monotonic() + 10)
+    update_config(key="")
+    forget_copies()
+    print("This machine's key is removed. It works wherever else it is, until you revoke it.")

@@ -2,9 +2,13 @@
 
 import os
 
+from mori_client.commands.common import current_policy
 from mori_client.config import load_config, update_config
+from mori_client.hooks.consent import consent_notice
+from mori_client.hooks.spool.holding import discard_held
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
+from mori_client.worktrees import remember_worktrees
 from mori_common.command_line import Commands, Options, add_command, show
 from mori_common.errors import ClientError
 from mori_common.home import machine_id
@@ -20,6 +24,7 @@ def register(commands: Commands) -> None:
     add_command(actions, "unlink", unlink)
     add_command(actions, "enable", enable)
     add_command(actions, "disable", disable)
+    add_command(actions, "join", join)
     parser = add_command(actions, "opt-in-only", opt_in_only)
     parser.add_argument("state", choices=("on", "off"), help="whether projects must be enabled")
 
@@ -27,8 +32,9 @@ def register(commands: Commands) -> None:
 def describe(options: Options) -> None:
     """Show this folder's project and what is captured there."""
     workspace = Workspace(os.getcwd())
-    policy = workspace.policy()
+    policy = current_policy(workspace)
     lines = [workspace.project, f"Capture is {'on' if policy.enabled else 'off'}."]
+    lines += filter(None, [consent_notice(workspace.project) * policy.awaits_consent, policy.slip])
     if workspace.linked not in ("", workspace.own_identity):
         lines.append(f"It is linked from {workspace.own_identity}. To undo: mori project unlink")
     if policy.ignore_paths:
@@ -47,7 +53,7 @@ def trust(options: Options) -> None:
     if not (claim := workspace.untrusted_claim):
         raise ClientError(f"No marker here awaits consent. The project is {workspace.project}.")
     trusted = load_config().get("trusted_markers", {})
-    trusted.setdefault(workspace.own_identity, []).append(claim)
+    trusted.setdefault(workspace.claimant, []).append(claim)
     update_config(trusted_markers=trusted)
     print(f"Sessions here now belong to {claim}.")
 
@@ -79,25 +85,33 @@ def unlink(options: Options) -> None:
 
 
 def enable(options: Options) -> None:
-    """Capture this project on this machine."""
-    _choose(capture=True)
+    """Capture this project on this machine. Outside the team's repositories, this is your consent:
+    it starts restricted, with you as its reviewer."""
+    (workspace := Workspace(os.getcwd())).choose(capture=True)
+    if Workspace(os.getcwd()).policy().enabled:
+        print(f"Capture is on for {workspace.project}.")
+    else:
+        name = workspace.project
+        print(f"Enabled here, but its marker or the server still turns off capture of {name}.")
 
 
 def disable(options: Options) -> None:
-    """Send nothing about this project from this machine."""
-    _choose(capture=False)
+    """Send nothing about this project from this machine. In a folder that is no checkout, it also
+    covers every checkout below."""
+    (workspace := Workspace(os.getcwd(), forgiving=True)).choose(capture=False)
+    discard_held(workspace.project)
+    if workspace.checkout:
+        remember_worktrees(workspace.checkout)
+    print(f"Capture is off for {workspace.project}.")
 
 
-def _choose(*, capture: bool) -> None:
-    workspace, config = Workspace(os.getcwd()), load_config()
-    project, checkouts = workspace.project, config.get("opted_out", {})
-    checkouts.pop(workspace.place_identity, None)
-    checkouts |= {} if capture else {workspace.place_identity: project}
-    update_config(capture={**config.get("capture", {}), project: capture}, opted_out=checkouts)
-    if capture and not Workspace(os.getcwd()).policy().enabled:
-        print(f"Enabled here, but its marker or the server still turns off capture of {project}.")
-    else:
-        print(f"Capture is {'on' if capture else 'off'} for {project}.")
+def join(options: Options) -> None:
+    """Ask to become a member of this folder's project, which a teammate has brought or an admin
+    has closed. This is also your consent to its capture here."""
+    workspace = Workspace(os.getcwd())
+    print(Server.configured().post("/api/projects/join", {"project": workspace.project})["detail"])
+    if current_policy(workspace).awaits_consent:
+        enable(options)
 
 
 def opt_in_only(options: Options) -> None:

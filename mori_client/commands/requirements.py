@@ -6,7 +6,7 @@ from urllib.parse import quote
 from mori_client.commands.common import project_of
 from mori_client.transport import Server
 from mori_common.command_line import Commands, Options, add_command, add_group, show
-from mori_common.text import decode
+from mori_common.encodings import decode_file
 
 _PRIORITIES = ("low", "medium", "high")
 
@@ -73,6 +73,6 @@ def finish(options: Options) -> None:
 
 def import_checklist(options: Options) -> None:
     """Add each item of a checklist that is not there yet."""
-    checklist = {"markdown": decode(options.file.read_bytes()), "project": project_of(options)}
+    checklist = {"markdown": decode_file(options.file.read_bytes()), "project": project_of(options)}
     answer = Server.configured(120).post("/api/requirements/import", checklist)
     show(options, answer, f"Added {answer['added']}; {answer['known']} there already.")

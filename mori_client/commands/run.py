@@ -27,7 +27,11 @@ class Wrapper(Harness):
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "run", run)
-    parser.add_argument("--goal", default="", help="what the session is for; goes in its handoff")
+    parser.add_argument(
+        "--goal",
+        default="",
+        help="what the session is for; 'carry on' takes its handoff",
+    )
     parser.add_argument("command", nargs=argparse.REMAINDER, metavar="-- COMMAND", help="the agent")
 
 
@@ -53,7 +57,8 @@ def run(options: Options) -> int:
             raise ClientError(f"{command[0]} could not be started: {error.strerror}.") from error
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends Ctrl-C to the agent too.
         signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-        handle(Wrapper(), "UserPromptSubmit", {**session, "prompt": options.goal or "Carry on."})
+        if options.goal:
+            handle(Wrapper(), "UserPromptSubmit", {**session, "prompt": options.goal})
         status = child.wait()
     finally:
         handle(Wrapper(), "SessionEnd", session)

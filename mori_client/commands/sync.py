@@ -1,6 +1,5 @@
 """`mori sync`: pinned canon in an instruction file, for agents that have no hooks."""
 
-import json
 import os
 import stat
 from pathlib import Path
@@ -8,9 +7,11 @@ from pathlib import Path
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command
+from mori_common.encodings import decoded
 from mori_common.errors import ClientError
 from mori_common.home import write_atomically
-from mori_common.text import BRIEF_CLOSE, BRIEF_OPEN, count, decode
+from mori_common.path_scopes import in_words
+from mori_common.text import BRIEF_CLOSE, BRIEF_OPEN, count
 from mori_common.types import Json
 
 # The same marks as a brief's, so that neither capture nor ingestion takes the block back in.
@@ -25,6 +26,9 @@ def register(commands: Commands) -> None:
         "file", nargs="?", default="AGENTS.md", metavar="FILE", help="default: AGENTS.md"
     )
     parser.add_argument("--check", action="store_true", help="write nothing; exit 1 if it would")
+    parser.add_argument(
+        "--include-closed", action="store_true", help="also the pins of closed projects and groups"
+    )
     parser.set_defaults(failure_status=2)
 
 
@@ -40,6 +44,12 @@ def sync(options: Options) -> int:
         )
     project = options.project or Workspace(str(path.parent)).project
     pins = Server.configured().get("/api/pins", project=project)["memories"]
+    if closed := [pin for pin in pins if not (pin["is_open"] or options.include_closed)]:
+        pins = [pin for pin in pins if pin not in closed]
+        print(
+            f"Left out: {count(len(closed), 'pin')} of a closed project or group, since anyone may"
+            " read this file. If only its members do, add --include-closed."
+        )
     before = path.read_bytes() if path.exists() else b""
     after, memories = (
         _with_block(before, _block(pins), options.file),
@@ -53,14 +63,14 @@ def sync(options: Options) -> int:
     else:
         mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644
         write_atomically(str(path), after, mode=mode, durable=True)
-        print(f"Wrote {memories} to {options.file}. Whoever can read the file can read them.")
+        print(f"Wrote {memories} to {options.file}.")
     return 0
 
 
 def _block(pins: list[Json]) -> str:
     items = []
     for pin in pins:
-        text = pin["text"] + (f" (only in {', '.join(pin['paths'])})" if pin["paths"] else "")
+        text = pin["text"] + (f" ({in_words(pin['paths'])})" if pin["paths"] else "")
         inert = text.replace("[mori:", "[mori ").replace("<!--", "<\\!--")
         items.append("- " + "\n".join(f"  {line}".rstrip() for line in inert.split("\n")).lstrip())
     return "\n".join([_BEGIN, *(["## Team memory", "", *items] if items else []), _END])
@@ -68,12 +78,11 @@ def _block(pins: list[Json]) -> str:
 
 def _with_block(data: bytes, block: str, name: str) -> bytes:
     """The file with its block added or replaced, in the file's own encoding and line endings."""
-    encoding = json.detect_encoding(data)
-    text = data.decode(encoding, "surrogateescape")
-    if "\0" in text:
-        raise ClientError(f"{name} is not a text file. Nothing changed.")
-    if encoding == "utf-8" and decode(data) != data.decode(encoding, "replace"):
-        block = block.encode("cp1252", "xmlcharrefreplace").decode(encoding, "surrogateescape")
+    read = decoded(data)
+    text, encoding = read.text, read.encoding
+    order_mark = data.removesuffix(text.encode(encoding, "replace"))
+    if "\0" in text or len(order_mark) > 4 or (order_mark and read.is_assumed):
+        raise ClientError(f"{name} is not a text file that can be written back. Nothing changed.")
     newline = "\r\n" if "\r\n" in text else "\n"
     block, lines = block.replace("\n", newline), text.split("\n")
     begins, ends = (
@@ -91,4 +100,4 @@ def _with_block(data: bytes, block: str, name: str) -> bytes:
             f"{name} must have one {BRIEF_OPEN} line and then one {BRIEF_CLOSE} line, or neither."
             " Nothing changed."
         )
-    return data if changed == text else changed.encode(encoding, "surrogateescape")
+    return order_mark + changed.encode(encoding, "xmlcharrefreplace")

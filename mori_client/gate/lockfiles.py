@@ -13,9 +13,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from mori_common.compat import parse_toml
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
 from mori_common.playbooks.ecosystems import ECOSYSTEMS
-from mori_common.text import decode
 
 MAX_BYTES = 50 * 1024 * 1024
 Packages = Iterator[tuple[str, str]]
@@ -149,7 +149,7 @@ def read_lockfile(path: str, data: bytes) -> Lockfile:
             raise ValueError("the gate does not know this kind of lockfile")
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES // 2**20} MiB")
-        for name, version in reader(decode(data).replace("\r\n", "\n")):
+        for name, version in reader(decode_file(data).replace("\r\n", "\n")):
             packages.setdefault(ECOSYSTEMS[ecosystem].name(name), set()).add(version.strip())
     except KeyError as error:
         raise ClientError(f"{path} cannot be read: it lacks {error}.") from error

@@ -20,16 +20,18 @@ from mori_client.hooks.session_state import (
     vanished_sessions,
     wait_for_turn,
 )
+from mori_client.private_marks import note_private
 from mori_client.processes import host_process
 from mori_common.errors import ClientError
 from mori_common.harnesses import get_harness
 from mori_common.harnesses.base import MODEL_CALL_VARIABLE
 from mori_common.home import failed_writes, home_path, machine_name, remove, stand_in, write_state
-from mori_common.text import decode, wrap_injected
+from mori_common.text import decode, one_line, wrap_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.workspace import CapturePolicy, Workspace
+    from mori_client.capture_policy import CapturePolicy
+    from mori_client.workspace import Workspace
     from mori_common.harnesses.base import Harness
     from mori_common.types import HookEvent, Json
 
@@ -40,7 +42,7 @@ def run_hook(arguments: list[str]) -> int:
     """Always exits 0. A failure is kept for `mori doctor`, never shown to the host."""
     try:
         _arm_watchdog()
-        if len(arguments) != 2:
+        if len(arguments) != 2 and arguments[2:3] != [";"]:  # See `ending_in_success`.
             raise ClientError("A hook is called as: mori hook HARNESS EVENT")
         payload = json.loads(decode(sys.stdin.buffer.read()), strict=False)
         if not isinstance(payload, dict):
@@ -51,7 +53,7 @@ def run_hook(arguments: list[str]) -> int:
     except BaseException as error:
         # Only our own messages are kept: another error could quote the payload.
         cause = str(error) if isinstance(error, ClientError) else type(error).__name__
-        failure = {"hook": " ".join(arguments), "cause": cause, "at": time.time()}
+        failure = {"hook": " ".join(arguments[:2]), "cause": cause, "at": time.time()}
         write_state(failure, "hook-failure.json")
     return 0
 
@@ -101,16 +103,23 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     is_subagent = harness.is_subagent(payload) or name in harness.task_at
     # Catch up even where capture is off, or these events would be captured later.
     events = events if is_subagent else [*harness.catch_up(name, session), *events]
-    if not policy.allowed_here:
+    for event in events:
+        note_private(session_id, event)
+    may_brief = name in harness.brief_at and not is_subagent
+    is_unasked = policy.awaits_consent and may_brief and session.get("asked") != workspace.project
+    if not (policy.allowed_here or is_unasked):
         save_session(session)  # Saves its location, so that its later hooks are refused too.
         return ""
 
     if not is_subagent:
         _follow_life_cycle(session, events, workspace)
     brief, warning = "", ""
-    if name in harness.brief_at and session.get("brief_due") and not is_subagent:
+    if may_brief and (session.get("brief_due") or is_unasked):
         brief, warning = _brief(harness, session, events, workspace, policy)
         workspace, policy = locate(session, folder)  # The server's answer may change both.
+    if policy.awaits_consent:  # Its brief stays due, in case the user agrees.
+        save_session(session | {"asked": workspace.project, "process": None, "brief_due": "start"})
+        return harness.render(name, brief, warning)
     events = [event for event in events if admit(event, workspace, policy)]
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
     news.follow(events)
@@ -122,6 +131,12 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         from mori_client.hooks.recall.canon_cache import want_refresh
 
         want_refresh(workspace.project)
+    trouble = policy.error or policy.slip
+    if trouble and session.get("marker") != trouble and harness.can_tell(name) and not is_subagent:
+        session["marker"] = trouble
+        held = " Until it is mended, events wait on this machine." * bool(policy.error)
+        warning = f"Mori warning: {one_line(trouble, 300)}{held}"
+        told = f"{told}\n{wrap_injected(f'{warning} Tell the user.')}".strip()
     if session != before:
         save_session(session)
     if (failed_writes or stand_in()) and harness.can_tell(name) and not is_subagent:
@@ -179,11 +194,11 @@ def _brief(
             _catch_up_with(vanished)
             record_vanishing(vanished)
             save_session({**vanished, "process": None})
-    reason = session["brief_due"]
+    reason = session["brief_due"] or "start"
     request = {"session_id": session["id"], "harness": harness.name, "reason": reason}
     request["loaded"] = " ".join(loaded_sentences(harness, workspace))
     request["prompt"] = prompt_in(events, policy)
-    briefing = fetch_briefing(workspace, request)
+    briefing = fetch_briefing(workspace, policy, request)
     Ledger(session["id"]).claim(dict(briefing.told))
     session["brief_bytes"] = len(briefing.text.encode())
     session["gone"] = [finding["id"] for finding in briefing.findings if finding["gone"]]

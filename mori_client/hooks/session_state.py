@@ -66,6 +66,6 @@ def vanished_sessions() -> list[Json]:
             remove(home_path("sessions", name))
             remove(home_path("cache", f"notices-{name}"))
             remove(home_path(*last_prompt_file(state.get("id", ""))))
-            for ending in (".lock", ".told", ".calls"):
+            for ending in (".lock", ".told", ".calls", ".private"):
                 remove(home_path("sessions", name.replace(".json", ending)))
     return vanished

@@ -13,7 +13,7 @@ from importlib import metadata
 from importlib.resources import files
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mori_client.config import load_config, update_config
 from mori_common.errors import ClientError
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from importlib.resources.abc import Traversable
 
 _OURS = ("mori_client", "mori_common")
-_LIBRARIES = ("packaging", "argcomplete", "tomlkit", "ruamel.yaml")
+_LIBRARIES = ("packaging", "argcomplete", "tomlkit", "ruamel.yaml", "bs4")
+_DISTRIBUTIONS = (*_LIBRARIES[:-1], "beautifulsoup4", "typing_extensions")
 _SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 9):
@@ -45,6 +46,9 @@ def client_files() -> dict[str, bytes]:
     found = {"ruamel/__init__.py": b""}  # A namespace package, which a zip cannot imply.
     for package in (*_OURS, *_LIBRARIES):
         found.update(_walk(_folder_of(package), package.replace(".", "/")))
+    # A lone module that bs4 needs. Its loader reads it from a folder or a zip alike.
+    spec: Any = find_spec("typing_extensions")
+    found["typing_extensions.py"] = spec.loader.get_data(spec.origin)
     return dict(sorted(found.items()))
 
 
@@ -66,7 +70,7 @@ def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, bytes]]:
 def _licences() -> dict[str, bytes]:
     return {
         f"licences/{package}/{file.name}": file.read_binary()
-        for package in _LIBRARIES
+        for package in _DISTRIBUTIONS
         for file in metadata.files(package) or []
         if file.name.startswith("LICENSE")
     }

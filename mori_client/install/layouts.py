@@ -8,7 +8,7 @@ from typing import Union
 from mori_client.install.bundle import asset, launcher
 from mori_client.install.config_files import Document
 from mori_common import VERSION
-from mori_common.command_line import shell_line
+from mori_common.command_line import hook_line
 from mori_common.harnesses.base import Harness
 from mori_common.types import Json
 
@@ -42,7 +42,7 @@ def own_files(harness: Harness) -> dict[str, str]:
 
 
 def handler_for(harness: Harness, event: str) -> Json:
-    command = shell_line(launcher("hook", harness.name, event))
+    command = hook_line(launcher("hook", harness.name, event))
     extra: dict[str, Json] = {
         "kimi": {"event": event},
         "vibe": {"name": f"mori-{event}", "type": event},
@@ -95,6 +95,10 @@ def our_handlers(node: object, location: Location = ()) -> Iterator[tuple[Locati
         children = node.items() if isinstance(node, dict) else enumerate(node)
         for step, child in reversed(list(children)):
             yield from our_handlers(child, (*location, step))
+
+
+def event_of(handler: Json) -> str:
+    return str(handler["command"]).rpartition(" hook ")[2].partition(" ")[2].partition(" ")[0]
 
 
 def remove_handler(document: Document, location: Location) -> None:

@@ -100,8 +100,7 @@ class Wiring:
         document = self.document(harness.hooks_file)
         wanted = {e: layouts.handler_for(harness, e) for e in harness.events} if wired else {}
         for location, handler in list(self.our_hooks()):
-            event = str(handler["command"]).rpartition(" ")[2]
-            if event in wanted:
+            if (event := layouts.event_of(handler)) in wanted:
                 document.set(location, wanted.pop(event))  # In place: Codex trusts by position.
             else:
                 layouts.remove_handler(document, location)

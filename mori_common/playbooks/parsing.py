@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from mori_common.compat import parse_toml
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
 from mori_common.playbooks.ecosystems import ECOSYSTEMS
-from mori_common.text import clean, decode
+from mori_common.text import clean
 
 MAX_CHARACTERS = 65_000
 PACKAGE = re.compile(r"(@[\w.~-]+/)?[\w.~-]*[\w~-]", re.ASCII)
@@ -125,7 +126,7 @@ def _playbook(document: dict[str, Any], approver: str) -> Playbook:
 
 def read_playbook(path: Path) -> Playbook:
     try:
-        return parse_playbook(decode(path.read_bytes()))
+        return parse_playbook(decode_file(path.read_bytes()))
     except ClientError as error:
         raise ClientError(f"{path}: {error}") from error
 
@@ -138,6 +139,6 @@ def playbook_memory(path: Path) -> dict[str, str]:
         "name": playbook.name,
         "title": f"Playbook {playbook.name}",
         "description": explained or "The gate enforces it.",
-        "body": clean(decode(path.read_bytes())).strip(),
+        "body": clean(decode_file(path.read_bytes())).strip(),
         "type": "playbook",
     }

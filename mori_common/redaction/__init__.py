@@ -18,17 +18,9 @@ if TYPE_CHECKING:
 SCAN_LIMIT = 262_144
 
 _MENTIONS = (
-    "pass",
-    "pw",
-    "psk",
-    "secret",
-    "token",
-    "key",
-    "cred",
-    "auth",
-    "pepper",
-    "salt",
-    "cookie",
+    *("pass", "pw", "psk", "secret", "token", "key", "cred", "auth", "pepper", "salt", "cookie"),
+    *("senha", "contrasen", "clave", "kennwort", "wachtwoord", "haslo", "heslo", "sifre", "parola"),
+    *("salasana", "losenord", "adgangskode", "segredo", "chave", "mdp"),
 )
 _CUES = Cues({*_MENTIONS, *MARKS})
 
@@ -103,6 +95,10 @@ def replace_spans(text: str, spans: Iterable[tuple[int, int, str]]) -> str:
 
 def _credentials(text: str) -> Iterator[tuple[int, int, str]]:
     yield from tokens(text)
+    if not text.isascii():
+        from mori_common.redaction.foreign_names import in_english
+
+        text = in_english(text)
     if not (cues := _CUES.held_by(text)) and "_PAT" not in text:
         return
     lowered = text.encode("ascii", "replace").lower().decode()  # Keeps the offsets.

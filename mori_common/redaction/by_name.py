@@ -26,7 +26,7 @@ _QUOTES = "\"'`"
 # From the end of a name to the start of its value.
 _ASSIGNS = (
     r"""[\\"'\]]{0,4}[ \t]{0,40}(?:: ?[\w&?]{1,12} (?==[^=>]))?"""  # Past a type, if it has one.
-    r"""(?:=>|:=|:-|\?=|=(?![=~])|:(?!:))[ \t]{0,40}(?:[bruL@](?=["']))?"""
+    r"""(?:=>|:=|:-|\?=|=(?![=~])|:(?!:)|：)[ \t]{0,40}(?:[bruL@](?=["']))?"""
     r"|(?P<tag>>)(?=[^\n]{4,4096}?</)(?:<!\[CDATA\[)?"
     r"|(?P<flag>\S{0,2} (?:--?\w+ \w+ )?--(?:value|body|secret-string)[ =])"
     r"""|[\\"']{0,4},?\s{1,40}[\\"'+]{0,4}\s{0,40}"""
@@ -72,7 +72,7 @@ def _value(text: str, start: int, end: int, kind: str) -> tuple[int, int] | None
         first, last, is_quoted = value_at(text, sign.end(), ends)
         is_literal = is_quoted or bool(sign["tag"] or sign["pair"] or sign["flag"])
         is_setting = name.isupper() or ends != " \t\n" or text[last : last + 1] in ("", "\n")
-        is_setting &= sign[0] in ("=", ": ", ":-") or (
+        is_setting &= sign[0] in ("=", ": ", ":-", "：", "： ") or (
             name.isupper() and not {*sign[0]} & {*"]\"'"}
         )
         if _is_credential(text[first:last][:_MAX_JUDGED], name, kind, is_literal, is_setting):

@@ -67,6 +67,12 @@ _BEFORE_A_VALUE = (
 )
 # (label, words, pattern). Group 1 is the credential.
 _WHOLE = (
+    (
+        "password",
+        "otp mfa 2fa token-code token_code verification-code verification_code auth-code auth_code",
+        r"(?i)(?<![a-z])(?:(?:t?otp|mfa|2fa)(?:[-_ ]?(?:code|token))?|(?:token|verification|auth)"
+        r"[-_]code)[\"']?(?: |: ?| ?= ?)[\"']?(\d{6,8})\b",
+    ),
     ("api_key", "alchemy infura", r"(?:alchemy\w*\.\w+|infura\.io)/(?:ws/)?v\d/([\w-]{20,})"),
     (
         "bearer_token",
@@ -105,7 +111,7 @@ _SIGNING_IN = (
     ("signtool authenticate(", r"signtool|[Aa]uthenticate\("),
     ("auth", r"AUTH\b"),
 )
-_NO_SIGNS = str.maketrans("-_.:=(", "      ")
+_NO_SIGNS = str.maketrans("-_.:=(2", "       ")
 _RULES = (*(rule[1] for rule in (*_BEFORE_A_VALUE, *_WHOLE)), *(rule[0] for rule in _SIGNING_IN))
 # The rules' trigger strings ("marks"), indexed by their longest word for the prefilter.
 MARKS: dict[str, set[str]] = {}

@@ -35,6 +35,17 @@ def without_private_parts(parts: list[str]) -> list[str]:
     return public
 
 
+def private_parts(text: str, *, only_closed: bool = False) -> list[str]:
+    """What `without_private` takes out."""
+    parts, depth, start = [], 0, 0
+    for tag in re.finditer(_TAG, text):
+        if not tag[1]:
+            start, depth = start if depth else tag.end(), depth + 1
+        elif depth and not (depth := depth - 1):
+            parts.append(text[start : tag.start()])
+    return [*parts, text[start:]] if depth and not only_closed else parts
+
+
 def without_private_values(value: object) -> object:
     """A JSON value with the private text removed from each of its strings."""
     if isinstance(value, dict):

@@ -14,8 +14,10 @@ PASSWORD, SECRET, TOKEN, MAYBE = "password", "secret", "token", "maybe"
 
 _KINDS = {
     **dict.fromkeys(("password", "passwd", "pwd", "pass", "pw", "passphrase", "psk"), PASSWORD),
-    **dict.fromkeys(("passwort", "passe", "passcode"), PASSWORD),
-    **dict.fromkeys(("secret", "pepper", "apikey"), SECRET),
+    **dict.fromkeys(("passwort", "passe", "passcode", "passord", "kennwort", "mdp"), PASSWORD),
+    **dict.fromkeys(("senha", "contrasena", "contrasenya", "wachtwoord", "parola"), PASSWORD),
+    **dict.fromkeys(("haslo", "heslo", "sifre", "salasana", "losenord", "adgangskode"), PASSWORD),
+    **dict.fromkeys(("secret", "pepper", "apikey", "secreto", "segredo", "clave", "chave"), SECRET),
     **dict.fromkeys(
         ("token", "credential", "credentials", "creds", "auth", "authorization"), TOKEN
     ),
@@ -36,6 +38,7 @@ _NOT_SECRET = word_set("""
 _VARIANTS = word_set("""
     prod production stage staging dev development test qa uat live local old new previous backup
     admin root material ro rw base data value string b64 base64 hex raw plain confirmation v
+    db bd banco
 """)
 # Suffixes after which it holds only something about the credential: `PASSWORD_FILE`.
 _ABOUT = word_set("""

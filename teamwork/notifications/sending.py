@@ -10,7 +10,7 @@ from django.utils import timezone
 from mori_core.errors import Refusal, TooMany
 from teamwork.models import Channel
 from teamwork.notifications.delivery import deliver
-from teamwork.notifications.topics import TOPICS, Audience, News
+from teamwork.notifications.topics import PERSONAL_TOPICS, TOPICS, Audience, News
 
 QUIET = timedelta(minutes=15)  # After any attempt. It doubles with each failure, up to 16 hours.
 
@@ -27,10 +27,11 @@ def send_what_is_due() -> None:
 
 def _news_for(channel: Channel) -> dict[str, News]:
     audience, found = Audience.of(channel), {}
-    for name, topic in TOPICS.items():
+    chosen = {name: topic for name, topic in TOPICS.items() if name in channel.topics}
+    for name, topic in (chosen | PERSONAL_TOPICS if channel.person else chosen).items():
         key, at = channel.told.get(name, ("", None))
         is_rested = not at or timezone.now() - datetime.fromisoformat(at) >= topic.gap
-        news = topic.find(audience) if name in channel.topics and is_rested else None
+        news = topic.find(audience) if is_rested else None
         if news and news.key > key:
             found[name] = news
     return found

@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from dreaming.llm.budget import spent_today
 from dreaming.models import DreamState
+from governance.access import joining
+from governance.access.keys import lapse_warning
 from governance.access.rights import actor_for
 from governance.models import Flag, Proposal
 from handoffs.models import Handoff
@@ -112,6 +114,24 @@ def _stranded(audience: Audience) -> News | None:
     return News(latest, headline, path, by_project(counts))
 
 
+def _lapsing_keys(audience: Audience) -> News | None:
+    warning = lapse_warning(audience.actor.user_id)
+    return News(warning, warning.removesuffix("."), reverse("login")) if warning else None
+
+
+def _asking_to_join(audience: Audience) -> News | None:
+    if not (waiting := list(joining.requests_for(audience.actor))):
+        return None
+    headline = f"{count(len(waiting), 'request')} to join a project"
+    latest = waiting[-1].at.isoformat(timespec="microseconds")
+    return News(latest, headline, reverse("admin:index"), list(map(str, waiting[:10])))
+
+
+# Sent to a person's email whatever they have chosen, and never to a chat.
+PERSONAL_TOPICS = {
+    "keys": Topic("Keys that are about to lapse", _lapsing_keys),
+    "joining": Topic("Requests to join a project", _asking_to_join, timedelta(hours=1)),
+}
 TOPICS = {
     "digest": Topic("A daily digest of what waits for review", _what_waits),
     "dreams": Topic("Dreams that keep failing", _failing_dreams),

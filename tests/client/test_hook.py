@@ -4,7 +4,6 @@ import stat
 
 import pytest
 
-from mori_client.hooks.spool import files
 from mori_common.harnesses import NAMES, get_harness
 from tests.support.models import Provider
 from tests.support.server import SHOP
@@ -74,19 +73,10 @@ def test_the_drainer_backs_off_on_429_and_a_refused_key_drops_nothing(new_laptop
         stored = (202, {"accepted": 1, "rejected": []}, {})
         fake.replies = [(401, {}, {}), (429, {}, {"Retry-After": "1"}), stored, (404, {}, {})]
         laptop = new_laptop("laptop", fake.url, "key")
+        laptop.mori("project", "enable")
         laptop.hook("Stop", laptop.home, last_assistant_message="Done")
         eventually(lambda: not laptop.spooled())
     assert [body["events"][0]["text"] for body in fake.requests[:3]] == ["Done"] * 3
-
-
-def test_the_spool_is_bounded_and_counts_what_it_drops(tmp_path, monkeypatch):
-    monkeypatch.setenv("MORI_HOME", str(tmp_path))
-    monkeypatch.setattr(files, "MAX_EVENTS", 3)
-    for number, kind in enumerate(["prompt", "tool", "tool", "tool", "reply"]):
-        files.add({"id": str(number), "kind": kind})
-    files.tidy()
-    assert [files.read(name)["id"] for name in files.waiting()] == ["0", "3", "4"]
-    assert files.dropped() == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -12,6 +12,7 @@ import requests
 
 from mori_client.hooks.capture import duplicate_calls
 from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool.oldest import Oldest
 from tests.common.test_voices import TOLD
 from tests.support.models import Scripted
 from tests.support.server import SHOP, Mori, event
@@ -117,7 +118,7 @@ def test_set_aside_events_follow_once_their_project_or_a_new_key_lets_them_in(se
 def test_otherwise_they_are_retried_after_a_pause(tmp_path, monkeypatch):
     monkeypatch.setenv("MORI_HOME", str(tmp_path))
     files.add(event())
-    files.set_aside(name := files.waiting()[0])
+    Oldest(1).set_aside(name := files.waiting()[0])
     assert backlog.retry(only_due=True) == 0
     os.utime(tmp_path / "set-aside" / name, (0, os.path.getmtime(tmp_path) - 601))
     assert (backlog.retry(only_due=True), files.waiting(), files.dropped()) == (1, [name], 0)

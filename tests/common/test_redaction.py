@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.redaction import is_right, samples
+from mori_common.encodings import decode_file
 from mori_common.redaction import Redacted, redact, scrub
-from mori_common.text import clean, decode
+from mori_common.text import clean
 from tests.support.server import event
 
 pytestmark = pytest.mark.no_database
@@ -117,7 +118,7 @@ def test_any_text_comes_out_storable_and_within_its_limit(text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 def test_text_reads_the_same_in_each_encoding(encoding):
-    assert clean(decode("Señor’s café\r\n".encode(encoding))) == "Señor’s café\n"
+    assert clean(decode_file("Señor’s café\r\n".encode(encoding))) == "Señor’s café\n"
 
 
 def test_text_is_scanned_once_but_what_is_made_from_it_is_scanned_again():

@@ -69,6 +69,7 @@ class Mori:
             "HOME": str(self.home),
             "MORI_HOME": str(self.home / ".mori"),
             "MORI_EMBEDDINGS": "false",
+            "MORI_TEAM_REMOTES": "*",
             "MORI_MODEL_CACHE": str(services.MODEL_CACHE),
             **{f"MORI_{name}": str(value) for name, value in settings.items()},
         }

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from packaging.version import InvalidVersion, Version
 
+from mori_common.encodings import decode_file
 from mori_common.errors import ClientError
-from mori_common.text import decode
 from mori_common.types import Json
 
 FORMAT = 1
@@ -49,7 +49,7 @@ def read_pack(path: Path) -> Json:
     if path.stat().st_size > MAX_BYTES:
         raise ClientError(f"{path} is over {MAX_BYTES // 2**20} MiB, the limit for a pack.")
     try:
-        return check_pack(json.loads(decode(path.read_bytes())))
+        return check_pack(json.loads(decode_file(path.read_bytes())))
     except (ValueError, RecursionError) as error:
         raise ClientError(f"{path} is not a pack: {error}") from error
 
@@ -68,7 +68,7 @@ def _signed_bytes(pack: Json) -> bytes:
 
 def signed(pack: Json, pem: bytes) -> Json:
     try:
-        key = serialization.load_pem_private_key(decode(pem).encode(), None)
+        key = serialization.load_pem_private_key(decode_file(pem).encode(), None)
     except (ValueError, TypeError):
         key = None
     if not isinstance(key, Ed25519PrivateKey):

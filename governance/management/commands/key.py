@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 
 @on_the_store
 def create_key(options: Options) -> None:
-    """Create a key and print its secret, once. A dreamer key also makes its owner a trusted
-    dreamer: of the projects named, or else of all."""
+    """Create a key and print its secret, once. A new user is given the rights that the key needs.
+    Someone who exists already gains none, unless you add --grant."""
     from django.utils import timezone
 
-    from governance.access import keys, people
+    from governance.access import key_holders, keys, people, team_remotes
     from memories import audit
     from memories.projects.lookups import ensure_project, find_project
-    from mori_core.actors import Access, Actor
+    from mori_core.actors import Actor
     from mori_core.times import parse_moment, parse_span
 
     actor, expires_at = Actor.console(), None
@@ -28,13 +28,19 @@ def create_key(options: Options) -> None:
         span = parse_span(options.expires)
         expires_at = parse_moment(options.expires) if span is None else timezone.now() + span
     with audit.governed_write():
+        is_new = people.find_user(options.user or options.name) is None
         owner = people.ensure_user(actor=actor, name=options.user or options.name)
         for new in (name for name in options.project if not find_project(actor, name)):
             print(f"Note: there was no project {new}, so it has been made.", file=sys.stderr)
         projects = [ensure_project(actor, reference) for reference in options.project]
-        for project in projects:
-            if project.access != Access.OPEN and not project.memberships.filter(user=owner):
-                people.set_membership(actor=actor, project=project, user=owner, trusted=False)
+        missing = key_holders.missing_rights(owner, options.role, projects)
+        rights = " and ".join(map(str, missing))
+        if missing and not (is_new or options.grant):
+            raise ClientError(
+                f"This key needs {owner} to be {rights}. To make them so, add --grant."
+                " Nothing was changed."
+            )
+        key_holders.grant(actor=actor, owner=owner, rights=missing)
         keys.check_reach(owner, projects)
         _, secret = keys.create_key(
             actor=actor,
@@ -44,14 +50,14 @@ def create_key(options: Options) -> None:
             projects=projects,
             expires_at=expires_at,
         )
-        people.admit_key_holder(
-            actor=actor, owner=owner, role=options.role, projects=projects, promote=True
-        )
     print(secret)
-    print(
+    notes = [
         f"That is {owner}'s {options.role} key {options.name}. It is not shown again.",
-        file=sys.stderr,
-    )
+        f"{owner} is a new user." * is_new,
+        f"{owner} is now {rights}." * bool(missing),
+        team_remotes.note_on_sharing() * is_new,
+    ]
+    print("\n".join(filter(None, notes)), file=sys.stderr)
 
 
 @on_the_store
@@ -111,8 +117,25 @@ def revoke_key(options: Options) -> None:
     print(f"Revoked {options.name}.")
 
 
+@on_the_store
+def resume_keys(options: Options) -> None:
+    """Let keys work again that a restore has suspended. Revoke first any that should not."""
+    from governance.access import keys
+    from governance.models import ApiKey
+    from mori_core.actors import Actor
+
+    if bool(options.names) == options.all:
+        raise ClientError("Name the keys to resume, or use --all. See `mori key list`.")
+    suspended = ApiKey.objects.filter(revoked_at=None).exclude(suspended_at=None)
+    chosen = [key for key in map(_live_key, options.names) if key in suspended]
+    chosen = list(suspended) if options.all else chosen
+    for key in chosen:
+        keys.set_suspended(actor=Actor.console(), key=key, suspended=False)
+    print(f"Resumed: {', '.join(map(str, chosen))}." if chosen else "None was suspended.")
+
+
 class Command(MoriCommand):
-    help = "Create, list, rotate and revoke keys."
+    help = "Create, list, rotate, revoke and resume keys."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = add_actions(parser)
@@ -125,6 +148,9 @@ class Command(MoriCommand):
         create.add_argument(
             "--project", action="append", default=[], help="confine it to a project; repeatable"
         )
+        create.add_argument(
+            "--grant", action="store_true", help="widen an existing user's rights to fit the key"
+        )
         create.add_argument("--expires", metavar="WHEN", help="a span such as 90d, or a date")
         add_command(actions, "list", list_keys, data=True)
         rotate = add_command(actions, "rotate", rotate_key)
@@ -134,3 +160,6 @@ class Command(MoriCommand):
         )
         revoke = add_command(actions, "revoke", revoke_key)
         revoke.add_argument("name", metavar="NAME", help="the key's name")
+        resume = add_command(actions, "resume", resume_keys)
+        resume.add_argument("names", nargs="*", metavar="NAME", help="the keys' names")
+        resume.add_argument("--all", action="store_true", help="every suspended key")

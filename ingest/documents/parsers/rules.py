@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from ingest.documents.parsers import prose
 from ingest.documents.parsers.markup import with_marked_headings
@@ -20,36 +19,13 @@ from ingest.documents.parsers.parts import (
 )
 from memories.canon.content import clean_fields
 from mori_common.front_matter import as_list, split_front_matter
+from mori_common.path_scopes import included
+from mori_common.rule_files import Kind, is_for_one_job, is_rule_file, kind_of
 from mori_common.text import BRIEF_CLOSE, BRIEF_OPEN, imported_names
 from mori_common.types import Json
 from mori_common.upload_rules import media_type
 from mori_core.errors import Invalid
 
-
-@dataclass(frozen=True)
-class Kind:
-    pattern: str  # A regex for its path, below the folder that it governs.
-    scope_key: str = ""  # The front matter that lists its globs. Such a file is on one topic.
-
-
-_KINDS = (
-    Kind(r"\.(?:claude|qwen)/rules/.+\.md", "paths"),
-    Kind(r"\.(?:clinerules|cline/rules)/(?!workflows/|hooks/|skills/).+\.(?:md|txt)", "paths"),
-    Kind(r"\.cursor/rules/.+\.mdc?", "globs"),
-    Kind(r"\.(?:windsurf|devin|continue|agents?|augment|trae|amazonq)/rules/.+\.md", "globs"),
-    Kind(r"\.(?:roo|kilocode)/rules(?:-[\w-]+)?/.+\.(?:md|txt)", "globs"),
-    Kind(r"\.kiro/steering/.+\.md", "filematchpattern"),
-    Kind(r"\.github/instructions/.+\.instructions\.md", "applyto"),
-    Kind(r"\.(?:cursor|cline|windsurf|roo)rules|\.rules|\.goosehints|\.junie/guidelines\.md"),
-    Kind(r"(?:\.github/)?copilot-instructions\.md"),
-    Kind(r"(?:\.(?:claude|gemini|qwen)/)?(?:agents?|claude|gemini|qwen)(?:\.override)?\.md"),
-    # A browser sends a file's name without its folders.
-    Kind(r"(?<!/)[^/]+\.mdc", "globs"),
-    Kind(r"(?<!/)[^/]+\.instructions\.md", "applyto"),
-)
-_PAGES = r"(?i)(?:^|/)(?:docs?|\.\w+/agents|guides|content|pages|providers|models|integrations)/"
-# Such a rule file is data, or is for some other repository.
-_SPECIMENS = r"(?i)(?:^|/)(?:fixtures?|testdata|vendor|node_modules|(?:template|example)s?/[^/]+)/"
 _EVERYWHERE = {"**", "**/*", "*", "**/*.*"}
 # What `mori sync` wrote is canon already.
 _SYNCED = rf"(?s)<!-- {re.escape(BRIEF_OPEN)}.*?(?:{re.escape(BRIEF_CLOSE)} -->|\Z)"
@@ -58,6 +34,9 @@ _SAYS_NOTHING = re.compile(r"(?m)^(?:[-*] )?@\S+$|^#+ .*$|[\W_]")  # Imports, he
 
 
 def parse(path: str, text: str) -> Parsed | None:
+    if is_for_one_job(path) and _is_markdown(path):
+        parts = prose.parts_of(chapters(split_front_matter(text)[1]), "context")
+        return Parsed("text", parts, note="it proposes nothing: it is for one agent or command")
     if "/" in path and not is_rule_file(path):  # Only a bare name is told by its front matter.
         return None
     facts, body = split_front_matter(_COMMENT.sub("", re.sub(_SYNCED, "", text)).strip())
@@ -119,20 +98,17 @@ def _parse(kind: Kind, folder: str, facts: Json, body: str) -> Parsed:
     return Parsed("rules", parts, paths=paths)
 
 
-def is_rule_file(path: str) -> bool:
-    return _kind_of(path, {}) is not None
-
-
 def _kind_of(path: str, facts: Json) -> tuple[Kind, str] | None:
-    """The kind of rule file, and the folder that it governs. None for any other file."""
-    for kind in _KINDS:
-        if match := re.fullmatch(rf"(?i)((?:[^/]+/)*?)(?:{kind.pattern})", path):
-            # A manual has pages on agents too. A harness reads only the name in capitals.
-            name = path.rpartition("/")[2]
-            is_a_page = re.search(_PAGES, match[1]) and re.match("[acgq]", name)
-            is_other = (is_a_page and not kind.scope_key) or re.search(_SPECIMENS, match[1])
-            return None if is_other else (kind, match[1])
-    return (Kind("", "paths"), "") if "/" not in path and "paths" in facts else None
+    is_marked = "/" not in path and "paths" in facts
+    return kind_of(path) or ((Kind("", "paths"), "") if is_marked else None)
+
+
+def _is_for_manual_use(kind: Kind, facts: Json) -> bool:
+    """Whether its harness applies it only when a person attaches it. For one with no globs."""
+    if "manual" in (str(facts.get(key)).lower() for key in ("trigger", "inclusion", "type")):
+        return True
+    is_never_automatic = str(facts.get("alwaysapply")).lower() == "false"
+    return (is_never_automatic or kind.scope_key == "applyto") and not facts.get("description")
 
 
 def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
@@ -142,21 +118,30 @@ def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:
     is_always = (
         str(facts.get("alwaysapply")).lower() == "true"
         or facts.get("trigger") == "always_on"
-        or (kind.scope_key == "filematchpattern" and facts.get("inclusion") != "fileMatch")
+        or (kind.scope_key == "filematchpattern" and facts.get("inclusion") in (None, "always"))
     )
     if given == [] and "cline" in kind.pattern:
         raise Invalid("an empty list of paths switches it off")
+    has_globs = given and "manual" not in (facts.get("trigger"), facts.get("inclusion"))
+    if kind.scope_key and not (is_always or has_globs) and _is_for_manual_use(kind, facts):
+        raise Invalid("it applies only when someone attaches it by hand")
     if is_always or not given:
         return [folder] if folder else []
     if not all(isinstance(each, str) for each in (given if isinstance(given, list) else [given])):
         raise Invalid("its front matter's scope is not a list of globs")
-    globs = [glob.removeprefix("./").lstrip("/") for glob in as_list(given) if glob[0] != "!"]
-    if as_list(given) and not globs:
-        raise Invalid("its globs say only where it does not apply")
-    if not globs or _EVERYWHERE.intersection(globs):
-        return [folder] if folder else []
-    inside = [glob if glob.startswith(folder) else folder + glob for glob in globs]
-    return clean_fields({"paths": inside})["paths"]
+    return _globs_in(folder, as_list(given))
+
+
+def _globs_in(folder: str, written: list[str]) -> list[str]:
+    def rooted(glob: str) -> str:
+        bare = glob.removeprefix("./").lstrip("/")
+        return bare if bare.startswith(folder) else folder + bare
+
+    exceptions = [f"!{rooted(glob[1:])}" for glob in written if glob[0] == "!" and glob[1:]]
+    globs = list(map(rooted, included(written)))
+    if not globs or _EVERYWHERE.intersection(glob.removeprefix(folder) for glob in globs):
+        globs = [folder] if folder else ["**"] * bool(exceptions)
+    return clean_fields({"paths": globs + exceptions})["paths"]
 
 
 def _rules(found: list[Chapter], *, is_one_topic: bool) -> Iterator[tuple[str, str]]:

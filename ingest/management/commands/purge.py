@@ -9,8 +9,8 @@ from mori_core.commands import MoriCommand, on_the_store
 
 @on_the_store
 def purge(options: Options) -> None:
-    """Remove a leaked string, or a whole session, from everything that holds it. This cannot be
-    undone, and does not reach backups."""
+    """Remove a leaked string, or a whole session, from everything that holds it. It shows what
+    would go, and asks first. It cannot be undone, and does not reach backups that you made."""
     from governance.access.people import find_user
     from ingest.session_purging import purge_session
     from memories.cleanup.purging import purge_text
@@ -28,17 +28,27 @@ def purge(options: Options) -> None:
             if sys.stdin.isatty()
             else sys.stdin.readline().strip()
         )
-    if sys.stdin.isatty() and not options.yes and not confirm("This cannot be undone. Purge it?"):
-        raise ClientError("Nothing was purged.")
-    actor = Actor.console()
-    counts = (
-        purge_session(actor=actor, session_id=options.session, owner=owner)
-        if options.session
-        else purge_text(actor=actor, text=text)
-    )
-    lines = [f"{name}: {number}" for name, number in counts.items()]
-    advice = "Purged. Backups still hold it, and a leaked credential should be replaced."
-    show(options, {"purged": counts}, "\n".join([*lines, advice]))
+    actor, session_id = Actor.console(), options.session
+
+    def run(*, preview: bool) -> dict[str, int]:
+        if session_id:
+            return purge_session(actor=actor, session_id=session_id, owner=owner, preview=preview)
+        return purge_text(actor=actor, text=text, preview=preview)
+
+    if getattr(options, "preview", False):
+        counts = run(preview=True)
+        return show(options, {"would_purge": counts}, _listed(counts, "Nothing was purged."))
+    if sys.stdin.isatty() and not options.yes:
+        print(_listed(run(preview=True), "These would be changed or removed."), file=sys.stderr)
+        if not confirm("This cannot be undone. Purge it?"):
+            raise ClientError("Nothing was purged.")
+    counts = run(preview=False)
+    advice = "Purged. Backups that you made still hold it, and a leaked credential needs replacing."
+    return show(options, {"purged": counts}, _listed(counts, advice))
+
+
+def _listed(counts: dict[str, int], ending: str) -> str:
+    return "\n".join([*(f"{name}: {number}" for name, number in counts.items()), ending])
 
 
 class Command(MoriCommand):
@@ -52,3 +62,4 @@ class Command(MoriCommand):
         parser.add_argument("--session", metavar="ID", help="purge this session instead")
         parser.add_argument("--user", metavar="NAME", help="whose, if two people have used the id")
         parser.add_argument("--yes", "-y", action="store_true", help="do not ask first")
+        parser.add_argument("--preview", action="store_true", help="only say what would go")

@@ -15,14 +15,14 @@ def import_data(options: Options) -> int:
     from dataclasses import asdict
 
     from ingest.importers import import_memories
-    from mori.store.archive import check_archive, is_archive
+    from mori.store.archive import check_archive, is_archive, is_export
     from mori_core.actors import Actor
 
     if is_archive(options.file):
         words = f"It holds {count(check_archive(options.file), 'row')}."
         if not options.dry_run:
             require_stopped()
-            words = replace_store(options.file, consent=False)
+            words = replace_store(options.file, consent=False, keep_keys=is_export(options.file))
         show(options, {"detail": words}, words)
         return 0
     report = import_memories(

@@ -29,7 +29,7 @@ def move_to_postgres(options: Options) -> None:
     try:
         rows = write_archive(scratch / "store.gz", with_index=True)
         environment = {**os.environ, "MORI_DATABASE_URL": options.url, "MORI_HOME": str(scratch)}
-        command = [sys.executable, "-m", "mori", "restore", str(scratch / "store.gz")]
+        command = [sys.executable, "-m", "mori", "restore", "--keep-keys", f"{scratch}/store.gz"]
         done = subprocess.run(command, env=environment, input="", capture_output=True, text=True)
     finally:
         shutil.rmtree(scratch)

@@ -12,7 +12,7 @@ def restore(options: Options) -> None:
     first. What it replaces is backed up."""
     require_stopped()
     start_django(open_the_store=False)
-    print(replace_store(options.file, consent=options.yes))
+    print(replace_store(options.file, consent=options.yes, keep_keys=options.keep_keys))
 
 
 class Command(MoriCommand):
@@ -22,4 +22,9 @@ class Command(MoriCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="a backup or an export")
         parser.add_argument(
             "--yes", "-y", action="store_true", help="replace a store that is in use"
+        )
+        parser.add_argument(
+            "--keep-keys",
+            action="store_true",
+            help="suspend no key, as none has been revoked since the file was made",
         )

@@ -5,21 +5,24 @@ from __future__ import annotations
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from urllib.parse import quote
 
 from mori_client.commands.common import note_if_unknown, up_to_date_server
 from mori_client.commands.ingest import gathering, uploading
 from mori_client.commands.ingest.gathering import Found
+from mori_client.commands.ingest.past_sessions import Places
+from mori_client.hooks.consent import Consent
 from mori_client.hooks.dreams.card_checks import check_cards
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command, ago, show
+from mori_common.encodings import known_encoding
 from mori_common.errors import ClientError
 from mori_common.text import count
 from mori_common.types import Json
-from mori_common.upload_rules import MAX_PROPOSALS
+from mori_common.upload_rules import MAX_COST, MAX_PROPOSALS
 
 _SWITCHES = {
     "history": "past sessions of the agents whose records it can read, each into its own project",
@@ -42,7 +45,14 @@ def register(commands: Commands) -> None:
     tiers = ("canonical", "working")
     parser.add_argument("--tier", choices=tiers, default="", help="to propose (default: canonical)")
     parser.add_argument("--tags", default="", help="for every proposal, with commas between")
-    parser.add_argument("--max-cost", type=float, default=5, help="in dollars (default: 5.00)")
+    parser.add_argument(
+        "--max-cost",
+        type=float,
+        help=f"in dollars; needs the model's prices (default: {MAX_COST:.2f})",
+    )
+    parser.add_argument(
+        "--encoding", default="", help="of files that are not UTF-8, such as gbk or shift_jis"
+    )
     parser.add_argument(
         "--max-proposals",
         type=int,
@@ -61,6 +71,7 @@ def ingest(options: Options) -> int:
         return 0
     names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost", "max_proposals")
     settings, reports = {name: getattr(options, name) for name in names}, []
+    settings |= {"needs_prices": True} if options.max_cost is not None else {"max_cost": MAX_COST}
     for (project, place, as_of), found in _gather(server, options).items():
         terms = {**settings, "project": project, "place": place, "as_of": as_of}
         for report in uploading.ingest(server, found, terms, _progress):
@@ -104,7 +115,10 @@ def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iter
             raise ClientError(f"{path} does not exist.")
         home = Workspace(path if os.path.isdir(path) else os.path.dirname(os.path.abspath(path)))
         home = home if home.checkout and not here.checkout else here
-        found = uploading.with_removals(server, path, home, options.project or home.project)
+        project, encoding = options.project or home.project, options.encoding
+        found = uploading.with_removals(
+            server, path, home, project, encoding and known_encoding(encoding)
+        )
         add(home, gathering.origin_of(path, home), found)
     if options.git or options.since:
         add(
@@ -112,10 +126,31 @@ def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iter
             gathering.origin_of(".", here),
             [gathering.commits_in(here, options.since or "30d")],
         )
-    for home, session in gathering.sessions_of_the_past() if options.history else ():
-        if home.policy().enabled and options.project in (None, home.project):
+    for home, session in _captured_history(server) if options.history else ():
+        if options.project in (None, home.project):
             add(home, ("", 0), session)
     return groups
+
+
+def _captured_history(server: Server) -> Iterator[tuple[Workspace, Iterable[Found]]]:
+    places, consent, unasked = Places(), Consent(server), set[str]()
+    for home, session in gathering.sessions_of_the_past(places):
+        policy = home.policy()
+        if policy.is_opted_out or not (policy.enabled or policy.awaits_consent):
+            continue
+        if policy.is_chosen or not consent.is_awaited(home.project):
+            yield home, session
+        else:
+            unasked.add(home.project)
+    if unasked:
+        names, advice = ", ".join(sorted(unasked)), "For one, run `mori project enable` there."
+        print(f"Left out, as none of the team's repositories: {names}. {advice}", file=sys.stderr)
+    if places.lost:
+        print(
+            f"Left out: {count(places.lost, 'session')} whose folder is gone, or has a broken"
+            " .mori.toml. To ingest one, name its file from inside its repository.",
+            file=sys.stderr,
+        )
 
 
 def _progress(report: Json | None) -> None:

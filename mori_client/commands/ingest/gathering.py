@@ -11,14 +11,25 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import find_checkout, run_git
 from mori_client.commands.ingest import past_sessions
-from mori_client.workspace import CapturePolicy, Workspace
+from mori_client.commands.ingest.rule_links import RuleLinks, names_rules
+from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
 from mori_common.types import Json
-from mori_common.upload_rules import AGENT_MEMORY, REMOVED, Skipped, check_file, safe_content
+from mori_common.upload_rules import (
+    AGENT_MEMORY,
+    REMOVED,
+    Skipped,
+    check_file,
+    media_type,
+    read_safely,
+    safe_content,
+)
 
 MAX_FILES = 5_000
+READ_AS = "the same file as"
 _GIT_SECONDS = 60
 _AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
 _DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
@@ -32,9 +43,10 @@ class Found:
     path: str
     content: bytes = b""
     skipped: str = ""
+    note: str = ""  # Of its encoding, which the server cannot tell from what it is sent.
 
 
-def files_in(source: str, workspace: Workspace) -> Iterator[Found]:
+def files_in(source: str, workspace: Workspace, encoding: str = "") -> Iterator[Found]:
     """A file that is named is read even if git ignores it. Code comes last, as it matters least."""
     top, root = _top_and_root(source, workspace)
     if past_sessions.is_opencode_store(top):
@@ -43,15 +55,29 @@ def files_in(source: str, workspace: Workspace) -> Iterator[Found]:
     paths = [path for path in _unignored(top) if os.path.lexists(path)] if top.is_dir() else [top]
     if len(paths) > MAX_FILES:
         raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
-    for path in sorted(paths, key=lambda path: path.suffix.lower() not in _DOCUMENTS):
+    links = RuleLinks(root, [top] if top.is_symlink() else paths, is_named=top.is_symlink())
+    for path in sorted(links.among(paths), key=lambda path: path.suffix.lower() not in _DOCUMENTS):
         is_a_note = path.match("projects/*/memory/*.md") and not (root / ".git").exists()
         name = AGENT_MEMORY + path.name if is_a_note else path.relative_to(root).as_posix()
-        yield read_file(path, name, workspace)
+        if link := links.read_in_place_of(path):
+            yield Found(name, skipped=f"{READ_AS} {link}")
+            continue
+        found = read_file(links.targets.get(path, path), name, workspace, encoding)
+        if top.is_dir() and media_type(found.content).startswith("image/"):
+            found = Found(
+                name, skipped="an image cannot be redacted, so is read only if you name it"
+            )
+        yield found
 
 
 def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
     """The source, and the folder that its files' paths start from."""
-    top = Path(source).expanduser().resolve()
+    top, given = (
+        Path(source).expanduser().resolve(),
+        Path(os.path.abspath(os.path.expanduser(source))),
+    )
+    if given.is_symlink() and names_rules(link := given.parent.resolve() / given.name):
+        top = link  # Its own name and place say where its rules apply.
     if not top.exists():
         raise ClientError(f"{source} does not exist.")
     is_inside = top.is_relative_to(workspace.root)
@@ -85,7 +111,7 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
         path = root / file["path"]
         if file["path"].startswith(AGENT_MEMORY):
             continue
-        if not path.is_relative_to(top) or (path.exists() and not path.is_symlink()):
+        if not path.is_relative_to(top) or path.exists():
             continue
         git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
         is_left_out = (git("ls-files", "-t", "--", file["path"]) or "").startswith("S")
@@ -94,15 +120,16 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
             yield Found(file["path"], skipped=REMOVED)
 
 
-def read_file(path: Path, name: str, workspace: Workspace) -> Found:
+def read_file(path: Path, name: str, workspace: Workspace, encoding: str = "") -> Found:
     policy = workspace.policy()
     try:
         if path.is_symlink() or not path.is_file():
             raise Skipped("not a plain file")
-        if policy.ignores(name):
+        if policy.ignores(name) or policy.ignores(workspace.relative(str(path))):
             raise Skipped("the project ignores this path")
-        check_file(name, path.stat().st_size)
-        return Found(name, safe_content(name, path.read_bytes(), policy.redact))
+        check_file(path.as_posix(), path.stat().st_size)
+        content, note = read_safely(name, path.read_bytes(), policy.redact, encoding)
+        return Found(name, content, note=note)
     except (Skipped, OSError) as cause:
         return Found(name, skipped=getattr(cause, "strerror", None) or str(cause))
 
@@ -157,22 +184,28 @@ def _commit(entry: str, policy: CapturePolicy) -> Json:
     return {**dict(zip(_COMMIT_FIELDS, values)), "files": files[:_FILES_OF_A_COMMIT]}
 
 
-def sessions_of_the_past() -> Iterator[tuple[Workspace, Iterable[Found]]]:
+def sessions_of_the_past(
+    places: past_sessions.Places,
+) -> Iterator[tuple[Workspace, Iterable[Found]]]:
     """Each past session with the workspace where it ran. Files are read lazily."""
-    for place, path in past_sessions.past_sessions():
+    for place, path in past_sessions.past_sessions(places):
         yield place, map(read_file, [path], [past_sessions.name_of(path)], [place])
     for store in past_sessions.opencode_stores():
-        yield from ((place, [found]) for place, found in _opencode_sessions(store))
+        yield from ((place, [found]) for place, found in _opencode_sessions(store, places=places))
 
 
 def _opencode_sessions(
-    store: Path, only_for: Workspace | None = None
+    store: Path, only_for: Workspace | None = None, places: past_sessions.Places | None = None
 ) -> Iterator[tuple[Workspace, Found]]:
     """OpenCode's database holds the sessions of every project; `only_for` selects one's."""
+    places = places or past_sessions.Places()
     try:
         for session in past_sessions.opencode_sessions(store):
-            place, name = Workspace(session["info"]["directory"]), f"{session['info']['id']}.json"
-            if only_for is None or (place.project == only_for.project and place.policy().enabled):
+            place, name = places.of(session["info"]["directory"]), f"{session['info']['id']}.json"
+            if place and (
+                only_for is None
+                or (place.project == only_for.project and not place.policy().is_opted_out)
+            ):
                 yield place, _made_safe(name, json.dumps(session).encode(), place)
     except Skipped as cause:
         yield only_for or Workspace(os.getcwd()), Found(store.name, skipped=str(cause))

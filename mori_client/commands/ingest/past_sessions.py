@@ -1,5 +1,7 @@
 """The past sessions that each harness keeps on this machine."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
@@ -9,21 +11,53 @@ from contextlib import closing
 from pathlib import Path
 
 from mori_client.workspace import Workspace
+from mori_client.worktrees import main_checkout_of
+from mori_common.errors import ClientError
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.home import read_text
+from mori_common.identity import normalise_remote
 from mori_common.types import Json
 from mori_common.upload_rules import Skipped
 
 _FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
+_REMOTE = re.compile(rb'"repository_url": ?("[^"]*")')  # Codex notes it.
 
 
-def past_sessions() -> Iterator[tuple[Workspace, Path]]:
+class Places:
+    """Where past sessions ran. If that cannot be told, nor can whether it has opted out."""
+
+    def __init__(self) -> None:
+        self.lost = 0  # Sessions whose folder is gone, or has a marker that cannot be read.
+        self._seen: dict[str, Workspace] = {}
+
+    def of(self, folder: str, remote: str = "") -> Workspace | None:
+        try:
+            place = self._find(folder, remote)
+        except ClientError:
+            place = None
+        self.lost += place is None
+        return place and self._seen.setdefault(place.folder, place)
+
+    def _find(self, folder: str, remote: str) -> Workspace | None:
+        if os.path.isdir(folder):
+            return self._seen.get(folder) or Workspace(folder)
+        if os.path.isdir(main := main_checkout_of(os.path.realpath(folder))):
+            return Workspace(main)
+        if remote:
+            clones = (Workspace(os.getcwd()), *self._seen.values())
+            return next((c for c in clones if c.own_identity == normalise_remote(remote)), None)
+        place = Workspace(folder)  # A subfolder, or a worktree that was kept inside its checkout.
+        return place if place.checkout and place.root in place.folders_above() else None
+
+
+def past_sessions(places: Places) -> Iterator[tuple[Workspace, Path]]:
     """Each transcript that is a file, with the place where its session ran."""
-    for harness in map(get_harness, NAMES):
-        home = Path(harness.home())
-        for path in sorted(home.glob(harness.transcripts)) if harness.transcripts else ():
-            if folder := _folder_of(path):
-                yield Workspace(folder), path
+    homes = ((Path(h.home()), h.transcripts) for h in map(get_harness, NAMES) if h.transcripts)
+    folders = {path: _folder_of(path) for home, name in homes for path in sorted(home.glob(name))}
+    for path in sorted(folders, key=lambda path: not os.path.isdir(folders[path])):
+        remote = "" if os.path.isdir(folders[path]) else _noted_in(path, _REMOTE)
+        if folders[path] and (place := places.of(folders[path], remote)):
+            yield place, path
 
 
 def _folder_of(transcript: Path) -> str:
@@ -32,9 +66,13 @@ def _folder_of(transcript: Path) -> str:
         noted := read_text(str(transcript.parents[1] / ".project_root"))
     ):
         return noted.strip()
+    return _noted_in(transcript.with_name(transcript.name.replace(".messages.", ".")), _FOLDER)
+
+
+def _noted_in(path: Path, field: re.Pattern[bytes]) -> str:
     try:
-        with transcript.with_name(transcript.name.replace(".messages.", ".")).open("rb") as file:
-            found = _FOLDER.search(file.read(500_000))
+        with path.open("rb") as file:
+            found = field.search(file.read(500_000))
         return str(json.loads(found[1])) if found else ""
     except (OSError, ValueError):
         return ""

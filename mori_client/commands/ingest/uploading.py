@@ -33,6 +33,9 @@ def ingest(
         # An empty file is sent too, since an earlier version of it may have said something.
         if sent := [file for file in batch if file.skipped in ("", NO_TEXT, REMOVED)]:
             report = _wait_for(server, _upload(server, sent, options), progress)
+        notes = {file.path: file.note for file in batch}
+        for each in (each for each in report["documents"] if each["sections"]):
+            each["note"] = "; ".join(filter(None, [notes.get(each["path"]), each["note"]]))
         skipped = [file for file in batch if file.skipped not in ("", NO_TEXT, REMOVED)]
         report["documents"] += [{"path": f.path, "sections": 0, "note": f.skipped} for f in skipped]
         options |= limits_after(report, options)
@@ -48,14 +51,18 @@ def limits_after(report: Json, options: Json) -> Json:
 
 
 def with_removals(
-    server: Server, source: str, workspace: Workspace, project: str
+    server: Server, source: str, workspace: Workspace, project: str, encoding: str = ""
 ) -> Iterator[Found]:
     """The source's files, and then those that were ingested from it and have gone."""
-    yield from gathering.files_in(source, workspace)
+    ingested = []
     if os.path.isdir(os.path.expanduser(source)):
         place, _ = gathering.origin_of(source, workspace)
         ingested = server.get("/api/ingest/files", project=project, place=place)["files"]
-        yield from gathering.removed_from(source, workspace, ingested)
+    paths = {file["path"] for file in ingested}
+    for found in gathering.files_in(source, workspace, encoding):
+        has_moved = found.skipped.startswith(gathering.READ_AS) and found.path in paths
+        yield Found(found.path, skipped=REMOVED) if has_moved else found
+    yield from gathering.removed_from(source, workspace, ingested)
 
 
 def _wait_for(server: Server, report: Json, progress: Callable[[Json], None]) -> Json:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from mori_client.commands.mcp.local_tools import run_locally
 from mori_client.commands.mcp.roots import Roots
 from mori_client.hooks.spool.drainer import flush
+from mori_client.private_marks import marks_of_running_sessions, prose_unrepeated
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
@@ -72,7 +73,8 @@ class Bridge:
             if text := run_locally(params.get("name", ""), arguments, server, workspace):
                 result = {"content": [{"type": "text", "text": text}], "resultType": "complete"}
                 return json.dumps({"jsonrpc": "2.0", "result": result}).encode()
-            params["arguments"] = redact_values(arguments, policy.redact)
+            public = prose_unrepeated(arguments, marks_of_running_sessions())
+            params["arguments"] = redact_values(public, policy.redact)
             with suppress(ClientError):  # So that a search or a dream sees this very session.
                 flush(Server.configured(timeout=5))
         return server.send("POST", "/mcp", json.dumps(message).encode(), headers)

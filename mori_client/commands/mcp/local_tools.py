@@ -12,6 +12,7 @@ from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
 from mori_common.types import Json
+from mori_common.upload_rules import MAX_COST
 
 _INGEST_OPTIONS = ("project", "focus", "tier", "tags", "dry_run", "force", "max_cost")
 
@@ -28,7 +29,11 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
     paths = _inside_repo(arguments.get("source") or [], workspace)
     if not paths and arguments.get("type") != "git":
         raise ClientError("Name files or folders in `source`, or pass type=git.")
-    options = {"project": workspace.project, "max_cost": 5, "preview": name.endswith("preview")}
+    options = {
+        "project": workspace.project,
+        "max_cost": MAX_COST,
+        "preview": name.endswith("preview"),
+    }
     options |= {
         key: arguments[key] for key in _INGEST_OPTIONS if arguments.get(key) not in (None, "")
     }

@@ -4,7 +4,8 @@ import threading
 import time
 from contextlib import suppress
 
-from mori_client.workspace import CapturePolicy, Workspace
+from mori_client.capture_policy import CapturePolicy
+from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
 from mori_common.events import TEXT_LIMITS
 from mori_common.redaction import scrub
@@ -24,7 +25,9 @@ def expect_handoff(session: Json, *, missed: bool, others: int) -> None:
 def prompt_in(events: list[HookEvent], policy: CapturePolicy) -> str:
     """The redacted prompt among these events; empty where capture is off."""
     text = next((event["text"] for event in events if event["kind"] == "prompt"), "")
-    return scrub(strip_injected(text), TEXT_LIMITS["prompt"], policy.redact) * policy.enabled
+    return scrub(strip_injected(text), TEXT_LIMITS["prompt"], policy.redact) * (
+        policy.enabled and not policy.error
+    )
 
 
 class Handover:
@@ -42,6 +45,7 @@ class Handover:
             "missed": bool(session.get("missed_start")),
             "told": session.get("handoff", ""),
         }
+        self._is_chosen = policy.is_chosen
         self._answer: Json | None = None
         self._began = time.monotonic()
         self._thread = threading.Thread(target=self._ask, daemon=True)
@@ -62,11 +66,13 @@ class Handover:
 
     def _ask(self) -> None:
         from mori_client.hooks.briefing.git_status import Survey
+        from mori_client.hooks.consent import Consent
         from mori_client.hooks.spool.drainer import flush
         from mori_client.transport import Server, ServerError
 
         with suppress(ClientError, OSError):
             server = Server.configured(_WAIT_IF_UP_SECONDS)
+            Consent(server).require(self._workspace.project, is_chosen=self._is_chosen)
             survey = Survey(self._workspace if self._request["missed"] else None)
             if self._request["missed"]:  # The last session's events may still be here.
                 flush(server, deadline=time.monotonic() + 0.5, git_timeout=0.3)

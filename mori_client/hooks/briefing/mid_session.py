@@ -11,7 +11,8 @@ from mori_common.text import wrap_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.workspace import CapturePolicy, Workspace
+    from mori_client.capture_policy import CapturePolicy
+    from mori_client.workspace import Workspace
     from mori_common.harnesses.base import Harness
     from mori_common.types import HookEvent, Json
 

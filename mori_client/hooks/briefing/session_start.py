@@ -5,8 +5,12 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
+from mori_client import server_rules
+from mori_client.capture_policy import CapturePolicy
+from mori_client.copies import forget_project
 from mori_client.hooks.anchors.checking import AnchorCheck
 from mori_client.hooks.briefing.git_status import Survey
+from mori_client.hooks.consent import AwaitsConsent, Consent, consent_notice
 from mori_client.hooks.recall.canon_cache import refresh_canon
 from mori_client.hooks.spool import files
 from mori_client.hooks.spool.drainer import flush
@@ -36,12 +40,12 @@ class Briefing:
     other_handoffs: int = 0
 
 
-def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
+def fetch_briefing(workspace: Workspace, policy: CapturePolicy, request: Json) -> Briefing:
     outcome: list[Json | ClientError] = []
 
     def ask() -> None:
         try:
-            outcome.append(_ask_server(workspace, request))
+            outcome.append(_ask_server(workspace, policy, request))
         except ClientError as error:
             outcome.append(error)
 
@@ -50,13 +54,19 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
     thread.start()
     thread.join(WAIT_SECONDS)
     answer = outcome[0] if outcome else ClientError("The server did not answer in time.")
+    if isinstance(answer, AwaitsConsent) or (
+        isinstance(answer, ClientError) and policy.awaits_consent
+    ):
+        return _only_a_warning(consent_notice(workspace.project), "That is for the user to choose.")
+    if isinstance(answer, ServerError) and answer.is_refusal:
+        forget_project(workspace.project)
     if isinstance(answer, ClientError):
         return _from_cache(workspace, one_line(str(answer), 160))
 
     if answer["keeps_spelling"]:
         with suppress(OSError):  # The server says so again next time.
             workspace.link(workspace.plain_spelling, spelling=workspace.plain_spelling)
-    write_state(answer["policy"], "cache", workspace.cache_name("policy"))
+    server_rules.keep_policy(workspace.project, answer["policy"])
     if answer["reusable_text"]:
         brief = {
             "text": answer["reusable_text"],
@@ -66,15 +76,16 @@ def fetch_briefing(workspace: Workspace, request: Json) -> Briefing:
         write_state(brief, "cache", workspace.cache_name("brief"))
     warning = ""
     if workspace.untrusted_claim:
-        warning = "Mori ignores the project that this repository names. See `mori project`."
+        warning = "Mori ignores the project that this folder names, until `mori project trust`."
     text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
     told, findings = tuple(answer["told"]), tuple(answer["findings"])
     others = answer["other_handoffs"]
     return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, others)
 
 
-def _ask_server(workspace: Workspace, request: Json) -> Json:
+def _ask_server(workspace: Workspace, policy: CapturePolicy, request: Json) -> Json:
     server = Server.configured(timeout=WAIT_SECONDS)
+    Consent(server).require(workspace.project, is_chosen=policy.is_chosen)
     # The previous agent's last events may still be here, and the handoff is made from them.
     with suppress(ServerError, OSError):  # It may refuse events and still give a brief.
         flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
@@ -98,13 +109,18 @@ def _ask_server(workspace: Workspace, request: Json) -> Json:
 
 def _from_cache(workspace: Workspace, cause: str) -> Briefing:
     cached = read_state("cache", workspace.cache_name("brief"))
-    warning = f"Mori warning: {cause} {count(len(files.waiting()), 'event')} kept to send later."
+    waiting = count(files.events_in(files.waiting()), "event")
+    warning = f"Mori warning: {cause} {waiting} kept to send later."
     if not cached:
-        return Briefing(wrap_injected(f"{warning} See `mori doctor`."), "none", warning=warning)
+        return _only_a_warning(warning, "See `mori doctor`.")
     when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(cached["at"]))
     note = f"{warning} This brief is cached, from {when}, and has no handoff yet."
     told = tuple(cached.get("told", ()))
     return Briefing(_with_warning(cached["text"], note), "cached", warning=warning, told=told)
+
+
+def _only_a_warning(warning: str, for_the_agent: str) -> Briefing:
+    return Briefing(wrap_injected(f"{warning} {for_the_agent}"), "none", warning=warning)
 
 
 def _with_warning(brief: str, warning: str) -> str:

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 
+from mori_client.capture_policy import CapturePolicy
 from mori_client.hooks.session_state import running_sessions
-from mori_client.workspace import CapturePolicy, Workspace, is_inside
+from mori_client.workspace import Workspace, is_inside
+from mori_client.worktrees import remember_worktrees
 from mori_common.home import temporary_folder
 
 TYPE_CHECKING = False
@@ -17,13 +19,15 @@ _HOMES = 10
 
 def locate(session: Json, folder: str) -> tuple[Workspace, CapturePolicy]:
     """A session's workspace and policy. `session["homes"]` has its roots so far, latest last."""
-    here, homes = Workspace(folder), session.get("homes", {})
+    here, homes = Workspace(folder, forgiving=True), session.get("homes", {})
     workspace = here
     if homes and here.root not in homes:
         root = next((r for r in reversed(homes) if is_inside(here.folder, r)), list(homes)[-1])
-        if not _is_a_move(here, home := Workspace(root)):
+        if not _is_a_move(here, home := Workspace(root, forgiving=True)):
             workspace, home.folder = home, here.folder
     root = workspace.root if workspace is here else root
+    if root not in homes and workspace.checkout:
+        remember_worktrees(workspace.checkout)
     first = homes.get(root) or [workspace.own_identity, workspace.project]
     if first[0] != workspace.own_identity:  # Its remote has changed under it, or it is gone.
         workspace.project = first[1]
@@ -51,7 +55,8 @@ def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePoli
     _carry_rules(session, policy, has_moved=session.get("cwd", here.folder) != here.folder)
     if refusing and not policy.is_opted_out:
         gone = CapturePolicy([{"enabled": False}])
-        policy.tighten(Workspace(refusing).policy() if os.path.isdir(refusing) else gone)
+        there = Workspace(refusing, forgiving=True)
+        policy.tighten(there.policy() if os.path.isdir(refusing) else gone)
     elif policy.is_opted_out and not refusing:
         session["opted_out_in"] = here.folder if here.policy().is_opted_out else workspace.root
     if not policy.is_opted_out:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mori_client.config import load_config
+from mori_client.private_marks import marks_of, unrepeated
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
 from mori_common.home import fingerprint, read_state, read_text, write_state
@@ -52,7 +53,10 @@ def send_notes(server: Server, session: Json) -> None:
     }
     fresh = [key for key, note in notes.items() if sent.get(key) != fingerprint(note.text)]
     for key in fresh[:_MAX_AT_ONCE]:
-        texts = {"text": notes[key].text, "note": notes[key].origin}
+        texts = {
+            "text": unrepeated(notes[key].text, marks_of(session["id"])),
+            "note": notes[key].origin,
+        }
         body = {name: scrub(text, _MAX_CHARACTERS, policy.redact) for name, text in texts.items()}
         try:
             server.post("/api/remember", {**body, "project": workspace.project})

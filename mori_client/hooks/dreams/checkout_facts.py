@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import find_checkout, run_git
-from mori_client.workspace import CapturePolicy
 from mori_common.home import read_text
 
 INSTRUCTION_FILES = (

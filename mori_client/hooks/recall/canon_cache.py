@@ -10,7 +10,7 @@ import json
 import mmap
 import os
 
-from mori_common.errors import ClientError
+from mori_client.copies import forget_copies
 from mori_common.home import (
     fingerprint,
     home_path,
@@ -21,6 +21,7 @@ from mori_common.home import (
     write_state,
 )
 from mori_common.identity import path_matches, spellings
+from mori_common.path_scopes import included, is_excepted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,9 +30,9 @@ if TYPE_CHECKING:
     from mori_client.transport import Server
     from mori_common.types import CanonEntry, Json
 
-_FORMAT = 1
+_FORMAT = 2
 _WANTED = "canon-wanted"
-_MOST_ANCHORED = 1_000
+_CHECKED_AT_ONCE = 1_000  # Memories whose anchors one session's start checks.
 _FOR_CHECKING = ("id", "anchors", "distilled", "doubt")
 
 
@@ -44,6 +45,7 @@ class Canon:
 
     def __init__(self, project: str) -> None:
         self._lines: mmap.mmap | bytes = b""
+        self._turn_file = "cache", f"anchors-{fingerprint(project)}.json"
         try:
             with open(_path(project), "rb") as file:
                 self._lines = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -64,7 +66,12 @@ class Canon:
         return entry
 
     def anchored(self) -> list[Json]:
-        return list(json.loads(self._get("anchored") or "[]"))
+        """The next thousand to check. Each call takes a turn, so that all come round."""
+        pages, turn = int(self._get("anchored") or 1), 0
+        if pages > 1:
+            turn = read_state(*self._turn_file).get("turn", -1) + 1
+            write_state({"turn": turn}, *self._turn_file)
+        return list(json.loads(self._get(f"anchored {turn % pages}") or "[]"))
 
     def about_file(self, path: str, root: str) -> Iterator[CanonEntry]:
         """The memories that cite a file or are scoped to it, the most specific first."""
@@ -74,7 +81,8 @@ class Canon:
             cited |= json.loads(found)
         fitting = [pattern for pattern in cited if _cites(pattern, path, root)]
         for pattern in sorted(fitting, key=lambda pattern: ("*" in pattern, -len(pattern))):
-            yield from map(self.entry, cited[pattern])
+            entries = map(self.entry, cited[pattern])
+            yield from (entry for entry in entries if not is_excepted(path, entry["paths"]))
 
     def _get(self, key: str) -> str:
         lines, wanted = self._lines, key.encode("utf-8", "replace")
@@ -116,12 +124,9 @@ def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> 
     copy = Canon(project)
     known = copy.stamp if limit or copy.is_whole else ""
     del copy  # Windows cannot replace a file that is mapped.
-    try:
-        answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
-    except ClientError as error:
-        if getattr(error, "status", 0) == 401:
-            remove(_path(project))
-        raise
+    answer = server.get("/api/recall/canon", project=project, known=known, limit=limit)
+    if not answer["is_open"]:  # All that it may recall is global, but its last brief is not.
+        forget_copies(kinds=(f"brief-{fingerprint(project)}",))
     _forget_if_purged(answer["purges"], but=project)
     if answer.get("memories") is not None:
         is_whole = len(answer["memories"]) == answer["total"]
@@ -134,7 +139,7 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
 
     files: dict[str, dict[str, list[int]]] = {}
     for row, entry in enumerate(entries):
-        cited = [anchor.partition("#")[0] for anchor in entry["anchors"]] + entry["paths"]
+        cited = [anchor.partition("#")[0] for anchor in entry["anchors"]] + included(entry["paths"])
         for pattern in (each for path in dict.fromkeys(cited) if path for each in spellings(path)):
             files.setdefault(f"file {_file_key(pattern)}", {}).setdefault(pattern, []).append(row)
     anchored = [
@@ -142,9 +147,11 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
         for entry in entries
         if entry["anchors"] and entry["is_own"]
     ]
+    pages = len(anchored) // _CHECKED_AT_ONCE + bool(len(anchored) % _CHECKED_AT_ONCE) or 1
     documents = {
         "about": {"format": _FORMAT, "stamp": stamp, "size": len(entries), "is_whole": is_whole},
-        "anchored": anchored[:_MOST_ANCHORED],
+        "anchored": pages,
+        **{f"anchored {page}": anchored[page::pages] for page in range(pages)},
         **{f"row {row}": entry for row, entry in enumerate(entries)},
         **files,
         "~end": True,
@@ -170,11 +177,3 @@ def _forget_if_purged(purges: int, *, but: str) -> None:
     if read_state("cache", "purges.json").get("count") != purges:
         forget_copies(but=_path(but))
         write_state({"count": purges}, "cache", "purges.json")
-
-
-def forget_copies(*, but: str = "") -> None:
-    """Deletes the cached briefs, canon and notices, except the file `but`."""
-    for name in list_folder(home_path("cache")):
-        path = home_path("cache", name)
-        if name.startswith(("brief-", "recall-", "notices-")) and path != but:
-            remove(path)

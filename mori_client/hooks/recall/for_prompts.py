@@ -15,7 +15,8 @@ from mori_common.text import strip_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from mori_client.workspace import CapturePolicy, Workspace
+    from mori_client.capture_policy import CapturePolicy
+    from mori_client.workspace import Workspace
     from mori_common.types import Candidate, Json
 
 WAIT_SECONDS = 0.22  # With the interpreter's start and the fall-back, under 400 ms.
@@ -53,7 +54,7 @@ class Inquiry:
         }
         self._answer: Json | None = None
         self._thread = None
-        if policy.enabled and time.time() > session.get("ask_after", 0):
+        if policy.enabled and not policy.error and time.time() > session.get("ask_after", 0):
             self._thread = threading.Thread(target=self._ask, daemon=True)
             self._thread.start()
 

@@ -7,8 +7,9 @@ import time
 from contextlib import suppress
 
 from mori_client.hooks.background import DRAINER_LOCK, DREAMER_LOCK, STOP_FILE, should_stop
+from mori_client.hooks.consent import Consent
 from mori_client.hooks.recall.canon_cache import refresh_canon, wanted_refreshes
-from mori_client.hooks.spool import files
+from mori_client.hooks.spool import files, packs
 from mori_client.hooks.spool.sending import recall_backlog, send_spool
 from mori_client.processes import try_lock
 from mori_client.transport import Server, ServerError
@@ -35,7 +36,9 @@ def _refresh_canon(server: Server | None = None) -> None:
     """Refreshes the canon cache, so that approvals and retirements take effect in mid-session."""
     for project in wanted_refreshes():
         with suppress(ClientError, OSError):
-            refresh_canon(server or Server.configured(timeout=15), project)
+            server = server or Server.configured(timeout=15)
+            if not Consent(server).is_awaited(project):
+                refresh_canon(server, project)
 
 
 def drain() -> None:
@@ -52,17 +55,19 @@ def drain() -> None:
 def _drain_until_idle() -> bool:
     last_success, pause = time.monotonic(), 0.5
     while time.monotonic() - last_success < GIVE_UP_SECONDS:
-        files.tidy()
+        packs.recover()
         if files.waiting():
             try:
                 flush(Server.configured(timeout=15))
             except ClientError as error:
+                packs.shrink()
                 _refresh_canon()
                 asked = error.retry_after if isinstance(error, ServerError) else 0
                 pause = min(max(pause * 2, asked), 60)
                 if not _wait(pause):
                     return False
                 continue
+            packs.shrink()
             last_success, pause = time.monotonic(), 0.5
         elif time.monotonic() - last_success > IDLE_SECONDS:
             return True

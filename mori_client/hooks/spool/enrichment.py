@@ -10,9 +10,10 @@ from contextlib import suppress
 from functools import cache, partial
 from typing import cast
 
+from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import run_git
 from mori_client.hooks.dreams.checkout_facts import instructions_in, unmerged_branches
-from mori_client.workspace import CapturePolicy
+from mori_client.private_marks import marks_of, prose_unrepeated
 from mori_common.events import LIST_LIMIT, MAX_BATCH, event_id, prompt_mark, scrub_event
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.harnesses.base import Harness
@@ -41,6 +42,8 @@ def enrich(events: list[SentEvent], *, git_timeout: float) -> None:
             status = git(local["root"], "status", "--porcelain", "--no-renames", "-z")
             if status is not None:
                 _add_uncommitted(event, local, status)
+    marks_in = cache(marks_of)
+    events[:] = [prose_unrepeated(e, marks_in(str(e.get("session_id")))) for e in events]
 
 
 def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:

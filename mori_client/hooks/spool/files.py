@@ -1,4 +1,7 @@
-"""Events wait here, one file each, until the server has acknowledged them."""
+"""Events wait here until the server has acknowledged them: one file each, or many in a pack.
+
+A full disk leaves some in the home and some in a stand-in. Their names put them in one order.
+"""
 
 from __future__ import annotations
 
@@ -8,101 +11,108 @@ import time
 
 from mori_common.home import (
     append_to,
-    fingerprint,
     home_path,
+    is_ours_alone,
     list_folder,
     make_private_folder,
+    possible_stand_ins,
     remove,
+    usable_stand_ins,
     write_atomically,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from mori_common.types import SentEvent
 
-MAX_EVENTS = 20_000
-MAX_SET_ASIDE = 20_000
+PACK = ".gz"  # See `packs`.
+_stuck: set[str] = set()  # Dealt with, but in a read-only home, from which they cannot be removed.
 
 
 def add(event: SentEvent) -> None:
     # Names give the order of sending, so they go on rising when the clock is set back.
-    stamps = (name[:20] for name in reversed(list_folder(home_path("spool"))))
+    stamps = (name[:20] for name in reversed(waiting()))
     latest = int(next(filter(str.isdecimal, stamps), 0))
     name = f"{max(time.time_ns(), latest + 1):020d}-{os.getpid()}-{event['kind']}.json"
-    write_atomically(home_path("spool", name), json.dumps(event).encode(), durable=True)
+    write("spool", name, json.dumps(event).encode())
 
 
-def destination(url: str, key: str) -> str:
-    """Names the server that an event is for. Empty on a machine that has none yet."""
-    return f"{fingerprint(url)}-{fingerprint(key)}" if url and key else ""
-
-
-def is_same_server(one: str, other: str) -> bool:
-    """Whether the URL or the key matches: a server may change either one and stay the same."""
-    return not one or bool({*one.split("-")} & {*other.split("-")})
-
-
-def waiting() -> list[str]:
-    """The names of the waiting events, oldest first."""
-    return [name for name in list_folder(home_path("spool")) if name.endswith(".json")]
-
-
-def read(name: str) -> SentEvent | None:
-    """An event, or None if it has just been sent or is damaged."""
+def write(folder: str, name: str, data: bytes) -> None:
     try:
-        with open(home_path("spool", name), "rb") as file:
-            event = json.loads(file.read())
+        write_atomically(home_path(*folder.split("/"), name), data, durable=True)
+    except OSError:  # A quota, or a disk with too little room for this one.
+        if not (elsewhere := next(usable_stand_ins(), "")):
+            raise
+        write_atomically(os.path.join(elsewhere, folder, name), data, durable=True)
+
+
+def places_of(folder: str) -> list[str]:
+    homes = (home_path(), *filter(is_ours_alone, possible_stand_ins()))
+    return [os.path.join(home, *folder.split("/")) for home in homes]
+
+
+def names_in(folder: str) -> list[str]:
+    return sorted({name for place in places_of(folder) for name in list_folder(place)})
+
+
+def waiting(folder: str = "spool") -> list[str]:
+    """The names of the waiting events and packs, oldest first."""
+    names = (name for name in names_in(folder) if name.endswith((".json", PACK)))
+    return [name for name in names if f"{folder}/{name}" not in _stuck]
+
+
+def events_in(names: Iterable[str]) -> int:
+    sizes = (n.removesuffix(PACK).rpartition("-")[2] if n.endswith(PACK) else "" for n in names)
+    return sum(int(size) if size.isdecimal() else 1 for size in sizes)
+
+
+def path_of(name: str, folder: str = "spool") -> str:
+    paths = [os.path.join(place, name) for place in places_of(folder)]
+    return next(filter(os.path.lexists, paths), paths[0])
+
+
+def content_of(name: str, folder: str = "spool") -> bytes | None:
+    """None if another process has just taken it."""
+    try:
+        with open(path_of(name, folder), "rb") as file:
+            return file.read()
     except FileNotFoundError:
         return None
-    except (OSError, ValueError, RecursionError):
-        event = None
-    if (
-        isinstance(event, dict)
-        and isinstance(event.get("id"), str)
-        and isinstance(event.get("local", {}), dict)
-    ):
-        return event  # type: ignore[return-value]  # The server checks the rest.
-    set_aside(name)
-    return None
+    except OSError:
+        return b""
 
 
-def discard(name: str) -> None:
-    remove(home_path("spool", name))
+def parsed(content: bytes) -> SentEvent | None:
+    """None if it is damaged."""
+    try:
+        event = json.loads(content)
+    except (ValueError, RecursionError):
+        return None
+    is_whole = isinstance(event, dict) and isinstance(event.get("id"), str)
+    # The server checks the rest.
+    return event if is_whole and isinstance(event.get("local", {}), dict) else None
+
+
+def discard(name: str, folder: str = "spool") -> None:
+    try:
+        remove(path_of(name, folder))
+    except OSError:
+        _stuck.add(f"{folder}/{name}")
 
 
 def move(name: str, source: str, target: str) -> bool:
-    """Moves an event between folders of the home. False if another process has just taken it."""
-    make_private_folder(home_path(*target.split("/")))
+    """Moves an event or a pack between folders. False if another process has just taken it."""
     try:
-        os.replace(home_path(*source.split("/"), name), home_path(*target.split("/"), name))
+        make_private_folder(home_path(*target.split("/")))
+        os.replace(path_of(name, source), home_path(*target.split("/"), name))
     except FileNotFoundError:
         return False
+    except OSError:  # It is on another disk.
+        write(target, name, content_of(name, source) or b"")
+        discard(name, source)
     return True
-
-
-def set_aside(name: str) -> None:
-    """Keep an event that cannot be sent now. It counts as dropped until it is tried again."""
-    if move(name, "spool", "set-aside"):
-        count_dropped(1)
-        try:  # noqa: SIM105 (contextlib is slow to import)
-            os.utime(home_path("set-aside", name))  # When it was last tried.
-        except FileNotFoundError:
-            pass
-
-
-def tidy() -> None:
-    """Recover what a crash left half-renamed, then enforce the bound: old tool calls go first."""
-    for name in list_folder(home_path("spool")):
-        path = home_path("spool", name)
-        if name.endswith(".tmp") and name[:20] < f"{time.time_ns() - 60 * 10**9:020d}":
-            os.replace(path, path.rsplit(".", 2)[0])
-    names = waiting()
-    if (excess := len(names) - MAX_EVENTS) > 0:
-        for name in sorted(names, key=lambda name: not name.endswith("-tool.json"))[:excess]:
-            discard(name)
-        count_dropped(excess)
-    for name in list_folder(home_path("set-aside"))[:-MAX_SET_ASIDE]:
-        remove(home_path("set-aside", name))
 
 
 def count_dropped(number: int) -> None:

@@ -4,12 +4,16 @@ import socket
 import time
 from contextlib import suppress
 
+from mori_client.config import destination, is_same_server
 from mori_client.hooks.background import wake_dreamer
+from mori_client.hooks.consent import Consent
 from mori_client.hooks.dreams.agent_notes import send_notes
 from mori_client.hooks.dreams.card_checks import check_cards
+from mori_client.hooks.recall.canon_cache import want_refresh
 from mori_client.hooks.session_state import load_session
-from mori_client.hooks.spool import backlog, files
+from mori_client.hooks.spool import backlog, files, holding
 from mori_client.hooks.spool.enrichment import enrich
+from mori_client.hooks.spool.oldest import Oldest
 from mori_client.hooks.team_notices import fetch_notices
 from mori_client.transport import Server, ServerError
 from mori_client.workspace import Workspace
@@ -31,28 +35,46 @@ unsent: list[SentEvent] = []  # What this process could neither spool nor send.
 
 
 def send_spool(server: Server, *, deadline: float, git_timeout: float) -> None:
-    size, suspect = BATCH_EVENTS, ""
-    while (names := files.waiting()[:size]) and time.monotonic() < deadline:
+    consent = Consent(server)
+    while time.monotonic() < deadline and not (oldest := Oldest(BATCH_EVENTS)).is_empty:
         try:
-            _send_batch(server, names, git_timeout, in_haste=deadline != float("inf"))
+            _send_oldest(server, oldest, consent, deadline, git_timeout)
+        except ServerError as error:
+            note_status(error=str(error))
+            raise
+
+
+def _send_oldest(
+    server: Server, oldest: Oldest, consent: Consent, deadline: float, git_timeout: float
+) -> None:
+    size, suspect = BATCH_EVENTS, ""
+    while oldest.contents and time.monotonic() < deadline:
+        if not (events := _next_batch(server, oldest, size, consent)):
+            continue
+        try:
+            _send_batch(server, oldest, events, git_timeout, in_haste=deadline != float("inf"))
         except ServerError as error:
             if not _is_about_content(server, error):
-                note_status(error=str(error))
                 raise
-            if len(names) == 1 and not 400 <= error.status <= 500 and suspect != names[0]:
-                suspect = names[0]  # A broken connection can be chance, once.
+            first, *others = events
+            if not others and not 400 <= error.status <= 500 and suspect != first:
+                suspect = first  # A broken connection can be chance, once.
                 continue
-            if len(names) == 1:  # Narrowed down to the one event that cannot be sent.
-                files.set_aside(names[0])
+            if not others:  # Narrowed down to the one event that cannot be sent.
+                oldest.set_aside(first)
                 note_status(rejection=str(error), error="")
-            size = len(names) // 2 or BATCH_EVENTS
+            size = len(events) // 2 or BATCH_EVENTS
 
 
 def send_unspooled(event: SentEvent) -> None:
-    """Sends an event directly, for a hook that cannot write to the spool."""
-    event.pop("local", None)
+    """For a hook that cannot write to the spool: sends what waits, and then this."""
     try:
-        if _post(Server.configured(timeout=0.8), [event])["rejected"]:
+        server = Server.configured(timeout=0.8)
+        with suppress(OSError):
+            send_spool(server, deadline=time.monotonic() + 1, git_timeout=0.2)
+        fate = holding.fate_of(event, Consent(server))
+        event.pop("local", None)
+        if fate == holding.HOLD or (fate == holding.SEND and _post(server, [event])["rejected"]):
             unsent.append(event)
     except ClientError:
         unsent.append(event)
@@ -60,10 +82,12 @@ def send_unspooled(event: SentEvent) -> None:
 
 def recall_backlog(server: Server) -> None:
     """Puts back in the spool whatever may now be sent."""
-    destination = files.destination(server.url, server.key)
+    here = destination(server.url, server.key)
     backlog.empty_stand_ins()
-    backlog.unpark(destination)
-    sender, before = f"{VERSION} {destination}", read_state("status.json").get("sender")
+    backlog.unpark(here)
+    with suppress(ServerError):  # They stay held, and sending says what is wrong.
+        holding.release(Consent(server))
+    sender, before = f"{VERSION} {here}", read_state("status.json").get("sender")
     backlog.retry(only_due=sender == before)
     if sender != before:
         note_status(sender=sender)
@@ -93,22 +117,37 @@ def _is_about_content(server: Server, error: ServerError) -> bool:
     return True
 
 
-def _next_batch(server: Server, names: list[str]) -> dict[str, SentEvent]:
+def _next_batch(
+    server: Server, oldest: Oldest, size: int, consent: Consent
+) -> dict[str, SentEvent]:
+    """Also puts away those that are not to be sent."""
     events, characters = {}, 0
-    here = files.destination(server.url, server.key)
-    for name in names:
-        if characters < BATCH_CHARACTERS and (event := files.read(name)):
-            if files.is_same_server(meant := event.get("local", {}).get("server", ""), here):
-                events[name] = event
-                characters += len(str(event))
-            else:
-                backlog.park(name, meant)
+    here = destination(server.url, server.key)
+    for name, content in list(oldest.contents.items())[:size]:
+        if characters > BATCH_CHARACTERS:
+            break
+        if (event := files.parsed(content)) is None:
+            oldest.set_aside(name)
+        elif not is_same_server(meant := event.get("local", {}).get("server", ""), here):
+            oldest.move(name, f"parked/{meant}")
+        elif (fate := holding.fate_of(event, consent)) == holding.HOLD:
+            oldest.move(name, holding.folder_for(event))
+        elif fate == holding.DISCARD:
+            oldest.discard(name)
+        else:
+            events[name] = event
+            characters += len(content)
     return events
 
 
-def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_haste: bool) -> None:
-    if not (events := _next_batch(server, names)):
-        return
+def _send_batch(
+    server: Server,
+    oldest: Oldest,
+    events: dict[str, SentEvent],
+    git_timeout: float,
+    *,
+    in_haste: bool,
+) -> None:
     batch = list(events.values())
     enrich(batch, git_timeout=git_timeout)
     rejected = {item["id"]: item["error"] for item in _post(server, batch)["rejected"]}
@@ -116,7 +155,7 @@ def _send_batch(server: Server, names: list[str], git_timeout: float, *, in_hast
     if not in_haste:
         _send_agents_notes(server, stored)
     for name, event in events.items():
-        (files.set_aside if event["id"] in rejected else files.discard)(name)
+        (oldest.set_aside if event["id"] in rejected else oldest.discard)(name)
     note_status(error="", sent_at=time.time())
     if rejected:
         note_status(rejection=next(reversed(rejected.values())))
@@ -134,6 +173,8 @@ def _retry_reopened(batch: list[SentEvent], rejected: dict[str, str]) -> None:
     before = set(read_state("status.json").get("refusing", []))
     taking = {str(event.get("project")) for event in batch if event["id"] not in rejected}
     refusing = before.union(str(event.get("project")) for event in batch) - taking
+    for project in refusing - before:
+        want_refresh(project)  # It may have been closed to this key, and its copies must go then.
     if refusing != before:
         note_status(refusing=sorted(refusing))
     if before & taking:

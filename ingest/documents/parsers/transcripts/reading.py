@@ -11,6 +11,7 @@ from mori_common.events import TEXT_LIMITS
 from mori_common.harnesses.tool_calls import text_of, tool_event
 from mori_common.identity import relative_path
 from mori_common.language.voices import Passage, Voice, passages
+from mori_common.redaction.secret_files import without_secret_contents
 from mori_common.text import cap, strip_injected
 
 NOTE = "note"  # The form of a part that may be a copy of a turn.
@@ -49,7 +50,8 @@ class Reader(ABC):
     def tool(self, call: str, output: object, failed: bool | None) -> Iterator[Part]:
         name, arguments = self.calls.pop(call, ("", {}))
         event = tool_event(name, arguments, output, failed=failed)
-        text, failed = strip_injected(event["text"]), event.get("failed", False)
+        shown = {"input": event["input"], "text": event["text"]} | without_secret_contents(event)
+        text, failed = strip_injected(shown["text"]), event.get("failed", False)
         heard = passages("tool", text, event)
         if spoken := [said for said in heard if said.voice == Voice.USER or said.about]:
             yield from (self._part(said, TEXT_LIMITS["prompt"]) for said in spoken)
@@ -59,7 +61,7 @@ class Reader(ABC):
             "context" if "mori" in event["tool"].lower() else "turn",
             heading=event["tool"][:100],
             voice=Voice.TOOL.value,
-            command=cap(event["input"], 2_000),
+            command=cap(shown["input"], 2_000),
             failed=failed,
             edited=event.get("edited", False),
             files=tuple(relative_path(path, self.folder) for path in event.get("files", [])[:20]),

@@ -1,0 +1,28 @@
+"""Words for a credential in other languages, respelled so that the rules for English apply."""
+
+from __future__ import annotations
+
+import re
+
+from mori_common.redaction.secret_names import word_set
+
+_PASSWORDS = word_set("""
+    contraseña пароль пароля 密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 hasło şifre lösenord
+    jelszó κωδικός סיסמה पासवर्ड รหัสผ่าน 密钥 密鑰 秘钥 令牌 токен トークン 토큰
+""") | {"mật khẩu", "كلمة المرور", "كلمة السر", "رمز عبور"}
+# With what stands for each, which is no longer than it. Those in ASCII are in `secret_names`.
+_WORDS = {**dict.fromkeys(sorted(_PASSWORDS), "pw"), "секрет": "secret", "ключ": "key"}
+_SIGNS = str.maketrans("＝，。；、“”「」\u3000", '=    """" ')
+
+
+def in_english(text: str) -> str:
+    """The same text, of the same length, so that what is found in it can be cut from the other."""
+    lowered = text.lower()
+    if not (present := [word for word in _WORDS if word in lowered]):
+        return text.translate(_SIGNS) if "：" in text else text
+
+    def respelled(found: re.Match[str]) -> str:
+        word = _WORDS.get(found[0].lower(), "pw").rjust(len(found[0]), "_")
+        return word.upper() if found[0].isupper() else word
+
+    return re.sub(f"(?i){'|'.join(present)}", respelled, text).translate(_SIGNS)
