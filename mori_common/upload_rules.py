@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable, Sequence, Set
 
-from mori_common.encodings import Decoded, decoded
+from mori_common.encodings import Decoded, decode_file, decoded
 from mori_common.errors import ClientError
 from mori_common.redaction import redact, redact_values
 from mori_common.redaction.private_tags import without_private_values
 from mori_common.redaction.repeats import marks_of_private, without_repeats, without_repeats_in
 from mori_common.redaction.secret_files import holds_secrets
-from mori_common.text import clean, decode, strings_in, with_plain_spaces
+from mori_common.text import clean, strings_in, with_plain_spaces
 from mori_common.types import Json
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
@@ -27,7 +27,6 @@ _SIGNATURES = {
 PDF = _SIGNATURES[b"%PDF-"]
 DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 _NOT_WRITTEN = {"outputs", "attachments"}  # In a notebook's cell.
-_JSON_ENDINGS = (".json", ".jsonl", ".ipynb")  # Unicode by definition, even if cut short.
 
 
 class Skipped(ClientError):
@@ -68,8 +67,9 @@ def read_safely(
     check_file(path, len(data))
     if media_type(data):
         return data, ""
-    is_json = path.lower().endswith(_JSON_ENDINGS)
-    read = Decoded(decode(data)) if is_json else decoded(data, encoding)
+    read = decoded(data, encoding)
+    if read.is_assumed and path.lower().endswith(".jsonl"):  # A live one may end in mid-character.
+        read = Decoded("\n".join(map(decode_file, data.split(b"\n"))))
     note = f"not UTF-8, so read as {read.encoding}; if that is wrong, use --encoding"
     return _redacted_text(path, read.text, patterns), note * read.is_assumed
 

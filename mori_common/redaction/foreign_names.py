@@ -22,7 +22,11 @@ def in_english(text: str) -> str:
         return text.translate(_SIGNS) if "：" in text else text
 
     def respelled(found: re.Match[str]) -> str:
-        word = _WORDS.get(found[0].lower(), "pw").rjust(len(found[0]), "_")
+        word = _WORDS.get(found[1].lower(), "pw").rjust(len(found[0]), "_")
         return word.upper() if found[0].isupper() else word
 
-    return re.sub(f"(?i){'|'.join(present)}", respelled, text).translate(_SIGNS)
+    # With the words around it that only say whose it is: "API密钥", "пароль от базы:".
+    name = (
+        rf"(?i)[a-z]{{0,12}}({'|'.join(present)})(?:(?: [^\W\d]+){{1,3}}(?=:)|[为是為](?=[:：]))?"
+    )
+    return re.sub(name, respelled, text).translate(_SIGNS)

@@ -62,9 +62,10 @@ _WRAPPERS = word_set("""
     sudo command time sh bash zsh ssh docker podman kubectl oc heroku fly railway npm pnpm yarn uv
     poetry bundle dotenv direnv doppler go vercel netlify
 """)
+_PRINTS_THE_ENVIRONMENT = ("(os.environ)", "os.environ.items(", "log(process.env", "fy(process.env")
 _PRINTS_SECRETS = (
-    *("(os.environ)", "os.environ.items(", "log(process.env", "stringify(process.env"),
-    *("-p process.env", "childitem env:", "gci env:", "dir env:", "ls env:", "echo $env:"),
+    *("-p process.env", "get-childitem env:", "gci env:", "dir env:", "ls env:", "echo $env:"),
+    "docker-compose config",
     *("compose config", "docker inspect", "get secret", "heroku config", "railway variables"),
     *("direnv export", "doppler secrets", "vault kv get", "vault read", "op read", "op item get"),
     *("get-secret-value", "--with-decryption", "export-credentials", "aws configure get"),
@@ -135,9 +136,12 @@ def _operands_of(step: list[str]) -> list[str]:
 
 
 def _prints_secrets(command: str) -> bool:
-    said = " ".join(command.lower().replace('"', "").replace("'", "").split())
-    return any(sign in said for sign in _PRINTS_SECRETS) or any(
-        _prints_variables(step, command) for step in _steps_of(command)
+    steps = _steps_of(command)
+    said = " ".join(["", *(word for step in steps for word in step)]).lower()
+    return (
+        any(code in command for code in _PRINTS_THE_ENVIRONMENT)
+        or any(f" {words}" in said for words in _PRINTS_SECRETS)
+        or any(_prints_variables(step, command) for step in steps)
     )
 
 

@@ -1,10 +1,15 @@
 """Which anchors are gone, moved or fine, in real git repositories."""
 
+from itertools import chain
+
 import pytest
 
 from mori_client.checkout import find_checkout
 from mori_client.hooks.anchors import git_history
 from mori_client.hooks.anchors.checking import AnchorCheck
+from mori_client.hooks.recall import canon_cache
+from mori_common.home import write_atomically
+from mori_common.language import relevance
 from tests.support.server import SHOP
 
 pytestmark = pytest.mark.no_database
@@ -137,3 +142,13 @@ def test_a_rename_proposes_the_new_path_once_and_recall_follows_it_meanwhile(ser
     reviewer.post("/api/memories/vat/reject", {"write_id": item["id"], "note": "No."})
     laptop.hook("SessionStart", shop, "s3")
     assert reviewer.get("/api/pending/json")["items"] == []
+
+
+def test_every_memorys_anchors_come_round_to_be_checked(tmp_path, monkeypatch):
+    monkeypatch.setenv("MORI_HOME", str(tmp_path))
+    monkeypatch.setattr(relevance, "build_index", lambda entries: {})
+    facts = {"anchors": ["a.py"], "paths": [], "is_own": True}
+    entries = [{"id": number, **facts} for number in range(2_500)]
+    write_atomically(canon_cache._path("shop"), canon_cache._encode(entries, "", True))
+    turns = [[each["id"] for each in canon_cache.Canon("shop").anchored()] for _ in range(3)]
+    assert (max(map(len, turns)), sorted(chain(*turns))) == (834, list(range(2_500)))

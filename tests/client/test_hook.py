@@ -123,6 +123,8 @@ def test_run_brings_the_brief_and_an_end_to_any_command(server, laptop):
     (handoff,) = [
         h for h in laptop.json("handoff", "list", folder=shop)["handoffs"] if "hand" in h["from"]
     ]
+    assert handoff["state"] == "open"
+    laptop.mori("run", "--goal", "Carry on", "--", "true", folder=shop)
     assert "Accepted" in laptop.mori("handoff", "show", handoff["id"]).stdout
 
 

@@ -156,7 +156,7 @@ def test_while_the_home_cannot_be_written_a_stand_in_keeps_the_events(server, la
     server.stop()
     assert laptop.hook("UserPromptSubmit", shop, prompt="kept") == ""
     assert "read-only or full" in laptop.mori("doctor", status=1).stdout
-    laptop.mori("uninstall")  # It stops the drainer.
+    laptop.mori("uninstall", "--keep-key")  # It stops the drainer.
     blocker.unlink()
     server.start()
     laptop.mori("flush")

@@ -55,3 +55,12 @@ def test_it_changes_nothing_when_it_cannot_tell(reviewer, laptop):
     assert "Nothing changed" in laptop.mori("sync", folder=shop, status=2).stderr
     assert "No project" in laptop.mori("sync", "-p", "typo", folder=shop, status=2).stderr
     assert file.read_text() == broken
+
+
+def test_a_closed_projects_pins_are_written_only_when_asked_for(server, reviewer, new_laptop):
+    server.sql("UPDATE memories_project SET access = 'private'")
+    shop = (laptop := new_laptop("ritas", server.url, reviewer.key)).checkout()
+    assert "Left out: 1 pin" in laptop.mori("sync", folder=shop).stdout
+    assert RULE not in (shop / "AGENTS.md").read_text()
+    laptop.mori("sync", "--include-closed", folder=shop)
+    assert RULE in (shop / "AGENTS.md").read_text()

@@ -16,7 +16,7 @@ from benchmarks.redaction import samples
 from mori_client.install.bundle import build_zipapp
 from mori_client.processes import _ask_ps
 from mori_client.proxies import proxy_for
-from mori_common.command_line import windows_line
+from mori_common.command_line import ending_in_success, windows_line
 from mori_common.errors import ClientError
 from mori_common.redaction import redact
 from tests.support.server import SHOP, run
@@ -157,6 +157,8 @@ def test_on_windows_it_installs_drains_bridges_and_notices_an_exit(server, tmp_p
     answer = json.loads(run(bridge, laptop.environment, shop, input=request).stdout)
     assert answer["result"]["content"][0]["text"].startswith(f"Project: {SHOP}\n")
     assert laptop.hook_failure() == ""
+    (laptop.state / "client/mori.py").unlink()
+    assert laptop.run_agent(shop, "s3", *steps) == ["", ""]  # It checks that each exits 0.
     assert "removed" in laptop.mori("uninstall").stdout
 
 
@@ -170,9 +172,12 @@ def test_a_windows_hooks_line_means_the_same_in_each_shell(offline, shell):
     line = windows_line([str(python), "-S", "-I", str(script), "hook", "claude-code"])
     quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
     quiet |= {"DOTNET_ROOT": str(TOOLS / "powershell/lib/dotnet")}
-    command = [program(name, TOOLS / "powershell" / "bin"), *options, line]
+    command = [program(name, TOOLS / "powershell" / "bin"), *options, ending_in_success(line)]
     done = run(command, offline.environment | quiet, offline.home, input="{}")
     assert done.stdout == "['hook', 'claude-code'] {}\n"
+    for missing in (script, python):
+        missing.unlink()
+        assert run(command, offline.environment | quiet, offline.home).stdout == ""
 
 
 def test_a_windows_path_that_a_shell_would_expand_is_refused():

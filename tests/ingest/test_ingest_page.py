@@ -27,7 +27,8 @@ def test_a_project_is_made_only_when_it_is_asked_for_and_never_by_a_preview(admi
     assert Project.objects.count() == 2
 
 
-def test_a_preview_keeps_the_terms_without_scripts(admin):
+def test_a_preview_keeps_the_terms_without_scripts(admin, settings):
+    settings.MORI_PRICE_INPUT = settings.MORI_PRICE_OUTPUT = 1
     admin.save("x")
     terms = {"project": "shop", "tier": "working", "tags": 'a, "b"', "focus": "gotchas"}
     terms |= {"max_cost": "0.25", "max_proposals": "0"}

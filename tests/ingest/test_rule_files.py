@@ -1,6 +1,7 @@
 """Each harness's rule files, with the scope that its documentation gives them."""
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.ingest.support import ingest, notes, read
 from tests.support.server import SHOP
@@ -106,7 +107,9 @@ def test_one_rule_in_two_places_is_two_and_in_two_files_of_one_place_is_one(alic
     ("front", "cause"),
     [
         ("globs: {a: b}", "not a list of globs"),
-        ("globs: '!tests/**'", "only where it does not apply"),
+        ("globs:\nalwaysApply: false", "attaches it by hand"),
+        ("trigger: manual\nglobs: src/**", "attaches it by hand"),
+        ("inclusion: manual", "attaches it by hand"),
         ("globs: 5", "not a list of globs"),
         ("globs: ../other/**", "inside the repository"),
         (f"globs: {'x' * 400}", "300 characters"),
@@ -170,3 +173,84 @@ def test_another_checkouts_root_rules_are_not_scoped_to_its_folders_name(server,
     laptop.mori("ingest", site, "--project", "github.com/acme/site", folder=laptop.checkout())
     (item,) = server.client("rita", "dreamer").get("/api/pending/json")["items"]
     assert (item["provenance"]["document"], item["paths"]) == ("AGENTS.md", [])
+
+
+def test_a_teammates_file_of_the_same_name_is_neither_replaced_nor_deleted(alice, bob, reviewer):
+    shared = "## Style\n\nFollow the formatter.\n\n## Testing\n\n"
+    hers = f"{shared}Run the API's contract tests against the staging database first."
+    ingest(alice, {"AGENTS.md": hers})
+    reviewer.approve_all()
+    report = ingest(bob, {"AGENTS.md": f"{shared}Take a screenshot of every page."})
+    assert [each["kind"] for each in report["proposals"]] == ["New"]
+    assert len(alice.search("formatter", kind="document")) == 2
+    report = ingest(bob, {"AGENTS.md": f"{hers}\n\n## Logs\n\nLog in JSON."})
+    assert notes(report) == {"AGENTS.md": "a new version"}
+
+
+@pytest.mark.parametrize(
+    "path", [".claude/agents/reviewer.md", ".claude/agents/AGENTS.md", ".claude/commands/ship.md"]
+)
+def test_orders_for_one_subagent_or_command_are_searchable_and_no_more(alice, reviewer, path):
+    ingest(alice, {path: "Never edit files, because you must only review. We always use tabs."})
+    assert (reviewer.pending(), reviewer.leads(), alice.search("tabs")) == ([], [], [path])
+
+
+def test_an_exception_in_a_scope_is_kept_to(laptop, server):
+    rule = "---\nglobs: src/**, !src/old/**\n---\nUse strict types in every module."
+    shop = laptop.checkout(
+        files={".cursor/rules/types.mdc": rule, "src/old/a.ts": "", "src/b.ts": ""}
+    )
+    laptop.mori("ingest", ".cursor", folder=shop)
+    reviewer = server.client("rita", "dreamer")
+    (item,) = reviewer.get("/api/pending/json")["items"]
+    reviewer.post(f"/api/memories/{item['name']}/approve", {"write_id": item["id"]})
+    assert "strict" not in laptop.hook("SessionStart", shop / "src/old")
+    told = [
+        laptop.hook("PostToolUse", shop, tool_name="Read", tool_input={"file_path": path})
+        for path in ("src/old/a.ts", "src/b.ts")
+    ]
+    assert (told[0], "(only in src/**, not in src/old/**)" in told[1]) == ("", True)
+
+
+def test_links_images_and_encodings_in_a_folder(laptop, server):
+    shop = laptop.checkout(
+        files={
+            "docs/AGENT.md": "Use uv.",
+            "shared/rules/sql.md": "---\npaths: [db/**]\n---\nName every constraint.",
+            "shared/web.md": "Label every field.",
+            "cn/AGENTS.md": "金额一律用分".encode("gbk"),
+            "shot.png": b"\x89PNG\r\n\x1a\n" + bytes(30),
+        }
+    )
+    outside = laptop.write("outside.md", "Never send this.")
+    links = {"CLAUDE.md": "docs/AGENT.md", ".claude/rules": "../shared/rules", "GEMINI.md": outside}
+    for link, target in {**links, "web/AGENTS.md": "../shared/web.md"}.items():
+        (shop / link).parent.mkdir(exist_ok=True)
+        (shop / link).symlink_to(target)
+    printed = laptop.mori("ingest", ".", "--preview", folder=shop).stdout
+    assert "cn/AGENTS.md: 1 section; not UTF-8, so read as windows-1252" in printed
+    assert "shot.png: skipped; an image cannot be redacted" in printed
+    assert "no encoding" in laptop.mori("ingest", ".", "--encoding=x", folder=shop, status=1).stderr
+    laptop.mori("ingest", ".", "--encoding", "gbk", folder=shop)
+    items = server.client("rita", "dreamer").get("/api/pending/json")["items"]
+    assert {item["body"]: item["paths"] for item in items} == {
+        "Use uv.": [],
+        "Name every constraint.": ["db/**"],
+        "Label every field.": ["web/"],
+        "金额一律用分": ["cn/"],
+    }
+    assert "needs a model" in laptop.mori("ingest", "shot.png", folder=shop, status=1).stdout
+
+
+def test_a_limit_in_dollars_is_refused_while_there_are_no_prices(alice, provider, settings):
+    def status_with(**terms):
+        form = {"files": [SimpleUploadedFile("a.md", b"Hi")], "project": SHOP, **terms}
+        return alice.http.post("/api/ingest/upload", form).status_code
+
+    assert [status_with(max_cost=1), status_with(needs_prices=True), status_with()] == [
+        422,
+        422,
+        202,
+    ]
+    settings.MORI_PRICE_INPUT = settings.MORI_PRICE_OUTPUT = 1
+    assert status_with(max_cost=1) == 202

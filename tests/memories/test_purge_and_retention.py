@@ -1,3 +1,5 @@
+import os
+import time
 from datetime import timedelta
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from governance.curation.flags import flag_orphans
+from handoffs.models import Handoff
 from ingest.models import Document, Event
 from ingest.session_purging import purge_session
 from memories import audit
@@ -15,11 +18,15 @@ from memories.cleanup import retention
 from memories.cleanup.purging import purge_text
 from memories.cleanup.secret_fragments import SecretFragments
 from memories.models import Memory, Project
+from mori.store.archive import write_archive
+from mori.store.opening import backup_path
 from mori_core.actors import Actor
 from mori_core.errors import Conflict, NotFound
+from teamwork.models import Message
+from tests.handoffs.support import edit, leave_refunds, play, reply
 from tests.ingest.test_ingestion import TRANSCRIPT, ingest, upload
 from tests.support.people import Person
-from tests.support.server import Mori, event
+from tests.support.server import SHOP, Mori, event
 from tests.support.services import Postgres, eventually
 
 LEAK = "zanzibar7431x"
@@ -194,3 +201,63 @@ def test_a_purge_reaches_a_waiting_upload_and_an_ingested_transcript(transaction
 )
 def test_a_numbered_name_and_a_url_hide_no_copy(secret, copy, left):
     assert SecretFragments(secret).replace(copy, "[PURGED]") == left
+
+
+def test_a_purge_previews_and_takes_the_automatic_backups_that_hold_it(
+    transactional_db, settings, tmp_path
+):
+    settings.MORI_HOME, alice = tmp_path, Person("alice")
+    write_archive(clean := backup_path("before-upgrade"), with_index=True)
+    alice.capture(event(f"It is {LEAK}"))
+    write_archive(backup_path("before-restore"), with_index=True)
+    write_archive(by_hand := backup_path("backup"), with_index=True)
+    foreseen = purge_text(actor=Actor.console(), text=LEAK, preview=True)
+    assert (foreseen["automatic backups"], "Event" in tables_holding(LEAK)) == (1, True)
+    assert purge_text(actor=Actor.console(), text=LEAK) == foreseen
+    assert sorted(clean.parent.iterdir()) == [by_hand, clean]
+    for path in (by_hand, clean):
+        os.utime(path, (0, time.time() - 31 * 86_400))
+    retention.sweep()
+    assert list(clean.parent.iterdir()) == [by_hand]
+
+
+@pytest.mark.parametrize("passes_it_on", [False, True])
+def test_purging_a_session_leaves_what_a_colleague_put_on_its_handoff(
+    transactional_db, passes_it_on
+):
+    alice, bob = Person("alice"), Person("bob")
+    alice.post(f"/api/handoffs/{leave_refunds(alice)}/send", {"to": "bob"})
+    bob.start("bobs", branch="refunds")
+    play(
+        bob,
+        "bobs",
+        "Carry on",
+        edit("bank.py"),
+        reply("Next: ask the bank."),
+        branch="refunds",
+        ends=False,
+    )
+    place = {"project": SHOP, "machine": "m1", "worktree": "/shop"}
+    bob.post("/api/handoffs", {**place, "goal": "Settle with the bank", "decisions": ["Use SEPA"]})
+    bobs = Handoff.objects.get(source__external_id="bobs")
+    assert "test_partial" in str(bobs.tracked)
+    if passes_it_on:
+        bob.post(f"/api/handoffs/{bobs.code}/send", {"to": "alice"})
+    purge_session(actor=Actor.console(), session_id="refunds")
+    text = bob.get(f"/api/handoffs/{bobs.code}")["text"]
+    assert all(words in text for words in ("Settle with the bank", "Use SEPA", "bank.py"))
+    assert tables_holding("test_partial") == tables_holding("partial refunds") == []
+
+
+def test_a_short_retention_spares_what_still_waits_for_someone(alice, bob, days_later):
+    code = leave_refunds(alice)
+    bob.post("/api/messages", {"to": "alice", "type": "question", "body": "read", "project": SHOP})
+    Message.objects.get().read_by.add(alice.key)
+    for to, body in (("alice", "unread"), ("", "for all")):
+        kind = "question" if to else "broadcast"
+        bob.post("/api/messages", {"to": to, "type": kind, "body": body, "project": SHOP})
+    Project.objects.update(retention_days=1)
+    days_later(3)
+    retention.sweep()
+    assert (Event.objects.count(), Handoff.objects.get().code) == (0, code)
+    assert sorted(Message.objects.values_list("body", flat=True)) == ["for all", "unread"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from memories.models import IndexedItem, Memory, Project
 from memories.models.write_protection import unlocked
-from memories.search.backends import MAX_POSTINGS
+from memories.search.backends import MAX_POSTINGS, ensure_index
 from memories.search.memory_source import index_memory
 from memories.search.sources import reindex_everything
 from memories.search.vectors import fill_embeddings
@@ -176,3 +176,17 @@ def test_a_count_is_true_or_says_that_there_are_more(reviewer, monkeypatch):
     for module in ("canon.listing", "views"):
         monkeypatch.setattr(f"memories.{module}.MAX_MATCHES", 100)
     assert "of 100+<" in reviewer.browser().get("/?q=refunds").content.decode()
+
+
+@pytest.mark.parametrize(
+    "part", ["TRIGGER passage_added", "TRIGGER passage_removed", "TABLE passage_index"]
+)
+def test_a_start_makes_again_any_part_of_the_index_that_is_missing(alice, part):
+    alice.save("before", "Refunds are slow.")
+    with connection.cursor() as cursor:
+        connection.check_constraints()
+        cursor.execute(f"DROP {part if connection.vendor == 'sqlite' else 'INDEX passage_index'}")
+        ensure_index(using="default")
+        assert connection.vendor == "sqlite" or cursor.execute("SELECT 'passage_index'::regclass")
+    alice.save("after", "Refunds are dear.")
+    assert sorted(alice.search("refunds")) == ["after", "before"]

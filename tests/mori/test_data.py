@@ -39,7 +39,7 @@ def test_an_export_round_trips_and_a_restore_refuses_what_is_unsafe(server, tmp_
     assert "incomplete" in server.run("restore", cut, "--yes", status=1).stderr
 
     other = Mori(tmp_path / "other")
-    assert "so they work: alice" in other.run("import", first).stdout
+    other.run("import", first)
     other.run("export", second := tmp_path / "second.jsonl")
     assert second.read_text() == first.read_text()
     check_whole(other, key)

@@ -129,9 +129,10 @@ def test_canon_exports_as_markdown_or_json(reviewer):
     assert b"About note." in reviewer.http.get("/api/export?include_working=true").content
 
 
-def test_metrics_name_projects_only_to_a_key_and_never_count_a_restricted_one(alice):
+def test_metrics_need_a_key_and_never_count_a_restricted_one(alice):
     alice.capture(event(), event(project="hidden"))
     Project.objects.filter(name="hidden").update(access="restricted")
-    keyless, keyed = (http.get("/metrics").content.decode() for http in (Client(), alice.http))
-    assert ("mori_events_total 1.0" in keyless, "shop" in keyless) == (True, False)
+    keyless, keyed = Client().get("/metrics"), alice.http.get("/metrics").text
+    assert (keyless.status_code, "mori_" in keyless.text) == (401, False)
+    assert Client(headers={"Authorization": f"Bearer {alice.secret}"}).get("/metrics").text == keyed
     assert ('mori_events_total{project="shop"} 1.0' in keyed, "hidden" in keyed) == (True, False)

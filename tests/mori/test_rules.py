@@ -6,12 +6,12 @@ import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from dreaming.consult.consulting import run_consult
 from dreaming.documents.running import run_ingestion
 from dreaming.models import Consult
-from governance.access import people
+from governance.access import key_holders, people
 from governance.access.provisioning import provision_from_environment
 from governance.models import ApiKey, Proposal
 from ingest.importers import import_memories
@@ -240,9 +240,12 @@ def test_only_a_trusted_dreamer_comes_to_hold_a_dreamer_key(
 ):
     if way == "command":
         monkeypatch.setattr("mori.store.opening.open_store", lambda: None)
-        call_command(
-            "key", "create", "script", "--role=dreamer", "--user=alice", stdout=io.StringIO()
-        )
+        create = "key", "create", "script", "--role=dreamer", "--user=alice"
+        with pytest.raises(CommandError, match="--grant"):
+            call_command(*create)
+        assert not people.is_trusted(alice.user)
+        assert not ApiKey.objects.filter(name="script")
+        call_command(*create, "--grant", stdout=io.StringIO())
     elif way == "environment":
         settings.MORI_API_KEYS, settings.MORI_API_KEY_ROLES = (
             [f"script:{'s' * 32}"],
@@ -266,10 +269,10 @@ def test_a_dreamer_of_one_project_gets_no_dreamer_key_for_another(alice):
     alice.save("here")
     alice.save("there", project="site")
     (shop, site), console = Project.objects.all(), Actor.console()
-    given = {"actor": console, "owner": alice.user, "role": "dreamer"}
-    people.admit_key_holder(**given, projects=[shop], promote=True)
+    people.set_membership(actor=console, project=shop, user=alice.user, trusted=True)
+    key_holders.check_may_review(alice.user, "dreamer", [shop])
     with pytest.raises(Invalid, match="of those projects"):
-        people.admit_key_holder(**given, projects=[site], promote=False)
+        key_holders.check_may_review(alice.user, "dreamer", [site])
 
 
 @every_way

@@ -132,6 +132,8 @@ def test_team_mode_dreams_and_shares_rate_limits_between_processes(tmp_path, cle
     twin = Http(first.url, agent.key)
     statuses = [c.send("POST", "/api/dream/run").status_code for c in (twin, agent) * 4]
     assert (statuses[0], 429 in statuses) == (200, True)
+    redis.stop()
+    assert [agent.send("POST", "/api/dream/run").status_code for _ in range(4)][::3] == [200, 429]
 
 
 @pytest.mark.no_database

@@ -3,12 +3,13 @@
 import json
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 from tests.ingest.support import record
-from tests.support.server import SHOP, Mori, event
+from tests.support.server import SHOP, Mori, event, run
 from tests.support.services import ROOT, free_port, program
 
 LATEST = "25f7812"
@@ -18,6 +19,26 @@ RELEASES = [
 ]
 CENTS = "We decided to keep money in cents because floats round badly."
 QUEUE = "We decided to queue refunds because the bank is slow."
+APPLIED = "SELECT app, name FROM django_migrations ORDER BY id"
+SETTINGS = {"DJANGO_SETTINGS_MODULE": "mori.settings"}
+# The steps are each migration, and then what Django does after the last.
+KILLED_UPGRADE = """import itertools, os, sys, django
+django.setup()
+from django.db.migrations.executor import MigrationExecutor
+from mori.store import migrating, opening
+steps = itertools.count(1)
+def then_die(function):
+    return lambda *given, **named: (
+        function(*given, **named), next(steps) == int(sys.argv[1]) and os.kill(os.getpid(), 9)
+    )[0]
+MigrationExecutor.apply_migration = then_die(MigrationExecutor.apply_migration)
+migrating.emit_post_migrate_signal = then_die(migrating.emit_post_migrate_signal)
+opening.open_store()"""
+RULE_FILES = {
+    "CLAUDE.md": "# Shop\n\nRead this.\n\n## Testing\n\nRun make check.\n\n### Slow ones\n\n"
+    "Mark them heavy.\n\n### Data\n\nShare it.\n\n<!-- Keep this short. -->\n\n@docs/more.md\n",
+    ".cursor/rules/ui.mdc": "---\nglobs: web/**\n---\n# Forms\n\nLabel all.\n\n# Ink\n\nNo red.",
+}
 
 
 @pytest.fixture(scope="module", params=RELEASES)
@@ -74,7 +95,11 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
         old.run("backup", backup := tmp_path / "backup.jsonl.gz")
     assert all(before.values())
     restored = Mori(tmp_path / "restored", is_new=True)
-    restored.run("restore", backup)
+    assert "they are suspended: alice, bob, " in restored.run("restore", backup).stdout
+    assert {
+        k["status"] for k in json.loads(restored.run("key", "list", "--json").stdout)["keys"]
+    } == {"suspended"}
+    restored.run("key", "resume", "--all")
     restored.keys = old.keys
     for today in (old.copy(tmp_path / "upgraded"), restored):
         with today:
@@ -87,13 +112,13 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
 
 
 def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
-    shop = offline.checkout(files={"docs/3.md": record()})
+    shop = offline.checkout(files={"docs/3.md": record(), **RULE_FILES})
     with Mori(tmp_path / "old", program=release) as old:
         offline.write(".mori/client.json", {"server": old.url, "key": old.key("alice")})
         today, offline.program, reviewer = offline.program, release, old.client("rita", "dreamer")
         offline.mori("ingest", ".", folder=shop)
-        (item,) = reviewer.get("/api/pending/json")["items"]
-        reviewer.post(f"/api/memories/{item['name']}/approve", {"write_id": item["id"]})
+        for item in reviewer.get("/api/pending/json")["items"]:
+            reviewer.post(f"/api/memories/{item['name']}/approve", {"write_id": item["id"]})
     with old.copy(tmp_path / "upgraded") as upgraded:
         offline.program, offline.environment["MORI_SERVER_URL"] = today, upgraded.url
         offline.write(shop / ".clinerules/a.md", "Use uv.")
@@ -104,6 +129,25 @@ def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
             offline.write(shop / "docs/3.md", record(status))
             (report,) = offline.json("ingest", ".", folder=shop)["ingestions"]
             assert [(each["kind"], each["title"]) for each in report["proposals"]] == expected
+
+
+@pytest.mark.heavy
+def test_an_upgrade_that_is_killed_after_any_step_starts_whole(release, tmp_path):
+    with Mori(tmp_path / "old", program=release) as old:
+        old.client("alice").capture(event(CENTS, session="before"))
+    killed = old.copy(tmp_path / "killed")
+    applied, environment = killed.sql(APPLIED), killed.environment | SETTINGS
+    for step in count(1):
+        result = run([sys.executable, "-c", KILLED_UPGRADE, step], environment, ROOT, None)
+        if result.returncode == 0:
+            break
+        assert (result.returncode, killed.sql(APPLIED)) == (-9, applied), result.stderr
+    assert step == len(killed.sql(APPLIED)) - len(applied) + 2
+    with killed:
+        (alice := killed.client("alice")).capture(event(QUEUE, session="after"))
+        assert {
+            hit["id"] for hit in alice.get("/api/search", q="decided", kind="session")["results"]
+        } == {"before", "after"}
 
 
 @pytest.mark.no_database

@@ -29,16 +29,16 @@ class Oldest:
         if not (self._pack and self.contents):
             files.discard(self._pack or name)
 
-    def move(self, name: str, folder: str) -> None:
+    def move(self, name: str, folder: str) -> bool:
+        """False if another process has just taken it."""
         if self._pack:
             files.write(folder, name, self.contents[name])
-        else:
-            files.move(name, "spool", folder)
+        has_moved = bool(self._pack) or files.move(name, "spool", folder)
         self.discard(name)
+        return has_moved
 
     def set_aside(self, name: str) -> None:
         """Keeps an event that cannot be sent now. It counts as dropped until it is tried again."""
-        self.move(name, "set-aside")
-        files.count_dropped(1)
+        files.count_dropped(self.move(name, "set-aside"))
         with suppress(OSError):
             os.utime(files.path_of(name, "set-aside"))  # When it was last tried.
