@@ -13,7 +13,7 @@ from governance.models import Proposal
 from ingest.documents.citations import made_from, source_of
 from ingest.documents.parsers.parts import WHOLE_FORMS
 from ingest.documents.versions import copies_of
-from ingest.documents.wording import plain
+from ingest.documents.wording import Wording, plain
 from ingest.models import Document, Ingestion, Section
 from ingest.models.documents import GROWING_FORMATS
 from memories.canon.content import Evidence
@@ -26,6 +26,18 @@ class Loss:
     heading: str  # Of a rule or a decision.
     text: str
     evidence: Evidence
+
+    @property
+    def is_still_said(self) -> bool:
+        """Whether the file has every line of it, though no section is the same."""
+        is_in_force = any(section.data["form"] in WHOLE_FORMS for section in self.file.sections)
+        return is_in_force and Wording.of_rules(self.file.sections).has_all_of(self.text)
+
+    @property
+    def is_only_cut_anew(self) -> bool:
+        """It is still said, and in no section that will be proposed."""
+        old = Wording.of_rules(section for section in self.file.sections if section.is_old)
+        return self.is_still_said and old.has_all_of(self.text)
 
 
 def losses_in(job: Ingestion, files: Sequence[File]) -> Iterator[Loss]:

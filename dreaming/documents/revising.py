@@ -44,7 +44,8 @@ def revise(job: Ingestion, files: Sequence[File]) -> Revision:
         is_here = memory and memory.is_current and memory.project_id == job.project_id
         if memory and is_here and memory not in by_a_model:
             by_memory.setdefault(memory, []).append(loss)
-        if not proposal.decided_at and proposal.operation != Proposal.Operation.DELETE:
+        is_waiting = not proposal.decided_at and proposal.operation != Proposal.Operation.DELETE
+        if is_waiting and not loss.is_only_cut_anew:
             revision.outdated.append((loss.file.document, proposal))
     successors = _successors(job, files, by_memory)
     for memory, losses in by_memory.items():
@@ -55,6 +56,8 @@ def revise(job: Ingestion, files: Sequence[File]) -> Revision:
             revision.outdated += [(document, proposal) for proposal in waiting]
             if ask := _change(job, memory, successor):
                 revision.drafts.append((successor.document, Draft(ask)))
+        elif all(loss.is_still_said for loss in losses):
+            revision.outdated += [(document, proposal) for proposal in waiting]
         elif _came_from_a_file(memory) and not waiting:
             revision.drafts.append((document, Draft(_deletion(job, memory, losses[-1]))))
     return revision
@@ -144,7 +147,8 @@ def _is_same(one: object, other: object) -> bool:
 
 def _deletion(job: Ingestion, memory: Memory, loss: Loss) -> Ask:
     document = loss.file.document
-    why = document.note.partition(", so ")[0] if document.note.startswith("its status") else ""
+    is_explained = document.note.startswith(("its status", "it proposes nothing"))
+    why = document.note.partition(", so ")[0] if is_explained else ""
     what = "has been removed" if document.format == REMOVED else "no longer says this"
     news = Evidence(
         quote=f"{document.path}: {why}." if why else f"{document.path} {what}.",

@@ -116,11 +116,16 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
 def _only_cut_anew(
     document: Document, sections: Sequence[Section], versions: Sequence[Document]
 ) -> list[Section]:
-    """Sections whose every line an earlier version had, as a rule of the same scope."""
+    """Rules that are only earlier ones of the same scope, unchanged, but split or joined."""
     alike = [v for v in versions if v.is_filed and v.paths == document.paths]
     rows = Section.objects.filter(document__in=alike).order_by("document", "number")
-    before = Wording([row for row in rows if row.data["form"] in WHOLE_FORMS])
-    return [s for s in sections if s.data["form"] in WHOLE_FORMS and before.has_in_a_row(s)]
+    now = Wording.of_rules(sections if alike else ())
+    intact = Wording.of_rules(
+        row
+        for row in rows.filter(data__form__in=WHOLE_FORMS)
+        if now.has_all_of(row.text) and now.has_heading(row.data.get("heading", ""))
+    )
+    return [s for s in sections if s.data["form"] in WHOLE_FORMS and intact.has_in_a_row(s)]
 
 
 def _sections_of(document: Document, parsed: Parsed) -> list[Section]:

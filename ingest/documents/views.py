@@ -45,7 +45,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
                 {**request.POST.dict(), "files": request.FILES.getlist("files")}
             )
             reference = default_project(actor, given["project"], required=True)
-            files, terms = given["files"], given["terms"]
+            folder, terms = request.POST.get("folder", "").strip(), given["terms"]
+            files = [(f"{folder.strip('/')}/{name}", data) for name, data in given["files"]]
             if request.POST.get("create") != reference:
                 _require_known(actor, reference)
             if not given["preview"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -93,9 +94,12 @@ class Wiring:
     def _plan_hooks(self, wired: bool) -> None:
         harness = self.harness
         if owned := layouts.own_files(harness):
-            self._owned |= {
-                self.path(name): text if wired else None for name, text in owned.items()
-            }
+            for name, text in owned.items():
+                present = _content(path := self.path(name))
+                if not present or re.search(r'mori\.py|"name": "mori"', present):
+                    self._owned[path] = text if wired else None
+                elif wired:
+                    raise ClientError(f"{path} is not Mori's. Rename it, and install again.")
             return
         document = self.document(harness.hooks_file)
         wanted = {e: layouts.handler_for(harness, e) for e in harness.events} if wired else {}

@@ -82,3 +82,12 @@ def test_a_teammate_needs_only_the_one_file_and_doctor_names_each_fix(server, of
     assert offline.json("doctor")["ok"]
     server.run("key", "revoke", "bob")
     assert "revoked" in offline.mori("doctor", status=1).stdout
+
+
+def test_a_file_of_the_users_with_our_plugins_name_is_never_overwritten_or_removed(offline):
+    offline.mori("install", "pi", "--yes")
+    (plugin,) = offline.home.glob(".pi/**/mori.js")
+    plugin.write_text("// My own.")
+    assert "is not Mori's" in offline.mori("install", "pi", "--yes", status=1).stderr
+    offline.mori("uninstall", "pi")
+    assert plugin.read_text() == "// My own."

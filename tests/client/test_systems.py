@@ -158,7 +158,7 @@ def test_on_windows_it_installs_drains_bridges_and_notices_an_exit(server, tmp_p
     assert answer["result"]["content"][0]["text"].startswith(f"Project: {SHOP}\n")
     assert laptop.hook_failure() == ""
     (laptop.state / "client/mori.py").unlink()
-    assert laptop.run_agent(shop, "s3", *steps) == ["", ""]  # It checks that each exits 0.
+    assert "can't open" in laptop.run_agent(shop, "s3", steps[1])[0]  # And yet it exits 0.
     assert "removed" in laptop.mori("uninstall").stdout
 
 

@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from ingest.models import Document
 from memories.models import Project
 from tests.ingest.support import NOTES, ingest
 from tests.support.browser import as_new_admin, serious_violations
@@ -83,3 +84,10 @@ def test_files_and_terms_outlast_errors_and_the_page_outlasts_a_500(server, chro
     expect(page.get_by_text("not answering")).to_be_hidden()
     (item,) = server.client("rita", "dreamer").get("/api/pending/json")["items"]
     assert (item["tags"], page.errors) == (["pay"], [])
+
+
+def test_a_nested_rule_file_keeps_its_scope_though_a_browser_sends_no_folder(admin):
+    admin.save("x")
+    form = {"files": SimpleUploadedFile("AGENTS.md", b"Use uv."), "project": "shop"}
+    admin.browser().post("/ingest", {**form, "folder": "/api/"})
+    assert Document.objects.get().path == "api/AGENTS.md"

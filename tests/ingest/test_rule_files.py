@@ -254,3 +254,19 @@ def test_a_limit_in_dollars_is_refused_while_there_are_no_prices(alice, provider
     ]
     settings.MORI_PRICE_INPUT = settings.MORI_PRICE_OUTPUT = 1
     assert status_with(max_cost=1) == 202
+
+
+@pytest.mark.parametrize(
+    ("after", "kinds"),
+    [
+        ("## Tests\n\nRun make check.\n\n### Data\n\nShare fixtures.\nNever mock.", []),
+        ("## Tests\n\nRun make check.\n\n## Data\n\nShare fixtures.", ["Change"]),
+        ("## Tests\n\nRun make check.\n\n## Never do\n\nShare fixtures.\nNever mock.", ["Change"]),
+        ("## Tests\n\nRun make check.", ["Delete"]),
+    ],
+)
+def test_a_removal_is_judged_by_the_text_and_not_by_how_it_is_cut(alice, reviewer, after, kinds):
+    before = "## Tests\n\nRun make check.\n\n## Data\n\nShare fixtures.\nNever mock."
+    ingest(alice, {"CLAUDE.md": before})
+    reviewer.approve_all()
+    assert [each["kind"] for each in ingest(alice, {"CLAUDE.md": after})["proposals"]] == kinds

@@ -132,6 +132,7 @@ def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
 
 
 @pytest.mark.heavy
+@pytest.mark.parametrize("release", ["076afc7"], indirect=True)  # From which every step is taken.
 def test_an_upgrade_that_is_killed_after_any_step_starts_whole(release, tmp_path):
     with Mori(tmp_path / "old", program=release) as old:
         old.client("alice").capture(event(CENTS, session="before"))

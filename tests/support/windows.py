@@ -15,7 +15,8 @@ HOME = r"C:\Zoë O'Neil"
 _AGENT = """import json, subprocess, sys
 for line, payload in json.load(sys.stdin):
     done = subprocess.run(line, shell=True, input=payload.encode(), capture_output=True)
-    print(json.dumps((done.stdout + done.stderr).decode()))
+    done.check_returncode()
+    print(json.dumps((done.stdout + done.stderr).decode(errors="replace")))
 """
 
 
