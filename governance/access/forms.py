@@ -13,6 +13,7 @@ class RemotesField(forms.CharField):
         about = "Patterns such as github.com/acme/*, with commas between."
         label = "The team's repositories"
         super().__init__(label=label, help_text=about, required=False, max_length=4_000)
+        self.widget.attrs["class"] = "vTextField"  # The admin's full width.
 
     def clean(self, value: Any) -> list[str]:
         try:

@@ -10,11 +10,11 @@ from governance.models import Membership
 from memories import audit
 from memories.models import Project
 from mori_common.identity import is_among, respelled
+from mori_common.text import count
 from mori_core.actors import Access, Actor
 from mori_core.runtime_settings import runtime_settings
 
 SETTING = "MORI_TEAM_REMOTES"
-HOW_TO_NAME = f"Name the team's repositories under Settings, or in {SETTING}."
 
 
 def remotes() -> list[str]:
@@ -76,22 +76,31 @@ def name_remotes(*, actor: Actor, patterns: Sequence[str]) -> None:
 
 
 def suggested_remotes() -> list[str]:
-    """The owners of the repositories that several people work on; failing that, of all of them."""
-    seen = Project.objects.filter(access=Access.OPEN) | Project.objects.filter(is_provisional=True)
-    hosted = seen.filter(identity__regex=r"^[^/]+/[^/]+/.").exclude(identity__startswith="local/")
+    """The owners of the open projects that several people work on; failing that, of them all.
+
+    What one person captured alone suggests nothing, since their own repositories are among it.
+    """
+    hosted = Project.objects.filter(
+        access=Access.OPEN, is_provisional=False, identity__regex=r"^[^/]+/[^/]+/."
+    ).exclude(identity__startswith="local/")
     people = dict(hosted.values_list("identity").annotate(Count("sessions__owner", distinct=True)))
     identities = [identity for identity in people if people[identity] > 1] or people
     return sorted({"/".join([*identity.split("/")[:2], "*"]) for identity in identities})
+
+
+def example() -> str:
+    return ", ".join(suggested_remotes()) or "github.com/acme/*"
 
 
 def note_on_sharing() -> str:
     """What to tell an operator while the server is shared and its remotes are not named."""
     if not (is_shared() and are_awaited()):
         return ""
-    suggested = ", ".join(suggested_remotes())
+    earlier = Project.objects.filter(is_provisional=True).count()
     return (
-        "Several users share this server, so a new project starts restricted to whoever brings it,"
-        f" and needs their consent. {HOW_TO_NAME}"
-        + f" Its projects suggest: {suggested}"
-        * bool(suggested)
+        "Several users share this server, so a new project needs its user's consent, and starts"
+        " restricted to them."
+        + f" Restricted too, until the list names them: {count(earlier, 'project')} from before."
+        * bool(earlier)
+        + f" Name the team's repositories, such as {example()}, under Settings or in {SETTING}."
     )

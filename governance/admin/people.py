@@ -46,7 +46,7 @@ class PersonForm(MergesByField, forms.ModelForm[User]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        example = ", ".join(team_remotes.suggested_remotes()) or "github.com/acme/*"
+        example = team_remotes.example()
         self.fields["remotes"].help_text = (
             f"A list such as {example}. Only those are open to everyone here: any other"
             " repository stays with whoever brought it. You can change this under Settings."

@@ -94,7 +94,8 @@ def test_alone_nothing_is_closed_and_the_first_invitation_asks(admin):
 def test_if_nobody_answers_all_is_closed_until_the_remotes_are_named(admin, capsys):
     admin.capture(event(), event(project=SIDE))
     command("invite", "maria")
-    assert "MORI_TEAM_REMOTES" in capsys.readouterr().err
+    assert "2 projects from before" in capsys.readouterr().err
+    assert team_remotes.suggested_remotes() == []
     (maria := Person("maria")).capture(event(project="github.com/acme/hers"))
     assert seen_by(maria) == ["github.com/acme/hers"]
     command("invite", "bob", "--team-remotes", "github.com/acme/*")

@@ -50,7 +50,7 @@ def _ask_for_remotes(given: str | None, *, may_ask: bool) -> None:
     if given and team_remotes.SETTING in settings.FROM_ENVIRONMENT:
         raise ClientError(f"The environment sets {team_remotes.SETTING}. Change it there.")
     if given is None and may_ask and team_remotes.are_awaited() and sys.stdin.isatty():
-        example = ", ".join(team_remotes.suggested_remotes()) or "github.com/acme/*"
+        example = team_remotes.example()
         print(
             "Which repositories are the team's? Only those will be open to others."
             f" Give a list such as {example}, or nothing to decide later: ",
