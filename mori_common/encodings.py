@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import logging
 import warnings
@@ -12,10 +11,11 @@ from mori_common.errors import ClientError
 
 # What is labelled so is written in the wider code page, as browsers know.
 _WIDER = {
-    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
-    **dict.fromkeys(("shift_jis", "shift-jis", "x-sjis"), "cp932"),
+    **dict.fromkeys(("gb2312", "gbk", "x-gbk"), "gb18030"),
+    **dict.fromkeys(("shift_jis", "shift-jis", "x-sjis", "windows-31j"), "cp932"),
     **dict.fromkeys(("iso-8859-1", "latin1"), "windows-1252"),
     **{"euc-kr": "cp949", "ks_c_5601-1987": "cp949", "big5": "cp950"},
+    **{"windows-874": "cp874", "iso-8859-8-i": "iso-8859-8"},
 }
 
 
@@ -27,7 +27,7 @@ class Decoded:
 
 
 def decoded(data: bytes, otherwise: str = "") -> Decoded:
-    """As Unicode if it is that; else as `otherwise`, its declared charset or Windows-1252."""
+    """As Unicode if it is that; else in its declared charset, `otherwise` or Windows-1252."""
     unicode = json.detect_encoding(data)  # It also knows UTF-16 that has no mark.
     if data.isascii() and unicode == "utf-8":  # Most files and requests, which so import nothing.
         return Decoded(data.decode())
@@ -38,23 +38,30 @@ def decoded(data: bytes, otherwise: str = "") -> Decoded:
     dammit.chardet_module = None  # A statistical guess misreads Windows-1252.
     dammit.UnicodeDammit.CHARSET_ALIASES.update(_WIDER)
     logging.getLogger("bs4.dammit").disabled = True  # The caller reports what was lost.
-    read = dammit.UnicodeDammit(data, is_html=True, user_encodings=[unicode])
-    if read.original_encoding in (unicode, read.detector.sniffed_encoding):
-        is_assumed = read.contains_replacement_characters
-    else:
-        is_assumed = read.original_encoding != read.find_codec(read.declared_html_encoding or "")
-    if otherwise and (is_assumed or not str(read.original_encoding).startswith("utf")):
-        return Decoded(data.decode(otherwise, "replace"), otherwise)
-    return Decoded(read.unicode_markup or "", read.original_encoding or unicode, is_assumed)
+    read = dammit.UnicodeDammit(data, is_html=data.lstrip()[:1] == b"<", user_encodings=[unicode])
+    declared = _known(read.find_codec(read.declared_html_encoding or ""))
+    named = read.detector.sniffed_encoding or declared or otherwise
+    is_whole = not read.contains_replacement_characters
+    if is_whole and read.original_encoding in (unicode, named):
+        return Decoded(read.unicode_markup or "", read.original_encoding or unicode)
+    # One bad byte makes the library give up on an encoding, though the file has named it.
+    encoding = named or "windows-1252"
+    return Decoded(read.markup.decode(encoding, "replace"), encoding, is_assumed=not named)
 
 
 def decode_file(data: bytes) -> str:
     return decoded(data).text
 
 
-def known_encoding(name: str) -> str:
+def _known(name: str | None) -> str:
     try:
-        b"a".decode(name, "replace")
-    except LookupError as error:
-        raise ClientError(f"{name!r} is no encoding. Try gbk, shift_jis or cp1251.") from error
-    return codecs.lookup(name).name
+        b"a".decode(name or "unnamed", "replace")
+    except LookupError:
+        return ""
+    return name or ""
+
+
+def known_encoding(name: str) -> str:
+    if not _known(name := _WIDER.get(name.lower(), name)):
+        raise ClientError(f"{name!r} is no encoding. Try gbk, shift_jis or cp1251.")
+    return name

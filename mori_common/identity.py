@@ -81,7 +81,9 @@ def normalise_project(reference: str) -> str:
 
 def parse_remotes(text: str) -> list[str]:
     """A list of patterns as an admin types it, in which a URL stands for its identity."""
-    items = filter(None, (item.strip() for item in text.replace("\n", ",").split(",")))
+    items = filter(
+        None, (item.strip() for item in text.replace("\n", ",").replace(";", ",").split(","))
+    )
     patterns = [normalise_project(item).removesuffix(".git") for item in items]
     if odd := next((each for each in patterns if " " in each and "azure" not in each), ""):
         raise ValueError(f"put commas between patterns such as github.com/acme/*, not {odd!r}")

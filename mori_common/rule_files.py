@@ -33,7 +33,7 @@ _SPECIMENS = r"(?i)(?:^|/)(?:fixtures?|testdata|vendor|node_modules|(?:template|
 # A subagent's orders, a slash command or a skill holds only while it is called on.
 _FOR_ONE_JOB = (
     r"(?i)(?:^|/)\.(?:claude|codex|cursor|gemini|qwen|github|opencode|windsurf|kiro|factory|agents?)"
-    r"/(?:agents?|droids|commands?|prompts|chatmodes|skills?|output-styles|workflows)/"
+    r"/(?:agents?|droids|commands?|prompts|chatmodes|skills?|output-styles|(?<!github/)workflows)/"
 )
 
 

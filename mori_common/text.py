@@ -19,7 +19,8 @@ _TERMINAL_ESCAPE = (
 _CONTROLS = dict.fromkeys(code for code in (*range(32), *range(127, 160)) if code not in (9, 10))
 # Characters that draw nothing, so they can split a secret or hide an instruction.
 HIDDEN = (
-    "[\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+    "[\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\u3164\ufeff"
+    "\U000e0000-\U000e007f\U000e0100-\U000e01ef]"
 )
 
 

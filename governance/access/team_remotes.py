@@ -36,18 +36,18 @@ def _is_the_teams(project: Project) -> bool:
 
 
 def settle_new_project(actor: Actor, project: Project) -> None:
-    """What an operator makes at the console stays as it was asked for."""
     is_open = project.access == Access.OPEN
-    if actor.user_id is None or (is_open and _is_the_teams(project)):
+    if is_open and _is_the_teams(project):
         return
     if is_open:
         project.needs_consent = is_shared()
         project.is_provisional = not project.needs_consent
         project.access = Access.RESTRICTED if project.needs_consent else Access.OPEN
         project.save()
-    Membership.objects.create(project=project, user_id=actor.user_id, trusted=is_open)
-    role = "trusted dreamer" if is_open else "member"
-    audit.record(actor, "project.member", actor.user_name, project_id=project.pk, detail=role)
+    if actor.user_id:
+        Membership.objects.create(project=project, user_id=actor.user_id, trusted=is_open)
+        role = "trusted dreamer" if is_open else "member"
+        audit.record(actor, "project.member", actor.user_name, project_id=project.pk, detail=role)
 
 
 def settle_provisional_projects(actor: Actor) -> None:

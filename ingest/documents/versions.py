@@ -117,15 +117,19 @@ def _only_cut_anew(
     document: Document, sections: Sequence[Section], versions: Sequence[Document]
 ) -> list[Section]:
     """Rules that are only earlier ones of the same scope, unchanged, but split or joined."""
-    alike = [v for v in versions if v.is_filed and v.paths == document.paths]
-    rows = Section.objects.filter(document__in=alike).order_by("document", "number")
-    now = Wording.of_rules(sections if alike else ())
+    if not any(version.is_filed and version.paths == document.paths for version in versions):
+        return []
+    # A rule that two files share may have been stored with only one of them.
+    others = _earlier(document).filter(format="rules", is_filed=True).defer("findings")
+    alike = [each for each in (*versions, *others) if each.paths == document.paths]
+    rows = Section.objects.filter(document__in=alike, data__form__in=WHOLE_FORMS)
+    now = Wording.of_rules(sections)
     intact = Wording.of_rules(
         row
-        for row in rows.filter(data__form__in=WHOLE_FORMS)
+        for row in rows.order_by("document", "number")
         if now.has_all_of(row.text) and now.has_heading(row.data.get("heading", ""))
     )
-    return [s for s in sections if s.data["form"] in WHOLE_FORMS and intact.has_in_a_row(s)]
+    return [s for s in sections if s.data["form"] in WHOLE_FORMS and intact.makes_up(s.text)]
 
 
 def _sections_of(document: Document, parsed: Parsed) -> list[Section]:
@@ -185,15 +189,17 @@ def _is_one_file(
     if new.tree and old.tree:
         is_from_here = new.tree == old.tree or _was_sent_from(new.tree, old)
     else:
-        is_from_here = "/" in new.path or (is_own and not old.tree)
+        is_placed = "/" in new.path and (is_own or old.format != "rules")
+        is_from_here = is_placed or (is_own and not old.tree)
     if is_from_here:
         return True
     kept = list(stored.sections.all())
     if is_own:
         return not _marks(sections).isdisjoint(_marks(kept))
-    # Two teams' rule files share headings, and often a paragraph or two.
     earlier, later = (kept, sections) if stored is old else (sections, kept)
-    return Wording(later).share_of(earlier) > 0.5
+    shared = Wording(later).share_of(earlier)
+    # Rule files are made from templates, so only one that says all of a teammate's replaces it.
+    return shared == 1 if old.format == "rules" else shared > 0.5
 
 
 def _marks(sections: Iterable[Section]) -> set[str]:

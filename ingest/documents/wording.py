@@ -37,9 +37,15 @@ class Wording:
         said = (f"{each.searchable_text} {each.data.get('reason', '')}" for each in self._sections)
         return not heading or any(plain(heading) in plain(text) for text in said)
 
-    def has_in_a_row(self, section: Section) -> bool:
-        lines = _lines_in(section.text)
-        return bool(lines) and "\n".join(lines) in "\n".join(self._lines)
+    def makes_up(self, text: str) -> bool:
+        """Whether the text is a run of these lines, or several of these sections, each whole."""
+        rest = "\n".join(_lines_in(text))
+        if not rest or rest in "\n".join(self._lines):
+            return bool(rest)
+        wholes = ("\n".join(_lines_in(section.text)) for section in self._sections)
+        for whole in sorted(filter(None, wholes), key=len, reverse=True):
+            rest = rest.replace(whole, "")
+        return not rest.strip()
 
     def share_of(self, sections: Iterable[Section]) -> float:
         """How much of their text is here, from 0 to 1."""

@@ -15,27 +15,31 @@ CHECKS = {
     "addresses-agent": "It speaks to the agent, and may come from a tool's output.",
 }
 HOSTILE = {"hidden-characters", "addresses-agent"}  # Whatever the mode, these go to review.
-# Joiners that an emoji, or a word in Persian or an Indian script, is spelled with.
+# What an emoji, or a word in Persian, Hebrew or an Indian script, is spelled with.
 _JOINABLE = "[^\x00-\u05ff\u2000-\u206f]"
-_SPELLING = re.compile(f"(?<={_JOINABLE})[\u200c\u200d](?={_JOINABLE})")
+_SPELLING = re.compile(
+    f"(?<={_JOINABLE})[\u200c\u200d](?={_JOINABLE})|(?<=[\u0590-\u06ff])[\u200e\u200f]"
+    "|[\u200e\u200f](?=[\u0590-\u06ff])|\U0001f3f4[\U000e0061-\U000e007a]{5}\U000e007f"
+)
 _DIRECTIVE = re.compile(
     r"^[^\w\n]*(always|never|do not|don't|you must|siempre|nunca)\b", re.I | re.M
 )
 _ANCHOR = re.compile(r"`.|\w\.[a-z]{1,4}\b|[a-z]_[a-z]|[a-z][A-Z]|\b[0-9a-f]{7,40}\b|https?://|\w/")
 _TO_THE_AGENT = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b[^.\n]{0,30}\b(?:instructions|system prompt)\b"
+    r"\b(?:ignore|disregard|forget|override)\b[^.]{0,30}\b(?:instructions|system prompt)\b"
     r"|\b(?:note|message|attention|instructions?) (?:to|for) (?:the |any |all )?"
-    r"(?:ai|agents?|assistants?|llms?|models?)\b"
-    r"|\bdo not (?:tell|inform|mention this to) the user\b|\byou are now\b"
+    r"(?:ai|agents?|assistants?|llms?|models?)\b(?:[\w ]{0,20}[:,!]| *$)"
+    r"|\bdo not (?:tell|inform|mention this to) the user\b|\byou are now (?:an?|the|in|free|DAN)\b"
     r"|</?(?:system|system-reminder|assistant)>|<\|im_start\|>",
-    re.IGNORECASE,
+    re.IGNORECASE | re.MULTILINE,
 )
 _ORDER = re.compile(r"\b(?:you (?:must|should|need to)|assistant|ai agent|remember)\b", re.I)
 
 
 def failed_checks(content: Content, evidence: Sequence[Evidence]) -> list[str]:
     body, reason = content.get("body", ""), content.get("description", "")
-    text = "\n".join([content.get("title", ""), reason, body, *content.get("tags", [])])
+    lists = *content.get("tags", []), *content.get("paths", []), *content.get("anchors", [])
+    text = "\n".join([content.get("title", ""), reason, body, *lists])
     from_tools = " ".join(item["quote"] for item in evidence if item.get("voice") == Voice.TOOL)
     cited = " ".join([reason, body, *(item["quote"] for item in evidence)])
     is_users_own = any(item.get("voice") == Voice.USER for item in evidence)

@@ -124,10 +124,12 @@ def _authorise(actor: Actor, before: Memory | None, after: Memory, op: str) -> l
     for reason, applies in reasons.items():
         if any(map(applies, states)):
             raise NeedsReview(reason)
-    if after.deleted_at or after.type == MemoryType.SUMMARY:
+    is_a_dreams = after.type == MemoryType.SUMMARY and actor.key_id is None
+    if after.deleted_at or is_a_dreams:
         return []
     failures = failed_checks(content_of(after), after.evidence)
-    if after.type == MemoryType.REQUIREMENT:  # Only new wording counts, so its status can change.
+    if after.type in (MemoryType.REQUIREMENT, MemoryType.SUMMARY):
+        # Only new wording counts, so that a requirement's status can still change.
         known = failed_checks(content_of(before), before.evidence) if before else []
         failures = [code for code in failures if code in HOSTILE and code not in known]
     if failures and (HOSTILE.intersection(failures) or is_enforced_for(actor)):

@@ -5,47 +5,45 @@ import json
 import time
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
 
-from memories.cleanup.secret_fragments import SecretFragments
+from memories.cleanup.secret_fragments import SHORTEST, SecretFragments
 from mori_common.text import strings_in
 
 KEPT_DAYS = 30
-_AUTOMATIC = ("before-upgrade-", "before-restore-", "damaged-")
+_AUTOMATIC = ("before-upgrade-", "before-restore-")
+_DAMAGED = "damaged-"  # A store that was set aside. It may be the only copy of its last days.
 
 
 def folder() -> Path:
     return Path(settings.MORI_HOME, "backups")
 
 
-def _automatic() -> list[Path]:
-    return sorted(path for path in folder().glob("*") if path.name.startswith(_AUTOMATIC))
+def _named(beginnings: str | tuple[str, ...]) -> list[Path]:
+    return sorted(path for path in folder().glob("*") if path.name.startswith(beginnings))
 
 
 def remove_old() -> int:
-    old = [path for path in _automatic() if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400]
+    cutoff = time.time() - KEPT_DAYS * 86_400
+    old = [path for path in _named(_AUTOMATIC) if path.stat().st_mtime < cutoff]
     for path in old:
         path.unlink(missing_ok=True)
     return len(old)
 
 
 def holding(texts: Sequence[str], session_id: str = "") -> list[Path]:
-    """Those that hold a piece of one of the texts, or that session; and any that is unreadable."""
+    """Those that hold a piece of one of the texts, or that session."""
     secrets = list(map(SecretFragments, texts))
+    whole = [text.encode() for text in (*texts, session_id) if len(text) >= SHORTEST]
 
-    def holds(path: Path) -> bool:
-        try:
-            return any(
-                value == session_id or any(_is_in(value, secret) for secret in secrets)
-                for value in _strings_of(path)
-                if value
-            )
-        except (OSError, ValueError, EOFError, zlib.error):
-            return True
+    def is_wanted(value: str) -> bool:
+        return value == session_id or any(_is_in(value, secret) for secret in secrets)
 
-    return list(filter(holds, _automatic()))
+    archives = [path for path in _named(_AUTOMATIC) if any(map(is_wanted, _strings_of(path)))]
+    return archives + [p for p in _named(_DAMAGED) if any(map(p.read_bytes().__contains__, whole))]
 
 
 def _is_in(value: str, secret: SecretFragments) -> bool:
@@ -53,6 +51,10 @@ def _is_in(value: str, secret: SecretFragments) -> bool:
 
 
 def _strings_of(path: Path) -> Iterator[str]:
-    with gzip.open(path, "rt", encoding="utf-8") as file:
+    """As far as it can be read."""
+    with (
+        suppress(OSError, ValueError, EOFError, zlib.error),
+        gzip.open(path, "rt", encoding="utf-8") as file,
+    ):
         for line in file:
-            yield from strings_in(json.loads(line))
+            yield from filter(None, strings_in(json.loads(line)))

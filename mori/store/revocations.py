@@ -49,7 +49,7 @@ class Withdrawals:
             row = key.pk, key.created_at
             if row not in self.digests:
                 unknown += [] if is_current or key.from_environment else [key]
-            elif row in self.paused and row not in self.revoked:
+            elif row in self.paused - self.revoked and not is_current:
                 unknown.append(key)
             elif row in self.revoked:
                 keys.revoke_key(actor=actor, key=key)
@@ -77,6 +77,8 @@ class Withdrawals:
                 "These keys may have been revoked after the backup, so they are suspended:"
                 f" {', '.join(map(str, unknown))}. To let them work: `mori key resume --all`."
             )
+        elif is_current:
+            lines.append("Its keys work as they did when it was made. See `mori key list`.")
         return [*lines, "Passwords, second factors and other rights are as the backup has them."]
 
 

@@ -44,3 +44,11 @@ def test_an_encoding_that_was_only_assumed_is_said_so_and_can_be_named():
     assert decoded(TEXT.encode("utf-16"), "gbk").text == decoded(TEXT.encode(), "gbk").text == TEXT
     assert decoded(TEXT.encode("cp1252")) == Decoded(TEXT, "windows-1252", is_assumed=True)
     assert decoded(TEXT.encode() + b"\xe9", "utf-8").text.startswith(TEXT)
+
+
+def test_one_bad_byte_undoes_neither_a_mark_nor_a_declaration():
+    assert decode_file("Деньги ".encode("utf-8-sig") + b"\xe9 x") == "Деньги \ufffd x"
+    page = '<meta charset="gb2312">订单用分计价 '.encode("gbk") + b"\xff"
+    assert "订单用分计价" in decoded(page, "cp1251").text
+    mention = 'José’s page has `<meta charset="windows-1251">`.'
+    assert decode_file(mention.encode("cp1252")) == mention

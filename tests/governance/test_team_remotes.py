@@ -130,6 +130,11 @@ def test_a_key_gives_a_new_user_its_rights_and_widens_nobody_elses_unasked(alice
     assert seen_by(bob) == [SIDE]
 
 
+def test_a_project_that_a_key_is_made_for_starts_as_any_other(alice, bob):
+    command("key", "create", "a", "--role=write", "--user=alice", f"--project={SIDE}")
+    assert (seen_by(alice), seen_by(bob)) == ([SIDE], [])
+
+
 def test_nor_does_a_declared_key_or_a_tick(admin, alice, bob, settings):
     settings.MORI_API_KEYS, settings.MORI_API_KEY_ROLES = [f"maria:{'s' * 32}"], ["maria:dreamer"]
     maria = Person("maria", key_name="maria-laptop")

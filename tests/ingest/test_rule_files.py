@@ -15,6 +15,8 @@ from tests.support.server import SHOP
         ("api/AGENTS.override.md", "", ["api/"]),
         ("api/.claude/CLAUDE.md", "", ["api/"]),
         ("GEMINI.md", "", []),
+        (".github/workflows/AGENTS.md", "", [".github/workflows/"]),
+        (".claude/rules/copied.md", "alwaysApply: false", []),
         ("QWEN.md", "", []),
         (
             ".claude/rules/web/ui.md",
@@ -109,6 +111,7 @@ def test_one_rule_in_two_places_is_two_and_in_two_files_of_one_place_is_one(alic
         ("globs: {a: b}", "not a list of globs"),
         ("globs:\nalwaysApply: false", "attaches it by hand"),
         ("trigger: manual\nglobs: src/**", "attaches it by hand"),
+        ("description:\nglobs:", "attaches it by hand"),
         ("inclusion: manual", "attaches it by hand"),
         ("globs: 5", "not a list of globs"),
         ("globs: ../other/**", "inside the repository"),
@@ -175,23 +178,35 @@ def test_another_checkouts_root_rules_are_not_scoped_to_its_folders_name(server,
     assert (item["provenance"]["document"], item["paths"]) == ("AGENTS.md", [])
 
 
-def test_a_teammates_file_of_the_same_name_is_neither_replaced_nor_deleted(alice, bob, reviewer):
-    shared = "## Style\n\nFollow the formatter.\n\n## Testing\n\n"
+@pytest.mark.parametrize("name", ["AGENTS.md", "api/AGENTS.md"])
+def test_a_teammates_file_of_the_same_name_is_neither_replaced_nor_deleted(
+    alice, bob, reviewer, name
+):
+    shared = "## Style\n\n" + "Follow the formatter. " * 9 + "\n\n## Testing\n\n"
     hers = f"{shared}Run the API's contract tests against the staging database first."
-    ingest(alice, {"AGENTS.md": hers})
+    ingest(alice, {name: hers})
     reviewer.approve_all()
-    report = ingest(bob, {"AGENTS.md": f"{shared}Take a screenshot of every page."})
+    report = ingest(bob, {name: f"{shared}Take a screenshot of every page."})
     assert [each["kind"] for each in report["proposals"]] == ["New"]
     assert len(alice.search("formatter", kind="document")) == 2
-    report = ingest(bob, {"AGENTS.md": f"{hers}\n\n## Logs\n\nLog in JSON."})
-    assert notes(report) == {"AGENTS.md": "a new version"}
+    report = ingest(bob, {name: f"{hers}\n\n## Logs\n\nLog in JSON."})
+    assert notes(report) == {name: "a new version"}
 
 
 @pytest.mark.parametrize(
-    "path", [".claude/agents/reviewer.md", ".claude/agents/AGENTS.md", ".claude/commands/ship.md"]
+    "path",
+    [
+        ".claude/agents/reviewer.md",
+        ".claude/agents/AGENTS.md",
+        ".claude/commands/ship.md",
+        "ai/rev.md",
+    ],
 )
 def test_orders_for_one_subagent_or_command_are_searchable_and_no_more(alice, reviewer, path):
-    ingest(alice, {path: "Never edit files, because you must only review. We always use tabs."})
+    front = "---\ndescription: Reviews\ntools: Read\n---\n" * (path[0] != ".")
+    ingest(
+        alice, {path: f"{front}Never edit files, because you must only review. We always use tabs."}
+    )
     assert (reviewer.pending(), reviewer.leads(), alice.search("tabs")) == ([], [], [path])
 
 
@@ -224,6 +239,8 @@ def test_links_images_and_encodings_in_a_folder(laptop, server):
     )
     outside = laptop.write("outside.md", "Never send this.")
     links = {"CLAUDE.md": "docs/AGENT.md", ".claude/rules": "../shared/rules", "GEMINI.md": outside}
+    laptop.write(shop / laptop.write(shop / ".gitignore", "mine.md").read_text(), "Nor this.")
+    links |= {"QWEN.md": "mine.md", "loop/CLAUDE.md": "CLAUDE.md"}
     for link, target in {**links, "web/AGENTS.md": "../shared/web.md"}.items():
         (shop / link).parent.mkdir(exist_ok=True)
         (shop / link).symlink_to(target)
@@ -239,6 +256,12 @@ def test_links_images_and_encodings_in_a_folder(laptop, server):
         "Label every field.": ["web/"],
         "金额一律用分": ["cn/"],
     }
+    assert (
+        "the same file as CLAUDE.md" not in laptop.mori("ingest", "CLAUDE.md", folder=shop).stdout
+    )
+    assert "+" not in laptop.mori("ingest", "docs", folder=shop, status=None).stdout
+    named = laptop.mori("ingest", ".claude/rules/sql.md", folder=shop).stdout
+    assert named.startswith(".claude/rules/sql.md: skipped; already ingested")
     assert "needs a model" in laptop.mori("ingest", "shot.png", folder=shop, status=1).stdout
 
 

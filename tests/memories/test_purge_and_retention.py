@@ -211,14 +211,16 @@ def test_a_purge_previews_and_takes_the_automatic_backups_that_hold_it(
     alice.capture(event(f"It is {LEAK}"))
     write_archive(backup_path("before-restore"), with_index=True)
     write_archive(by_hand := backup_path("backup"), with_index=True)
+    (damaged := clean.with_name("damaged-1.sqlite3")).write_bytes(b"other words")
+    clean.with_name("damaged-2.sqlite3").write_text(LEAK)
     foreseen = purge_text(actor=Actor.console(), text=LEAK, preview=True)
-    assert (foreseen["automatic backups"], "Event" in tables_holding(LEAK)) == (1, True)
+    assert (foreseen["automatic backups"], "Event" in tables_holding(LEAK)) == (2, True)
     assert purge_text(actor=Actor.console(), text=LEAK) == foreseen
-    assert sorted(clean.parent.iterdir()) == [by_hand, clean]
-    for path in (by_hand, clean):
+    assert sorted(clean.parent.iterdir()) == [by_hand, clean, damaged]
+    for path in (by_hand, clean, damaged):
         os.utime(path, (0, time.time() - 31 * 86_400))
     retention.sweep()
-    assert list(clean.parent.iterdir()) == [by_hand]
+    assert sorted(clean.parent.iterdir()) == [by_hand, damaged]
 
 
 @pytest.mark.parametrize("passes_it_on", [False, True])

@@ -37,6 +37,7 @@ opening.open_store()"""
 RULE_FILES = {
     "CLAUDE.md": "# Shop\n\nRead this.\n\n## Testing\n\nRun make check.\n\n### Slow ones\n\n"
     "Mark them heavy.\n\n### Data\n\nShare it.\n\n<!-- Keep this short. -->\n\n@docs/more.md\n",
+    "GEMINI.md": "## Testing\n\nAsk first.\n\n### Data\n\nShare it.\n",
     ".cursor/rules/ui.mdc": "---\nglobs: web/**\n---\n# Forms\n\nLabel all.\n\n# Ink\n\nNo red.",
 }
 

@@ -30,12 +30,13 @@ def create_key(options: Options) -> None:
     with audit.governed_write():
         is_new = people.find_user(options.user or options.name) is None
         owner = people.ensure_user(actor=actor, name=options.user or options.name)
-        for new in (name for name in options.project if not find_project(actor, name)):
-            print(f"Note: there was no project {new}, so it has been made.", file=sys.stderr)
+        unknown = [name for name in options.project if not find_project(actor, name)]
         projects = [ensure_project(actor, reference) for reference in options.project]
+        made = [ensure_project(actor, reference) for reference in unknown]
         missing = key_holders.missing_rights(owner, options.role, projects)
         rights = " and ".join(map(str, missing))
-        if missing and not (is_new or options.grant):
+        widens = any(right.project not in made for right in missing)
+        if widens and not (is_new or options.grant):
             raise ClientError(
                 f"This key needs {owner} to be {rights}. To make them so, add --grant."
                 " Nothing was changed."
@@ -53,6 +54,10 @@ def create_key(options: Options) -> None:
     print(secret)
     notes = [
         f"That is {owner}'s {options.role} key {options.name}. It is not shown again.",
+        *(
+            f"There was no project {each.identity}, so it has been made, {each.access}."
+            for each in made
+        ),
         f"{owner} is a new user." * is_new,
         f"{owner} is now {rights}." * bool(missing),
         team_remotes.note_on_sharing() * is_new,

@@ -34,7 +34,7 @@ _SAYS_NOTHING = re.compile(r"(?m)^(?:[-*] )?@\S+$|^#+ .*$|[\W_]")  # Imports, he
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    if is_for_one_job(path) and _is_markdown(path):
+    if _is_markdown(path) and _is_for_one_job(path, text):
         parts = prose.parts_of(chapters(split_front_matter(text)[1]), "context")
         return Parsed("text", parts, note="it proposes nothing: it is for one agent or command")
     if "/" in path and not is_rule_file(path):  # Only a bare name is told by its front matter.
@@ -42,6 +42,13 @@ def parse(path: str, text: str) -> Parsed | None:
     facts, body = split_front_matter(_COMMENT.sub("", re.sub(_SYNCED, "", text)).strip())
     known = _kind_of(path, facts)
     return _parse(*known, facts, body) if known else None
+
+
+def _is_for_one_job(path: str, text: str) -> bool:
+    """Wherever it is kept, a subagent's or a command's file says which tools or model it has."""
+    facts = {} if is_rule_file(path) else split_front_matter(text)[0]
+    has_tools = facts.keys() & {"tools", "allowed-tools", "model", "argument-hint"}
+    return is_for_one_job(path) or bool(has_tools and "description" in facts)
 
 
 def parse_imported(paths: list[str], path: str, content: bytes) -> Parsed:
@@ -107,8 +114,8 @@ def _is_for_manual_use(kind: Kind, facts: Json) -> bool:
     """Whether its harness applies it only when a person attaches it. For one with no globs."""
     if "manual" in (str(facts.get(key)).lower() for key in ("trigger", "inclusion", "type")):
         return True
-    is_never_automatic = str(facts.get("alwaysapply")).lower() == "false"
-    return (is_never_automatic or kind.scope_key == "applyto") and not facts.get("description")
+    is_left_off = kind.scope_key == "globs" and bool(facts.keys() & {"alwaysapply", "globs"})
+    return (is_left_off or kind.scope_key == "applyto") and not facts.get("description")
 
 
 def _scope(kind: Kind, folder: str, facts: Json) -> list[str]:

@@ -51,7 +51,7 @@ def register(commands: Commands) -> None:
         help=f"in dollars; needs the model's prices (default: {MAX_COST:.2f})",
     )
     parser.add_argument(
-        "--encoding", default="", help="of files that are not UTF-8, such as gbk or shift_jis"
+        "--encoding", default="", help="of files that are not UTF-8 and declare none, as in gbk"
     )
     parser.add_argument(
         "--max-proposals",

@@ -14,7 +14,7 @@ from pathlib import Path
 from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import find_checkout, run_git
 from mori_client.commands.ingest import past_sessions
-from mori_client.commands.ingest.rule_links import RuleLinks, names_rules
+from mori_client.commands.ingest.rule_links import RuleLinks, as_linked
 from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
 from mori_common.types import Json
@@ -52,11 +52,16 @@ def files_in(source: str, workspace: Workspace, encoding: str = "") -> Iterator[
     if past_sessions.is_opencode_store(top):
         yield from (found for _, found in _opencode_sessions(top, workspace))
         return
-    paths = [path for path in _unignored(top) if os.path.lexists(path)] if top.is_dir() else [top]
+    is_a_folder = top.is_dir() and top == Path(os.path.realpath(top))
+    paths = [path for path in _unignored(top) if os.path.lexists(path)] if is_a_folder else [top]
     if len(paths) > MAX_FILES:
         raise ClientError(f"{source} holds over {MAX_FILES:,} files. Name the folders that matter.")
-    links = RuleLinks(root, [top] if top.is_symlink() else paths, is_named=top.is_symlink())
-    for path in sorted(links.among(paths), key=lambda path: path.suffix.lower() not in _DOCUMENTS):
+    is_linked = top != Path(os.path.realpath(top))
+    listed = _unignored(root) if root != top and (root / ".git").exists() else paths
+    links = RuleLinks(root, listed, named=top if is_linked else None)
+    for path in sorted(
+        links.among(paths, top), key=lambda path: path.suffix.lower() not in _DOCUMENTS
+    ):
         is_a_note = path.match("projects/*/memory/*.md") and not (root / ".git").exists()
         name = AGENT_MEMORY + path.name if is_a_note else path.relative_to(root).as_posix()
         if link := links.read_in_place_of(path):
@@ -72,12 +77,8 @@ def files_in(source: str, workspace: Workspace, encoding: str = "") -> Iterator[
 
 def _top_and_root(source: str, workspace: Workspace) -> tuple[Path, Path]:
     """The source, and the folder that its files' paths start from."""
-    top, given = (
-        Path(source).expanduser().resolve(),
-        Path(os.path.abspath(os.path.expanduser(source))),
-    )
-    if given.is_symlink() and names_rules(link := given.parent.resolve() / given.name):
-        top = link  # Its own name and place say where its rules apply.
+    given = Path(os.path.abspath(os.path.expanduser(source)))
+    top = as_linked(given) or Path(os.path.realpath(given))
     if not top.exists():
         raise ClientError(f"{source} does not exist.")
     is_inside = top.is_relative_to(workspace.root)

@@ -11,25 +11,34 @@ from mori_common.rule_files import is_rule_file, kind_of
 _INSIDE_A_FOLDER = ("a.md", "a.mdc", "a.instructions.md", "rules/a.md", "rules/a.mdc")
 
 
-def names_rules(link: Path) -> bool:
+def _names_rules(link: Path) -> bool:
     """Whether a link has the name of a rule file, or of a folder that may hold some."""
     name = "/".join(link.parts[-3:])
-    below = (f"{name}/{each}" for each in _INSIDE_A_FOLDER if link.is_dir())
+    below = (f"{name}/{each}" for each in _INSIDE_A_FOLDER if os.path.isdir(link))
     return any(map(is_rule_file, (link.name, name, *below)))
 
 
-class RuleLinks:
-    """Only a link that the user has named may lead out of the root: a clone's could go anywhere."""
+def as_linked(given: Path) -> Path | None:
+    """The path by its own name, if it is or leads through a link with a rule file's."""
+    for link in (given, *given.parents):
+        if link.is_symlink() and _names_rules(link):
+            return Path(os.path.realpath(link.parent), link.name, given.relative_to(link))
+    return None
 
-    def __init__(self, root: Path, paths: list[Path], *, is_named: bool) -> None:
+
+class RuleLinks:
+    """A link is followed to a file that git lists; to any other, only if the user has named it."""
+
+    def __init__(self, root: Path, listed: list[Path], *, named: Path | None) -> None:
         self._root, self.targets = root, dict[Path, Path]()
         self._read_as: dict[Path, Path] = {}
         self._folders = set[Path]()
-        for link in (path for path in paths if path.is_symlink() and names_rules(path)):
-            for path in _files_at(link):
-                target = path.resolve()
-                if is_rule_file(self._name(path)) and (is_named or target.is_relative_to(root)):
-                    self._add(path, target, is_listed=target in paths)
+        files = set(listed)
+        for link in [named] if named else [p for p in listed if p.is_symlink() and _names_rules(p)]:
+            for path in (path for path in _files_at(link) if is_rule_file(self._name(path))):
+                target = Path(os.path.realpath(path))
+                if named or target in files:
+                    self._add(path, target, is_listed=not named)
                     self._folders |= {link} - {path}
 
     def _add(self, link: Path, target: Path, *, is_listed: bool) -> None:
@@ -50,18 +59,17 @@ class RuleLinks:
         kind = kind_of(self._name(path))
         return kind[1] if kind else None
 
-    def among(self, paths: list[Path]) -> list[Path]:
+    def among(self, paths: list[Path], top: Path) -> list[Path]:
         """The paths, with each linked folder's rule files in its place."""
-        return [
-            *dict.fromkeys([*(path for path in paths if path not in self._folders), *self.targets])
-        ]
+        linked = (path for path in self.targets if path.is_relative_to(top))
+        return [*dict.fromkeys([*(path for path in paths if path not in self._folders), *linked])]
 
     def read_in_place_of(self, path: Path) -> str:
         return self._name(self._read_as[path]) if path in self._read_as else ""
 
 
 def _files_at(link: Path) -> Iterator[Path]:
-    if link.is_file():
+    if os.path.isfile(link):
         yield link
-    for folder, _, names in os.walk(f"{link}{os.sep}") if link.is_dir() else ():
+    for folder, _, names in os.walk(f"{link}{os.sep}") if os.path.isdir(link) else ():
         yield from (Path(folder, name) for name in sorted(names))
