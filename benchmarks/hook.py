@@ -23,7 +23,7 @@ def measure(laptop, shop, name, fields):
         options = {"input": payload, "env": laptop.environment, "capture_output": True}
         return seconds(lambda: subprocess.run(arguments, check=True, **options))
 
-    pairs = [(timed(command), timed([*command[:3], "-c", "pass"])) for _ in range(RUNS)]
+    pairs = [(timed(command), timed([*command[4:7], "-c", "pass"])) for _ in range(RUNS)]
     hook, bare = map(statistics.median, zip(*pairs, strict=True))
     slowest = max(pair[0] for pair in pairs)
     return f"{hook / bare:.1f}x ({hook * 1e3:.0f} ms, slowest {slowest * 1e3:.0f})"

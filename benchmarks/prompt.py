@@ -71,7 +71,7 @@ def measure(laptop, shop, name, payloads, session):
         options = {"input": given, "env": laptop.environment, "capture_output": True}
         return seconds(lambda: subprocess.run(arguments, check=True, **options))
 
-    pairs = [(timed(command, p), timed([*command[:3], "-c", "pass"], p)) for p in payloads[:RUNS]]
+    pairs = [(timed(command, p), timed([*command[4:7], "-c", "pass"], p)) for p in payloads[:RUNS]]
     hook, bare = map(statistics.median, zip(*pairs, strict=True))
     slowest = max(pair[0] for pair in pairs)
     return f"{hook / bare:.1f}x ({hook * 1e3:.0f} ms, slowest {slowest * 1e3:.0f})"

@@ -22,6 +22,7 @@ class CapturePolicy:
         self.is_chosen = False  # Its user has turned capture on, which is that consent.
         # What is wrong with a marker. While one cannot be read, events are held on this machine.
         self.error = next((source["error"] for source in local if source.get("error")), "")
+        self.may_be_named = True  # Not where an unreadable marker may be an opt-out.
         self.slip = next((source["slip"] for source in local if source.get("slip")), "")
         self.assistant_text = all(source.get("assistant_text", True) for source in sources)
         self.sends_instructions = bool((from_server or {}).get("instructions"))  # For its model.

@@ -44,11 +44,12 @@ def marks_of(session_id: str) -> set[str]:
     return {mark for path in {_path(session_id), in_the_home} for mark in read_text(path).split()}
 
 
-def marks_of_running_sessions() -> set[str]:
-    """For a tool call or a command, which does not say whose it is."""
+def marks_of_running_sessions(project: object) -> set[str]:
+    """For a tool call or a command, which says only which project it is for."""
     names = (name for name in list_folder(home_path("sessions")) if name.endswith(ENDING))
     states = (read_state("sessions", name.replace(ENDING, ".json")) for name in names)
-    return {mark for state in states if state.get("process") for mark in marks_of(state["id"])}
+    there = (s for s in states if s.get("process") and s["origin"]["project"] == project)
+    return {mark for state in there for mark in marks_of(state["id"])}
 
 
 def unrepeated(value: Value, marks: Set[str]) -> Value:

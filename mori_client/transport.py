@@ -69,9 +69,8 @@ class Server:
         # `<private>` text is stripped here, so that no command can forget to.
         given = {n: without_private(str(v)) for n, v in query.items() if v not in (None, "", False)}
         target = f"{path}?{urlencode(given, errors='replace')}" if given else path
-        public = body and prose_unrepeated(
-            without_private_values(body), marks_of_running_sessions()
-        )
+        marks = marks_of_running_sessions(body.get("project")) if body else set()
+        public = prose_unrepeated(without_private_values(body), marks)
         sent = None if body is None else json.dumps(public).encode()
         data = self.send(method, target, sent)
         try:

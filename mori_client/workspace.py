@@ -144,7 +144,7 @@ class Workspace:
         }
 
     def policy(self) -> CapturePolicy:
-        outer, chosen = self.enclosing(), self._choice()
+        outer, chosen = self.enclosing(), self.choice()
         main_root = self.checkout.main_root if self.checkout else ""
         markers = self._markers + self._read([main_root] * (main_root not in ("", self.root)))
         from_server = server_rules.policy_of(self.project)
@@ -164,6 +164,7 @@ class Workspace:
             policy.awaits_consent = not asks_always and server_rules.needs_consent(self.project)
             if asks_always or policy.awaits_consent:
                 policy.allowed_here = policy.enabled = False
+        policy.may_be_named = not policy.error or server_rules.is_known(self.project)
         return policy
 
     def _plain_folders_above(self) -> list[str]:
@@ -172,7 +173,7 @@ class Workspace:
         above = dict.fromkeys(top for root in sorted(roots) for top in self.folders_above(root))
         return [top for top in above if not os.path.lexists(os.path.join(top, ".git"))]
 
-    def _choice(self) -> bool | None:
+    def choice(self) -> bool | None:
         """What `mori project enable` or `disable` said. An opt-out outlasts a change of name."""
         if not (choices := self._config.get("capture")):
             return None
@@ -181,10 +182,13 @@ class Workspace:
         for name in (self.project, self.own_identity, self.plain_spelling):
             if name in choices:
                 return bool(choices[name])
+        nearest = (choices.get(_folder_identity(top)) for top in self._plain_folders_above())
+        if not self.checkout and next((c for c in nearest if c is not None), False):
+            return True
         refused = {respelled(name) for name, is_on in choices.items() if not is_on}
         names = {name for name, how in self.relatives().items() if how != "enclosing"}
         for top in self._plain_folders_above():
-            names |= {_folder_identity(top), opt_outs.tied_to(top, None, self._config)}
+            names |= {_folder_identity(top), opt_outs.tied_to(top)}
         return (
             None
             if refused.isdisjoint([respelled(self.own_identity), self._claim, *names])
@@ -193,14 +197,14 @@ class Workspace:
 
     def _opt_out_tied_here(self) -> str:
         by_place = self._config.get("opted_out", {}).get(self.place_identity, "")
-        return opt_outs.tied_to(self.root, self.checkout, self._config) or str(by_place)
+        return opt_outs.tied_to(self.root, self.checkout) or str(by_place)
 
     def remember_opt_out(self) -> None:
         """Ties a project's opt-out to this place, however it was first made."""
         choices, known = self._config.get("capture", {}), self._config.get("opted_out", {})
         names = (self._opt_out_tied_here(), self.project, self.own_identity, self.plain_spelling)
         name = next((name for name in names if choices.get(name) is False), "")
-        if name and opt_outs.tied_to(self.root, self.checkout, self._config) != name:
+        if name and opt_outs.tied_to(self.root, self.checkout) != name:
             opt_outs.tie(self.root, self.checkout, name)
         if name and known.get(self.place_identity) != name:
             update_config(opted_out={**known, self.place_identity: name})

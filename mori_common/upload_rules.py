@@ -8,7 +8,7 @@ from mori_common.errors import ClientError
 from mori_common.redaction import redact, redact_values
 from mori_common.redaction.private_tags import without_private_values
 from mori_common.redaction.repeats import marks_of_private, without_repeats, without_repeats_in
-from mori_common.redaction.secret_files import holds_secrets
+from mori_common.redaction.secret_paths import holds_secrets
 from mori_common.text import clean, strings_in, with_plain_spaces
 from mori_common.types import Json
 

@@ -4,6 +4,7 @@ import math
 import time
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
 from django.conf import settings
 from limits import RateLimitItem, RateLimitItemPerMinute, RateLimitItemPerSecond
@@ -22,7 +23,8 @@ _PER_ADDRESS = RateLimitItemPerMinute(40, 15, "address")
 @cache
 def limiters() -> list[FixedWindowRateLimiter]:
     """Redis's if there is one, then this process's own, which counts while Redis is down."""
-    urls, options = filter(None, [settings.MORI_REDIS_URL, "memory://"]), settings.REDIS_OPTIONS
+    options: dict[str, Any] = settings.REDIS_OPTIONS
+    urls = filter(None, [settings.MORI_REDIS_URL, "memory://"])
     return [FixedWindowRateLimiter(storage_from_string(url, **options)) for url in urls]
 
 

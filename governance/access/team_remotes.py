@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
-from django.db.models import Count
+from django.db.models import Count, Q
 
-from governance.models import Membership
+from governance.models import ApiKey, ExternalIdentity, Invitation, Membership
 from memories import audit
 from memories.models import Project
 from mori_common.identity import is_among, respelled
 from mori_common.text import count
-from mori_core.actors import Access, Actor
+from mori_core.actors import Access, Actor, Role
 from mori_core.runtime_settings import runtime_settings
 
 SETTING = "MORI_TEAM_REMOTES"
@@ -24,6 +25,15 @@ def remotes() -> list[str]:
 def is_shared() -> bool:
     """Whether the server has more than one user, be it a person or a script's account."""
     return User.objects.all()[1:].exists()
+
+
+def has_several_people() -> bool:
+    """An account that can neither sign in nor capture is a script's, and its operator is alone."""
+    may_capture = Q(pk__in=ApiKey.objects.filter(role=Role.WRITE).values("owner"))
+    may_sign_in = Q(is_superuser=True) | ~Q(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    for way_in in (Invitation, ExternalIdentity):
+        may_sign_in |= Q(pk__in=way_in.objects.values("user"))
+    return User.objects.filter(may_capture | may_sign_in)[1:].exists()
 
 
 def are_awaited() -> bool:
@@ -40,9 +50,9 @@ def settle_new_project(actor: Actor, project: Project) -> None:
     if is_open and _is_the_teams(project):
         return
     if is_open:
-        project.needs_consent = is_shared()
+        project.needs_consent = has_several_people()
         project.is_provisional = not project.needs_consent
-        project.access = Access.RESTRICTED if project.needs_consent else Access.OPEN
+        project.access = Access.RESTRICTED if is_shared() else Access.OPEN
         project.save()
     if actor.user_id:
         Membership.objects.create(project=project, user_id=actor.user_id, trusted=is_open)
@@ -98,8 +108,7 @@ def note_on_sharing() -> str:
         return ""
     earlier = Project.objects.filter(is_provisional=True).count()
     return (
-        "Several users share this server, so a new project needs its user's consent, and starts"
-        " restricted to them."
+        "Several users share this server, so a new project starts restricted to whoever brings it."
         + f" Restricted too, until the list names them: {count(earlier, 'project')} from before."
         * bool(earlier)
         + f" Name the team's repositories, such as {example()}, under Settings or in {SETTING}."

@@ -63,7 +63,7 @@ class CapturedProjects(Route):
         open_to_them = Project.objects.filter(self.actor.sees(""), needs_consent=False)
         names = open_to_them.values_list("identity", "name", "merged_into__needs_consent")
         projects = {respelled(n) for *both, is_personal in names if not is_personal for n in both}
-        shared = {"is_shared": team_remotes.is_shared(), "remotes": team_remotes.remotes()}
+        shared = {"is_shared": team_remotes.has_several_people(), "remotes": team_remotes.remotes()}
         return Response({**shared, "projects": sorted(projects)})
 
 

@@ -125,8 +125,8 @@ def _install_one(wiring: Wiring, *, consent: bool) -> None:
 
 
 def uninstall(options: Options) -> int:
-    """Remove Mori's entries from agents, and nothing else. With no names, from all of them,
-    and this machine also forgets its key and its copies of memory. A server's own data stays."""
+    """Remove Mori's entries from agents, and leave their other settings. With no names, from all
+    of them, and this machine forgets its key and its copies of memory. A server's data stays."""
     installed = load_config().get("installed", [])
     names = [name.lower() for name in options.harnesses] or installed
     failures = 0

@@ -5,7 +5,6 @@ import os
 from mori_client.commands.common import current_policy
 from mori_client.config import load_config, update_config
 from mori_client.hooks.consent import consent_notice
-from mori_client.hooks.spool.holding import discard_held
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_client.worktrees import remember_worktrees
@@ -99,10 +98,11 @@ def disable(options: Options) -> None:
     """Send nothing about this project from this machine. In a folder that is no checkout, it also
     covers every checkout below."""
     (workspace := Workspace(os.getcwd(), forgiving=True)).choose(capture=False)
-    discard_held(workspace.project)
     if workspace.checkout:
         remember_worktrees(workspace.checkout)
     print(f"Capture is off for {workspace.project}.")
+    if workspace.folder == os.path.realpath(os.path.expanduser("~")):
+        print("The home folder covers none below it. For that: mori project opt-in-only on")
 
 
 def join(options: Options) -> None:

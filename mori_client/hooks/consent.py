@@ -1,8 +1,11 @@
 """Before a repository is named to the server: is it the team's, or has its user agreed?"""
 
+import os
+
 from mori_client import server_rules
 from mori_client.config import load_config
 from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
 from mori_common.types import Json
 
@@ -18,6 +21,18 @@ class Consent:
         self._server = server
         self._team: Json = {}
         self._choices = load_config().get("capture", {})
+        self._withdrawn: dict[tuple[str, str], bool] = {}
+
+    def is_withdrawn(self, project: str, folder: str) -> bool:
+        """Whether `mori project disable` was run in that folder after an event was captured."""
+        if (project, folder) not in self._withdrawn:
+            may_be = False in self._choices.values() and os.path.isdir(folder)
+            here = Workspace(folder, forgiving=True) if may_be else None
+            chosen = (
+                here.choice() if here and here.project == project else self._choices.get(project)
+            )
+            self._withdrawn[project, folder] = chosen is False
+        return self._withdrawn[project, folder]
 
     def is_awaited(self, project: str) -> bool:
         if self._choices.get(project) or server_rules.is_known(project):

@@ -94,6 +94,7 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     events = harness.read(name, payload)
     if any(e["kind"] == "session_start" and e.get("source") == "startup" for e in events):
         session.pop("homes", None)
+        session.pop("began_in", None)
     folder = harness.folder(payload) or session.get("cwd") or os.getcwd()
     workspace, policy = locate(session, folder)
     session |= {"cwd": workspace.folder, "harness": harness.name}
@@ -105,7 +106,7 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     events = events if is_subagent else [*harness.catch_up(name, session), *events]
     for event in events:
         note_private(session_id, event)
-    may_brief = name in harness.brief_at and not is_subagent
+    may_brief = name in harness.brief_at and not is_subagent and policy.may_be_named
     is_unasked = policy.awaits_consent and may_brief and session.get("asked") != workspace.project
     if not (policy.allowed_here or is_unasked):
         save_session(session)  # Saves its location, so that its later hooks are refused too.
@@ -123,11 +124,11 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     events = [event for event in events if admit(event, workspace, policy)]
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
     news.follow(events)
-    told = news.gather(events, brief) if harness.can_tell(name) else ""
+    told = news.gather(events, brief) if harness.can_tell(name) and policy.may_be_named else ""
     for event in events if policy.enabled else ():
         if kept := _as_subagent_event(event) if is_subagent else event:
             record(kept, session, workspace, policy)
-    if brief or any(event["kind"] == "prompt" for event in events):
+    if policy.may_be_named and (brief or any(event["kind"] == "prompt" for event in events)):
         from mori_client.hooks.recall.canon_cache import want_refresh
 
         want_refresh(workspace.project)

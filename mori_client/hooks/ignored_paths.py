@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from mori_client.workspace import Workspace
 
 _WORD_BREAKS = str.maketrans(dict.fromkeys("\"'`;|&<>()=,", " "))
-_UNESCAPED = str.maketrans("\0\1\2", " ()")
+_UNESCAPED = str.maketrans("\0\1\2\3", " ()'")
 
 
 def touches_ignored_path(
@@ -28,8 +29,20 @@ def touches_ignored_path(
     entered = [after for word, after in zip(words, words[1:]) if word in ("cd", "-C", "pushd")][:3]
     entered += [path for path in spaced if path.split()[0] in entered]
     paths += [os.path.join(folder, path) for folder in entered for path in paths]
+    paths += _globbed(paths, workspace.folder) if event.get("shell") else []
     named = map(workspace.relative, dict.fromkeys(paths))
     return any(policy.ignores(path) for path in [*event.get("files", []), *named])
+
+
+def _globbed(words: list[str], folder: str) -> list[str]:
+    """What the shell would make of those such as `h?/a` or `client*/a`."""
+    wild = [w for w in words if "/" in w and any(sign in w.rpartition("/")[0] for sign in "*?[")]
+    if not wild:
+        return []
+    from glob import escape, iglob
+
+    found = (iglob(os.path.join(escape(folder), word)) for word in wild[:5])
+    return [path for paths in found for path in islice(paths, 50)]
 
 
 def _expanded_path(word: str) -> str:
@@ -46,7 +59,7 @@ def _paths_with_spaces(command: str) -> list[str]:
     """Paths with spaces in a command: quoted, nested in quotes, partly quoted or escaped."""
     found = []
     escaped = command.replace("\\ ", "\0").replace('\\"', '"')
-    escaped = escaped.replace("\\(", "\1").replace("\\)", "\2")
+    escaped = escaped.replace("\\'", "\3").replace("\\(", "\1").replace("\\)", "\2")
     for quote in "\"'":
         parts = escaped.split(quote)
         found += parts[1:]  # Every part, since an apostrophe upsets the count.

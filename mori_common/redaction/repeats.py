@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Set
 
 _UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Scripts in which each character counts as a word.
-_WORD = rf"\[REDACTED:\w+\]|(?:\\[nrt])?(?P<word>[{_UNSPACED}]|[^\W_{_UNSPACED}]+)"
-_VALUE = r"""(?m)[=:] *["']?((?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{8,})["',]* *$"""
+_WORD = rf"\[REDACTED:\w+\]|(?:\\[nrt])?(?P<word>\d+(?:,\d\d\d)+|[{_UNSPACED}]|[^\W_{_UNSPACED}]+)"
+_VALUE = r"""(?m)[=:] *["']?((?=(?:[a-zA-Z.-]*\d){3})[\w.-]{7,}|[\w.-]{14,})["',]* *$"""
 _SILENT = SILENT_WORDS | {"i", "s", "t"}
 _MOST_CHARACTERS = 20_000
 _FEW_WORDS = 4  # In so short a text, any word may be the secret.
@@ -33,7 +33,7 @@ def marks_of_private(text: str, *, only_closed: bool = False) -> set[str]:
 
 
 def marks_of_values(settings: str) -> set[str]:
-    """For a file such as `.env`: of each value that has both letters and digits."""
+    """For a file such as `.env`: of each value that is long, or has several digits."""
     values = re.findall(_VALUE, settings[:_MOST_CHARACTERS])
     return {mark for value in values for mark in _marks_of(value, None)}
 
@@ -60,7 +60,7 @@ def _telling_words(text: str) -> list[re.Match[str]]:
 
 
 def _mark(*words: re.Match[str]) -> str:
-    said = " ".join(word["word"] for word in words).casefold()
+    said = " ".join(word["word"] for word in words).casefold().replace(",", "")
     return f"{crc32(said.encode('utf-8', 'replace')):08x}"
 
 

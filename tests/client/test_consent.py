@@ -40,6 +40,12 @@ def test_another_repository_is_not_even_named_until_its_user_agrees(server, new_
     assert "captures nothing" not in work(laptop, shop, "s1", "ours")
     assert work(laptop, side, "s2", "mine").count("`mori project enable`") == 1
     assert "captures nothing" in laptop.mori("doctor", folder=side, status=None).stdout
+    laptop.hook("Stop", shop, "s2", last_assistant_message="It has moved, and tells of the diary.")
+    fresh = new_laptop("fresh", watcher.url, server.key("alice"))
+    write = {"name": "handoff_write", "arguments": {"goal": "Resign"}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": write})
+    fresh.mori("mcp", folder=fresh.checkout("diary", SIDE), input=request)
+    laptop.mori("flush")
     assert (own_events(server), "diary" in str(asked)) == (["ours"], False)
 
     laptop.mori("project", "enable", folder=side)
@@ -59,6 +65,9 @@ def test_what_was_captured_before_the_server_could_be_asked_waits_for_consent(se
     shop, side = offline.checkout(), offline.checkout("diary", SIDE)
     offline.hook("UserPromptSubmit", side, "s2", prompt="mine")
     offline.hook("UserPromptSubmit", shop, "s1", prompt="ours")
+    refused = offline.checkout("clients/bank", "git@github.com:acme/bank.git")
+    offline.hook("UserPromptSubmit", refused, "s3", prompt="withdrawn")
+    offline.mori("project", "disable", folder=refused.parent)
     record = {"type": "user", "sessionId": "t", "cwd": str(side), "message": {"content": "old"}}
     offline.write(".claude/projects/x/t.jsonl", record)
     offline.mori("connect", server.url, input=server.key("alice"))
@@ -68,6 +77,9 @@ def test_what_was_captured_before_the_server_could_be_asked_waits_for_consent(se
     offline.mori("project", "enable", folder=side)
     offline.mori("flush")
     assert sorted(own_events(server)) == ["mine", "ours"]
+    notes = offline.checkout("notes", "git@github.com:alice/notes.git", {"CLAUDE.md": "Use uv."})
+    assert "1 proposal" in offline.mori("ingest", "CLAUDE.md", folder=notes).stdout
+    assert "captures nothing" in offline.hook("SessionStart", notes, "s4")
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ def test_a_removed_worktrees_sessions_go_to_its_project_or_nowhere(server, lapto
         elif name == "refused":
             laptop.mori("project", "disable", folder=side)
         laptop.git(main, "worktree", "remove", tree)
+    laptop.write("refused/.idea/workspace.xml", "")
     assert "1 session whose folder is gone" in laptop.mori("ingest", "--history").stderr
     joined = (
         "SELECT path, identity FROM ingest_document JOIN memories_project p ON p.id = project_id"
@@ -88,12 +89,14 @@ def test_a_removed_worktrees_sessions_go_to_its_project_or_nowhere(server, lapto
 
 def test_a_quoted_path_with_a_space_is_ignored(offline):
     shop = offline.checkout(files={".mori.toml": '[capture]\nignore_paths = ["client files/"]'})
+    offline.write(shop / "client files/a.txt", "")
     for command in (
         'cat "client files/a.txt"',
         'cat "$PWD/client files/a.txt"',
         'cd "client files" && cat a.txt',
         "head -1 ./'client files'/a.txt",
         'git show "HEAD:client files/a.txt"',
+        "cat client*/a.txt",
         "cat files/a.txt",
     ):
         shell(offline, shop, command, "text")
@@ -110,6 +113,8 @@ def test_what_is_private_or_in_a_file_of_secrets_is_not_captured_when_repeated(s
     reply = "The note on Globex is in tapir-lake-7731, in development."
     laptop.hook("Stop", shop, last_assistant_message=reply)
     laptop.mori("handoff", "write", "Finish the Globex note", folder=shop)
+    laptop.mori("handoff", "write", "Call Globex", "--project", "elsewhere", folder=shop)
+    assert "Call Globex" in str(laptop.json("handoff", "list", "--project", "elsewhere"))
     laptop.hook("Stop", shop, "s2", last_assistant_message="Globex is a name.")
     laptop.mori("flush")
     assert stored(server)[-2:] == [
@@ -117,7 +122,7 @@ def test_what_is_private_or_in_a_file_of_secrets_is_not_captured_when_repeated(s
         "Globex is a name.",
     ]
     everything = server.client("alice").get("/api/events", session_id="s1")
-    everything["handoffs"] = server.sql("SELECT written FROM handoffs_handoff")
+    everything["handoffs"] = server.sql("SELECT written FROM handoffs_handoff WHERE project_id = 1")
     everything["here"] = [path.read_text() for path in laptop.state.glob("sessions/*.private")]
     assert not any(word in str(everything).lower() for word in ("globex", "tapir"))
 
@@ -135,3 +140,12 @@ def test_a_slip_in_a_marker_is_read_as_meant_and_one_that_cannot_be_holds_events
     laptop.write(shop / ".mori.toml", "[capture]\nignore_paths = ['hr/']\nredact = ['AC-..']")
     laptop.mori("flush")
     assert stored(server) == ["first", "[REDACTED:custom]"]
+
+
+def test_a_misspelled_opt_out_sends_nothing_even_once_its_folder_has_moved(server, laptop):
+    bank = laptop.checkout(files={".mori.toml": "[capture]\nenabled = False\n"})
+    assert "not valid TOML" in laptop.hook("SessionStart", bank)
+    laptop.hook("UserPromptSubmit", bank, prompt="secret")
+    bank.rename(laptop.home / "moved")
+    laptop.mori("flush")
+    assert server.sql("SELECT identity FROM memories_project") == []

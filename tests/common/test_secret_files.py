@@ -9,7 +9,7 @@ from mori_common.redaction.repeats import marks_of_private, without_repeats
 from tests.ingest.support import read
 
 pytestmark = pytest.mark.no_database
-VALUE = "WAREHOUSE=tapir-lake"
+VALUE = "WAREHOUSE=tapir-lake-blue"
 
 
 def kept(arguments, output=VALUE, tool="Bash"):
@@ -29,6 +29,10 @@ def kept(arguments, output=VALUE, tool="Bash"):
         *("env", "env | sort", "printenv WAREHOUSE", "sudo env -0", "set", "export -p"),
         *("docker exec api env", "kubectl exec api -- printenv", "cat /proc/1/environ"),
         *("echo $WAREHOUSE", "Get-ChildItem Env:", "python -c 'import os; print(os.environ)'"),
+        *("git commit -qm wip && cat .env", "gh pr view 3; cat .env", "if grep W .env; then :; fi"),
+        *("env 2>/dev/null | grep W", "env -u A | sort", "timeout 5 env", "set 2>&1 | grep W"),
+        *("docker compose -f a.yml config", "kubectl get -n prod secret db", "grep W prod.env"),
+        *("cat ~/.aws/*", "cat secrets.prod.yaml", "cat prod.env.bak", "cat server.key"),
         *("docker compose config", "python3 - <<E\nprint(open('.env').read())\nE"),
         *(f"echo {VALUE} >> .env", f"cat > .env <<E\n{VALUE}\nE", "sed -i 's/x/tapir-lake/' .env"),
     ],
@@ -49,6 +53,11 @@ def test_no_command_stores_such_a_value(command):
         ("grep_search", {"pattern": "WARE"}, f"File: .env\nL1: {VALUE}\nFile: a.py\nL1: stays"),
         ("Bash", "rg -C1 WARE", f".env\n1:{VALUE}\n\na.py\n1:stays\n.env-2-{VALUE}"),
         ("Bash", "git diff", f"diff --git a/.env b/.env\n+{VALUE}\ndiff --git a/a b/a\n+stays"),
+        ("exec", {"cmd": "cat .env"}, VALUE),
+        ("read", {"paths": ["/a b/.env"]}, VALUE),
+        ("Bash", "git grep -A1 W HEAD", f"HEAD:.env:{VALUE}\n.env-{VALUE}\nHEAD:a.py:stays"),
+        ("Bash", "grep -rn W .", f"./my app/.env:1:{VALUE}\nC:\\x\\.env:1:{VALUE}\na:1:stays"),
+        ("Bash", "diff -ru a b", f"diff -ru a/.env b/.env\n+{VALUE}\ndiff -ru a/x b/x\n+stays"),
         ("Bash", "./debug.sh", f"HOME=/root\nPATH=/bin\n{VALUE}"),
     ],
 )
@@ -74,11 +83,28 @@ def test_nor_does_a_tool_or_a_search(tool, arguments, output):
             "set -e; make",
         ),
         *("git add .env && git commit -m 'Stop reading .env'", "ssh -i key.pem host uptime"),
+        *("grep -rn 'item.key' src", "jq '.items[].key' a", "python -c 'print(len(set(a)))'"),
+        *("echo $NODE_ENV && npm test", "export $(cat .env | xargs) && npm test"),
+        *("npx dotenv -e .env.test -- jest", "curl --cacert ca.pem a", "sudo ssh -i k.pem a ls"),
+        *("KUBECONFIG=~/.kube/config kubectl get pods", "cat .azure/pipelines/ci.yml"),
+        'git commit -m "$(cat <<\'EOF\'\nIgnore ".env" files\nEOF\n)" && git push',
         *("pytest; echo $?", "echo $PATH", "jq .key a.json", "export CI=1; make", "ls -la .env"),
     ],
 )
 def test_what_only_uses_or_resembles_one_keeps_its_output(command):
     assert "tapir" in kept(command)
+
+
+def test_a_command_that_only_reads_one_is_itself_kept():
+    assert "grep -i ^PORT= .env" in kept("grep -i ^PORT= .env")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["пароль: Тапир7731!", "пароль: тапирлес", "password: тапир7731", "数据库密码是tapir7731"],
+)
+def test_a_password_may_be_in_another_script_too(text):
+    assert redact(text).endswith("[REDACTED:secret]")
 
 
 def test_nor_does_an_ingested_transcript_hold_them():
@@ -88,7 +114,7 @@ def test_nor_does_an_ingested_transcript_hold_them():
         ("user", '"<private>We are buying Globex</private> Look."'),
         ("assistant", f"[{call}]"),
         ("user", f"[{result}]"),
-        ("assistant", '"Globex is done."'),
+        ("assistant", '"Globex is done, in tapir-lake."'),
     ]
     lines = (f'{{"type":"{r}","sessionId":"t","message":{{"content":{c}}}}}' for r, c in turns)
     parts = str(read("t.jsonl", "\n".join(lines)).parts)
@@ -140,7 +166,7 @@ def test_talk_of_one_stays(text):
     ("private", "reply", "left"),
     [
         ("my diagnosis is lymphoma", "About your Lymphoma: rest", "About your _: rest"),
-        ("she earns 185,000 a year now", "Is 185,000 a lot?", "Is _ a lot?"),
+        ("she earns 185000 a year now", "Is 185,000 a lot?", "Is _ a lot?"),
         (
             "the layoffs start on the ninth",
             "Layoffs start soon, so go early",

@@ -91,6 +91,15 @@ def test_alone_nothing_is_closed_and_the_first_invitation_asks(admin):
     assert 'name="remotes"' not in browser.get("/admin/auth/user/add/").text
 
 
+def test_a_scripts_key_closes_projects_but_stops_no_capture(alice):
+    command("key", "create", "ci", "--role=read")
+    alice.capture(event(project=SIDE))
+    assert (Project.objects.get().access, alice.get("/api/projects/captured")["is_shared"]) == (
+        "restricted",
+        False,
+    )
+
+
 def test_if_nobody_answers_all_is_closed_until_the_remotes_are_named(admin, capsys):
     admin.capture(event(), event(project=SIDE))
     command("invite", "maria")

@@ -39,10 +39,11 @@ class Places:
         return place and self._seen.setdefault(place.folder, place)
 
     def _find(self, folder: str, remote: str) -> Workspace | None:
-        if os.path.isdir(folder):
-            return self._seen.get(folder) or Workspace(folder)
-        if os.path.isdir(main := main_checkout_of(os.path.realpath(folder))):
-            return Workspace(main)
+        here = self._seen.get(folder) or (Workspace(folder) if os.path.isdir(folder) else None)
+        # An editor may have made a removed worktree's folder again.
+        main = "" if here and here.checkout else main_checkout_of(os.path.realpath(folder))
+        if main or here:
+            return (Workspace(main) if os.path.isdir(main) else None) if main else here
         if remote:
             clones = (Workspace(os.getcwd()), *self._seen.values())
             return next((c for c in clones if c.own_identity == normalise_remote(remote)), None)

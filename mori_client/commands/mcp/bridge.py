@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from urllib.parse import quote
 
+from mori_client.commands.common import current_policy
 from mori_client.commands.mcp.local_tools import run_locally
 from mori_client.commands.mcp.roots import Roots
 from mori_client.hooks.spool.drainer import flush
@@ -62,7 +63,7 @@ class Bridge:
             headers["Mcp-Protocol-Version"] = protocol
         self._roots.wait()
         workspace = Workspace(os.getcwd())
-        policy = workspace.policy()
+        policy = current_policy(workspace)
         # A desktop host starts us in `/` or the home folder, which is no project.
         if policy.allowed_here and workspace.root not in ("/", os.path.expanduser("~")):
             headers["X-Mori-Origin"] = quote(json.dumps(workspace.origin()))
@@ -73,7 +74,7 @@ class Bridge:
             if text := run_locally(params.get("name", ""), arguments, server, workspace):
                 result = {"content": [{"type": "text", "text": text}], "resultType": "complete"}
                 return json.dumps({"jsonrpc": "2.0", "result": result}).encode()
-            public = prose_unrepeated(arguments, marks_of_running_sessions())
+            public = prose_unrepeated(arguments, marks_of_running_sessions(workspace.project))
             params["arguments"] = redact_values(public, policy.redact)
             with suppress(ClientError):  # So that a search or a dream sees this very session.
                 flush(Server.configured(timeout=5))

@@ -11,7 +11,7 @@ from mori_client.copies import forget_project
 from mori_client.hooks.anchors.checking import AnchorCheck
 from mori_client.hooks.briefing.git_status import Survey
 from mori_client.hooks.consent import AwaitsConsent, Consent, consent_notice
-from mori_client.hooks.recall.canon_cache import refresh_canon
+from mori_client.hooks.recall.canon_cache import Canon, refresh_canon
 from mori_client.hooks.spool import files
 from mori_client.hooks.spool.drainer import flush
 from mori_client.transport import Server, ServerError
@@ -89,14 +89,14 @@ def _ask_server(workspace: Workspace, policy: CapturePolicy, request: Json) -> J
     # The previous agent's last events may still be here, and the handoff is made from them.
     with suppress(ServerError, OSError):  # It may refuse events and still give a brief.
         flush(server, deadline=time.monotonic() + _FLUSH_SECONDS, git_timeout=0.3)
-    findings = []
+    findings, anchored = [], _next_of_a_large_canon(workspace.project)
     try:
         canon = refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
     except OSError as error:
         failed_writes[:] = [error]
     else:
         if workspace.checkout:
-            anchored = canon.anchored()
+            anchored = anchored or canon.anchored()
             findings = AnchorCheck(workspace.checkout, _ANCHOR_SECONDS).report(anchored)
             doubted = {memory["id"] for memory in anchored if memory["doubt"]}
             findings = [f for f in findings if f["gone"] or "moved" in f or f["id"] in doubted]
@@ -105,6 +105,12 @@ def _ask_server(workspace: Workspace, policy: CapturePolicy, request: Json) -> J
     answer = server.post("/api/sessions/start", {**body, **survey.facts, **workspace.kin()})
     survey.note_as_reported()
     return {**answer, "findings": findings}
+
+
+def _next_of_a_large_canon(project: str) -> list[Json]:
+    """From the copy that is here, since a start has time to fetch only the first of a new one."""
+    canon = Canon(project)
+    return canon.anchored() if canon.size > _CANON_AT_ONCE else []
 
 
 def _from_cache(workspace: Workspace, cause: str) -> Briefing:

@@ -61,7 +61,16 @@ def _policy(session: Json, workspace: Workspace, here: Workspace) -> CapturePoli
         session["opted_out_in"] = here.folder if here.policy().is_opted_out else workspace.root
     if not policy.is_opted_out:
         session.pop("opted_out_in", None)
+    began_in = session.setdefault("began_in", workspace.root)
+    if began_in != workspace.root and session.get("asked") and _awaits_consent(began_in):
+        policy.allowed_here = policy.enabled = policy.awaits_consent = False
     return policy
+
+
+def _awaits_consent(root: str) -> bool:
+    """Not for a plain folder, which is often only where the team's checkouts are kept."""
+    there = Workspace(root, forgiving=True)
+    return bool(there.checkout) and there.policy().awaits_consent
 
 
 def _carry_rules(session: Json, policy: CapturePolicy, *, has_moved: bool) -> None:

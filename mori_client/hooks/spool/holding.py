@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from mori_client.hooks.consent import Consent
 from mori_client.hooks.ignored_paths import touches_ignored_path
 from mori_client.hooks.spool import files
@@ -18,6 +20,8 @@ def fate_of(event: SentEvent, consent: Consent) -> str:
     """Also applies to the event the rules of a marker that has since been mended."""
     local = event.setdefault("local", {})
     if folder := local.get("unread_marker"):
+        if not os.path.isdir(folder):  # It has been moved or removed, and not mended.
+            return HOLD
         try:
             policy = (workspace := Workspace(folder)).policy()
         except ClientError:
@@ -31,6 +35,8 @@ def fate_of(event: SentEvent, consent: Consent) -> str:
         event["project"] = workspace.project
         local |= {"redact": policy.redact, "ignore_paths": policy.ignore_paths}
     project = event.get("project")
+    if consent.is_withdrawn(str(project), str(event.get("cwd") or "")):
+        return DISCARD
     is_asked = isinstance(project, str) and project and not local.get("is_chosen")
     return HOLD if is_asked and consent.is_awaited(event["project"]) else SEND
 
@@ -52,10 +58,3 @@ def release(consent: Consent) -> None:
         if first is None or fate_of(first, consent) != HOLD:
             for name in names:
                 files.move(name, folder, "spool")
-
-
-def discard_held(project: str) -> None:
-    for folder, names in held().items():
-        first = files.parsed(files.content_of(names[0], folder) or b"")
-        for name in names if first and first.get("project") == project else ():
-            files.discard(name, folder)

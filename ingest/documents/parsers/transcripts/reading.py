@@ -11,7 +11,8 @@ from mori_common.events import TEXT_LIMITS
 from mori_common.harnesses.tool_calls import text_of, tool_event
 from mori_common.identity import relative_path
 from mori_common.language.voices import Passage, Voice, passages
-from mori_common.redaction.secret_files import without_secret_contents
+from mori_common.redaction.repeats import marks_of_values, without_repeats
+from mori_common.redaction.secret_files import secret_files_in, without_secret_contents
 from mori_common.text import cap, strip_injected
 
 NOTE = "note"  # The form of a part that may be a copy of a turn.
@@ -27,6 +28,7 @@ def part_of(record: Record, key: str) -> Record:
 class Reader(ABC):
     def __init__(self) -> None:
         self.session_id, self.folder, self.at = "", "", ""
+        self._marks: set[str] = set()  # Of the values that files of secrets have shown.
         self.calls: dict[str, tuple[object, object]] = {}
 
     @staticmethod
@@ -43,15 +45,16 @@ class Reader(ABC):
         self.at = moment.isoformat() if moment else text_of(value)
 
     def turn(self, kind: str, text: object, form: str = "turn") -> Iterator[Part]:
-        for said in passages(kind, strip_injected(text_of(text))):
+        for said in passages(kind, self._safe(text_of(text))):
             if said.voice != Voice.HARNESS:
                 yield self._part(said, TEXT_LIMITS[kind], form)
 
     def tool(self, call: str, output: object, failed: bool | None) -> Iterator[Part]:
         name, arguments = self.calls.pop(call, ("", {}))
         event = tool_event(name, arguments, output, failed=failed)
+        self._marks |= marks_of_values(event["text"]) if secret_files_in(event) else set()
         shown = {"input": event["input"], "text": event["text"]} | without_secret_contents(event)
-        text, failed = strip_injected(shown["text"]), event.get("failed", False)
+        text, failed = self._safe(shown["text"]), event.get("failed", False)
         heard = passages("tool", text, event)
         if spoken := [said for said in heard if said.voice == Voice.USER or said.about]:
             yield from (self._part(said, TEXT_LIMITS["prompt"]) for said in spoken)
@@ -61,7 +64,7 @@ class Reader(ABC):
             "context" if "mori" in event["tool"].lower() else "turn",
             heading=event["tool"][:100],
             voice=Voice.TOOL.value,
-            command=cap(shown["input"], 2_000),
+            command=cap(self._safe(shown["input"]), 2_000),
             failed=failed,
             edited=event.get("edited", False),
             files=tuple(relative_path(path, self.folder) for path in event.get("files", [])[:20]),
@@ -82,6 +85,9 @@ class Reader(ABC):
                 yield from self.tool(call, block.get("content"), bool(block.get("is_error")))
             elif kind:
                 yield from self.turn(kind, block.get("text"))
+
+    def _safe(self, text: str) -> str:
+        return without_repeats(strip_injected(text), self._marks)
 
     def _part(self, said: Passage, limit: int, form: str = "turn") -> Part:
         text, about = cap(said.text, limit), said.about[:400]
