@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import compileall
 import io
+import marshal
 import os
 import shutil
 import sys
@@ -11,7 +12,7 @@ import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 from importlib.resources import files
-from importlib.util import find_spec, module_from_spec
+from importlib.util import cache_from_source, find_spec, module_from_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,7 @@ _OURS = ("mori_client", "mori_common")
 _LIBRARIES = ("packaging", "argcomplete", "tomlkit", "ruamel.yaml", "bs4")
 _DISTRIBUTIONS = (*_LIBRARIES[:-1], "beautifulsoup4", "typing_extensions")
 _SUFFIXES = (".py", ".js", ".md", ".txt", "_python-argcomplete")
+_PYC_HEADER_BYTES = 16
 _ZIPAPP_MAIN = b"""import sys
 if sys.version_info < (3, 9):
     sys.exit("Mori's client needs Python 3.9 or later.")
@@ -108,8 +110,20 @@ def install_copy() -> None:
         (draft / name).write_bytes(data)
     for package in _OURS:
         compileall.compile_dir(str(draft / package), ddir=str(folder / package), quiet=2)
+    (draft / sys.implementation.cache_tag).write_bytes(_in_one_file(draft))
     shutil.rmtree(folder, ignore_errors=True)
     draft.rename(folder)
+
+
+def _in_one_file(folder: Path) -> bytes:
+    """For the launcher: by the name of each module that hooks use, its path and compiled code."""
+    modules = {}
+    for source in (path for package in _OURS for path in (folder / package).rglob("*.py")):
+        path, compiled = source.relative_to(folder), Path(cache_from_source(str(source)))
+        if compiled.is_file() and not {"commands", "install"}.intersection(path.parts):
+            name = ".".join(path.with_suffix("").parts).removesuffix(".__init__")
+            modules[name] = (str(path), compiled.read_bytes()[_PYC_HEADER_BYTES:])
+    return marshal.dumps(modules)
 
 
 def _interpreter() -> str:

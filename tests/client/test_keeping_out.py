@@ -35,6 +35,22 @@ def test_an_installed_hook_exits_0_whatever_is_missing(offline, missing):
             assert (result.stdout, result.stderr) == ("", "")
 
 
+@pytest.mark.parametrize("compiled", ["whole", "cut short", "by another Python"])
+def test_an_installed_hook_captures_with_or_without_its_compiled_modules(offline, compiled):
+    offline.mori("install", "claude-code", "--yes")
+    (modules,) = offline.state.glob("client/cpython-*")
+    if compiled == "cut short":
+        modules.write_bytes(modules.read_bytes()[:5_000])
+    elif compiled == "by another Python":
+        modules.rename(modules.with_name("cpython-27"))
+    hooks = json.loads((offline.home / ".claude/settings.json").read_text())["hooks"]
+    line = hooks["PostToolUse"][0]["hooks"][0]["command"]
+    call = {"session_id": "s1", "cwd": str(offline.checkout()), "tool_name": "Bash"}
+    call["tool_input"] = {"command": "make"}
+    run(["sh", "-c", line], offline.environment, offline.home, input=json.dumps(call))
+    assert [event["input"] for event in offline.spooled()] == ["make"]
+
+
 @pytest.mark.parametrize("way", ["command", "marker"])
 def test_an_opt_out_covers_checkouts_below_a_plain_folder_and_outlasts_a_move(offline, way):
     inside = offline.checkout("clients/bank/api", "git@bank.example:core/api.git")
