@@ -29,8 +29,9 @@ class Decoded:
 def decoded(data: bytes, otherwise: str = "") -> Decoded:
     """As Unicode if it is that; else in its declared charset, `otherwise` or Windows-1252."""
     unicode = json.detect_encoding(data)  # It also knows UTF-16 that has no mark.
-    if data.isascii() and unicode == "utf-8":  # Most files and requests, which so import nothing.
-        return Decoded(data.decode())
+    is_shifted = b"\x1b$" in data  # ISO-2022 spells Japanese and Korean in ASCII's bytes.
+    if data.isascii() and unicode == "utf-8" and not is_shifted:
+        return Decoded(data.decode())  # Most files and requests, which so import nothing.
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # That CSS selectors are absent from the client.
         from bs4 import dammit
@@ -39,9 +40,10 @@ def decoded(data: bytes, otherwise: str = "") -> Decoded:
     dammit.UnicodeDammit.CHARSET_ALIASES.update(_WIDER)
     logging.getLogger("bs4.dammit").disabled = True  # The caller reports what was lost.
     read = dammit.UnicodeDammit(data, is_html=data.lstrip()[:1] == b"<", user_encodings=[unicode])
-    declared = _known(read.find_codec(read.declared_html_encoding or ""))
+    label = read.detector.find_declared_encoding(read.markup, is_html=True) if read.is_html else ""
+    declared = _known(read.find_codec(label or ""))
     named = read.detector.sniffed_encoding or declared or otherwise
-    is_whole = not read.contains_replacement_characters
+    is_whole = not (read.contains_replacement_characters or (is_shifted and "2022" in named))
     if is_whole and read.original_encoding in (unicode, named):
         return Decoded(read.unicode_markup or "", read.original_encoding or unicode)
     # One bad byte makes the library give up on an encoding, though the file has named it.

@@ -25,6 +25,7 @@ def test_one_bad_byte_harms_no_other(text, byte):
     [
         ("gb2312", "gbk", "订单镕铸用分计价"),
         ("Shift_JIS", "cp932", "①価格は円で保存する"),
+        ("ISO-2022-JP", "iso2022_jp", "価格は円で保存する"),
         ("windows-1251", "cp1251", "Цены хранятся в копейках"),
         ("iso-8859-2", "iso-8859-2", "Zażółć gęślą jaźń"),
         ("iso-8859-1", "cp1252", "“Café” für 5 €"),
