@@ -4,6 +4,7 @@ import math
 import time
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -23,6 +24,8 @@ _PER_ADDRESS = RateLimitItemPerMinute(40, 15, "address")
 @cache
 def limiters() -> list[FixedWindowRateLimiter]:
     """Redis's if there is one, then this process's own, which counts while Redis is down."""
+    if settings.MORI_REDIS_URL:  # `limits` would not wait for another thread's import of it.
+        import_module("redis")
     options: dict[str, Any] = settings.REDIS_OPTIONS
     urls = filter(None, [settings.MORI_REDIS_URL, "memory://"])
     return [FixedWindowRateLimiter(storage_from_string(url, **options)) for url in urls]

@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.test import Client
 
-from governance.access import people
+from governance.access import people, team_remotes
 from memories.models import Project
 from mori.demo import fill_with_samples
 from mori.web import projects
@@ -42,6 +42,7 @@ MEMBER = pytest.param("member", marks=[pytest.mark.no_database, pytest.mark.heav
 @pytest.mark.parametrize("who", ["admin", "reviewer of one project", MEMBER])
 def test_every_link_and_filter_opens_and_changes_nothing(db, who):
     fill_with_samples()
+    team_remotes.name_remotes(actor=Actor.console(), patterns=[SHOP])  # Or Zoe would review it.
     person = Person("zoe", "dreamer" if who == "admin" else "write", admin=who == "admin")
     person.say("Always run the linter before you commit, because CI is slow.")
     person.start("next")

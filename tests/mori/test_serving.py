@@ -118,6 +118,18 @@ def test_strangers_who_send_slowly_hold_no_slot_and_no_body_may_take_for_ever(se
 
 
 @pytest.mark.no_database
+def test_a_process_whose_first_requests_come_together_limits_them_all(tmp_path):
+    script = """import django; django.setup()
+from concurrent.futures import ThreadPoolExecutor
+from time import sleep
+from governance.access.rate_limits import limiters
+list(ThreadPoolExecutor(8).map(lambda n: sleep(n / 200) or limiters(), range(8)))"""
+    environment = {"DJANGO_SETTINGS_MODULE": "mori.settings", "MORI_HOME": str(tmp_path)}
+    environment["MORI_REDIS_URL"] = "redis://127.0.0.1:1"  # Nothing connects to it.
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+@pytest.mark.no_database
 def test_team_mode_dreams_and_shares_rate_limits_between_processes(tmp_path, cleanup):
     redis = cleanup.enter_context(Redis())
     stores = {"DATABASE_URL": migrated_database(), "REDIS_URL": redis.url}
