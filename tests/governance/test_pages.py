@@ -20,6 +20,7 @@ def test_an_empty_page_opens_under_a_strict_policy(admin, route):
     assert "default-src 'none'; script-src 'self';" in response["Content-Security-Policy"]
 
 
+@pytest.mark.heavy
 def test_lists_make_no_more_queries_with_ten_thousand_pending(admin, alice):
     def query_counts():
         counts = {}

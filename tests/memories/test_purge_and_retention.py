@@ -115,6 +115,7 @@ def test_text_that_shares_only_ordinary_words_with_the_string_stays(transactiona
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_a_purge_leaves_nothing_in_the_files_of_postgres(tmp_path, cleanup):
     postgres = cleanup.enter_context(Postgres())
     with Mori(tmp_path, DATABASE_URL=postgres.new_database()) as server:

@@ -46,6 +46,7 @@ def test_an_export_round_trips_and_a_restore_refuses_what_is_unsafe(server, tmp_
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_one_command_moves_the_store_to_postgres_whole(tmp_path):
     with Mori(tmp_path, DATABASE_URL="") as server:
         key = fill(server)

@@ -11,6 +11,7 @@ from tests.support.services import ROOT
 pytestmark = pytest.mark.no_database
 
 
+@pytest.mark.heavy
 def test_manage_py_lists_and_runs_what_mori_runs(tmp_path, cleanup):
     server = Mori(tmp_path)
     server.program = (sys.executable, ROOT / "manage.py")

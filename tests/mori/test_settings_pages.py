@@ -109,6 +109,7 @@ def test_a_shorter_rest_applies_to_sessions_that_are_resting(browser, alice, pro
 
 
 @pytest.mark.no_database
+@pytest.mark.heavy
 def test_a_teams_worker_and_beat_obey_the_browser_with_no_restart(tmp_path, cleanup, chromium):
     redis, provider = cleanup.enter_context(Redis()), cleanup.enter_context(Provider())
     team = Mori(tmp_path, DATABASE_URL=migrated_database(), REDIS_URL=redis.url)

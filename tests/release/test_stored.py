@@ -112,6 +112,7 @@ def test_its_store_and_its_backup_open_whole(release, tmp_path):
             today.run("audit", "verify")
 
 
+@pytest.mark.heavy
 def test_what_it_ingested_follows_its_file_today(release, offline, tmp_path):
     shop = offline.checkout(files={"docs/3.md": record(), **RULE_FILES})
     with Mori(tmp_path / "old", program=release) as old:
