@@ -8,7 +8,16 @@ import sys
 from itertools import takewhile
 
 NAMES = ("hook", "capture", "busy", "idle", "locomo", "fusion", "memories", "growth")
-NAMES += ("calls", "recall", "prompt", "crowding", "handoffs", "redaction", "footprint")
+NAMES += (
+    "calls",
+    "recall",
+    "precedents",
+    "prompt",
+    "crowding",
+    "handoffs",
+    "redaction",
+    "footprint",
+)
 
 names = list(takewhile(lambda word: not word.startswith("-"), sys.argv[1:]))
 for name in names or NAMES:

@@ -9,7 +9,7 @@ from benchmarks.sessions import sessions_or_exit
 FINE = 0.25  # What a memory that is only `fine` counts for, against one that is needed.
 
 
-def logistic(rows, names):
+def logistic(rows, names, digits=1):
     """By Newton's method, with a light penalty."""
     x = np.array([[1, *(signals[name] for name in names)] for signals, _, _ in rows])
     y, weight = (np.array([row[column] for row in rows], float) for column in (1, 2))
@@ -18,7 +18,7 @@ def logistic(rows, names):
         chance = 1 / (1 + np.exp(-x @ fitted))
         curvature = (x * (weight * chance * (1 - chance))[:, None]).T @ x + penalty
         fitted -= np.linalg.solve(curvature, x.T @ (weight * (chance - y)) + penalty @ fitted)
-    return dict(zip(("base", *names), fitted.round(1).tolist(), strict=True))
+    return dict(zip(("base", *names), fitted.round(digits).tolist(), strict=True))
 
 
 def main():

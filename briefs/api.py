@@ -6,6 +6,8 @@ from rest_framework.response import Response
 from briefs import related_projects
 from briefs.brief import composing, handoff_section, team_sections
 from briefs.brief.selection import placed_canon
+from briefs.precedents import finding
+from briefs.precedents.wording import as_told
 from briefs.recall import scoring
 from briefs.recall.catalogue import catalogue_for, purge_count, stamp_for
 from briefs.serializers import (
@@ -14,6 +16,7 @@ from briefs.serializers import (
     CanonQuery,
     HandoffWanted,
     Kin,
+    MarksInput,
     NoticeRequest,
     Recalled,
     RecallInput,
@@ -26,7 +29,7 @@ from mori_common.language.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_common.language.voices import request_in
 from mori_common.redaction import redact_name
 from mori_common.text import cap
-from mori_common.types import Candidate, CanonEntry, Json, ProjectPolicy
+from mori_common.types import Candidate, CanonEntry, Json, ProjectPolicy, ToldPrecedent
 from mori_core.api import Route, documented
 from mori_core.serializers import InProject, shape
 from mori_core.times import parse_since
@@ -63,6 +66,7 @@ class StartSession(Route):
             policy=ProjectPolicy,
             told=[[int]],
             reusable_told=[[int]],
+            precedents=[int],
         ),
         body=Start,
     )
@@ -98,6 +102,7 @@ class StartSession(Route):
                 "told": [[pk, versions[pk]] for pk in brief.page.shown],
                 "reusable_told": [[pk, versions[pk]] for pk in brief.reusable_shown],
                 "messages": brief.page.messages,
+                "precedents": brief.page.precedents,
                 "policy": brief.project.capture_policy() if brief.project else {},
             }
         )
@@ -150,13 +155,20 @@ class Recall(Route):
         )
 
     @documented(
-        shape("Candidates", memories=list[Candidate], threshold=float, request=str),
+        shape(
+            "Candidates",
+            memories=list[Candidate],
+            threshold=float,
+            request=str,
+            precedents=list[ToldPrecedent],
+        ),
         body=RecallInput,
     )
     def post(self, request: Request) -> Response:
-        """The approved memories that bear on a text, likeliest first. Nothing is stored.
+        """The approved memories that bear on a text, likeliest first, and any precedents.
 
-        `request` is the text as it was matched: without what a harness had put in it.
+        `request` is the text as it was matched: without what a harness had put in it. Nothing
+        is stored.
         """
         given = RecallInput.read(self.body)
         reference = default_project(self.actor, given["project"], required=True)
@@ -165,7 +177,25 @@ class Recall(Route):
         project = find_project(self.actor, reference)
         query = scoring.Query(said, given["previous"], *place)
         found = scoring.recall(self.actor, project, query, explain=given["explain"]) if said else []
-        return Response({"memories": found, "threshold": THRESHOLD, "request": said})
+        precedents = []
+        if project and said and given["precedents"]:
+            asker = finding.Asker(self.actor, project, redact_name(given["session_id"])[:200])
+            precedents = as_told(finding.for_prompt(asker, said))
+        answer = {"memories": found, "threshold": THRESHOLD, "request": said}
+        return Response({**answer, "precedents": precedents})
+
+
+class PrecedentsForMarks(Route):
+    read_methods = (*Route.read_methods, "POST")
+
+    @documented(shape("Precedents", precedents=list[ToldPrecedent]), body=MarksInput)
+    def post(self, request: Request) -> Response:
+        """The precedents for a file or a failure. Nothing is stored."""
+        given, found = MarksInput.read(self.body), []
+        if project := find_project(self.actor, given["project"]):
+            asker = finding.Asker(self.actor, project, redact_name(given["session_id"])[:200])
+            found = finding.for_marks(asker, given.get("marks", []), given["text"])
+        return Response({"precedents": as_told(found)})
 
 
 class Canon(Route):
@@ -175,6 +205,7 @@ class Canon(Route):
             stamp=str,
             purges=int,
             is_open=bool,
+            marks=str,
             total=(int, None),
             memories=(list[CanonEntry], None),
         ),
@@ -187,6 +218,7 @@ class Canon(Route):
         project = find_project(self.actor, reference)
         answer: Json = {"stamp": stamp_for(self.actor, project), "purges": purge_count()}
         answer["is_open"] = project is not None
+        answer["marks"] = finding.marks_for(self.actor, project) if project else ""
         if answer["stamp"] != given["known"]:
             catalogue = catalogue_for(self.actor, project)
             answer["memories"] = scoring.canon_for_client(catalogue, given["limit"])

@@ -131,6 +131,15 @@ class RecallInput(InProject):
     path = optional_text(400, default="", help_text="The session's folder inside the repository.")
     files = texts(400)
     explain = serializers.BooleanField(default=False, help_text="Add scores, and near misses.")
+    precedents = serializers.BooleanField(default=False, help_text="Look for those too.")
+    session_id = optional_text(200, default="", help_text="Whose own words are no precedent.")
+
+
+class MarksInput(Input):
+    project = Text(max_length=2_000)
+    session_id = optional_text(200, default="")
+    marks = texts(10, 20)
+    text = optional_text(CONTEXT_CHARACTERS, default="", help_text="The latest prompt.")
 
 
 class CanonQuery(InProject):

@@ -3,8 +3,9 @@ from typing import Any
 from django.core.paginator import Paginator
 from django.db.models import Manager
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
+from ingest.documents.past_sessions import events_of
 from ingest.models import Document, Session
 from mori_core.actors import Actor
 from mori_core.errors import NotFound
@@ -31,6 +32,9 @@ def document_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
     document = Document.objects.visible_to(actor).defer("content").filter(pk=pk).first()
     if document is None:
         raise NotFound("That document has expired, or is not yours to read.")
+    events, cited = events_of(document).order_by("number"), whole_number(parameter(request, "at"))
+    if event := events.filter(uid__endswith=f":{cited}").first() or events.first():
+        return redirect(event)  # A transcript is read as its session.
     context = {"title": document.path, "document": document}
     return render(
         request, "ingest/document.html", context | _around_cited(request, document.sections)

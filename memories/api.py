@@ -57,6 +57,9 @@ class Search(Route):
                 "score": round(hit.score, 5),
                 "project": hit.project or None,
                 "tier": hit.tier,
+                "at": hit.updated_at,
+                "person": hit.person,
+                "handle": hit.handle,
                 **({"explain": hit.explain} if given["explain"] else {}),
             }
             for hit in hits

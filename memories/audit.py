@@ -37,6 +37,7 @@ ACTIONS = {
     "memory.check": "wrote the memory {}, which failed a check",
     "proposal.create": "made the proposal {}",
     "proposal.promote": "promoted the lead {} to a proposal",
+    "precedent.withdraw": "withdrew the precedent {}",
     "proposal.approve": "approved the proposal {}",
     "proposal.reject": "rejected the proposal {}",
     "proposal.merge": "merged the proposal {}",

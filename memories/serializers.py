@@ -14,6 +14,7 @@ from mori_core.serializers import (
     Answer,
     InProject,
     Input,
+    InZone,
     Moment,
     number,
     optional_text,
@@ -22,7 +23,7 @@ from mori_core.serializers import (
     texts,
     typed,
 )
-from mori_core.times import parse_since
+from mori_core.times import parse_since, parse_until, parse_zone
 
 
 class MemorySummary(serializers.ModelSerializer[Memory]):
@@ -44,18 +45,22 @@ class MemorySummary(serializers.ModelSerializer[Memory]):
         ]
 
 
-class SearchFilters(InProject):
+class SearchFilters(InProject, InZone):
     type = optional_text(default="")
     tag = optional_text(default="")
     tier = serializers.ChoiceField(Tier.values, allow_blank=True, default="")
     client = optional_text(default="")
     since = optional_text(default="", help_text="30m, 6h, 7d or an ISO date.")
+    until = optional_text(default="", help_text="The same. A date counts in full.")
+    person = optional_text(200, default="", help_text="A user's name, or a commit's author.")
 
     @staticmethod
     def as_filters(given: Mapping[str, Any]) -> Filters:
-        since = parse_since(given["since"]) if given["since"] else None
-        chosen = {name: given[name] for name in ("type", "tag", "tier", "client")}
-        return Filters(kind=given.get("kind", ""), since=since, **chosen)
+        zone = parse_zone(given["tz"])
+        since = parse_since(given["since"], zone) if given["since"] else None
+        chosen = {name: given[name] for name in ("type", "tag", "tier", "client", "person")}
+        until = parse_until(given["until"], zone)
+        return Filters(kind=given.get("kind", ""), since=since, until=until, **chosen)
 
 
 class MemoryQuery(SearchFilters):
@@ -108,6 +113,9 @@ class Hit(Answer):
     score = serializers.FloatField()
     project = serializers.CharField(allow_null=True)
     tier = serializers.CharField()
+    at = Moment()
+    person = serializers.CharField()
+    handle = serializers.CharField(help_text="For `/api/source`. A memory has none.")
     explain = serializers.DictField(required=False, help_text="What its score is made of.")
 
 

@@ -26,6 +26,7 @@ urlpatterns = [
     path("connect", views.connect, name="connect"),
     path("projects", projects.project_list, name="projects"),
     path("projects/<id:pk>", projects.project_page, name="project"),
+    path("projects/<id:pk>/sharing", projects.choose_sharing, name="share-sessions"),
     path("projects/requests", projects.answer_joining, name="answer-joining"),
     path("dreams", dreams_page, name="dreams"),
     path("settings", settings_pages.model_page, name="settings"),

@@ -27,6 +27,7 @@ TEXT_LIMITS = {
 }
 MAX_BATCH = 500
 LIST_LIMIT = 50
+MAX_UTC_OFFSET = 14 * 60
 _LINE_LIMIT = 400
 _STRINGS = {
     "input": 2_000,
@@ -45,7 +46,16 @@ _STRINGS = {
     "recalled_for": 20,
 }
 _FLAGS = ("failed", "shell", "edited", "subagent", "mid_turn")
-_LISTS = ("files", "plan", "uncommitted", "unmerged", "rewound", "recalled", "called_for")
+_LISTS = (
+    "files",
+    "plan",
+    "uncommitted",
+    "unmerged",
+    "rewound",
+    "recalled",
+    "called_for",
+    "precedents",
+)
 _harmless: set[str] = set()
 
 
@@ -63,7 +73,9 @@ def scrub_event(event: Mapping[str, Any], extra_patterns: Sequence[str] = ()) ->
         elif name in _LISTS and isinstance(value, list):
             lines = [item for item in value[:LIST_LIMIT] if isinstance(item, str)]
             safe[name] = [_scrub_field(line, _LINE_LIMIT, extra_patterns) for line in lines]
-        elif name == "recalled_bytes" and isinstance(value, int) and 0 < value < 100_000:
+        elif (name == "recalled_bytes" and isinstance(value, int) and 0 < value < 100_000) or (
+            name == "utc_offset" and type(value) is int and 0 < abs(value) <= MAX_UTC_OFFSET
+        ):
             safe[name] = value
     return safe  # type: ignore[return-value]  # `cast` would import `typing`.
 
@@ -94,3 +106,8 @@ def prompt_mark(text: str) -> str:
 def timestamp() -> str:
     seconds, nanoseconds = divmod(time.time_ns(), 10**9)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{nanoseconds // 1000:06d}Z"
+
+
+def utc_offset() -> int:
+    """This machine's, in minutes."""
+    return time.localtime().tm_gmtoff // 60

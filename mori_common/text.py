@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+SPAN_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}  # As in 7d.
 BRIEF_OPEN = "[mori:begin]"
 BRIEF_CLOSE = "[mori:end]"
 

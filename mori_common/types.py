@@ -36,6 +36,8 @@ class EventData(TypedDict, total=False):
     recalled_for: str  # A prompt, failure, subagent or file.
     recalled_bytes: int
     called_for: list[str]  # Ids that bore on it too, but had been told already.
+    precedents: list[str]  # The ids of those that it was told.
+    utc_offset: int  # Minutes, where it happened.
 
 
 class _WithKind(EventData):
@@ -71,6 +73,15 @@ class CanonEntry(TypedDict):
 class Candidate(CanonEntry):
     score: float  # Log-odds that it bears on the work.
     explain: Json  # Empty, unless it was asked for.
+
+
+class ToldPrecedent(TypedDict):
+    id: int
+    text: str  # Fenced, as it is told.
+    # For the client to check against its checkout:
+    said: str
+    files: list[str]
+    named: list[str]
 
 
 class EventContent(EventData):

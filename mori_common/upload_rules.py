@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 
 from mori_common.encodings import Decoded, decode_file, decoded
 from mori_common.errors import ClientError
+from mori_common.inline_images import without_images
 from mori_common.redaction import redact, redact_values
 from mori_common.redaction.private_tags import without_private_values
 from mori_common.redaction.repeats import marks_of_private, without_repeats, without_repeats_in
@@ -46,6 +47,10 @@ def media_type(data: bytes) -> str:
     return next((kind for start, kind in _SIGNATURES.items() if data.startswith(start)), "")
 
 
+def is_json(path: str) -> bool:
+    return path.lower().endswith((".json", ".jsonl"))
+
+
 def check_file(path: str, size: int) -> None:
     if holds_secrets(path):
         raise Skipped("it may hold credentials")
@@ -67,7 +72,7 @@ def read_safely(
     check_file(path, len(data))
     if media_type(data):
         return data, ""
-    read = decoded(data, encoding)
+    read = decoded(without_images(data) if is_json(path) else data, encoding)
     if read.is_assumed and path.lower().endswith(".jsonl"):  # A live one may end in mid-character.
         read = Decoded("\n".join(map(decode_file, data.split(b"\n"))))
     note = f"not UTF-8, so read as {read.encoding}; if that is wrong, use --encoding"

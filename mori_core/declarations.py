@@ -33,6 +33,8 @@ class Declaration:
     on_project_created: Sequence[Callable[[Any, Any], None]] = ()  # Given who brought it, and it.
     on_events_stored: Sequence[Callable[[Any, Any], None]] = ()  # In the events' transaction.
     on_canon_repeated: Sequence[Callable[[Any, Any], None]] = ()  # Given a memory and new quotes.
+    after_dream: Sequence[Callable[[Any], Any]] = ()  # Given who waits. Returns new proposals.
+    after_ingestion: Sequence[Callable[[Any], None]] = ()  # Once some of its files are filed.
     audit_entries_by_keys_of: Sequence[Callable[[str], Q]] = ()  # Given a person's name.
 
 

@@ -46,6 +46,10 @@ class InProject(Input):
     project = optional_text(default="", help_text="A project's identity or short name.")
 
 
+class InZone(Input):
+    tz = optional_text(60, default="", help_text="Of dates: +08:00 or Asia/Taipei. Default: UTC.")
+
+
 class Answer(serializers.Serializer[Any]):
     """What a route answers with."""
 

@@ -8,6 +8,7 @@ from django.core.cache import cache
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from briefs.precedents import word_index
 from governance.access.rate_limits import limiters
 from memories.search import vectors
 from memories.search.embeddings import embedder
@@ -65,6 +66,7 @@ def _no_state_between_tests():
     limiters()[0].storage.reset()
     runtime_settings.forget()
     vectors._partitions.clear()
+    word_index._kept.clear()
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from briefs.brief import layout
+from briefs.brief import layout, own_words
 from briefs.brief.layout import Brief
 from briefs.brief.sections import share
 from briefs.brief.selection import canon_in_scope
@@ -32,7 +32,7 @@ def compose_delta(
 ) -> Brief:
     """A brief of what is new, superseded or evicted after `since`, with the session's goal.
 
-    A compaction drops the pinned memories from an agent's context, so they can be told again.
+    A compaction drops the pinned memories and the user's own words, so they can be told again.
     """
     project = find_project(actor, reference) if reference else None
     work = Digest.objects.filter(session=session).values_list("content", flat=True).first() or {}
@@ -55,6 +55,11 @@ def compose_delta(
         if pins.taken and page.add(f"\n{pins.text()}"):
             page.shown += [int(item.key) for item in pins.taken]
         page.versions |= {memory.pk: memory.version for memory in pinned}
+        own = own_words.sections_for(actor, project, loaded)
+        share(page.room // 2, own)
+        for section in (section for section in own if section.taken):
+            page.add(f"\n{section.text()}")
+            page.precedents += [pk for item in section.taken for pk in item.precedents]
     repeated = set(page.shown)
     lasting = canon_in_scope(actor, project, scope).exclude(tier=Tier.EPHEMERAL)
     changed = lasting.filter(updated_at__gt=since).order_by("-updated_at")

@@ -1,11 +1,12 @@
 """What a session is told: at its start, or after a compaction."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from briefs.brief import layout, team_sections
+from briefs.brief import layout, own_words, team_sections
 from briefs.brief.after_compaction import compose_delta
 from briefs.brief.handoff_section import about_handoffs, placed_session
 from briefs.brief.layout import Brief
@@ -13,6 +14,8 @@ from briefs.brief.receipt import leave_receipt
 from briefs.brief.sections import Section
 from briefs.brief.selection import Selection, select
 from briefs.models import BriefReceipt
+from briefs.precedents.from_sessions import catch_up_on_orders
+from briefs.profile import entries as profile
 from dreaming.models import DreamState
 from dreaming.status import dream_status
 from governance.access.keys import lapse_warning
@@ -20,6 +23,7 @@ from governance.curation.anchors import AnchorFinding, report_anchors
 from handoffs.offering import Offer, SessionContext, make_offer
 from handoffs.tracking.refreshing import refresh
 from ingest.models import Session
+from memories.cleanup.retention import days_ago
 from memories.models import Project
 from memories.projects.lookups import default_project, ensure_project, find_project
 from mori_common.text import ago, count, one_line
@@ -65,6 +69,11 @@ def compose(
     if lapse := lapse_warning(actor.user_id):
         warnings.append(f"Tell the user: “{lapse}”")
 
+    own = own_words.sections_for(actor, project, loaded)
+    if waiting := sum(each.at > days_ago(3) for each in profile.suggestions_for(actor)):
+        preferences = count(waiting, "personal preference")
+        warnings.append(f"The user can confirm {preferences} for all projects: `mori profile`.")
+
     def render(
         selection: Selection, offer: Offer | None, news: Sequence[Section], pointers: Sequence[str]
     ) -> tuple[layout.Page, str]:
@@ -77,7 +86,8 @@ def compose(
         budget = min(layout.HANDOFF_BUDGET, page.room - pins - _BESIDE_A_HANDOFF)
         for text in about_handoffs(offer, budget) if offer else ():
             page.add(f"\n{text}", keep_free=pins)
-        layout.lay_out(page, selection, project, doubts, with_index="index" not in omit, news=news)
+        shares = {"news": news, "own": [replace(section, taken=[]) for section in own]}
+        layout.lay_out(page, selection, project, doubts, with_index="index" not in omit, **shares)
         return page, page.finish([*warnings, *layout.footer_for(page, selection)])
 
     # The client caches this one, and may give it to another harness.
@@ -181,6 +191,7 @@ def start_session(
     project = ensure_project(actor, origin["project"])
     session = placed_session(actor, project, session_id, origin)
     report_anchors(actor=actor, project=project, findings=findings)
+    catch_up_on_orders(project, actor.user_id)
     earlier = BriefReceipt.objects.briefs().filter(session=session)
     since = earlier.order_by("-pk").values_list("at", flat=True).first()
     if compacted and since:

@@ -32,6 +32,7 @@ class Page:
     listed: list[int] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     requirements: list[int] = field(default_factory=list)
+    precedents: list[int] = field(default_factory=list)
     versions: dict[int, int] = field(default_factory=dict)  # Each memory's version, by its id.
 
     def add(self, text: str, *, keep_free: int = 0) -> bool:
@@ -115,6 +116,7 @@ def lay_out(
     *,
     with_index: bool,
     news: Sequence[Section],
+    own: Sequence[Section],
 ) -> None:
     """Fill the page: pinned memories first, then the other sections share the bytes left."""
     pins = pinned_section(selection.sections[PINNED], project, doubts)
@@ -132,10 +134,12 @@ def lay_out(
         for note in selection.notes
     ]
     notes = Section("Working notes, unreviewed", lines, _NOTES_WEIGHT, keeps_order=False)
-    page.room = share(share(page.room, [pins]), [*news, canon, notes])
+    page.room = share(share(page.room, [pins]), [*news, canon, *own, notes])
 
     headings = [heading for heading in (*selection.sections, _INDEX) if heading != PINNED]
-    texts = [*(s.text() for s in (*news, pins)), *map(canon.text, headings), notes.text()]
+    texts = [*(s.text() for s in (*news, pins)), *map(canon.text, headings)]
+    texts += [section.text() for section in (*own, notes)]
+    page.precedents += [pk for s in own for item in s.taken for pk in item.precedents]
     page.parts += [f"\n{text}" for text in texts if text]
     for item in (*pins.taken, *canon.taken, *notes.taken):
         (page.shown if item.in_full else page.listed).append(int(item.key))

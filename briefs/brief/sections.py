@@ -15,6 +15,7 @@ class Item:
     key: int | str = ""  # A memory's id, or a message's.
     heading: str = ""  # Its subheading, in a section that has several.
     in_full: bool = True
+    precedents: Sequence[int] = ()
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """What distilling some documents would cost, at the most. It calls no model."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from dreaming.distillers.model.calling import background_room, call_room, parts_of
 from dreaming.distillers.model.prompting import INSTRUCTIONS, MAX_REPLY_TOKENS, SCHEMA
@@ -18,6 +18,7 @@ _OVERHEAD_BYTES = len(INSTRUCTIONS) + len(str(SCHEMA))
 # An image is read in one call, and what was read is distilled in another.
 _IMAGE_INPUT_TOKENS = 8_000
 _CHUNK_CHARACTERS = 24_000
+_OF_A_SEGMENT = {field.name for field in fields(Segment)}
 
 
 @dataclass
@@ -77,5 +78,5 @@ def segment_of(document: Document, section: Section) -> Segment:
     is_located = document.format in ("pdf", "commits")
     source = f"{document.path}, {section.data['heading'][:19]}" if is_located else document.path
     link = f"/documents/{document.pk}?at={section.number}#section-{section.number}"
-    facts = {name: value for name, value in section.data.items() if name != "is_old"}
+    facts = {name: value for name, value in section.data.items() if name in _OF_A_SEGMENT}
     return Segment(text=section.text, source=source, link=link, **facts)

@@ -11,9 +11,11 @@ from dreaming.proposing import file_drafts
 from governance.models import Proposal
 from governance.review import leads, proposals
 from ingest.documents import versions
+from ingest.documents.past_sessions import make_session, unmade_transcripts
 from ingest.models import Document, Ingestion
 from memories import audit
 from mori_common.upload_rules import REMOVED
+from mori_core.declarations import declared
 from mori_core.errors import Conflict
 from mori_core.jobs.child_process import pausing_for_other_writers
 
@@ -36,6 +38,11 @@ def file_documents(job: Ingestion, documents: Sequence[Document]) -> None:
             done = {"is_filed": True, "findings": [], "distilled_through": F("section_count")}
             note = {"note": file.document.note} if file.sections else {}
             job.documents.filter(pk=file.document.pk).update(**done, **note)
+    if not job.dry_run:
+        for transcript in unmade_transcripts().filter(ingestion=job):
+            make_session(transcript)
+        for finish in declared().after_ingestion:
+            finish(job)
 
 
 def _file_for(job: Ingestion, document: Document) -> File:

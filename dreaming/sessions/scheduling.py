@@ -11,12 +11,14 @@ from dreaming.llm import gateway
 from dreaming.models import DreamingAgent, DreamState, Stretch
 from dreaming.sessions import waiting_for_agent
 from dreaming.sessions.pipeline import Report, dream_session, preview
+from governance.models import Proposal
 from governance.review.reports import proposed
 from ingest.capture.storing import rest_before_model
 from ingest.models import UNDREAMED, Event, Session
 from memories import audit
 from memories.models import Project
 from mori_core.actors import Actor
+from mori_core.declarations import declared
 from mori_core.jobs.queues import enqueue
 from mori_core.runtime_settings import runtime_settings
 
@@ -62,6 +64,9 @@ def dream_now(actor: Actor, *, dry_run: bool = False) -> Report:
     for stretch in waiting.filter(is_judged=False).select_related("session").order_by("pk"):
         filed = waiting_for_agent.judge_here(stretch)
         _report_for(report, actor, stretch.session).proposals += map(proposed, filed)
+    for finish in declared().after_dream:
+        made = Proposal.objects.visible_to(actor).filter(pk__in=[p.pk for p in finish(actor)])
+        report.proposals += map(proposed, made)
     return report
 
 

@@ -21,7 +21,7 @@ from mori_core.errors import Conflict, Invalid
 
 _PERMISSIONS = (
     *("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus"),
-    *("capture", "capture_replies"),
+    *("capture", "capture_replies", "tell_precedents"),
 )
 _LISTS = ("ignored_paths", "redaction_patterns")
 

@@ -36,6 +36,8 @@ def save_project(*, actor: Actor, project: Project, changed: Sequence[str]) -> N
             needs_consent = stored.needs_consent and project.access != Access.OPEN
             row = Project.objects.filter(pk=project.pk)
             row.update(is_provisional=False, needs_consent=needs_consent)
+        if "share_sessions" in changed:
+            Project.objects.filter(pk=project.pk).update(has_chosen_sharing=True)
         if is_renamed and not Project.objects.filter(identity=stored.name).exists():
             # Keep the old name as an alias, or a write to it would create a new, open project.
             project.aliases.create(identity=stored.name, name=stored.name, is_group=stored.is_group)

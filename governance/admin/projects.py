@@ -21,7 +21,14 @@ from mori_core.errors import Conflict, Refusal
 from mori_core.forms import MergesByField
 from mori_core.views import require_actor, whole_number
 
-_POLICY = ("share_sessions", "share_notes", "dreams_as_notes", "allow_model", "allow_bus")
+_POLICY = (
+    "share_sessions",
+    "tell_precedents",
+    "share_notes",
+    "dreams_as_notes",
+    "allow_model",
+    "allow_bus",
+)
 _CAPTURE = ("capture", "capture_replies", "ignored_paths", "redaction_patterns", "retention_days")
 
 

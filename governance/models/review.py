@@ -15,7 +15,7 @@ from mori_core.actors import Actor
 
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
 # Sources that generate names, so their proposals are compared by text and not by name.
-DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory")
+DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory", "precedent")
 _WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths")
 
 

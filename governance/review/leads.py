@@ -116,6 +116,8 @@ class LeadSource(grouping.ProposalSource):
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         leads = Proposal.objects.visible_to(actor).leads().select_related("project")
         leads = leads.filter(created_at__gte=filters.since) if filters.since else leads
+        leads = leads.filter(created_at__lt=filters.until) if filters.until else leads
+        leads = leads.filter(proposer__username__iexact=filters.person) if filters.person else leads
         return [
             Hit(
                 self.kind,

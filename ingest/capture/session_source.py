@@ -22,8 +22,8 @@ def index_events(session: Session, events: Iterable[Event], previous_day: date |
 
 def _passages(events: Iterable[Event], day: date | None) -> Iterator[tuple[int, str]]:
     for event in events:
-        if day is None or event.at.date() > day:
-            day = event.at.date()  # As words, so that "what did we do in March" has a match.
+        if day is None or event.local_day > day:
+            day = event.local_day  # As words, so that "what did we do in March" has a match.
             yield index.HEADING, f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year} {day}"
         if text := event.searchable_text:
             yield event.number, text
@@ -41,10 +41,14 @@ class SessionSource(Source):
             sessions = sessions.filter(client=filters.client)
         if filters.since:
             sessions = sessions.filter(last_at__gte=filters.since)
-        rows = sessions.values_list("pk", "external_id", "title", "project__identity", "last_at")
+        if filters.until:
+            sessions = sessions.filter(started_at__lt=filters.until)
+        if filters.person:
+            sessions = sessions.filter(owner__username__iexact=filters.person)
+        columns = ("pk", "external_id", "title", "project__identity", "last_at", "owner__username")
         return [
-            Hit(self.kind, pk, external_id, title or "Session", project, f"/sessions/{pk}", at)
-            for pk, external_id, title, project, at in rows
+            Hit(self.kind, pk, name, title or "Session", project, f"/sessions/{pk}", at, person=who)
+            for pk, name, title, project, at, who in sessions.values_list(*columns)
         ]
 
     def add_texts(self, hits: list[Hit], matches: dict[int, Match]) -> None:
@@ -67,6 +71,7 @@ class SessionSource(Source):
                 by_session[session_id].text += f"{command or ''}\n{text}\n"
         for pk, end in ends:
             by_session[pk].url += f"?at={end}#event-{end}"
+            by_session[pk].handle = f"s{pk}.{max(end - index.WINDOW + 1, 1)}"
 
     def object_ids(self) -> Iterable[int]:
         return Session.objects.values_list("pk", flat=True)

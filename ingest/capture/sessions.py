@@ -1,7 +1,11 @@
 """Finding, moving and removing sessions."""
 
+from datetime import tzinfo
+
+from django.utils import timezone
+
 from ingest.capture.session_source import SessionSource
-from ingest.models import Session
+from ingest.models import Event, Session
 from memories.models import Project
 from memories.search import index
 from mori_core.actors import Actor
@@ -34,3 +38,10 @@ def move_sessions(source: Project, target: Project) -> None:
 def remove_session(session: Session) -> None:
     index.remove("session", [session.pk])
     session.delete()
+
+
+def zone_of(actor: Actor) -> tzinfo:
+    """Where this person was when they last worked, for a caller that cannot say."""
+    latest = Session.objects.filter(owner=actor.user_id or 0, event_count__gt=0).order_by("-pk")
+    event = Event.objects.filter(session=latest.first()).order_by("number").last()
+    return timezone.get_fixed_timezone(event.data.get("utc_offset", 0) if event else 0)

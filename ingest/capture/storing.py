@@ -26,7 +26,7 @@ from mori_core.errors import Invalid, Refusal
 from mori_core.jobs.queues import enqueue
 from mori_core.raw_sql import save_row
 from mori_core.runtime_settings import runtime_settings
-from mori_core.times import parse_moment
+from mori_core.times import offset_in, parse_moment
 
 IDLE_BEFORE_DREAM = timedelta(minutes=2)  # With no model, when a dream costs nothing.
 FLOOD = 50  # More events than this at once are a backlog being sent, not an agent at work.
@@ -143,6 +143,8 @@ def _read(
     ):
         return None
     text = data.pop("text")
+    if (said := raw.get("at")) and said[-1] != "Z" and (offset := offset_in(said)):
+        data.setdefault("utc_offset", offset)
     if raw["kind"] in ("reply", "compact") and not project.capture_replies:
         text = ""
     if not project.allow_model:
@@ -187,7 +189,8 @@ def _store(actor: Actor, arrivals: dict[str, _Arrival], now: datetime) -> list[E
 
 
 def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[Event]:
-    previous_day = session.last_at.date() if session.event_count else None
+    ahead = timedelta(minutes=arrivals[0].event.data.get("utc_offset", 0))
+    previous_day = (session.last_at + ahead).date() if session.event_count else None
     for arrival in arrivals:
         event = arrival.event
         if not session.event_count:

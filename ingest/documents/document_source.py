@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.db.models import Q
+
 from ingest.documents.sections import reindex_document
 from ingest.models import Document, Ingestion, Section
 from memories.models import Project
@@ -9,7 +11,10 @@ from memories.search import audiences, index
 from memories.search.audiences import Audiences
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit, Source
+from mori_common.language.search_terms import terms_of
 from mori_core.actors import Actor
+
+_OF_MANY_AUTHORS = ("commits", "reviews")
 
 
 class DocumentSource(Source):
@@ -20,8 +25,17 @@ class DocumentSource(Source):
 
     def hits(self, actor: Actor, matches: list[Match], filters: Filters) -> list[Hit]:
         found = Document.objects.visible_to(actor).filter(pk__in=[m.object_id for m in matches])
+        for_parts = Q(format__in=_OF_MANY_AUTHORS)
         if filters.since:
             found = found.filter(received_at__gte=filters.since)
+        if filters.until:
+            found = found.filter(for_parts | Q(received_at__lt=filters.until))
+        if filters.person:
+            found = found.filter(for_parts | Q(owner__username__iexact=filters.person))
+        if filters.since or filters.until or filters.person:
+            logs = set(found.filter(for_parts).values_list("pk", flat=True))
+            unfit = (m for m in matches if m.object_id in logs and not _narrow(m, filters))
+            found = found.exclude(pk__in=[match.object_id for match in unfit])
         rows = found.values_list("pk", "path", "project__identity", "received_at")
         return [
             Hit(self.kind, pk, path, path, project, f"/documents/{pk}", at)
@@ -34,8 +48,12 @@ class DocumentSource(Source):
             window = Section.objects.filter(
                 document=hit.object_id, number__range=(end - index.WINDOW + 1, end)
             )
-            hit.text = "\n".join(section.searchable_text for section in window.order_by("number"))
+            sections = list(window.order_by("number"))
+            if sections and "person" in (last := sections[-1]).data:  # A commit, or a thread.
+                sections, hit.person, hit.updated_at = [last], last.data["person"], last.made_at
+            hit.text = "\n".join(section.searchable_text for section in sections)
             hit.url += f"?at={end}#section-{end}"
+            hit.handle = f"d{hit.object_id}.{sections[0].number if sections else 1}"
 
     def object_ids(self) -> Iterable[int]:
         return Document.objects.current().values_list("pk", flat=True)
@@ -47,6 +65,19 @@ class DocumentSource(Source):
 
     def reindex(self, object_id: int) -> None:
         reindex_document(object_id)
+
+
+def _narrow(match: Match, filters: Filters) -> bool:
+    """A log holds many people's commits, of many days. Points the match at the best that fits."""
+    terms, fitting = set(match.terms), []
+    for section in Document.objects.get(pk=match.object_id).sections.order_by("number"):
+        is_theirs = filters.person.casefold() in ("", section.data.get("person", "").casefold())
+        if is_theirs and filters.covers(section.made_at):
+            fitting.append(
+                (len(terms.intersection(terms_of(section.searchable_text))), section.number)
+            )
+    held, match.position = max(fitting, default=(0, match.position))
+    return bool(held)
 
 
 def move_documents(source: Project, target: Project) -> None:

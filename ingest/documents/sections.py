@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from ingest.documents.past_sessions import events_of, remove_sessions_of
 from ingest.models import Document, Section
 from ingest.models.documents import PRIVATE_FORMATS
 from memories.search import audiences, index
@@ -43,7 +44,8 @@ def index_sections(document: Document, sections: Iterable[Section]) -> None:
 
 def reindex_document(document_id: int) -> None:
     index.remove("document", [document_id])
-    if document := Document.objects.current().filter(pk=document_id).first():
+    document = Document.objects.current().filter(pk=document_id).first()
+    if document and not (document.session_id and events_of(document).exists()):
         index_sections(document, document.sections.order_by("number"))
 
 
@@ -58,6 +60,7 @@ def discard_documents(documents: QuerySet[Document], note: str = "") -> None:
     """Delete their text, so they can be sent again. The rows stay, for the ingestion's report."""
     with transaction.atomic():
         ids = list(documents.values_list("pk", flat=True))
+        remove_sessions_of(Document.objects.filter(pk__in=ids))
         empty_documents(ids)
         Document.objects.filter(pk__in=ids).update(
             content=None, section_count=0, distilled_through=0, findings=[], note=note or F("note")

@@ -8,6 +8,7 @@ from rest_framework import serializers
 from governance.review.reports import Proposed
 from ingest.documents import uploads
 from ingest.models import Document, Ingestion
+from mori_common.events import MAX_UTC_OFFSET
 from mori_common.front_matter import as_list
 from mori_common.upload_rules import MAX_COST, MAX_FILE_BYTES, MAX_PROPOSALS, REMOVED
 from mori_core.errors import Invalid, TooLarge
@@ -51,6 +52,12 @@ class UploadInput(InProject):
     max_proposals = serializers.IntegerField(
         min_value=0, max_value=1_000, default=MAX_PROPOSALS, help_text="From ordinary documents."
     )
+    utc_offset = serializers.IntegerField(
+        min_value=-MAX_UTC_OFFSET,
+        max_value=MAX_UTC_OFFSET,
+        default=0,
+        help_text="Minutes: for the days of sessions.",
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs["tier"] = uploads.tier_for(attrs["tier"])
@@ -63,7 +70,7 @@ class UploadInput(InProject):
         removed = attrs.get("removed") or []
         if not isinstance(removed, list) or len(removed) > _MAX_REMOVED:
             raise Invalid(f"removed must be a JSON list of at most {_MAX_REMOVED:,} paths.")
-        names = ("focus", "tier", "dry_run", "force", "max_cost", "max_proposals")
+        names = ("focus", "tier", "dry_run", "force", "max_cost", "max_proposals", "utc_offset")
         return {
             **attrs,
             "files": files,

@@ -51,6 +51,7 @@ class Terms:
     force: bool = False
     max_cost: float = MAX_COST
     max_proposals: int = MAX_PROPOSALS
+    utc_offset: int = 0
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from typing import cast
 from django.db.models import Q
 
 from ingest.documents.parsers.parts import WHOLE_FORMS, Parsed
+from ingest.documents.past_sessions import was_captured
 from ingest.documents.sections import store_sections
 from ingest.documents.wording import Wording
-from ingest.models import Document, Section, Session
+from ingest.models import Document, Section
 from ingest.models.documents import GROWING_FORMATS, DocumentQuerySet
 from memories.models import Project
 from memories.projects.lookups import find_project
@@ -89,8 +90,7 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
     notes = "; ".join(filter(None, [document.note, parsed.note]))  # The first is of its encoding.
     document.note = scrub(notes, 500, document.project.extra_patterns)
     document.session_id = scrub(parsed.session_id, 200)
-    captured = Session.objects.filter(owner=document.owner_id, external_id=document.session_id)
-    if not force and parsed.session_id and captured.filter(event_count__gt=0).exists():
+    if not force and parsed.session_id and was_captured(document):
         raise AlreadyKnown("already captured by hooks")
     sections = _sections_of(document, parsed)
     document.fingerprint = sections[0].digest if sections else ""
@@ -98,7 +98,7 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
         return sections
     same_file = Q(path=document.path) | Q(fingerprint=document.fingerprint, paths=document.paths)
     earlier = _earlier(document).filter(
-        Q(format="commits") if parsed.format == "commits" else same_file
+        Q(format=parsed.format) if parsed.format in ("commits", "reviews") else same_file
     )
     known = dict(Section.objects.filter(document__in=earlier).values_list("digest", "document"))
     old = [section for section in sections if section.digest in known]

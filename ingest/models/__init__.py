@@ -1,10 +1,11 @@
 from ingest.models.documents import Document, Ingestion, Section
 from ingest.models.jobs import RequestedJob
-from ingest.models.sessions import UNDREAMED, UNHANDED, Event, Session, harness_title
+from ingest.models.sessions import UNDREAMED, UNHANDED, UNMINED, Event, Session, harness_title
 
 __all__ = [
     "UNDREAMED",
     "UNHANDED",
+    "UNMINED",
     "Document",
     "Event",
     "Ingestion",

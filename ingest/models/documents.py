@@ -1,3 +1,6 @@
+from contextlib import suppress
+from datetime import datetime
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -7,10 +10,12 @@ from ingest.models.jobs import RequestedJob
 from memories.models import Project, Tier
 from mori_common.upload_rules import MAX_PROPOSALS, REMOVED
 from mori_core.actors import Actor
+from mori_core.errors import Invalid
 from mori_core.jobs.running import JobQuerySet
+from mori_core.times import parse_moment
 
 PRIVATE_FORMATS = ("", "transcript")
-GROWING_FORMATS = ("transcript", "commits")  # They are added to, and never rewritten.
+GROWING_FORMATS = ("transcript", "commits", "reviews")  # Added to, and never rewritten.
 
 
 class Ingestion(RequestedJob):
@@ -21,6 +26,7 @@ class Ingestion(RequestedJob):
     force = models.BooleanField(default=False)
     max_cost = models.FloatField(default=5)
     max_proposals = models.PositiveIntegerField(default=MAX_PROPOSALS)
+    utc_offset = models.IntegerField(default=0)  # Minutes: its sender's, for the days of sessions.
     reserved = models.FloatField(default=0)  # Dollars: the most that its model calls can have cost.
     # Fixed on arrival, so that turning a provider on sends nothing older.
     may_leave = models.BooleanField(default=False)
@@ -88,6 +94,8 @@ class Document(models.Model):
     distilled_through = models.PositiveIntegerField(default=0)
     findings = models.JSONField(default=list)  # A model's findings, until they are filed.
     is_filed = models.BooleanField(default=False)  # What it proposes has been proposed.
+    # Its precedents have been found; of a transcript, its session has been made.
+    is_mined = models.BooleanField(default=False)
     withdrew = models.JSONField(default=list)  # The ids of the proposals that it outdated.
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="replaces")
     # Documents that already had some of its text, which was not stored or proposed again.
@@ -97,7 +105,12 @@ class Document(models.Model):
     objects = DocumentQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["project", "path"], name="document_path")]
+        indexes = [
+            models.Index(fields=["project", "path"], name="document_path"),
+            models.Index(
+                fields=["format"], condition=models.Q(is_mined=False), name="document_unmined"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.path
@@ -120,6 +133,20 @@ class Section(models.Model):
 
     def __str__(self) -> str:
         return f"Section {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"/documents/{self.document_id}?at={self.number}#section-{self.number}"
+
+    @property
+    def handle(self) -> str:
+        return f"d{self.document_id}.{self.number}"
+
+    @property
+    def made_at(self) -> datetime:
+        """Of a commit or a thread, if its sender said. Otherwise, when it was ingested."""
+        with suppress(Invalid):
+            return min(parse_moment(self.data.get("at", "")), self.document.received_at)
+        return self.document.received_at
 
     @property
     def is_old(self) -> bool:

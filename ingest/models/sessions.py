@@ -1,3 +1,5 @@
+import re
+from datetime import date, timedelta
 from functools import cached_property
 
 from django.conf import settings
@@ -6,14 +8,17 @@ from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
+from ingest.models.documents import Section
 from memories.models import Project
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.language.voices import Passage, Voice, passages, users_words
 from mori_common.types import EventData
 from mori_core.actors import Actor, PrivateWork
 
+IMPORTED = "history"  # An imported event's id is this, its document's id and its section's number.
 UNDREAMED = Q(dreamed_through__lt=F("event_count"))
 UNHANDED = Q(handed_through__lt=F("event_count"))
+UNMINED = Q(mined_through__lt=F("event_count"))
 
 
 def harness_title(name: str) -> str:
@@ -47,6 +52,7 @@ class Session(models.Model):
     event_count = models.PositiveIntegerField("events", default=0)
     dreamed_through = models.PositiveIntegerField(default=0)
     handed_through = models.PositiveIntegerField(default=0)
+    mined_through = models.PositiveIntegerField(default=0)  # For precedents.
     dream_due_at = models.DateTimeField(default=timezone.now)
 
     objects = PrivateWork["Session"].as_manager()
@@ -58,6 +64,7 @@ class Session(models.Model):
         indexes = [
             models.Index(fields=["dream_due_at"], condition=UNDREAMED, name="session_undreamed"),
             models.Index(fields=["project"], condition=UNHANDED, name="session_unhanded"),
+            models.Index(fields=["project"], condition=UNMINED, name="session_unmined"),
             models.Index(fields=["project", "-received_at"], name="session_recent"),
         ]
 
@@ -105,6 +112,25 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return f"/sessions/{self.session_id}?at={self.number}#event-{self.number}"
+
+    @property
+    def handle(self) -> str:
+        return f"s{self.session_id}.{self.number}"
+
+    @property
+    def cited_as(self) -> str:
+        """The link that evidence gives for it. An imported one was distilled from its document."""
+        if imported := re.fullmatch(rf"\d+:{IMPORTED}:(\d{{1,18}}):(\d{{1,9}})", self.uid):
+            return Section(document_id=int(imported[1]), number=int(imported[2])).get_absolute_url()
+        return self.get_absolute_url()
+
+    @property
+    def local_day(self) -> date:
+        """The date where it happened."""
+        return (self.at + timedelta(minutes=self.data.get("utc_offset", 0))).date()
 
     @cached_property
     def passages(self) -> list[Passage]:

@@ -132,10 +132,12 @@ def _clean_evidence(item: Evidence, patterns: Sequence[str]) -> Evidence:
 
 
 def pool_evidence(*groups: Iterable[Evidence]) -> list[Evidence]:
-    """Each quote once for each session or document that said it."""
-    pooled: dict[tuple[str, str], Evidence] = {}
+    """Each quote once for each session, document or review thread that said it."""
+    pooled: dict[tuple[str, ...], Evidence] = {}
     for item in (item for group in groups for item in group if item.get("quote")):
-        pooled.setdefault((item["quote"], item.get("link", "").partition("?")[0]), item)
+        place = item.get("link", "").partition("?")[0]
+        part = item.get("source", "") if place.startswith("/documents/") else ""
+        pooled.setdefault((item["quote"], place, part), item)
     return list(pooled.values())[:MAX_EVIDENCE]
 
 

@@ -75,6 +75,11 @@ class Project(models.Model):
     share_sessions = models.BooleanField(
         default=False, help_text="Everyone in the project may read everyone's sessions."
     )
+    has_chosen_sharing = models.BooleanField(default=False, editable=False)  # Or an admin is asked.
+    tell_precedents = models.BooleanField(
+        default=True,
+        help_text="Agents are told what earlier sessions, commits and reviews settled.",
+    )
     share_notes = models.BooleanField(
         default=False, help_text="Briefs list everyone's working notes, not just your own."
     )

@@ -47,6 +47,10 @@ class Embedder:
             self._loader.join(wait)
         return self._model is not None
 
+    @property
+    def is_loading(self) -> bool:
+        return not self.is_ready() and bool(self._loader and self._loader.is_alive())
+
     def status(self) -> str:
         if not settings.MORI_EMBEDDINGS:
             return "full text only: MORI_EMBEDDINGS is off"

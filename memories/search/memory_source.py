@@ -37,6 +37,11 @@ def filter_memories(memories: MemoryQuerySet, filters: Filters) -> MemoryQuerySe
     if filters.client:
         clients = memories.alias(clients=Cast("provenance__clients", TextField()))
         memories = clients.filter(clients__contains=f'"{filters.client}"')
+    if filters.person:
+        named = Q(owner__username__iexact=filters.person)
+        memories = memories.filter(named | Q(provenance__person__iexact=filters.person))
+    if filters.until:
+        memories = memories.filter(updated_at__lt=filters.until)
     return memories.filter(updated_at__gte=filters.since) if filters.since else memories
 
 

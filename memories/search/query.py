@@ -1,6 +1,8 @@
 """One ranked search over everything that a caller may see."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import cast
 
 from memories.models import Memory, Project, Tier
 from memories.models.search import GLOBAL_SCOPE
@@ -21,6 +23,7 @@ MEANING_FLOOR = 0.3  # Unrelated sentences rarely come closer than this.
 LINK_SHARE = 0.4
 _AUTHORITY: dict[str, float] = {Tier.CANONICAL: 1.0, Tier.WORKING: 0.6}
 _UNREVIEWED = 0.35
+_SAME_SUBJECT, _WEAKEST = 0.6, 0.1  # A cosine; the least share of its score that a memory keeps.
 _SNIPPET_WORDS = 36
 
 
@@ -53,11 +56,27 @@ def ranked(actor: Actor, query: str, project: str, filters: Filters, limit: int)
     query = clean(query).strip()
     terms = query_terms(query)[:MAX_TERMS]
     hits: list[Hit] = []
+    holding = Counter[str]()
     for kind, source in searchable.items():
         is_wanted = filters.kind == kind or (not filters.kind and source.by_default)
         if is_wanted and (kind == "memory" or not filters.only_memories) and terms:
-            hits += _search_source(actor, source, scopes, query, terms, filters, limit)
+            hits += _search_source(actor, source, scopes, query, terms, filters, limit, holding)
+    _demote_weak_memories(hits, holding)
     return _best(hits, limit)
+
+
+def _demote_weak_memories(hits: list[Hit], holding: Counter[str]) -> None:
+    """Authority decides between matches that are about as good. It cannot stand in for a rare word
+    that a session or a document has, and the memory lacks."""
+
+    def rarity(hit: Hit) -> float:
+        return sum(1 / holding[term] for term in cast(list[str], hit.explain.get("terms", [])))
+
+    best = max((rarity(hit) for hit in hits if hit.kind != "memory"), default=0)
+    for hit in (hit for hit in hits if hit.kind == "memory" and best):
+        if cast(float, hit.explain.get("meaning", 0)) < _SAME_SUBJECT and rarity(hit) < best:
+            hit.explain["rare_words"] = share = round((rarity(hit) / best) ** 2, 4)
+            hit.score *= max(share, _WEAKEST)
 
 
 def _search_source(
@@ -68,9 +87,12 @@ def _search_source(
     terms: list[str],
     filters: Filters,
     limit: int,
+    holding: Counter[str],
 ) -> list[Hit]:
+    """Adds to `holding` how many items have each term."""
     ranked = rank(source.kind, scopes, terms, audiences=source.audiences(actor, scopes, filters))
     matches = {match.object_id: match for match in ranked}
+    holding.update(term for match in ranked for term in match.terms)
     is_memory = source.kind == "memory"
     closeness = vectors.nearest(source.kind, scopes, query, 100) if is_memory else {}
     for object_id, similarity in closeness.items():

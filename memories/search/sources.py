@@ -23,6 +23,11 @@ class Filters:
     tier: str = ""
     client: str = ""
     since: datetime | None = None
+    until: datetime | None = None
+    person: str = ""
+
+    def covers(self, moment: datetime) -> bool:
+        return (self.since or moment) <= moment and not (self.until and moment >= self.until)
 
     @property
     def only_memories(self) -> bool:
@@ -41,6 +46,8 @@ class Hit:
     text: str = ""  # What the snippet is cut from.
     tier: str = ""
     type: str = ""
+    person: str = ""
+    handle: str = ""  # Opens a session or a document at the match.
     snippet: str = ""
     score: float = 0
     explain: dict[str, object] = field(default_factory=dict)

@@ -1,5 +1,5 @@
 """The MCP tools. Importing a module registers its tools."""
 
-from mori.mcp_tools import advising, reading, reviewing, sessions, team, writing
+from mori.mcp_tools import advising, history, reading, reviewing, sessions, team, writing
 
-__all__ = ["advising", "reading", "reviewing", "sessions", "team", "writing"]
+__all__ = ["advising", "history", "reading", "reviewing", "sessions", "team", "writing"]

@@ -1,12 +1,14 @@
 """Tools that read memory."""
 
 from collections.abc import Iterable
+from datetime import tzinfo
 from typing import Literal
 
 from briefs.brief.composing import brief_on_request
 from governance.access import rate_limits
 from governance.curation import flags
 from governance.models import Flag
+from ingest.capture.sessions import zone_of
 from memories.canon.diffs import line_diff
 from memories.canon.exporting import export_canon as canon_document
 from memories.canon.listing import browse
@@ -15,13 +17,13 @@ from memories.canon.markdown_files import to_markdown
 from memories.models import Memory, Tier, Use
 from memories.projects.lookups import find_project
 from memories.search.query import search
-from memories.search.sources import Filters
+from memories.search.sources import Filters, Hit
 from memories.usage import counting
 from mori.mcp_tools.registry import Call, Effect, Id, at_most, tool
 from mori_common.identity import relative_path
 from mori_core.actors import Role
 from mori_core.fence import fence
-from mori_core.times import parse_since
+from mori_core.times import parse_since, parse_until
 
 
 def memory_named(call: Call, name: str, project: str) -> Memory:
@@ -87,26 +89,29 @@ def memory_search(
     limit: int = 10,
     kind: Literal["memory", "session", "document", "lead", "all"] = "memory",
     project: str = "",
+    until: str = "",
+    person: str = "",
 ) -> str:
-    """Search by words, a question or a file path. kind=all adds past sessions and documents. since:
-    6h, 7d or a date."""
-    moment, reference = parse_since(since) if since else None, call.project(project)
-    filters = Filters(kind.removeprefix("all"), type_filter, tag, client=client, since=moment)
+    """Search by words, a question or a file path. kind=all adds past sessions and documents, which
+    source_read opens. since, until: 6h, 7d or a date."""
+    zone, reference = zone_of(call.actor), call.project(project)
+    window = parse_since(since, zone) if since else None, parse_until(until, zone)
+    filters = Filters(kind.removeprefix("all"), type_filter, tag, "", client, *window, person)
     if not query.strip():
         return _listing(browse(call.actor, "", reference, filters)[: at_most(limit, 50)])
     hits = search(call.actor, query, project=reference, filters=filters, limit=at_most(limit, 50))
     counting.note_retrieval(hit.object_id for hit in hits if hit.kind == "memory")
-    lines = (
-        (
-            h.tier,
-            (
-                f"- {h.id} ({h.tier or h.kind}, {h.project or 'global'}, {h.updated_at:%Y-%m-%d}):"
-                f" {h.title}\n  {h.snippet}"
-            ),
-        )
-        for h in hits
+    return trusted_first(((hit.tier, _hit_line(hit, zone)) for hit in hits), "Nothing matches.")
+
+
+def _hit_line(hit: Hit, zone: tzinfo) -> str:
+    day = f"{hit.updated_at.astimezone(zone):%Y-%m-%d}"
+    facts = ", ".join(
+        filter(None, [hit.tier or hit.kind, hit.project or "global", day, hit.person])
     )
-    return trusted_first(lines, "Nothing matches.")
+    return (
+        f"- {hit.id} ({facts}): {hit.title}{f' [{hit.handle}]' * bool(hit.handle)}\n  {hit.snippet}"
+    )
 
 
 @tool(Role.READ)

@@ -1,7 +1,7 @@
 """The home page: what needs attention, and whether memory is flowing."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import accumulate
 from typing import Any
 
@@ -17,7 +17,7 @@ from handoffs.models import Handoff
 from handoffs.offering import undelivered
 from ingest.documents.status import unfinished_ingestions
 from ingest.models import Session, harness_title
-from memories.models import Memory
+from memories.models import Memory, Project
 from memories.search.embeddings import embedder
 from mori.checks import check_settings
 from mori_core.actors import Actor
@@ -68,6 +68,7 @@ def overview(actor: Actor) -> dict[str, Any]:
     return {
         "settings_problems": [each for each in problems if each.id == "mori.W005"],
         "needs_remotes": actor.can_administer and bool(team_remotes.note_on_sharing()),
+        "unshared": _new_and_unshared(actor, today),
         "join_requests": joining.requests_for(actor)[:20],
         "wiki_failure": mirror.last_failure() if actor.can_administer else "",
         "waiting": waiting.count(),
@@ -89,3 +90,10 @@ def overview(actor: Actor) -> dict[str, Any]:
             Chart("Canon", total, days, list(accumulate(added, initial=total - sum(added)))[1:]),
         ],
     }
+
+
+def _new_and_unshared(actor: Actor, today: datetime) -> list[Project]:
+    """For an admin, in a project's first week."""
+    new = Project.objects.visible_to(actor).filter(created_at__gt=today - timedelta(days=7))
+    unasked = new.filter(is_group=False, share_sessions=False, has_chosen_sharing=False)
+    return list(unasked[:3]) if actor.can_administer else []

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from briefs.brief.composing import compose
 from dreaming.status import dream_status
 from governance.access import joining
+from governance.access.projects import save_project
 from governance.access.reauthentication import needs_confirmation, to_confirmation
 from governance.access.rights import TRUSTED_GROUP
 from governance.models import Flag, Proposal
@@ -31,6 +32,7 @@ _POLICY = {
     "capture": "Sessions are captured",
     "capture_replies": "The agent's replies are captured",
     "share_sessions": "Members read each other's sessions",
+    "tell_precedents": "Agents are told precedents",
     "share_notes": "Briefs list everyone's notes",
     "dreams_as_notes": "Dreams land as working notes",
     "allow_model": "May use the model",
@@ -99,6 +101,21 @@ def answer_joining(request: HttpRequest, actor: Actor) -> HttpResponse:
     asking, admit = whole_number(request.POST.get("request")), bool(request.POST.get("admit"))
     messages.success(request, joining.answer(actor=actor, request_id=asking, admit=admit))
     return redirect("admin:index")
+
+
+@require_POST
+@page
+def choose_sharing(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
+    actor.require_admin()
+    if needs_confirmation(request):
+        return to_confirmation(request)
+    if not (project := Project.objects.visible_to(actor).filter(pk=pk).first()):
+        raise NotFound("There is no such project.")
+    project.share_sessions = bool(request.POST.get("share"))
+    save_project(actor=actor, project=project, changed=["share_sessions"])
+    outcome = "are shared with its people" if project.share_sessions else "stay private"
+    messages.success(request, f"The sessions of {project.name} {outcome}.")
+    return redirect(project)
 
 
 def _people(project: Project) -> list[tuple[str, str]]:

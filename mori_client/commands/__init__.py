@@ -13,7 +13,7 @@ from mori_common.errors import ClientError, explain
 
 _MODULES = (
     *("connection", "installation", "doctor", "project", "memory", "recall", "sync"),
-    *("handoff", "ingest", "consult"),
+    *("handoff", "ingest", "history", "consult"),
     *("messages", "listen", "requirements", "skills", "gate", "policy", "run"),
     *("review", "one_memory", "completion"),
 )

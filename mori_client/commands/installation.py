@@ -1,12 +1,13 @@
 """`mori install` and `mori uninstall`."""
 
 import argparse
+import os
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from mori_client.commands import own_agent
+from mori_client.commands import ingest, own_agent
 from mori_client.config import load_config, update_config
 from mori_client.copies import forget_copies
 from mori_client.hooks.dreams import agent_notes
@@ -18,6 +19,7 @@ from mori_client.install.config_files import BACKUP_SUFFIX
 from mori_client.install.skills import remove_skill_files, skill_files, write_skill_files
 from mori_client.install.wiring import Wiring
 from mori_client.transport import Server, ServerError
+from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command, confirm, own_command
 from mori_common.errors import ClientError
 from mori_common.harnesses import NAMES, get_harness
@@ -33,6 +35,11 @@ def register(commands: Commands) -> None:
                 "--agent-memory",
                 action=argparse.BooleanOptionalAction,
                 help="propose what Claude Code and Codex note for themselves (default: ask once)",
+            )
+            parser.add_argument(
+                "--history",
+                action=argparse.BooleanOptionalAction,
+                help="send past sessions and recent commits (default: ask once; --yes sends none)",
             )
             own_agent.add_arguments(parser)
         else:
@@ -58,6 +65,7 @@ def install(options: Options) -> int:
     if failures < len(wirings):
         _ask_about_agent_memory(options, {wiring.harness.name for wiring in wirings})
         own_agent.settle(options, [wiring.harness.name for wiring in wirings])
+        failures += _offer_history(options)
         print(f"Start an agent in a repository. To check the wiring: {own_command()} doctor")
     return 1 if failures else 0
 
@@ -76,6 +84,30 @@ def _ask_about_agent_memory(options: Options, installing: set[str]) -> None:
     update_config(**{agent_notes.CONSENT_KEY: choice})
     state, flag = ("are proposed", "no-agent") if choice else ("are not read", "agent")
     print(f"Agents' own notes {state}. To change that: {own_command()} install --{flag}-memory")
+
+
+def _offer_history(options: Options) -> int:
+    """So that the first session already gains. It is sent only on an answer to this question."""
+    here = Workspace(os.getcwd(), forgiving=True)
+    in_a_checkout = bool(here.checkout) and here.policy().enabled
+    arguments = ["ingest", "--history", *["--git"] * in_a_checkout]
+    choice = options.history
+    if choice is None:
+        if load_config().get("offered_history"):
+            return 0
+        if options.yes or not sys.stdin.isatty():
+            print(f"No history was sent. To bring it in: {own_command()} {' '.join(arguments)}")
+            return 0
+        commits = ", and this repository's commits of the last 30 days" * in_a_checkout
+        choice = confirm(f"Send the server this machine's past agent sessions, redacted{commits}?")
+    update_config(offered_history=True)
+    parser = argparse.ArgumentParser()
+    ingest.register(parser.add_subparsers())
+    try:
+        return ingest.ingest(parser.parse_args(arguments)) if choice else 0
+    except ClientError as error:
+        print(f"mori: History was not brought in. {error}", file=sys.stderr)
+        return 1
 
 
 def _check_key() -> None:

@@ -4,6 +4,7 @@ from mori_client.commands.common import place_of, project_of, up_to_date_server
 from mori_client.hooks.capture.session_project import workspace_of_the_shell
 from mori_client.hooks.dreams import own_agent
 from mori_client.hooks.dreams.card_checks import check_cards
+from mori_client.local_times import day_of, moment_of
 from mori_client.transport import Server
 from mori_common.command_line import Commands, Options, add_command, ago, show
 from mori_common.errors import ClientError
@@ -17,7 +18,9 @@ _FILTERS = {
     "tag": "only memories with this tag",
     "tier": "canonical, working or ephemeral",
     "client": "only what came from this machine or key",
-    "since": "30m, 6h, 7d or a date",
+    "person": "only this user's, or this author's commits",
+    "since": "30m, 6h, 7d or a date, in this machine's time zone",
+    "until": "the last day to include",
 }
 
 
@@ -59,19 +62,26 @@ def brief(options: Options) -> None:
 
 
 def search(options: Options) -> None:
-    """Search memories, sessions and documents."""
+    """Search memories, sessions and documents. `mori open` shows more of a result, by its
+    handle."""
+    filters = {name: getattr(options, name) for name in _FILTERS}
+    for name in (name for name in ("since", "until") if filters[name]):
+        moment = moment_of(filters[name], f"--{name}", ends_the_day=name == "until")
+        filters[name] = moment.isoformat()
     answer = up_to_date_server().get(
         "/api/search",
         q=" ".join(options.words),
         project=None if options.all_projects else project_of(options),
         limit=options.limit,
         explain=options.explain,
-        **{name: getattr(options, name) for name in _FILTERS},
+        **filters,
     )
     lines = []
     for hit in answer["results"]:
         label = f"{hit['tier']} {hit['kind']}".strip()
-        lines += [f"{hit['title']}  [{label} {hit['id']}]", f"    {hit['snippet']}"]
+        facts = hit.get("handle") and [hit["person"], day_of(hit["at"]), hit["handle"]]
+        heading = f"{hit['title']}  [{label} {hit['id']}]  {', '.join(filter(None, facts or []))}"
+        lines += [heading.rstrip(), f"    {hit['snippet']}"]
         lines += [f"    {hit['score']}: {hit['explain']}"] if options.explain else []
     show(
         options, answer, "\n".join(lines) or "Nothing matches. Try --all-projects, or other words."

@@ -30,8 +30,8 @@ def register(commands: Commands) -> None:
 
 
 def recall(options: Options) -> None:
-    """Print the approved memories that a prompt here would bring. A session is not told those
-    that it has had already, in its brief or an instruction file."""
+    """Print the approved memories and precedents that a prompt here would bring. A session is not
+    told those that it has had already, in its brief or an instruction file."""
     if options.failed:
         return _recall_for_failure(options)
     patterns = Workspace(os.getcwd()).policy().redact
@@ -40,6 +40,7 @@ def recall(options: Options) -> None:
         "text": scrub(" ".join(options.words), QUESTION_CHARACTERS, patterns),
         "previous": scrub(options.after, CONTEXT_CHARACTERS, patterns),
         "explain": options.explain,
+        "precedents": True,
         **place_of(options),
     }
     try:
@@ -55,6 +56,8 @@ def recall(options: Options) -> None:
     told = [each for each in answer["memories"] if each["score"] > answer["threshold"]]
     told = told[:MAX_MEMORIES]
     lines = [f"{_line(each)}\n{_why(each)}" if options.explain else _line(each) for each in told]
+    if precedents := [each["text"] for each in answer.get("precedents", [])]:
+        lines += ["Precedents, unless their files are gone from the checkout:", *precedents]
     lines = lines or ["Nothing would be recalled."]
     if options.explain and (missed := answer["memories"][len(told) :]):
         lines.append(
@@ -63,7 +66,7 @@ def recall(options: Options) -> None:
         lines += [
             f"- {one_line(each['title'], 80)} {each['label']}\n{_why(each)}" for each in missed
         ]
-    text = _as_injected("\n".join(lines)) if told else "\n".join(lines)
+    text = _as_injected("\n".join(lines)) if told or precedents else "\n".join(lines)
     return show(options, answer if options.explain else {**answer, "memories": told}, text)
 
 

@@ -12,7 +12,8 @@ from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
 from mori_client.hooks.capture.events import admit, record, record_vanishing
 from mori_client.hooks.capture.session_project import locate
-from mori_client.hooks.recall.already_told import Ledger
+from mori_client.hooks.recall.already_told import MAIN, Ledger
+from mori_client.hooks.recall.precedents import ledger_of
 from mori_client.hooks.session_state import (
     last_prompt_file,
     load_session,
@@ -176,6 +177,7 @@ def _follow_life_cycle(session: Json, events: list[HookEvent], workspace: Worksp
         if event["kind"] == "compact" or event.get("source") in ("compact", "clear"):
             Ledger(session["id"]).forget()
             session.pop("recalls", None)
+            session.pop("file_precedents", None)
     session.setdefault("brief_due", "start")
 
 
@@ -201,6 +203,7 @@ def _brief(
     request["prompt"] = prompt_in(events, policy)
     briefing = fetch_briefing(workspace, policy, request)
     Ledger(session["id"]).claim(dict(briefing.told))
+    ledger_of(session["id"], MAIN).claim(dict.fromkeys(briefing.precedents, 1))
     session["brief_bytes"] = len(briefing.text.encode())
     session["gone"] = [finding["id"] for finding in briefing.findings if finding["gone"]]
     session["moved"] = {o: n for f in briefing.findings for o, n in f.get("moved", {}).items()}

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.laptop import PATIENT_CLIENT
 from tests.support.server import MORI, SHOP
 from tests.support.services import eventually
 
@@ -23,12 +24,6 @@ LOCKED = {
     "tool_input": {"command": "pytest -n 2"},
     "error": "Exit code 1\nE   sqlite3.OperationalError: database is locked",
 }
-# A hook gives the server a fifth of a second, and then asks its local copy, which lacks the latest
-# changes. On a busy machine that is a race, so these hooks wait for the server.
-PATIENT_CLIENT = """from mori_client.hooks.recall import for_prompts
-from mori_client.main import main
-for_prompts.WAIT_SECONDS = 30
-raise SystemExit(main())"""
 
 
 def approve(reviewer, name, body, **more):

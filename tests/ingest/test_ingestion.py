@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from dreaming.documents.running import run_ingestion
 from ingest.documents.parsers import transcripts
-from ingest.models import Ingestion, Section
+from ingest.models import Ingestion, Section, Session
 from tests.common.test_voices import TOLD
 from tests.ingest.support import NOTES, RULE, ingest, notes, upload
 from tests.support.models import memories
@@ -26,7 +26,7 @@ TRANSCRIPT = "\n".join(
 def test_a_file_as_people_save_it_reads_like_the_clean_one(alice, reviewer, path, text, encoding):
     ingest(alice, {path: text.replace("\n", "\r\n").encode(encoding)})
     assert [item["evidence"][0]["quote"] for item in reviewer.pending()] == [RULE]
-    assert alice.search("jose cafe", kind="document") == [path]
+    assert alice.search("jose cafe") == ["t1" if text == TRANSCRIPT else path]
     assert notes(ingest(alice, {path: text})) == {path: "already ingested"}
 
 
@@ -37,7 +37,7 @@ def test_a_copy_adds_nothing_and_a_grown_transcript_only_its_new_part(alice):
     ingest(alice, {"t.jsonl": f"{TRANSCRIPT}\n{more}"})
     assert [s.text for s in Section.objects.order_by("pk")][4:] == ["Go on."]
     assert ingest(alice, {"a.md": NOTES}, force=True)["documents"][0]["sections"] == 2
-    assert sorted(alice.search("cafe")) == ["a.md", "t.jsonl"]
+    assert sorted(alice.search("cafe")) == ["a.md", "t1"]
 
 
 def test_each_skipped_file_has_its_cause_and_the_rest_are_read(alice):
@@ -108,7 +108,8 @@ def test_real_files_ingest_or_are_refused_with_their_cause(alice, reviewer):
     sources = {item["provenance"]["document"][:4] for item in reviewer.pending()}
     records = set(filter(str.isdecimal, sources))
     assert records == {f"{number:04}" for number in range(19)} - {"0003"}  # On hold.
-    assert sorted(alice.search("pomodoro")) == ["claude-code.jsonl", "codex.jsonl"]
+    found = Session.objects.filter(external_id__in=alice.search("pomodoro"))
+    assert sorted(found.values_list("harness", flat=True)) == ["claude-code", "codex"]
     assert "page " in alice.get("/api/search", q="lorem ipsum")["results"][0]["snippet"]
 
 

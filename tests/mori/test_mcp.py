@@ -30,7 +30,7 @@ def test_the_official_client_is_listed_only_what_its_key_can_use(server):
     read, write, dreamer = (asyncio.run(use(role)) for role in ("read", "write", "dreamer"))
     assert read[0] < write[0] < dreamer[0]
     assert "memory_approve" in dreamer[0] - write[0]
-    assert write[1] < 12_000
+    assert write[1] < 13_500
     assert not any(name.startswith("nats_") for name in dreamer[0])
     assert (read[2], write[2]) == (True, False)
 

@@ -2,9 +2,11 @@
 
 import pytest
 
+from briefs.models import Precedent
 from dreaming.models import Consult
 from governance.models import Flag, Proposal
 from handoffs.models import Handoff
+from ingest.models import Session
 from mori.mcp_tools.registry import TOOLS
 from mori_core.errors import Conflict, Forbidden, Invalid, NotFound, Refusal, Unavailable
 from teamwork.models import Message
@@ -54,6 +56,10 @@ CALLS = {
     "memory_supersession_decide": ({"queue_id": pk(Flag), "decision": "apply"}, "is retired"),
     "memory_export_all": (HERE, "Two."),
     "memory_import": ({}, Invalid("mori import")),
+    "source_read": ({"handle": lambda: f"s{Session.objects.first().pk}"}, SAID),
+    "why": ({"path": "pay.py", **HERE}, "Nothing that you may read is about pay.py"),
+    "digest": (HERE, "Finish refunds"),
+    "precedent_withdraw": ({"handle": lambda: Precedent.objects.first().handle}, "No agent will"),
     "dream_run": ({}, "Made 0 proposals"),
     "dream_status": ({}, "Waiting: 0 sessions"),
     "handoff_write": ({"goal": "More", **HERE}, "is open"),

@@ -8,6 +8,12 @@ from tests.support.server import MORI, run
 from tests.support.services import eventually
 
 REMOTE = "git@github.com:acme/shop.git"
+# A hook gives the server a fifth of a second, and then goes on without it. On a busy machine that
+# is a race, so this client waits.
+PATIENT_CLIENT = """from mori_client.hooks.recall import quick_question
+from mori_client.main import main
+quick_question.WAIT_SECONDS = 30
+raise SystemExit(main())"""
 
 
 class Laptop:

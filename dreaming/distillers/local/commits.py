@@ -25,8 +25,12 @@ _SETS_A_RULE = re.compile(
 _BINDING, _EXPLAINED = 0.7, 0.2
 
 
+def without_trailers(message: str) -> str:
+    return _TRAILERS.sub("", message).strip()
+
+
 def findings_in_commit(segment: Segment, source: str) -> Iterator[Finding]:
-    message = _TRAILERS.sub("", segment.text).strip()
+    message = without_trailers(segment.text)
     subject = message.partition("\n\n")[0]
     said = [_KIND.sub("", s) for s in short_sentences(unwrapped(message))]
     if rule := next((s for s in said if _SETS_A_RULE.search(spoken(s)) and stands_alone(s)), ""):

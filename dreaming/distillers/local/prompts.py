@@ -12,6 +12,7 @@ from governance.review.leads import LEANS_ON_CONTEXT, STATES_A_FACT
 from memories.canon.wording import NO_REASON
 from mori_common.language.cues import PASSING, WORDS, cues_in, is_question, spoken, type_of
 from mori_common.language.phrasing import core_of, goes_on, may_explain, stands_alone
+from mori_common.language.preferences import is_personal
 from mori_common.language.sentences import sentences, short_sentences
 from mori_common.language.titles import anchors_in, reason_in, rule_in, statement_of, title_of
 from mori_common.language.voices import Voice
@@ -123,7 +124,7 @@ def findings_in_prompt(
         remark = remarks[position]
         if len(found) == _MAX_FINDINGS or remark.sentence in taken:
             continue
-        if not (is_a_fact or _may_last(remark)):
+        if not (is_a_fact or _may_last(remark)) or is_personal(remark.sentence):
             continue
         finding = _judged(segment, remarks, position, files)
         finding = replace(finding, signals=[*finding.signals, *[STATES_A_FACT] * is_a_fact])

@@ -9,13 +9,21 @@ from ingest.documents.parsers import (
     notes,
     pdf,
     prose,
+    reviews,
     rules,
     transcripts,
 )
 from ingest.documents.parsers.parts import Parsed
 from mori_common.upload_rules import DOCX, NO_TEXT, PDF, Skipped, media_type
 
-_TEXT_PARSERS = (transcripts.parse, commits.parse, notes.parse, rules.parse, prose.parse_code)
+_TEXT_PARSERS = (
+    transcripts.parse,
+    commits.parse,
+    reviews.parse,
+    notes.parse,
+    rules.parse,
+    prose.parse_code,
+)
 
 logger = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 LONGEST_PART = 3_000
+DEFAULT_BRANCH, ANOTHER_BRANCH = "default", "another"
 AGENT_NOTE = "agent-note"
 WHOLE_FORMS = ("decision", "rules", AGENT_NOTE)  # Written to last, so proposed as they are.
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(.*)")
@@ -25,7 +26,11 @@ class Part:
     files: tuple[str, ...] = ()
     identity: str = ""  # Tells apart two parts with the same text.
     about: str = ""  # What it belongs to: see `mori_common.language.voices.Passage`.
-    at: str = ""  # Of a turn: when it was said.
+    at: str = ""  # Of a turn, a commit or a thread: when it was said.
+    person: str = ""  # Who made a commit, or began a thread.
+    address: str = ""  # A thread's, at its forge.
+    branch: str = ""  # Of a commit: `DEFAULT_BRANCH`, `ANOTHER_BRANCH`, or "" if unknown.
+    place: dict[str, str] = field(default_factory=dict)  # Of a first turn: where the session ran.
 
 
 @dataclass(frozen=True)

@@ -6,26 +6,31 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain
 from urllib.parse import quote
 
 from mori_client.commands.common import note_if_unknown, up_to_date_server
-from mori_client.commands.ingest import gathering, uploading
+from mori_client.commands.ingest import gathering, git_log, uploading
 from mori_client.commands.ingest.gathering import Found
 from mori_client.commands.ingest.past_sessions import Places
+from mori_client.commands.ingest.review_threads import ReviewImport
 from mori_client.hooks.consent import Consent
 from mori_client.hooks.dreams.card_checks import check_cards
+from mori_client.local_times import moment_of
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command, ago, show
 from mori_common.encodings import known_encoding
 from mori_common.errors import ClientError
+from mori_common.events import utc_offset
 from mori_common.text import count
 from mori_common.types import Json
 from mori_common.upload_rules import MAX_COST, MAX_PROPOSALS
 
 _SWITCHES = {
     "history": "past sessions of the agents whose records it can read, each into its own project",
+    "reviews": "review threads from GitHub or GitLab, with your token (default: the last 90d)",
     "preview": "say what would be read and proposed, and the cost; free",
     "dry-run": "distil and show the proposals, but keep nothing; a model is still paid",
     "force": "read files again that were ingested before",
@@ -36,8 +41,12 @@ _SWITCHES = {
 def register(commands: Commands) -> None:
     parser = add_command(commands, "ingest", ingest, project=True, data=True)
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders")
-    parser.add_argument("--git", action="store_true", help="this repository's commits")
-    parser.add_argument("--since", help="commits from 30d ago or a date on; implies --git")
+    parser.add_argument(
+        "--git", action="store_true", help="this repository's commits (default: the last 30d)"
+    )
+    parser.add_argument(
+        "--since", help="30d, or a date. It implies --git, unless --reviews is given"
+    )
     for name, text in _SWITCHES.items():
         parser.add_argument(f"--{name}", action="store_true", help=text)
     focuses = ("all", "decisions", "architecture", "conventions", "gotchas")
@@ -72,20 +81,44 @@ def ingest(options: Options) -> int:
     names = ("preview", "dry_run", "force", "focus", "tier", "tags", "max_cost", "max_proposals")
     settings, reports = {name: getattr(options, name) for name in names}, []
     settings |= {"needs_prices": True} if options.max_cost is not None else {"max_cost": MAX_COST}
+    settings["utc_offset"] = utc_offset()
     for (project, place, as_of), found in _gather(server, options).items():
         terms = {**settings, "project": project, "place": place, "as_of": as_of}
         for report in uploading.ingest(server, found, terms, _progress):
             settings |= uploading.limits_after(report, settings)
             reports.append(report)
+    summary, trouble = (
+        _ingest_reviews(server, options, settings, reports) if options.reviews else ("", "")
+    )
     _progress(None)
-    words = uploading.describe_reports(reports)
+    words = f"{summary}\n{uploading.describe_reports(reports)}".strip()
     if doubted := _check_cards(server, options, reports):
         words += f"\n{count(doubted, 'card')} may not hold in this checkout; the desk says why."
     show(options, {"ingestions": reports}, words or "Nothing was found to ingest.")
+    if trouble:
+        raise ClientError(trouble)
     documents = [document for report in reports for document in report["documents"]]
     read_any = any(d["sections"] or d.get("known") or d.get("removed") for d in documents)
     read_any = read_any or any(report["proposals"] for report in reports)
     return int(any(report["errors"] for report in reports) or (bool(documents) and not read_any))
+
+
+def _ingest_reviews(
+    server: Server, options: Options, settings: Json, reports: list[Json]
+) -> tuple[str, str]:
+    """Adds to `reports`. Returns what was read, and any trouble that cut that short."""
+    here = Workspace(os.getcwd())
+    project = options.project or here.project
+    reviews = ReviewImport(server, here, project, moment_of(options.since or "90d"))
+    if not options.force:
+        reviews.resume()
+    own = list(
+        uploading.ingest(server, reviews.read(), {**settings, "project": project}, _progress)
+    )
+    if not (options.preview or options.dry_run):
+        reviews.note_as_sent(own)
+    reports += own
+    return reviews.summary, reviews.trouble
 
 
 def _check_cards(server: Server, options: Options, reports: list[Json]) -> int:
@@ -99,8 +132,8 @@ def _check_cards(server: Server, options: Options, reports: list[Json]) -> int:
 
 def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iterable[Found]]:
     """The files to upload, grouped by project, source root and that root's last commit time."""
-    if not (options.paths or options.git or options.since or options.history):
-        raise ClientError("Name files or folders, or use --git or --history.")
+    if not (options.paths or options.git or options.since or options.history or options.reviews):
+        raise ClientError("Name files or folders, or use --git, --history or --reviews.")
     if options.project:
         note_if_unknown(options.project)
     here = Workspace(os.getcwd())
@@ -120,21 +153,22 @@ def _gather(server: Server, options: Options) -> dict[tuple[str, str, int], Iter
             server, path, home, project, encoding and known_encoding(encoding)
         )
         add(home, gathering.origin_of(path, home), found)
-    if options.git or options.since:
-        add(
-            here,
-            gathering.origin_of(".", here),
-            [gathering.commits_in(here, options.since or "30d")],
-        )
-    for home, session in _captured_history(server) if options.history else ():
+    since = moment_of(options.since) if options.since else None
+    is_implied = since and not options.reviews and (here.checkout or not options.history)
+    if options.git or is_implied:
+        commits = git_log.commits_in(here, since or moment_of("30d"))
+        add(here, gathering.origin_of(".", here), [commits])
+    for home, session in _captured_history(server, since) if options.history else ():
         if options.project in (None, home.project):
             add(home, ("", 0), session)
     return groups
 
 
-def _captured_history(server: Server) -> Iterator[tuple[Workspace, Iterable[Found]]]:
+def _captured_history(
+    server: Server, since: datetime | None
+) -> Iterator[tuple[Workspace, Iterable[Found]]]:
     places, consent, unasked = Places(), Consent(server), set[str]()
-    for home, session in gathering.sessions_of_the_past(places):
+    for home, session in gathering.sessions_of_the_past(places, since):
         policy = home.policy()
         if policy.is_opted_out or not (policy.enabled or policy.awaits_consent):
             continue

@@ -1,28 +1,29 @@
-"""Finds what to ingest on this machine: files, commits and past sessions."""
+"""Finds what to ingest on this machine: files and past sessions."""
 
 from __future__ import annotations
 
 import json
 import os
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from mori_client.capture_policy import CapturePolicy
 from mori_client.checkout import find_checkout, run_git
 from mori_client.commands.ingest import past_sessions
 from mori_client.commands.ingest.rule_links import RuleLinks, as_linked
 from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
+from mori_common.inline_images import without_images
 from mori_common.types import Json
 from mori_common.upload_rules import (
     AGENT_MEMORY,
     REMOVED,
     Skipped,
     check_file,
+    is_json,
     media_type,
     read_safely,
     safe_content,
@@ -30,12 +31,10 @@ from mori_common.upload_rules import (
 
 MAX_FILES = 5_000
 READ_AS = "the same file as"
-_GIT_SECONDS = 60
+GIT_SECONDS = 60
 _AT_A_ROOT = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".cursor", ".claude", ".github", ".clinerules")
 _DOCUMENTS = (".md", ".mdc", ".mdx", ".rst", ".adoc", ".txt", ".pdf", ".docx", ".ipynb", "")
-_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-_NEXT_COMMIT, _FILES_OF_A_COMMIT = "\x01mori\x01", 20
-_COMMIT_FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
+_LARGEST_TRANSCRIPT = 2**30  # Bytes, with its images.
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Found:
     path: str
     content: bytes = b""
     skipped: str = ""
-    note: str = ""  # Of its encoding, which the server cannot tell from what it is sent.
+    note: str = ""  # What the server cannot tell from it: its encoding, or a log's window.
 
 
 def files_in(source: str, workspace: Workspace, encoding: str = "") -> Iterator[Found]:
@@ -97,7 +96,7 @@ def origin_of(source: str, workspace: Workspace) -> tuple[str, int]:
     root = str(_top_and_root(source, workspace)[1])
     there = workspace if root == workspace.root else Workspace(root)
     made_at = (
-        run_git(root, "log", "-1", "--format=%ct", timeout=_GIT_SECONDS) if there.checkout else 0
+        run_git(root, "log", "-1", "--format=%ct", timeout=GIT_SECONDS) if there.checkout else 0
     )
     return there.project, int(made_at or 0)
 
@@ -114,7 +113,7 @@ def removed_from(source: str, workspace: Workspace, ingested: list[Json]) -> Ite
             continue
         if not path.is_relative_to(top) or path.exists():
             continue
-        git = partial(run_git, str(root), "--literal-pathspecs", timeout=_GIT_SECONDS)
+        git = partial(run_git, str(root), "--literal-pathspecs", timeout=GIT_SECONDS)
         is_left_out = (git("ls-files", "-t", "--", file["path"]) or "").startswith("S")
         was_here = file["yours"] or git("log", "-1", "--format=%H", "--", file["path"])
         if was_here and not is_left_out:
@@ -128,8 +127,12 @@ def read_file(path: Path, name: str, workspace: Workspace, encoding: str = "") -
             raise Skipped("not a plain file")
         if policy.ignores(name) or policy.ignores(workspace.relative(str(path))):
             raise Skipped("the project ignores this path")
-        check_file(path.as_posix(), path.stat().st_size)
-        content, note = read_safely(name, path.read_bytes(), policy.redact, encoding)
+        size = path.stat().st_size
+        may_shrink = is_json(name) and size < _LARGEST_TRANSCRIPT
+        check_file(path.as_posix(), 0 if may_shrink else size)
+        with path.open("rb") as file:
+            data = b"".join(map(without_images, file)) if may_shrink else file.read()
+        content, note = read_safely(name, data, policy.redact, encoding)
         return Found(name, content, note=note)
     except (Skipped, OSError) as cause:
         return Found(name, skipped=getattr(cause, "strerror", None) or str(cause))
@@ -137,82 +140,50 @@ def read_file(path: Path, name: str, workspace: Workspace, encoding: str = "") -
 
 def _unignored(folder: Path) -> list[Path]:
     listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    names = run_git(str(folder), *listing, timeout=_GIT_SECONDS)
+    names = run_git(str(folder), *listing, timeout=GIT_SECONDS)
     if names is None:  # No repository, but git can still read its .gitignore files.
         with tempfile.TemporaryDirectory() as empty:
-            run_git(empty, "init", "--bare", timeout=_GIT_SECONDS)
+            run_git(empty, "init", "--bare", timeout=GIT_SECONDS)
             borrowed = (f"--git-dir={empty}", "--work-tree=.")
-            names = run_git(str(folder), *borrowed, *listing, timeout=_GIT_SECONDS)
+            names = run_git(str(folder), *borrowed, *listing, timeout=GIT_SECONDS)
     if names is None:
         raise ClientError("Reading a folder needs git, for its .gitignore. Name the files instead.")
     return sorted({folder / name for name in names.split("\0") if name})
 
 
-def commits_in(workspace: Workspace, since: str) -> Found:
-    span = re.fullmatch(r"(\d+)([hdw])", since)
-    if span:
-        since = f"{span[1]} {_UNITS[span[2]]} ago"
-    elif not re.fullmatch(r"\d{4}-\d\d-\d\d\S*", since):
-        raise ClientError(f"--since is 6h, 30d, 4w or a date; not {since!r}.")
-    layout = "%x00".join(_COMMIT_FIELDS.values())
-    options = (
-        "-z",
-        "--reverse",
-        "--no-merges",
-        "--no-renames",
-        "--name-status",
-        f"--since={since}",
-    )
-    log = run_git(
-        workspace.root, "log", *options, f"--format={_NEXT_COMMIT}{layout}", timeout=_GIT_SECONDS
-    )
-    if log is None:
-        raise ClientError(f"{workspace.root} is not a git repository with commits.")
-    policy = workspace.policy()
-    text = "\n".join(json.dumps(_commit(entry, policy)) for entry in log.split(_NEXT_COMMIT)[1:])
-    name = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl"
-    if not text:
-        return Found(name, skipped="no commits in that time")
-    return _made_safe(name, text.encode(), workspace)
-
-
-def _commit(entry: str, policy: CapturePolicy) -> Json:
-    """Parses a `git log` entry: its fields, then a status letter and a path for each file."""
-    values = entry.split("\0")
-    changes = values[len(_COMMIT_FIELDS) :]
-    kept = (path for how, path in zip(changes[::2], changes[1::2]) if how.strip() != "D")
-    files = [path for path in kept if not policy.ignores(path)]
-    return {**dict(zip(_COMMIT_FIELDS, values)), "files": files[:_FILES_OF_A_COMMIT]}
-
-
 def sessions_of_the_past(
-    places: past_sessions.Places,
+    places: past_sessions.Places, since: datetime | None
 ) -> Iterator[tuple[Workspace, Iterable[Found]]]:
     """Each past session with the workspace where it ran. Files are read lazily."""
-    for place, path in past_sessions.past_sessions(places):
+    for place, path in past_sessions.past_sessions(places, since):
         yield place, map(read_file, [path], [past_sessions.name_of(path)], [place])
     for store in past_sessions.opencode_stores():
-        yield from ((place, [found]) for place, found in _opencode_sessions(store, places=places))
+        yield from (
+            (place, [found]) for place, found in _opencode_sessions(store, None, places, since)
+        )
 
 
 def _opencode_sessions(
-    store: Path, only_for: Workspace | None = None, places: past_sessions.Places | None = None
+    store: Path,
+    only_for: Workspace | None = None,
+    places: past_sessions.Places | None = None,
+    since: datetime | None = None,
 ) -> Iterator[tuple[Workspace, Found]]:
     """OpenCode's database holds the sessions of every project; `only_for` selects one's."""
     places = places or past_sessions.Places()
     try:
-        for session in past_sessions.opencode_sessions(store):
+        for session in past_sessions.opencode_sessions(store, since):
             place, name = places.of(session["info"]["directory"]), f"{session['info']['id']}.json"
             if place and (
                 only_for is None
                 or (place.project == only_for.project and not place.policy().is_opted_out)
             ):
-                yield place, _made_safe(name, json.dumps(session).encode(), place)
+                yield place, made_safe(name, without_images(json.dumps(session).encode()), place)
     except Skipped as cause:
         yield only_for or Workspace(os.getcwd()), Found(store.name, skipped=str(cause))
 
 
-def _made_safe(name: str, data: bytes, workspace: Workspace) -> Found:
+def made_safe(name: str, data: bytes, workspace: Workspace) -> Found:
     try:
         return Found(name, safe_content(name, data, workspace.policy().redact))
     except Skipped as cause:

@@ -7,11 +7,14 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from datetime import datetime
+from itertools import islice
 from pathlib import Path
 
 from mori_client.workspace import Workspace
 from mori_client.worktrees import main_checkout_of
+from mori_common.compat import parse_iso
 from mori_common.errors import ClientError
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.home import read_text
@@ -20,6 +23,8 @@ from mori_common.types import Json
 from mori_common.upload_rules import Skipped
 
 _FOLDER = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
+_DATED = re.compile(rb'(?<!\\)"timestamp": ?"(\d{4}-[\d:.TZ+-]{14,30})"')
+_FIRST_LINES, _TAIL_BYTES = 200, 2_000_000
 _REMOTE = re.compile(rb'"repository_url": ?("[^"]*")')  # Codex notes it.
 
 
@@ -51,14 +56,28 @@ class Places:
         return place if place.checkout and place.root in place.folders_above() else None
 
 
-def past_sessions(places: Places) -> Iterator[tuple[Workspace, Path]]:
+def past_sessions(
+    places: Places, since: datetime | None = None
+) -> Iterator[tuple[Workspace, Path]]:
     """Each transcript that is a file, with the place where its session ran."""
     homes = ((Path(h.home()), h.transcripts) for h in map(get_harness, NAMES) if h.transcripts)
-    folders = {path: _folder_of(path) for home, name in homes for path in sorted(home.glob(name))}
+    paths = (path for home, name in homes for path in sorted(home.glob(name)))
+    folders = {path: _folder_of(path) for path in paths if not since or _last_used(path) >= since}
     for path in sorted(folders, key=lambda path: not os.path.isdir(folders[path])):
         remote = "" if os.path.isdir(folders[path]) else _noted_in(path, _REMOTE)
         if folders[path] and (place := places.of(folders[path], remote)):
             yield place, path
+
+
+def _last_used(transcript: Path) -> datetime:
+    """By its own last date, since copying or restoring a file changes the file's."""
+    with suppress(OSError), transcript.open("rb") as file:
+        changed = os.fstat(file.fileno())
+        file.seek(max(changed.st_size - _TAIL_BYTES, 0))
+        with suppress(ValueError):
+            return parse_iso(max(_DATED.findall(file.read())).decode()).astimezone()
+        return datetime.fromtimestamp(changed.st_mtime).astimezone()
+    return datetime.now().astimezone()  # Reading it will say what is wrong.
 
 
 def _folder_of(transcript: Path) -> str:
@@ -73,7 +92,8 @@ def _folder_of(transcript: Path) -> str:
 def _noted_in(path: Path, field: re.Pattern[bytes]) -> str:
     try:
         with path.open("rb") as file:
-            found = field.search(file.read(500_000))
+            # By lines, since a screenshot may come first.
+            found = next(filter(None, map(field.search, islice(file, _FIRST_LINES))), None)
         return str(json.loads(found[1])) if found else ""
     except (OSError, ValueError):
         return ""
@@ -94,12 +114,16 @@ def is_opencode_store(path: Path) -> bool:
     return bool(re.fullmatch(r"opencode[\w-]*\.db", path.name))
 
 
-def opencode_sessions(store: Path) -> Iterator[Json]:
+def opencode_sessions(store: Path, since: datetime | None = None) -> Iterator[Json]:
     """Sessions in `opencode export` format. Reads no other table: some hold credentials."""
     try:
         with closing(sqlite3.connect(f"{store.resolve().as_uri()}?mode=ro", uri=True)) as db:
-            top = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
-            for session, folder in db.execute(top).fetchall():
+            top = """SELECT id, directory FROM session WHERE parent_id IS NULL
+                AND id IN (SELECT session_id FROM message WHERE time_created >= ?)
+                ORDER BY time_created"""
+            for session, folder in db.execute(
+                top, [since.timestamp() * 1e3 if since else 0]
+            ).fetchall():
                 yield {
                     "info": {"id": session, "directory": folder},
                     "messages": _messages(db, session),

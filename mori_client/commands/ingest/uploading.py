@@ -34,7 +34,11 @@ def ingest(
         if sent := [file for file in batch if file.skipped in ("", NO_TEXT, REMOVED)]:
             report = _wait_for(server, _upload(server, sent, options), progress)
         notes = {file.path: file.note for file in batch}
-        for each in (each for each in report["documents"] if each["sections"]):
+        for each in (
+            each
+            for each in report["documents"]
+            if each["sections"] or each["path"].startswith("git/")
+        ):
             each["note"] = "; ".join(filter(None, [notes.get(each["path"]), each["note"]]))
         skipped = [file for file in batch if file.skipped not in ("", NO_TEXT, REMOVED)]
         report["documents"] += [{"path": f.path, "sections": 0, "note": f.skipped} for f in skipped]

@@ -7,7 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from mori_client.commands.consult import attachment
-from mori_client.commands.ingest import gathering, uploading
+from mori_client.commands.ingest import gathering, git_log, uploading
+from mori_client.local_times import moment_of
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.errors import ClientError
@@ -43,7 +44,7 @@ def run_locally(name: str, arguments: Json, server: Server, workspace: Workspace
         uploading.with_removals(server, path, workspace, project) for path in paths
     )
     if arguments.get("type") == "git":
-        found = chain([gathering.commits_in(workspace, arguments.get("since") or "30d")])
+        found = chain([git_log.commits_in(workspace, moment_of(arguments.get("since") or "30d"))])
     reports = uploading.ingest(server, found, options, lambda _: None)
     return f"Project: {project}\n\n{uploading.describe_reports(list(reports))}"
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from mori_client.hooks.recall.already_told import MAIN
+from mori_client.hooks.recall.precedents import ROOM as PRECEDENTS_ROOM
+from mori_client.hooks.recall.precedents import Precedents
 from mori_client.hooks.recall.telling import IN_ONE_OUTPUT, ROOM, WITH_THE_BRIEF, Teller
 from mori_client.hooks.team_notices import look_before_prompt, notices_for
 from mori_common.harnesses.tool_calls import looks_failed
@@ -31,6 +33,7 @@ class News:
         self._harness, self._session, self._workspace = harness, session, workspace
         self._policy, self._is_main = policy, reader == MAIN
         self._teller = Teller(workspace, session, harness, reader)
+        self._precedents = Precedents(workspace, session, harness, reader)
         self._handoff = ""
 
     def gather(self, events: list[HookEvent], brief: str) -> str:
@@ -78,25 +81,31 @@ class News:
         told = self._teller.tell(event, "prompt", candidates, min(room, ROOM))
         if told:
             session["recalls"] = session.get("recalls", 0) + len(event["recalled"])
-        return told
+        room = min(room - len(told.encode()), PRECEDENTS_ROOM) if brief else PRECEDENTS_ROOM
+        earlier = self._precedents.tell(event, "prompt", inquiry.precedents, room)
+        return f"{told}\n{earlier}".strip()
 
     def _for_tool(self, event: HookEvent) -> str:
-        """Recall with no network. A failure takes priority, since the files will come up again."""
-        told = self._for_failure(event) if event.get("shell") else ""
-        return told or (self._teller.about_files(event) if event.get("files") else "")
+        """A failure takes priority, since the files will come up again."""
+        told = earlier = ""
+        may_ask = self._policy.enabled and not self._policy.error
+        if event.get("shell") and self._has_failed(event):
+            from mori_client.hooks.recall.for_failures import for_failure
 
-    def _for_failure(self, event: HookEvent) -> str:
+            place = self._workspace.project, self._workspace.subfolder
+            found = for_failure(*place, event["input"], event["text"])
+            told = self._teller.tell(event, "failure", found)
+            earlier = self._precedents.for_failure(event) if may_ask else ""
+        if event.get("files") and not (told or earlier):
+            told = self._teller.about_files(event)
+            earlier = self._precedents.for_files(event) if may_ask else ""
+        return f"{told}\n{earlier}".strip()
+
+    def _has_failed(self, event: HookEvent) -> bool:
         """Also reads the output: a pipe can hide an exit status, and one harness reports none."""
         failed = event.get("failed")
         if failed is None:
             local = {"call": event.get("call"), "transcript": self._session.get("transcript", "")}
             failed = self._harness.command_failed(local)
         may_be_hidden = failed is None or "|" in event["input"]
-        if not (failed or (may_be_hidden and looks_failed(event["text"]))):
-            return ""
-        from mori_client.hooks.recall.for_failures import for_failure
-
-        place = self._workspace.project, self._workspace.subfolder
-        return self._teller.tell(
-            event, "failure", for_failure(*place, event["input"], event["text"])
-        )
+        return bool(failed or (may_be_hidden and looks_failed(event["text"])))

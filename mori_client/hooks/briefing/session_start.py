@@ -38,6 +38,7 @@ class Briefing:
     told: tuple[tuple[int, int], ...] = ()  # Each memory's id and version.
     findings: tuple[Json, ...] = ()  # About anchors: see `AnchorCheck.report`.
     other_handoffs: int = 0
+    precedents: tuple[int, ...] = ()
 
 
 def fetch_briefing(workspace: Workspace, policy: CapturePolicy, request: Json) -> Briefing:
@@ -79,8 +80,8 @@ def fetch_briefing(workspace: Workspace, policy: CapturePolicy, request: Json) -
         warning = "Mori ignores the project that this folder names, until `mori project trust`."
     text, messages = _with_warning(answer["text"], warning), tuple(answer["messages"])
     told, findings = tuple(answer["told"]), tuple(answer["findings"])
-    others = answer["other_handoffs"]
-    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, others)
+    rest = answer["other_handoffs"], tuple(answer.get("precedents", ()))
+    return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, *rest)
 
 
 def _ask_server(workspace: Workspace, policy: CapturePolicy, request: Json) -> Json:

@@ -9,7 +9,7 @@ from mori_client.hooks.capture.duplicate_calls import distinct_call
 from mori_client.hooks.ignored_paths import touches_ignored_path
 from mori_client.hooks.spool import files
 from mori_client.private_marks import marks_of, prose_unrepeated
-from mori_common.events import event_id, scrub_event, timestamp
+from mori_common.events import event_id, scrub_event, timestamp, utc_offset
 from mori_common.home import failed_writes
 
 TYPE_CHECKING = False
@@ -59,7 +59,9 @@ def record_vanishing(session: Json) -> None:
 
 
 def _add(event: Json, session: Json, patterns: list[str], local: Json) -> None:
-    content = scrub_event({**event, "harness": session["harness"]}, patterns)
+    content = scrub_event(
+        {**event, "harness": session["harness"], "utc_offset": utc_offset()}, patterns
+    )
     content = prose_unrepeated(content, marks_of(session["id"]))
     if call := event.get("call", ""):
         said = f"{session.get('replied')} {content.get('input')} {content['text']}"

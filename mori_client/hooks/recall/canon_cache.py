@@ -11,6 +11,7 @@ import mmap
 import os
 
 from mori_client.copies import forget_copies
+from mori_client.hooks.recall.precedents import keep_marks
 from mori_common.home import (
     fingerprint,
     home_path,
@@ -128,6 +129,7 @@ def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> 
     if not answer["is_open"]:  # All that it may recall is global, but its last brief is not.
         forget_copies(kinds=(f"brief-{fingerprint(project)}",))
     _forget_if_purged(answer["purges"], but=project)
+    keep_marks(project, answer.get("marks", ""))
     if answer.get("memories") is not None:
         is_whole = len(answer["memories"]) == answer["total"]
         write_atomically(_path(project), _encode(answer["memories"], answer["stamp"], is_whole))

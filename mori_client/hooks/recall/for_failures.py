@@ -7,6 +7,7 @@ all but quote a line of the error.
 from __future__ import annotations
 
 from mori_client.hooks.recall.canon_cache import Canon
+from mori_common.language.failure_marks import error_lines
 from mori_common.language.keywords import keywords
 from mori_common.language.relevance import rarity, rows_in
 from mori_common.path_scopes import applies_in
@@ -19,8 +20,7 @@ _STOCK_WORDS = """error errors fail failed failure fatal exit code status test t
     line found expected got warning command output pass issues directory such traceback most recent
     call com"""
 _STOCK = frozenset(keywords(_STOCK_WORDS))
-_SIGNS = ("error", "fail", "fatal", "cannot", "can't", "could", "unable", "invalid", "unknown")
-_LINES, _LINE_CHARACTERS, _CONSIDERED, _MOST = 8, 240, 6, 2
+_LINE_CHARACTERS, _CONSIDERED, _MOST = 240, 6, 2
 # In rarity, where 1 is a word that only one memory has.
 _MIN_RARITY, _UNIQUE, _MIN_SCORE, _COMMAND_BONUS = 0.45, 0.85, 1.7, 0.8
 Words = dict[str, tuple[float, list[int]]]  # Each one's rarity, and the rows that have it.
@@ -32,7 +32,7 @@ def for_failure(project: str, folder: str, command: str, output: str) -> list[Ca
         return []
     asked = _words(canon, command[:_LINE_CHARACTERS])
     scores: dict[int, float] = {}
-    for line in _error_lines(output):
+    for line in error_lines(output):
         words = _words(canon, line)
         for row, score in _rows_quoting(line, words).items():
             beside = (w for word, (w, rows) in asked.items() if word not in words and row in rows)
@@ -82,13 +82,3 @@ def _words(canon: Canon, text: str) -> Words:
         if (weight := rarity(len(postings) // 3 or 1, canon.size)) >= _MIN_RARITY:
             found[word] = weight, rows_in(postings)
     return found
-
-
-def _error_lines(output: str) -> list[str]:
-    """Lines that look like errors, then the last and first lines. Skips echoed commands."""
-    ends = output if len(output) < 4_000 else f"{output[:1_500]}\n{output[-2_500:]}"
-    said = (line for line in ends.splitlines() if line.strip() and "$ " not in line[:30])
-    lines = list(dict.fromkeys(line[:_LINE_CHARACTERS] for line in said))
-    alarmed = [line for line in lines if any(sign in line.lower() for sign in _SIGNS)]
-    chosen = [*alarmed[:2], *alarmed[:-4:-1], *lines[:-4:-1], *lines[:2]]
-    return list(dict.fromkeys(chosen))[:_LINES]

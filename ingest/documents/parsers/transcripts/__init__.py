@@ -42,6 +42,8 @@ def parse(path: str, text: str) -> Parsed | None:
             raise Skipped("a transcript that is damaged, or not a known harness's")
         return None
     parts = _without_copies(list(reader.read(found)))
+    place = {"harness": reader.harness, "cwd": reader.folder, "branch": reader.branch}
+    parts[:1] = [replace(part, place=place) for part in parts[:1]]
     return Parsed("transcript", parts, session_id=reader.session_id)
 
 

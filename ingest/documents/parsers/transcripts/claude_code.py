@@ -8,6 +8,8 @@ from mori_common.harnesses.tool_calls import text_of
 
 
 class ClaudeCode(Reader):
+    harness = "claude-code"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return text_of(record.get("type")) in KINDS and "content" in part_of(record, "message")
@@ -22,6 +24,7 @@ class ClaudeCode(Reader):
     def _parts_of(self, record: Record) -> Iterator[Part]:
         self.note_time(record.get("timestamp"))
         self.folder = text_of(record.get("cwd")) or self.folder
+        self.branch = text_of(record.get("gitBranch")) or self.branch
         if self.recognises(record):
             self.session_id = text_of(record.get("sessionId"))
             if is_from_a_person(record):

@@ -6,6 +6,8 @@ from mori_common.harnesses.tool_calls import objects, text_of
 
 
 class Cline(Reader):
+    harness = "cline"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return {"sessionId", "agent", "messages"} <= record.keys()

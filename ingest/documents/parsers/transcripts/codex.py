@@ -12,6 +12,8 @@ _TURNS |= {"agent_message": "reply", "AgentMessage": "reply"}
 
 
 class Codex(Reader):
+    harness = "codex"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return record.get("type") in ("session_meta", "response_item", "event_msg")
@@ -20,6 +22,7 @@ class Codex(Reader):
         # A fork goes on with a copy of its parent's rollout, that one's heading included.
         own = next((part_of(r, "payload") for r in records if r.get("type") == "session_meta"), {})
         self.session_id = text_of(own.get("id"))
+        self.branch = text_of(part_of(own, "git").get("branch"))
         is_subagent = "subagent" in text_of([own.get("source"), own.get("thread_source")])
         for part in self._parts_of(records):
             is_an_order = is_subagent and part.voice == Voice.USER

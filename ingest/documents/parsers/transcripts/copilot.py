@@ -6,6 +6,8 @@ from mori_common.harnesses.tool_calls import text_of
 
 
 class Copilot(Reader):
+    harness = "copilot"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return record.get("type") in ("session.start", "user.message") and "data" in record
@@ -20,6 +22,7 @@ class Copilot(Reader):
             if kind == "session.start":
                 self.session_id = text_of(data.get("sessionId"))
                 self.folder = text_of(part_of(data, "context").get("cwd"))
+                self.branch = text_of(part_of(data, "context").get("branch"))
             elif kind == "user.message" and data.get("source") in (None, "user"):
                 yield from self.turn("prompt", data.get("content"))
             elif kind == "assistant.message":

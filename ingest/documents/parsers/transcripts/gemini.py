@@ -9,6 +9,8 @@ from mori_common.harnesses.tool_calls import objects, text_of
 
 
 class GeminiCli(Reader):
+    harness = "gemini-cli"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         is_a_reply = record.get("type") == "gemini" and "timestamp" in record
@@ -45,6 +47,8 @@ class GeminiCli(Reader):
 
 
 class QwenCode(GeminiCli):
+    harness = "qwen-code"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return "sessionId" in record and "parts" in part_of(record, "message")
@@ -53,6 +57,7 @@ class QwenCode(GeminiCli):
         for record in filter(self.recognises, records):
             kind, parts = record.get("type"), record["message"]["parts"]
             self.session_id, self.folder = text_of(record["sessionId"]), text_of(record.get("cwd"))
+            self.branch = text_of(record.get("gitBranch")) or self.branch
             self.note_time(record.get("timestamp"))
             if record.get("isSidechain"):
                 continue

@@ -9,6 +9,8 @@ from mori_common.harnesses.tool_calls import objects, text_of
 class OpenCode(Reader):
     """What `opencode export` prints."""
 
+    harness = "opencode"
+
     @staticmethod
     def recognises(record: Record) -> bool:
         return "id" in part_of(record, "info") and "messages" in record

@@ -26,8 +26,10 @@ def part_of(record: Record, key: str) -> Record:
 
 
 class Reader(ABC):
+    harness: str
+
     def __init__(self) -> None:
-        self.session_id, self.folder, self.at = "", "", ""
+        self.session_id = self.folder = self.branch = self.at = ""
         self._marks: set[str] = set()  # Of the values that files of secrets have shown.
         self.calls: dict[str, tuple[object, object]] = {}
 

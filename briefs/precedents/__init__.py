@@ -1,0 +1,1 @@
+"""Precedents: what earlier sessions, commits and reviews settled, quoted without review."""

@@ -1,0 +1,49 @@
+"""The last word on a precedent's matter. It is a guess, so it is told beside the precedent."""
+
+import re
+from collections.abc import Sequence
+
+from briefs.models import Precedent
+from briefs.precedents.bearing import by_words
+from briefs.precedents.embedding import vectors_of
+from briefs.precedents.word_index import WordHit
+
+_IN_THE_SAME_TALK, _IN_ANOTHER = 0.4, 0.6  # Cosines at which two passages are on one matter.
+_BY_WORDS_ALONE = 0.3
+_CHANGES = re.compile(
+    r"(?i)\b(?:amend\w*|supersed\w*|overrid(?:es|ing) the|revert\w*|reverses"
+    r"|no longer|any ?more|from now on|going forward|change of (?:plan|mind|policy)|scrap\w*"
+    r"|(?:update|change)s? to (?:the|our) (?:\S+ )?(?:rule|policy|decision)"
+    r"|changed (?:my|our) mind|instead of the (?:old|earlier|previous)|now,? (?:not|instead)"
+    r"|the (?:old|earlier|previous) (?:\S+ ){0,2}(?:rule|policy|decision|limit|cap|behaviou?r))\b"
+)
+
+
+def in_the_same_talk(precedent: Precedent, later_turns: Sequence[Precedent]) -> list[Precedent]:
+    """A discussion's later turns correct its earlier ones, and its last sums it up."""
+    ours = vectors_of(precedent)
+    return [
+        turn
+        for turn in later_turns
+        if ours is None
+        or (theirs := vectors_of(turn)) is None
+        or (ours @ theirs[0]).max() >= _IN_THE_SAME_TALK
+    ]
+
+
+def are_one_matter(earlier: Sequence[Precedent], other: Precedent, hit: WordHit) -> bool:
+    """`hit` is the other's match for the words of the earlier ones."""
+    ours, theirs = [v for p in earlier if (v := vectors_of(p)) is not None], vectors_of(other)
+    if not ours or theirs is None:
+        return by_words(hit) >= _BY_WORDS_ALONE
+    return any((vectors[0] @ theirs.T).max() >= _IN_ANOTHER for vectors in ours)
+
+
+def speaks_of_a_change(precedent: Precedent) -> bool:
+    return bool(_CHANGES.search(f"{precedent.subject} {precedent.text}"))
+
+
+def latest_after(precedent: Precedent, others: Sequence[Precedent]) -> Precedent | None:
+    """Of an order and its whole turn, the turn."""
+    later = (p for p in others if p.link != precedent.link and p.place > precedent.place)
+    return max(later, key=lambda p: (p.place, p.kind == Precedent.Kind.TURN), default=None)

@@ -1,0 +1,72 @@
+"""Commands that failed and then passed, with what was done in between."""
+
+from collections.abc import Iterator, Sequence
+
+from briefs.models import Precedent
+from briefs.precedents.quoting import passage_of
+from handoffs.models.content import FailedCommand
+from handoffs.tracking.commands import command_of, failure_in, is_check, settles
+from ingest.models import Event
+from mori_common.language.failure_marks import failure_marks
+from mori_common.language.replies import Reply
+from mori_common.language.shell import READS, steps_of
+from mori_common.text import one_line
+from mori_core.fence import as_code
+
+_LOOK_AHEAD = 30  # Events. After that, nobody can say what mended it.
+_MOST_STEPS, _MOST_FILES = 2, 4
+
+
+def fixes_in(events: Sequence[Event]) -> Iterator[tuple[Event, Precedent]]:
+    """Each with the event that failed."""
+    seen: set[str] = set()
+    for place, event in enumerate(events):
+        failure = failure_in(event)
+        marks = failure_marks(event.text) if failure else []
+        if failure is None or seen.issuperset(marks):
+            continue
+        if fix := _fix_for(failure, events[place + 1 : place + 1 + _LOOK_AHEAD]):
+            seen.update(marks)
+            fix.failures = marks
+            yield event, fix
+
+
+def _fix_for(failure: FailedCommand, following: Sequence[Event]) -> Precedent | None:
+    files: list[str] = []
+    steps: list[str] = []
+    for place, event in enumerate(following):
+        command = command_of(event)
+        if event.data.get("edited") and not event.data.get("failed"):
+            files += event.data.get("files", [])
+        elif not command or failure_in(event):
+            continue
+        elif settles(command, failure):
+            files, why = list(dict.fromkeys(files)), _explanation(following[:place])
+            how = _how(failure["command"], command, steps, files)
+            is_told_by_its_steps = not files or (why and len(files) <= _MOST_FILES)
+            fix = Precedent(kind=Precedent.Kind.FIX, subject=how, answer=why, files=files)
+            return fix if how and is_told_by_its_steps else None
+        elif not is_check(command):
+            steps += [step for step in steps_of(command) if not READS.match(step)]
+    return None
+
+
+def _explanation(between: Sequence[Event]) -> str:
+    replies = [event.text for event in between if event.kind == Event.Kind.REPLY]
+    telling = [text for text in replies if Reply(text).findings or len(text.split()) >= 10]
+    return passage_of(telling[0], 500) if telling else ""
+
+
+def _how(failed: str, passed: str, steps: Sequence[str], files: Sequence[str]) -> str:
+    """Empty if nothing was changed, or too much."""
+    changes = [_short(step) for step in steps] if len(steps) <= _MOST_STEPS else []
+    changes += [f"edits to {', '.join(files)}"] if files else []
+    after = f" after {' and '.join(changes)}" if changes else ""
+    if steps_of(passed) == steps_of(failed):
+        return f"{_short(failed)} passed{after}." if after else ""
+    is_unclear = len(steps) > _MOST_STEPS
+    return "" if is_unclear else f"{_short(failed)} failed, and {_short(passed)} passed{after}."
+
+
+def _short(command: str) -> str:
+    return as_code(one_line(command, 200))

@@ -1,0 +1,102 @@
+"""A point that reviewers make again and again becomes one proposal, with its threads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from briefs.models import Precedent
+from briefs.precedents.uses import evidence_of
+from dreaming.distillers.local.prompts import worded
+from dreaming.judge.scoring import chances
+from dreaming.proposing import compare_with_canon, content_for, file_draft
+from governance.review.proposals import Ask
+from ingest.documents.parsers.reviews import opening_of, pull_of
+from ingest.models import Ingestion
+from memories import audit
+from memories.search.embeddings import embedder
+from mori_common.language.keywords import keywords
+from mori_common.language.sentences import short_sentences
+from mori_common.text import count
+from mori_core.actors import Actor
+
+MAX_PROPOSALS = 20  # From one import.
+_THREADS, _SENTENCES, _QUOTED = 3_000, 3, 8  # The latest; of each; in one proposal.
+_FEWEST_PULLS, _FEWEST_WORDS = 2, 3
+_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.62, 0.5
+_CHANCE = 0.6
+
+
+@dataclass(frozen=True)
+class Point:
+    thread: Precedent
+    sentence: str
+
+
+def propose_recurring(job: Ingestion) -> None:
+    """Only points that this import adds a thread to, so an earlier one's are not made again."""
+    threads = Precedent.objects.standing().filter(project=job.project, kind=Precedent.Kind.THREAD)
+    new = set(threads.filter(section__document__ingestion=job).values_list("pk", flat=True))
+    unused = threads.filter(is_proposed=False).select_related("section").order_by("-at")
+    actor, room = Actor.pipeline("ingest", job.project_id, job.owner_id), MAX_PROPOSALS
+    for points in recurring(list(unused[:_THREADS])) if new else ():
+        if not room or new.isdisjoint(point.thread.pk for point in points):
+            continue
+        draft = compare_with_canon(_ask(job, points, new))
+        with audit.governed_write():
+            if Ingestion.objects.filter(pk=job.pk, status=Ingestion.Status.UNDONE).exists():
+                return
+            threads.filter(pk__in=[point.thread.pk for point in points]).update(is_proposed=True)
+            if (proposal := draft and file_draft(actor, draft)) and proposal.is_pending:
+                proposal.remark = f"Reviewers raised it in {count(len(points), 'thread')}."
+                proposal.save(update_fields=["remark"])
+                room -= 1
+                made = {"id": proposal.pk, "title": proposal.title, "source": "review threads"}
+                job.proposals.append({**made, "kind": proposal.kind_label, "ranked": False})
+                job.save(update_fields=["proposals"])
+
+
+def recurring(threads: Sequence[Precedent]) -> Iterator[list[Point]]:
+    """The most often made first. Each group begins with the sentence that says it best."""
+    points = [Point(thread, said) for thread in threads for said in _opening_sentences(thread)]
+    alike, taken = _alike(points), set[str]()
+    pulls = np.array([pull_of(point.thread.subject) for point in points])
+    spread = [len(set(pulls[row])) for row in alike]
+    for place in sorted(range(len(points)), key=lambda place: -spread[place]):
+        near = (points[other] for other in (place, *np.flatnonzero(alike[place])))
+        group: dict[str, Point] = {}
+        for point in (point for point in near if point.thread.origin not in taken):
+            group.setdefault(point.thread.origin, point)
+        if len({pull_of(point.thread.subject) for point in group.values()}) >= _FEWEST_PULLS:
+            taken.update(group)
+            lasting = dict(zip(group, chances([p.sentence for p in group.values()]), strict=True))
+            yield [group[key] for key in sorted(group, key=lambda key: -lasting[key])]
+
+
+def _opening_sentences(thread: Precedent) -> list[str]:
+    said = short_sentences(opening_of(thread.section.text if thread.section else ""))
+    return [s for s in said if len(set(keywords(s))) >= _FEWEST_WORDS][:_SENTENCES]
+
+
+def _alike(points: Sequence[Point]) -> "np.ndarray[tuple[int, int], np.dtype[np.bool_]]":
+    if embedder.is_ready(wait=120):
+        vectors = embedder.embed([point.sentence for point in points])
+        return np.array([vectors @ vector >= _ALIKE_IN_MEANING for vector in vectors])
+    words = [set(keywords(point.sentence)) for point in points]
+    return np.array([[len(a & b) >= _ALIKE_IN_WORDS * len(a | b) for b in words] for a in words])
+
+
+def _ask(job: Ingestion, points: Sequence[Point], new: set[int]) -> Ask:
+    finding = replace(worded(points[0].sentence, []), anchors=[], type="pattern")
+    finding = replace(finding, reason="Reviewers have asked for this again and again.")
+    cited = sorted(points, key=lambda point: point.thread.pk not in new)[:_QUOTED]  # For an undo.
+    return Ask(
+        job.project,
+        {**content_for(finding, job.project), "tags": job.tags, "tier": job.tier},
+        evidence=[{**evidence_of(p.thread)[0], "quote": p.sentence} for p in cited],
+        provenance={"distiller": "local"},
+        source="ingest",
+        prior=_CHANCE,
+        worth=_CHANCE,
+        may_leave=job.may_leave,
+    )

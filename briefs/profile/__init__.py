@@ -1,0 +1,1 @@
+"""What follows one person across projects, machines and agents."""
