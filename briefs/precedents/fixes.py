@@ -1,5 +1,6 @@
 """Commands that failed and then passed, with what was done in between."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from briefs.models import Precedent
@@ -9,12 +10,13 @@ from handoffs.tracking.commands import command_of, failure_in, is_check, settles
 from ingest.models import Event
 from mori_common.language.failure_marks import failure_marks
 from mori_common.language.replies import Reply
-from mori_common.language.shell import READS, steps_of
+from mori_common.language.shell import HIDES_THE_EXIT_CODE, READS, steps_of
 from mori_common.text import one_line
 from mori_core.fence import as_code
 
 _LOOK_AHEAD = 30  # Events. After that, nobody can say what mended it.
 _MOST_STEPS, _MOST_FILES = 2, 4
+_FILTERS = re.compile(r"(?:head|tail|grep|echo)\b")
 
 
 def fixes_in(events: Sequence[Event]) -> Iterator[tuple[Event, Precedent]]:
@@ -38,7 +40,7 @@ def _fix_for(failure: FailedCommand, following: Sequence[Event]) -> Precedent | 
         command = command_of(event)
         if event.data.get("edited") and not event.data.get("failed"):
             files += event.data.get("files", [])
-        elif not command or failure_in(event):
+        elif not command or failure_in(event) or _may_hide_a_failure(command, event):
             continue
         elif settles(command, failure):
             files, why = list(dict.fromkeys(files)), _explanation(following[:place])
@@ -57,16 +59,26 @@ def _explanation(between: Sequence[Event]) -> str:
     return passage_of(telling[0], 500) if telling else ""
 
 
+def _may_hide_a_failure(command: str, event: Event) -> bool:
+    is_filtered = "grep" in command or failure_marks(event.text)
+    return bool(HIDES_THE_EXIT_CODE.search(command) and is_filtered)
+
+
 def _how(failed: str, passed: str, steps: Sequence[str], files: Sequence[str]) -> str:
-    """Empty if nothing was changed, or too much."""
-    changes = [_short(step) for step in steps] if len(steps) <= _MOST_STEPS else []
+    """Only the steps that differ are named. Empty if nothing was changed, or too much."""
+    before, since = ([s for s in steps_of(c) if not _FILTERS.match(s)] for c in (failed, passed))
+    dropped, added = ([s for s in a if s not in b] for a, b in ((before, since), (since, before)))
+    if added and not dropped:
+        steps, since, added = [*steps, *added], before, []
+    changes = [_short([step]) for step in steps] if len(steps) <= _MOST_STEPS else []
     changes += [f"edits to {', '.join(files)}"] if files else []
     after = f" after {' and '.join(changes)}" if changes else ""
-    if steps_of(passed) == steps_of(failed):
-        return f"{_short(failed)} passed{after}." if after else ""
-    is_unclear = len(steps) > _MOST_STEPS
-    return "" if is_unclear else f"{_short(failed)} failed, and {_short(passed)} passed{after}."
+    if not dropped:
+        return f"{_short(since)} passed{after}." if after else ""
+    is_unclear = max(map(len, (steps, dropped, added))) > _MOST_STEPS
+    instead = _short(dropped if added else before), _short(added or since)
+    return "" if is_unclear else f"{instead[0]} failed, and {instead[1]} passed{after}."
 
 
-def _short(command: str) -> str:
-    return as_code(one_line(command, 200))
+def _short(steps: Sequence[str]) -> str:
+    return as_code(one_line(" && ".join(one_line(step, 120) for step in steps), 200))

@@ -1,5 +1,6 @@
 """A point that reviewers make again and again becomes one proposal, with its threads."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,7 +24,9 @@ from mori_core.actors import Actor
 MAX_PROPOSALS = 20  # From one import.
 _THREADS, _SENTENCES, _QUOTED = 3_000, 3, 8  # The latest; of each; in one proposal.
 _FEWEST_PULLS, _FEWEST_WORDS = 2, 3
-_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.62, 0.5
+_ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.56, 0.5
+_USUAL_COUNTS_AS = 30  # Sentences. The mean of fewer says little.
+_LINK = re.compile(r"https?://\S+")
 _CHANCE = 0.6
 
 
@@ -63,24 +66,28 @@ def recurring(threads: Sequence[Precedent]) -> Iterator[list[Point]]:
     pulls = np.array([pull_of(point.thread.subject) for point in points])
     spread = [len(set(pulls[row])) for row in alike]
     for place in sorted(range(len(points)), key=lambda place: -spread[place]):
-        near = (points[other] for other in (place, *np.flatnonzero(alike[place])))
-        group: dict[str, Point] = {}
-        for point in (point for point in near if point.thread.origin not in taken):
-            group.setdefault(point.thread.origin, point)
-        if len({pull_of(point.thread.subject) for point in group.values()}) >= _FEWEST_PULLS:
-            taken.update(group)
-            lasting = dict(zip(group, chances([p.sentence for p in group.values()]), strict=True))
-            yield [group[key] for key in sorted(group, key=lambda key: -lasting[key])]
+        by_thread: dict[str, int] = {}
+        for other in (place, *np.flatnonzero(alike[place])):
+            by_thread.setdefault(points[other].thread.origin, other)
+        group = [other for origin, other in by_thread.items() if origin not in taken]
+        if place in group and len(set(pulls[group])) >= _FEWEST_PULLS:
+            taken.update(by_thread)
+            lasting = chances([points[other].sentence for other in group])
+            worth = alike[np.ix_(group, group)].mean(1) + np.array(lasting) / 2
+            yield [points[group[best]] for best in np.argsort(-worth, kind="stable")]
 
 
 def _opening_sentences(thread: Precedent) -> list[str]:
     said = short_sentences(opening_of(thread.section.text if thread.section else ""))
-    return [s for s in said if len(set(keywords(s))) >= _FEWEST_WORDS][:_SENTENCES]
+    return [s for s in said if len(set(keywords(_LINK.sub("", s)))) >= _FEWEST_WORDS][:_SENTENCES]
 
 
 def _alike(points: Sequence[Point]) -> "np.ndarray[tuple[int, int], np.dtype[np.bool_]]":
     if embedder.is_ready(wait=120):
-        vectors = embedder.embed([point.sentence for point in points])
+        vectors = embedder.embed([_LINK.sub("", point.sentence) for point in points])
+        # Without what they all share, or any two that name the product would be alike.
+        vectors -= vectors.sum(0) / (len(points) + _USUAL_COUNTS_AS)
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return np.array([vectors @ vector >= _ALIKE_IN_MEANING for vector in vectors])
     words = [set(keywords(point.sentence)) for point in points]
     return np.array([[len(a & b) >= _ALIKE_IN_WORDS * len(a | b) for b in words] for a in words])

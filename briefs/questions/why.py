@@ -65,8 +65,9 @@ def why(
     """Only a checkout knows which `commits` touched a line. Without them, it is the whole file."""
     path, line = split_place(place)
     stored = _sections_on(actor, project, path)
-    log = {c.commit: c for c in map(_stored_commit, stored) if c and not (line and commits)}
-    log |= {c["sha"]: log.get(c["sha"]) or _given_commit(c) for c in commits or ()}
+    known = {commit.commit: commit for commit in map(_stored_commit, stored[::-1]) if commit}
+    log = {c["sha"]: known.get(c["sha"]) or _given_commit(c) for c in commits or ()}
+    log |= {} if line and commits else known
     latest = sorted(log.values(), key=lambda commit: commit.at, reverse=True)[:MOST_OF_A_KIND]
     footprints = Footprint.objects.filter(session__in=_sessions(actor, project))
     footprints = footprints.select_related("event", "session__owner").order_by("-event__at")

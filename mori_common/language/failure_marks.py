@@ -6,6 +6,7 @@ from mori_common.home import fingerprint
 
 _SIGNS = ("error", "fail", "fatal", "cannot", "can't", "could", "unable", "invalid", "unknown")
 _MORE_SIGNS = ("not found", "no such", "no module", "denied", "refused", "undefined", "missing")
+_NO_CAUSE = ("warn", "│", " | ", "because of errors", "tests failed", "pretooluse")
 # Lines that say only that something failed.
 _STOCK_WORDS = """error errors fail failed failure failures failing fatal exit exited code status
     test tests suite suites file files run task tasks command with the a an of in to at and for
@@ -33,6 +34,7 @@ def failure_marks(output: str) -> list[str]:
         names = (word.strip(_PUNCTUATION).rpartition("/")[2] for word in line.split())
         words = [bare for name in names if (bare := _without_numbers(name))]
         is_an_error = any(sign in line for sign in (*_SIGNS, *_MORE_SIGNS))
+        is_an_error &= not any(sign in line for sign in _NO_CAUSE)
         only_names_a_test = words[:1] in (["fail"], ["failed"]) and len(words) < 4
         if is_an_error and not only_names_a_test and len({*words} - _STOCK) >= _FEWEST_WORDS:
             marks.append(short_mark(" ".join(words)))
