@@ -12,7 +12,7 @@ from governance.models import Proposal
 from governance.review import grouping
 from ingest.capture.sessions import remove_session
 from ingest.documents.sections import discard_documents
-from ingest.models import Document, Event, Ingestion, Section, Session
+from ingest.models import Document, Event, Ingestion, PurgedSession, Section, Session
 from memories.canon import lifecycle
 from memories.cleanup.purging import Purge, purging
 from memories.cleanup.secret_fragments import SHORTEST
@@ -32,14 +32,17 @@ def purge_session(
     """
     with purging(actor, "a session", preview=preview) as purge:
         purge.session_id = session_id
-        # A merge of projects gives the second of two namesakes a suffix.
-        sessions = Session.objects.filter(
-            external_id__regex=rf"^{re.escape(session_id)}(@[0-9]+)*$"
-        )
-        transcripts = Document.objects.filter(session_id=session_id).exclude(session_id="")
+        # A merge of projects, or an import of its beginning, gives a namesake a suffix.
+        named = rf"^{re.escape(session_id)}(@[0-9]+)*$"
+        sessions = Session.objects.filter(external_id__regex=named)
+        transcripts = Document.objects.filter(session_id__regex=named).exclude(session_id="")
         if owner:
             sessions, transcripts = sessions.filter(owner=owner), transcripts.filter(owner=owner)
         _require_one_owner(sessions, transcripts)
+        for owner_id in {row.owner_id for row in (*sessions.all(), *transcripts)}:
+            PurgedSession.objects.get_or_create(
+                owner_id=owner_id, digest=PurgedSession.digest_of(session_id)
+            )
         for transcript in transcripts:
             _remove_evidence(purge, f"{transcript.get_absolute_url()}?")
             purge.note(Section, transcript.section_count)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from mori_common.compat import parse_iso
 from mori_common.errors import ClientError
@@ -24,3 +26,12 @@ def moment_of(text: str, flag: str = "--since", *, ends_the_day: bool = False) -
 
 def day_of(moment: str) -> str:
     return f"{parse_iso(moment).astimezone():%Y-%m-%d}"
+
+
+def zone_name() -> str:
+    """A name if there is one, since today's offset is wrong across a change of the clocks."""
+    name = (os.environ.get("TZ") or os.path.realpath("/etc/localtime")).rpartition("zoneinfo/")[2]
+    try:
+        return ZoneInfo(name.lstrip(":")).key
+    except (KeyError, ValueError, OSError):
+        return f"{datetime.now().astimezone():%z}"[:5]

@@ -17,7 +17,7 @@ from ingest.models import Document, Section
 from mori_common.language.sentences import unwrapped
 from mori_core.times import offset_in
 
-_LONGEST = 2_000
+_LONGEST, _MOST_FILES = 2_000, 20
 _FEWEST_WORDS = 8  # Of a commit's body, or of a thread.
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|otherwise|must|never|do not|don['’]t|invariant|policy|decided|on purpose"
@@ -61,7 +61,7 @@ def precedent_in(document: Document, section: Section) -> Precedent | None:
         utc_offset=offset_in(facts.get("at", "")),
         subject=subject[:300] or facts["heading"],
         said=passage_of(unwrapped(body), _LONGEST),
-        files=facts.get("files", []),
+        files=facts.get("files", [])[:_MOST_FILES],
         rules=bool(_EXPLAINS.search(body)),
     )
 

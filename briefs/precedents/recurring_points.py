@@ -16,17 +16,22 @@ from ingest.documents.parsers.reviews import opening_of, pull_of
 from ingest.models import Ingestion
 from memories import audit
 from memories.search.embeddings import embedder
+from mori_common import upload_rules
 from mori_common.language.keywords import keywords
 from mori_common.language.sentences import short_sentences
 from mori_common.text import count
 from mori_core.actors import Actor
 
-MAX_PROPOSALS = 20  # From one import.
+MAX_PROPOSALS = 20  # From one import, unless it sets a limit of its own.
 _THREADS, _SENTENCES, _QUOTED = 3_000, 3, 8  # The latest; of each; in one proposal.
 _FEWEST_PULLS, _FEWEST_WORDS = 2, 3
 _ALIKE_IN_MEANING, _ALIKE_IN_WORDS = 0.56, 0.5
 _USUAL_COUNTS_AS = 30  # Sentences. The mean of fewer says little.
 _LINK = re.compile(r"https?://\S+")
+_NO_POINT = re.compile(
+    r"(?i)\b(?:thanks?|thank you|lgtm|ditto|(?:nice|good|great) (?:catch|work|job|point|find)"
+    r"|looks? (?:good|great|fine)|(?:same|see)(?: \w+){0,2} (?:above|below|here)|as above|sorry)\b"
+)
 _CHANCE = 0.6
 
 
@@ -41,7 +46,8 @@ def propose_recurring(job: Ingestion) -> None:
     threads = Precedent.objects.standing().filter(project=job.project, kind=Precedent.Kind.THREAD)
     new = set(threads.filter(section__document__ingestion=job).values_list("pk", flat=True))
     unused = threads.filter(is_proposed=False).select_related("section").order_by("-at")
-    actor, room = Actor.pipeline("ingest", job.project_id, job.owner_id), MAX_PROPOSALS
+    actor, room = Actor.pipeline("ingest", job.project_id, job.owner_id), job.max_proposals
+    room = MAX_PROPOSALS if room == upload_rules.MAX_PROPOSALS else room
     for points in recurring(list(unused[:_THREADS])) if new else ():
         if not room or new.isdisjoint(point.thread.pk for point in points):
             continue
@@ -79,6 +85,7 @@ def recurring(threads: Sequence[Precedent]) -> Iterator[list[Point]]:
 
 def _opening_sentences(thread: Precedent) -> list[str]:
     said = short_sentences(opening_of(thread.section.text if thread.section else ""))
+    said = [sentence for sentence in said if not _NO_POINT.search(sentence)]
     return [s for s in said if len(set(keywords(_LINK.sub("", s)))) >= _FEWEST_WORDS][:_SENTENCES]
 
 

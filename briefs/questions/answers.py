@@ -14,6 +14,7 @@ from handoffs.tracking import refreshing
 from ingest.models import UNMINED, Session
 from memories.models import Project
 from mori_core.actors import Actor
+from mori_core.errors import Invalid
 from mori_core.times import parse_since, parse_until
 
 _CAUGHT_UP = 5  # Sessions. The sweep does the rest.
@@ -58,7 +59,9 @@ def answer_why(
 
 def answer_digest(actor: Actor, project: Project, since: str, until: str, zone: tzinfo) -> Digest:
     _catch_up(actor, project)
-    start, end = parse_since(since or "7d", zone), parse_until(until, zone) or timezone.now()
+    end = parse_until(until, zone) or timezone.now()
+    if (start := parse_since(since, zone) if since else end - timedelta(days=7)) > end:
+        raise Invalid("since is later than until.")
     people = digest(actor, project, start, end)
     overview = overview_of(actor, project, people)
     last = end - timedelta(seconds=1)

@@ -34,7 +34,7 @@ class WhyInput(WhyQuery):
 
 
 class DigestQuery(InProject, InZone):
-    since = optional_text(default="7d", help_text="6h, 7d or an ISO date.")
+    since = optional_text(default="", help_text="6h, 30d or an ISO date. Default: a week.")
     until = optional_text(default="", help_text="A date counts in full.")
 
 

@@ -102,7 +102,7 @@ def _ingested_commits(
     logs = Document.objects.visible_to(actor).kept().filter(project=project, format="commits")
     sections = Section.objects.filter(document__in=logs.filter(received_at__gte=window[0]))
     latest = sections.select_related("document__ingestion").order_by("-pk")[: 5 * _MOST_ROWS]
-    found = {}
+    found: dict[object, tuple[Reason, bool]] = {}
     for section in latest.defer("document__findings", "document__ingestion__proposals"):
         if "person" in section.data and window[0] <= (at := section.made_at) <= window[1]:
             sha, subject = (
@@ -111,7 +111,9 @@ def _ingested_commits(
             )
             place = section.handle, section.get_absolute_url()
             commit = Reason("commit", at, section.data["person"], subject, "", *place, sha)
-            found[sha] = commit, section.document.ingestion.may_leave
+            found.setdefault(
+                (commit.person, at, subject), (commit, section.document.ingestion.may_leave)
+            )  # An amended commit keeps these.
     return list(found.values())[:_MOST_ROWS]
 
 
@@ -131,7 +133,7 @@ def _decided(
     is_a_ruling |= Q(kind=Precedent.Kind.TURN, rules=True, concludes=True)
     rows = said.filter(is_a_ruling).select_related("event").defer("vector").order_by("-at", "kind")
     firsts = {each.event_id: each for each in reversed(rows[:200])}
-    for each in undecided(project, list(firsts.values())):
+    for each in undecided(project, list({(p.person, p.said): p for p in firsts.values()}.values())):
         may_leave = bool(each.event and each.event.may_leave)
         yield (
             each.person,

@@ -56,8 +56,9 @@ def open_source(actor: Actor, handle: str, project: Project | None = None) -> Pa
 
 
 def _of_session(session: Session, start: int) -> Part:
-    events = session.events.filter(number__gte=start).order_by("number")[:_ROWS]
-    title = f"{session.label}, {session.started_at:%Y-%m-%d}: {one_line(session.title, 100)}"
+    events = list(session.events.filter(number__gte=start).order_by("number")[:_ROWS])
+    day = events[0].local_day if events else session.started_at.date()
+    title = f"{session.label}, {day}: {one_line(session.title, 100)}"
     lines = ((event.number, _event_line(event)) for event in events)
     return _part(title, session.project, f"s{session.pk}", lines, start, session.event_count)
 
@@ -100,11 +101,17 @@ def _part(
         taken += [f"[{number}] {line.strip()}"] * bool(line)
         size, through = size + len(line), number
     following = f"{handle}.{through + 1}" * (through < last)
-    return Part(title, project, "\n\n".join(taken), handle * (start > 1), following)
+    return Part(
+        title,
+        project,
+        "\n\n".join(taken) or "There is nothing from there on.",
+        handle * (start > 1),
+        following,
+    )
 
 
 def describe_part(part: Part) -> tuple[str, str]:
     """What it holds, which nobody has reviewed, and where to go from there."""
     ways = [f"It starts at {part.earlier}."] * bool(part.earlier)
     ways.append(f"It goes on at {part.next}." if part.next else "That is its end.")
-    return f"{part.title}\n\n{part.text or 'There is nothing from there on.'}", " ".join(ways)
+    return f"{part.title}\n\n{part.text}", " ".join(ways)

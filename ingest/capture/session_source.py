@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from django.db import connection
+from django.db.models import Exists, OuterRef
 
 from ingest.models import Event, Session
 from memories.search import audiences, index
@@ -42,7 +43,9 @@ class SessionSource(Source):
         if filters.since:
             sessions = sessions.filter(last_at__gte=filters.since)
         if filters.until:
-            sessions = sessions.filter(started_at__lt=filters.until)
+            within = Event.objects.filter(session=OuterRef("pk"), at__lt=filters.until)
+            within = within.filter(at__gte=filters.since) if filters.since else within
+            sessions = sessions.filter(Exists(within))
         if filters.person:
             sessions = sessions.filter(owner__username__iexact=filters.person)
         columns = ("pk", "external_id", "title", "project__identity", "last_at", "owner__username")

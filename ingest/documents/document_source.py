@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import Q
 
+from ingest.documents.parsers.reviews import authors_in
 from ingest.documents.sections import reindex_document
 from ingest.models import Document, Ingestion, Section
 from memories.models import Project
@@ -71,13 +72,20 @@ def _narrow(match: Match, filters: Filters) -> bool:
     """A log holds many people's commits, of many days. Points the match at the best that fits."""
     terms, fitting = set(match.terms), []
     for section in Document.objects.get(pk=match.object_id).sections.order_by("number"):
-        is_theirs = filters.person.casefold() in ("", section.data.get("person", "").casefold())
-        if is_theirs and filters.covers(section.made_at):
+        if _is_by(filters.person, section) and filters.covers(section.made_at):
             fitting.append(
                 (len(terms.intersection(terms_of(section.searchable_text))), section.number)
             )
     held, match.position = max(fitting, default=(0, match.position))
     return bool(held)
+
+
+def _is_by(person: str, section: Section) -> bool:
+    """A first or a last name will do, and any comment of a thread."""
+    authors = (
+        authors_in(section.text) if "address" in section.data else [section.data.get("person", "")]
+    )
+    return any({*person.casefold().split()} <= {*name.casefold().split()} for name in authors)
 
 
 def move_documents(source: Project, target: Project) -> None:

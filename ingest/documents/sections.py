@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from ingest.documents.past_sessions import events_of, remove_sessions_of
+from ingest.documents.past_sessions import is_a_session, remove_sessions_of
 from ingest.models import Document, Section
 from ingest.models.documents import PRIVATE_FORMATS
 from memories.search import audiences, index
@@ -45,7 +45,7 @@ def index_sections(document: Document, sections: Iterable[Section]) -> None:
 def reindex_document(document_id: int) -> None:
     index.remove("document", [document_id])
     document = Document.objects.current().filter(pk=document_id).first()
-    if document and not (document.session_id and events_of(document).exists()):
+    if document and not (document.session_id and is_a_session(document)):
         index_sections(document, document.sections.order_by("number"))
 
 

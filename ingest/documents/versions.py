@@ -8,7 +8,7 @@ from typing import cast
 from django.db.models import Q
 
 from ingest.documents.parsers.parts import WHOLE_FORMS, Parsed
-from ingest.documents.past_sessions import was_captured
+from ingest.documents.past_sessions import not_yet_captured
 from ingest.documents.sections import store_sections
 from ingest.documents.wording import Wording
 from ingest.models import Document, Section
@@ -90,9 +90,9 @@ def new_sections(document: Document, parsed: Parsed, *, force: bool) -> list[Sec
     notes = "; ".join(filter(None, [document.note, parsed.note]))  # The first is of its encoding.
     document.note = scrub(notes, 500, document.project.extra_patterns)
     document.session_id = scrub(parsed.session_id, 200)
-    if not force and parsed.session_id and was_captured(document):
-        raise AlreadyKnown("already captured by hooks")
     sections = _sections_of(document, parsed)
+    if parsed.session_id and not force:
+        sections = not_yet_captured(document, sections)
     document.fingerprint = sections[0].digest if sections else ""
     if force:
         return sections

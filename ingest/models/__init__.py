@@ -1,6 +1,14 @@
 from ingest.models.documents import Document, Ingestion, Section
 from ingest.models.jobs import RequestedJob
-from ingest.models.sessions import UNDREAMED, UNHANDED, UNMINED, Event, Session, harness_title
+from ingest.models.sessions import (
+    UNDREAMED,
+    UNHANDED,
+    UNMINED,
+    Event,
+    PurgedSession,
+    Session,
+    harness_title,
+)
 
 __all__ = [
     "UNDREAMED",
@@ -9,6 +17,7 @@ __all__ = [
     "Document",
     "Event",
     "Ingestion",
+    "PurgedSession",
     "RequestedJob",
     "Section",
     "Session",

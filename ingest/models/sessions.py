@@ -1,3 +1,4 @@
+import hashlib
 import re
 from datetime import date, timedelta
 from functools import cached_property
@@ -78,6 +79,27 @@ class Session(models.Model):
     def label(self) -> str:
         where = f" on {self.client}" if self.client else ""
         return f"{self.owner.username}'s {harness_title(self.harness)} session{where}"
+
+
+class PurgedSessionQuerySet(models.QuerySet["PurgedSession"]):
+    def covering(self, owner_id: int, session_id: str) -> "PurgedSessionQuerySet":
+        return self.filter(owner=owner_id, digest=PurgedSession.digest_of(session_id))
+
+
+class PurgedSession(models.Model):
+    """Its transcript is still on someone's machine, and an import must not bring it back."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+
+    objects = PurgedSessionQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.digest
+
+    @staticmethod
+    def digest_of(session_id: str) -> str:
+        return hashlib.sha256(session_id.encode()).hexdigest()
 
 
 class EventQuerySet(models.QuerySet["Event"]):

@@ -30,8 +30,8 @@ def why(call: Call, path: str, project: str = "") -> str:
 
 
 @tool(Role.READ)
-def digest(call: Call, since: str = "7d", until: str = "", project: str = "") -> str:
-    """What was done, decided and left unfinished lately, by person."""
+def digest(call: Call, since: str = "", until: str = "", project: str = "") -> str:
+    """What was done, decided and left unfinished, by person. By default, in the last week."""
     named = get_project(call.actor, call.named_project(project))
     return fence(answer_digest(call.actor, named, since, until, zone_of(call.actor)).text)
 

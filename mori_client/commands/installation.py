@@ -90,24 +90,26 @@ def _offer_history(options: Options) -> int:
     """So that the first session already gains. It is sent only on an answer to this question."""
     here = Workspace(os.getcwd(), forgiving=True)
     in_a_checkout = bool(here.checkout) and here.policy().enabled
-    arguments = ["ingest", "--history", *["--git"] * in_a_checkout]
+    imports = [["ingest", "--history"], *[["ingest", "--since", "90d"]] * in_a_checkout]
     choice = options.history
     if choice is None:
         if load_config().get("offered_history"):
             return 0
         if options.yes or not sys.stdin.isatty():
-            print(f"No history was sent. To bring it in: {own_command()} {' '.join(arguments)}")
+            print(f"No history was sent. To bring it in: {own_command()} install --history")
             return 0
-        commits = ", and this repository's commits of the last 30 days" * in_a_checkout
+        commits = ", and this repository's commits of the last 90 days" * in_a_checkout
         choice = confirm(f"Send the server this machine's past agent sessions, redacted{commits}?")
     update_config(offered_history=True)
     parser = argparse.ArgumentParser()
     ingest.register(parser.add_subparsers())
     try:
-        return ingest.ingest(parser.parse_args(arguments)) if choice else 0
+        for arguments in imports if choice else ():
+            ingest.ingest(parser.parse_args(arguments))  # To find nothing is no failure here.
     except ClientError as error:
         print(f"mori: History was not brought in. {error}", file=sys.stderr)
         return 1
+    return 0
 
 
 def _check_key() -> None:

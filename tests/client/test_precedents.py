@@ -101,15 +101,19 @@ def test_a_file_is_told_the_commit_that_ruled_on_it_and_why_follows_a_line(lapto
         "",
         "",
     )
+    laptop.write(shop / WRITER, "new\n1\n2\n")
     titles = [
         [reason["title"] for reason in laptop.json("why", place, folder=shop / "erp")["reasons"]]
-        for place in ("writer.py", "writer.py:2")
+        for place in ("writer.py", "writer.py:3")
     ]
     assert list(map(sorted, titles)) == [
         ["End rows in CRLF", "Try tabs", "Work"],
         ["End rows in CRLF", "Work"],
     ]
-    assert "lines 1 to 2" in laptop.mori("why", f"{WRITER}:9", folder=shop, status=1).stderr
+    for line in (0, 9):
+        assert (
+            "lines 1 to 3" in laptop.mori("why", f"{WRITER}:{line}", folder=shop, status=1).stderr
+        )
     assert "End rows in CRLF" in laptop.mori("digest", folder=shop).stdout
 
 
@@ -158,6 +162,7 @@ def transcript(laptop, shop, session, day, image=""):
     laptop.write(f".claude/projects/shop/{session}.jsonl", "\n".join(map(json.dumps, records)))
 
 
+@pytest.mark.cold_start  # A forked command would keep this process's time zone.
 def test_history_makes_real_sessions_and_the_first_prompt_gains(laptop, shop, alice):
     laptop.environment["TZ"] = "Asia/Taipei"
     transcript(laptop, shop, "old", "2024-01-10")
@@ -177,6 +182,8 @@ def test_history_makes_real_sessions_and_the_first_prompt_gains(laptop, shop, al
         "2026-03-15"
         in laptop.mori("search", "formula", "--since", "2026-03-15", folder=shop).stdout
     )
+    for command in (("open", hit["handle"]), ("why", WRITER)):
+        assert "2026-03-15" in laptop.mori(*command, folder=shop).stdout
     assert "alice's session, 2026-03-15" in prompt(laptop, shop, "s1")
     assert "CSV export to the ERP" not in str(alice.get("/api/handoffs"))
     laptop.mori("ingest", "--history", "--since", "2026-01-01", "--force")

@@ -131,3 +131,12 @@ def test_a_first_import_proposes_at_most_twenty(alice, reviewer):
     ]
     ingest(alice, threads(*((pull, point) for point in points for pull in (1, 2, 3))))
     assert len(reviewer.pending()) == 20
+
+
+def test_courtesies_are_no_points(alice, reviewer):
+    filler = (
+        "Nice catch, thanks for fixing this flaky bug!",
+        "Same comment as above applies to this parser too.",
+    )
+    ingest(alice, threads(*((pull, f"{said} " * 2) for said in filler for pull in (1, 2, 3))))
+    assert reviewer.pending() == []

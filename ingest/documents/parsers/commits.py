@@ -12,7 +12,7 @@ from mori_common.harnesses.tool_calls import text_of
 from mori_common.language.keywords import TRUNKS
 from mori_common.types import Json
 
-_FILES = 20
+_FILES = 100
 
 
 def parse(path: str, text: str) -> Parsed | None:

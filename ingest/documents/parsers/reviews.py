@@ -21,10 +21,11 @@ def _part(thread: Json) -> Part:
     """A model reads none of them: what recurs in them is found across threads."""
     comments, path = objects(thread["comments"]), text_of(thread.get("path"))[:300]
     said = (f"{one_line(text_of(each.get('author')), 60)}: {_body(each)}" for each in comments)
+    gap = ", without its first comment" * (thread.get("is_whole") is False)
     return Part(
         cap(_NEXT_COMMENT.join(said), LONGEST_PART),
         "context",
-        f"Review of #{str(thread.get('pull'))[:12]}" + f", on {path}" * bool(path),
+        f"Review of #{str(thread.get('pull'))[:12]}" + f", on {path}" * bool(path) + gap,
         files=(path,) if path else (),
         identity=str(thread.get("thread")),
         at=text_of(comments[-1].get("at"))[:40],
@@ -41,6 +42,10 @@ def _body(comment: Json) -> str:
 def opening_of(text: str) -> str:
     """A thread's first comment, without its author's name."""
     return text.partition(_NEXT_COMMENT)[0].partition(": ")[2]
+
+
+def authors_in(text: str) -> list[str]:
+    return [comment.partition(": ")[0] for comment in text.split(_NEXT_COMMENT)]
 
 
 def pull_of(heading: str) -> str:

@@ -66,7 +66,7 @@ def register(commands: Commands) -> None:
         "--max-proposals",
         type=int,
         default=MAX_PROPOSALS,
-        help=f"from ordinary documents and commits (default: {MAX_PROPOSALS})",
+        help=f"from ordinary documents and commits (default: {MAX_PROPOSALS}; 20 from reviews)",
     )
     parser.add_argument("--undo", metavar="ID", help="remove an ingestion and its open proposals")
 
@@ -110,11 +110,10 @@ def _ingest_reviews(
     here = Workspace(os.getcwd())
     project = options.project or here.project
     reviews = ReviewImport(server, here, project, moment_of(options.since or "90d"))
+    terms = {**settings, "project": project, "max_proposals": options.max_proposals}
     if not options.force:
         reviews.resume()
-    own = list(
-        uploading.ingest(server, reviews.read(), {**settings, "project": project}, _progress)
-    )
+    own = list(uploading.ingest(server, reviews.read(), terms, _progress))
     if not (options.preview or options.dry_run):
         reviews.note_as_sent(own)
     reports += own

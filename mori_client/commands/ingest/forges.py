@@ -129,7 +129,14 @@ class GitHub(Forge):
                 and (_is_a_member(each) or (_may_be_one(each) and may_push(user["login"])))
             ]
             url = f"{comment.get('html_url', '').partition('#')[0]}#discussion_r{root}"
-            thread = {"thread": root, "pull": pull, "path": comment.get("path"), "url": url}
+            opening = threads[root].get(root, {})
+            thread = {
+                "is_whole": _begins_with(said, opening),
+                "thread": root,
+                "pull": pull,
+                "path": comment.get("path"),
+                "url": url,
+            }
             yield {**thread, "comments": said}, comment.get("updated_at") or comment["created_at"]
 
     def _comments_of(self, pull: str) -> list[Json]:
@@ -148,6 +155,10 @@ class GitHub(Forge):
             if not refusal.status:
                 raise
             return False
+
+
+def _begins_with(said: list[Json], comment: Json) -> bool:
+    return bool(said) and said[0]["body"] == comment.get("body")
 
 
 def _is_a_member(comment: Json) -> bool:
@@ -183,7 +194,11 @@ class GitLab(Forge):
                     and not (author.get("bot") or _A_BOT.search(author["username"]))
                     and not (note.get("internal") or note.get("confidential"))
                 ]
-                place = {"pull": request["iid"], "path": position.get("new_path")}
+                place = {
+                    "is_whole": _begins_with(said, notes[0]),
+                    "pull": request["iid"],
+                    "path": position.get("new_path"),
+                }
                 url = f"{request.get('web_url', '')}#note_{notes[0]['id']}"
                 yield (
                     {"thread": thread["id"], **place, "url": url, "comments": said},

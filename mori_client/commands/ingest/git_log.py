@@ -14,7 +14,7 @@ from mori_common.language.keywords import TRUNKS
 from mori_common.text import count
 from mori_common.types import Json
 
-_NEXT_COMMIT, _FILES_OF_A_COMMIT = "\x01mori\x01", 20
+_NEXT_COMMIT, _FILES_OF_A_COMMIT = "\x01mori\x01", 100
 _FIELDS = {"sha": "%H", "author": "%an", "timestamp": "%aI", "subject": "%s", "body": "%b"}
 _LAYOUT = f"--format={_NEXT_COMMIT}{'%x00'.join(_FIELDS.values())}"
 
@@ -29,7 +29,9 @@ def commits_in(workspace: Workspace, since: datetime) -> Found:
         raise ClientError(f"{workspace.root} is not a git repository with commits.")
     name, window = f"git/{workspace.origin()['branch'] or 'HEAD'}.jsonl", f"since {since:%Y-%m-%d}"
     if not commits:
-        return Found(name, skipped=f"no commits in that time, {window}")
+        return Found(
+            name, skipped=f"no commits in that time, {window}; --since reaches further back"
+        )
     unmerged = _unmerged(workspace)
     lines = (json.dumps({**each, "merged": each["sha"] not in unmerged}) for each in commits)
     found = made_safe(name, "\n".join(lines).encode(), workspace)
