@@ -92,7 +92,10 @@ def of_session(name, rows):
         at = _EPOCH + timedelta(seconds=(pk := next(_ids)))
         said = {"kind": row["kind"], "text": row.get("text", ""), "data": row}
         events.append(Event(pk=pk, session=session, number=number, at=at, **said))
-    return _named(precedents_in(session, events, -1), lambda p: f"{name}:{p.event.number}:{p.kind}")
+    return _named(
+        precedents_in(session, events, -1),
+        lambda p: f"{name}:{p.event.number}:{p.kind}{p.position or ''}",
+    )
 
 
 def of_commit(sha, message):

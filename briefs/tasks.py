@@ -1,7 +1,7 @@
 from celery import shared_task
 
 from briefs.models import Precedent
-from briefs.precedents import upkeep, uses
+from briefs.precedents import handles, upkeep, uses
 
 
 @shared_task(name="briefs.find_precedents")
@@ -11,4 +11,5 @@ def find_precedents() -> None:
 
 @shared_task(name="briefs.propose_precedents")
 def propose_precedents() -> None:
+    handles.withdraw_late_proposals()
     uses.propose_proven(Precedent.objects.all())

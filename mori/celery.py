@@ -22,7 +22,7 @@ SCHEDULE: dict[str, tuple[str, float, tuple[object, ...]]] = {
     "Resume ingestions and consults": ("dreaming.resume_jobs", 10, ()),
     "Refresh and expire handoffs": ("handoffs.sweep", 30, ()),
     "Find precedents": ("briefs.find_precedents", 10, ()),
-    "Propose precedents that keep being of use": ("briefs.propose_precedents", 600, ()),
+    "Propose precedents that keep being of use": ("briefs.propose_precedents", 120, ()),
     "Improve handoffs with the model": ("handoffs.polish", 60, ()),
     "Embed new memories and proposals": ("memories.embed", 10, ()),
     "Write approvals to the wiki": ("teamwork.write_wiki", 10, ()),

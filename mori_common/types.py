@@ -78,6 +78,7 @@ class Candidate(CanonEntry):
 class ToldPrecedent(TypedDict):
     id: int
     text: str  # Fenced, as it is told.
+    is_the_last_word: bool  # If it is not told, nor is the one before it.
     # For the client to check against its checkout:
     said: str
     files: list[str]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from briefs.brief.sections import Item, Section
 from briefs.models import Precedent
 from briefs.precedents import screening
-from briefs.precedents.quoting import GAP
+from briefs.precedents.orders import is_a_repeat
 from briefs.precedents.wording import day_of
 from briefs.profile import entries as profile
 from briefs.recall.catalogue import Catalogue, catalogue_for
@@ -15,8 +15,8 @@ from mori_common.language.statements import Statement
 from mori_core.actors import Actor
 
 MAX_ORDERS = 5
-_CONSIDERED, _SCREENED = 50, 15
-_HALF_LIFE = 20  # Later orders. Counting days would empty the brief of someone back from leave.
+_CONSIDERED, _SCREENED = 80, 15
+_HALF_LIFE = 25  # Later orders. Counting days would empty the brief of someone back from leave.
 _PROFILE = "The user's own preferences, which they have confirmed"
 _ORDERS = (
     "What the user said here earlier: quotes, not approved rules, and some were only for that"
@@ -26,13 +26,15 @@ _ORDERS = (
 
 def sections_for(actor: Actor, project: Project | None, loaded: Collection[str]) -> list[Section]:
     """`loaded` are the marks of what instruction files have said already."""
-    unsaid = (p for p in profile.preferences_of(actor) if not is_said(p.text, loaded))
+    confirmed = list(profile.preferences_of(actor))
+    unsaid = (p for p in confirmed if not is_said(p.text, loaded))
     preferences = [Item(f"- {each.text} [{each.handle}]") for each in unsaid]
     sections = [Section(_PROFILE, preferences, 12, is_fenced=False, keeps_order=False)]
     if project and screening.are_wanted(actor, project):
         own = Precedent.objects.standing().filter(project=project, owner=actor.user_id or 0)
         latest = own.filter(kind=Precedent.Kind.ORDER).defer("vector").order_by("-at", "-pk")
         orders = screening.undecided(project, screening.allowed(project, latest[:_CONSIDERED]))
+        orders = [order for order in orders if order.said not in {p.text for p in confirmed}]
         items = _items(orders, catalogue_for(actor, project), loaded) if orders else []
         sections.append(Section(_ORDERS, items, 3, keeps_order=False))
     return sections
@@ -63,8 +65,7 @@ def _by_weight(orders: Sequence[Precedent]) -> list[Precedent]:
     weights: dict[Precedent, float] = {}
     said = {order: Statement(order.said) for order in orders}
     for place, order in enumerate(order for order in orders if order.chance):
-        ours = said[order]
-        same = (o for o in weights if ours.overlap(said[o]) > 0.4 and ours.resembles(said[o]))
+        same = (other for other in weights if is_a_repeat(said[order], said[other]))
         latest = next(same, order)
         weights[latest] = weights.get(latest, 0) + order.chance * 0.5 ** (place / _HALF_LIFE)
     return sorted(weights, key=lambda order: -weights[order])
@@ -72,10 +73,10 @@ def _by_weight(orders: Sequence[Precedent]) -> list[Precedent]:
 
 def _quote(order: Precedent, canon: Catalogue, loaded: Collection[str]) -> str:
     """Empty if canon or an instruction file has it, or canon has said otherwise since."""
-    if is_said(order.said.replace(GAP, ""), loaded) or screening.is_in_canon(canon, order):
+    if is_said(order.said, loaded) or screening.is_in_canon(canon, order):
         return ""
     against = screening.canon_against(canon, order)
-    if any(changed_at > order.at for _, changed_at in against):
+    if any(at > order.at for _, at in (*against, *screening.canon_on(canon, order))):
         return ""
     doubt = f" Approved memory {against[0][0]} differs: ask the user." if against else ""
     return _dated(order) + doubt

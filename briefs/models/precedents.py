@@ -35,6 +35,7 @@ class Precedent(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="precedents")
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+", db_index=False)
     section = models.ForeignKey(Section, models.CASCADE, null=True, related_name="+")
+    position = models.PositiveSmallIntegerField(default=0)  # Among the orders of one prompt.
     link = models.CharField(max_length=100)  # As a proposal's evidence cites the same place.
     origin = models.CharField(max_length=400, blank=True)  # A commit's hash, or a thread's address.
     person = models.CharField(max_length=200, blank=True)
@@ -53,20 +54,27 @@ class Precedent(models.Model):
     chance = models.FloatField(default=0)  # That it lasts, by the local judge.
     vector = models.BinaryField(null=True)  # Two embeddings: of the passage, and of its subject.
     is_personal = models.BooleanField(default=False)  # An order about its author, not the code.
-    # The order that these later words may take back.
+    # The order or the commit that this may take back.
     amends = models.ForeignKey("self", models.SET_NULL, null=True, related_name="amendments")
 
     is_withdrawn = models.BooleanField(default=False)
     is_proposed = models.BooleanField(default=False)
     changed_at = models.DateTimeField(default=timezone.now)
 
+    is_the_last_word = False  # Not stored: the one that it is told with may not be told alone.
+
     objects = PrecedentQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["event", "kind"], name="precedent_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["event", "kind", "position"], name="precedent_once")
+        ]
         indexes = [
             models.Index(fields=["project", "changed_at"], name="precedent_changes"),
             models.Index(fields=["project", "kind", "owner", "-at"], name="precedent_latest"),
+            models.Index(
+                fields=["changed_at"], condition=Q(is_withdrawn=True), name="precedent_withdrawn"
+            ),
             models.Index(fields=["id"], condition=Q(vector=None), name="precedent_unembedded"),
         ]
 

@@ -1,22 +1,15 @@
 """The last word on a precedent's matter. It is a guess, so it is told beside the precedent."""
 
-import re
 from collections.abc import Sequence
 
 from briefs.models import Precedent
 from briefs.precedents.bearing import by_words
 from briefs.precedents.embedding import vectors_of
 from briefs.precedents.word_index import WordHit
+from mori_common.language.reversals import speaks_of_a_change
 
-_IN_THE_SAME_TALK, _IN_ANOTHER = 0.4, 0.6  # Cosines at which two passages are on one matter.
+_IN_THE_SAME_TALK, _IN_ANOTHER = 0.4, 0.55  # Cosines at which two passages are on one matter.
 _BY_WORDS_ALONE = 0.3
-_CHANGES = re.compile(
-    r"(?i)\b(?:amend\w*|supersed\w*|overrid(?:es|ing) the|revert\w*|reverses"
-    r"|no longer|any ?more|from now on|going forward|change of (?:plan|mind|policy)|scrap\w*"
-    r"|(?:update|change)s? to (?:the|our) (?:\S+ )?(?:rule|policy|decision)"
-    r"|changed (?:my|our) mind|instead of the (?:old|earlier|previous)|now,? (?:not|instead)"
-    r"|the (?:old|earlier|previous) (?:\S+ ){0,2}(?:rule|policy|decision|limit|cap|behaviou?r))\b"
-)
 
 
 def in_the_same_talk(precedent: Precedent, later_turns: Sequence[Precedent]) -> list[Precedent]:
@@ -39,8 +32,8 @@ def are_one_matter(earlier: Sequence[Precedent], other: Precedent, hit: WordHit)
     return any((vectors[0] @ theirs.T).max() >= _IN_ANOTHER for vectors in ours)
 
 
-def speaks_of_a_change(precedent: Precedent) -> bool:
-    return bool(_CHANGES.search(f"{precedent.subject} {precedent.text}"))
+def may_amend(precedent: Precedent) -> bool:
+    return any(map(speaks_of_a_change, (precedent.subject, precedent.said, precedent.answer)))
 
 
 def latest_after(precedent: Precedent, others: Sequence[Precedent]) -> Precedent | None:

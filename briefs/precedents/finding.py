@@ -60,7 +60,7 @@ class Asker:
         return [
             each
             for each in fresh
-            if not (screening.canon_against(canon, each) or screening.is_in_canon(canon, each))
+            if not (screening.canon_against(canon, each) or screening.canon_on(canon, each))
         ]
 
 
@@ -86,6 +86,7 @@ def _with_the_last_word(
     if pair[0] == pair[1]:
         return sorted(asker.screened([best, *others[:1]]), key=lambda each: each.place)
     kept = asker.screened(pair)
+    pair[1].is_the_last_word = True
     return kept if pair[1] in kept else []  # Alone, the earlier one may be out of date.
 
 
@@ -101,12 +102,11 @@ def _last_in_its_talk(asker: Asker, precedent: Precedent) -> Precedent:
 def _amendment_to(asker: Asker, talk: Sequence[Precedent]) -> Precedent | None:
     """The last word of the latest other source that changes what the talk settled."""
     last, words = talk[-1], " ".join(f"{each.subject} {each.text}" for each in talk)
-    found = (
-        asker.read(1, amends__event__in=[each.event_id for each in talk]) if last.event_id else []
-    )
+    found = asker.read(1, amends__link__in=[each.link for each in talk])
+    found += asker.read(1, link=found[0].link, kind=Precedent.Kind.TURN) if found else []
     for other, hit in asker.search(words):
         is_elsewhere = not other.session_id or other.session_id != last.session_id
-        is_a_change = is_elsewhere and amendments.speaks_of_a_change(other)
+        is_a_change = is_elsewhere and amendments.may_amend(other)
         found += [other] * (is_a_change and amendments.are_one_matter(talk, other, hit))
     amendment = amendments.latest_after(last, found)
     return amendment and _last_in_its_talk(asker, amendment)

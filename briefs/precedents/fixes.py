@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from briefs.models import Precedent
 from briefs.precedents.quoting import passage_of
@@ -15,7 +16,7 @@ from mori_common.text import one_line
 from mori_core.fence import as_code
 
 _LOOK_AHEAD = 30  # Events. After that, nobody can say what mended it.
-_MOST_STEPS, _MOST_FILES = 2, 4
+_MOST_STEPS, _MOST_FILES = 3, 4
 _FILTERS = re.compile(r"(?:head|tail|grep|echo)\b")
 
 
@@ -43,9 +44,13 @@ def _fix_for(failure: FailedCommand, following: Sequence[Event]) -> Precedent | 
         elif not command or failure_in(event) or _may_hide_a_failure(command, event):
             continue
         elif settles(command, failure):
-            files, why = list(dict.fromkeys(files)), _explanation(following[:place])
+            files = list(dict.fromkeys(files))
+            rest_of_the_turn = takewhile(
+                lambda later: later.kind != Event.Kind.PROMPT, following[place:]
+            )
+            why = _explanation([*following[:place], *(rest_of_the_turn if files else ())])
             how = _how(failure["command"], command, steps, files)
-            is_told_by_its_steps = not files or (why and len(files) <= _MOST_FILES)
+            is_told_by_its_steps = len(files) <= (_MOST_FILES if why else 1)
             fix = Precedent(kind=Precedent.Kind.FIX, subject=how, answer=why, files=files)
             return fix if how and is_told_by_its_steps else None
         elif not is_check(command):
@@ -54,6 +59,7 @@ def _fix_for(failure: FailedCommand, following: Sequence[Event]) -> Precedent | 
 
 
 def _explanation(between: Sequence[Event]) -> str:
+    """Where hooks report only a turn's last reply, it comes after the fix."""
     replies = [event.text for event in between if event.kind == Event.Kind.REPLY]
     telling = [text for text in replies if Reply(text).findings or len(text.split()) >= 10]
     return passage_of(telling[0], 500) if telling else ""

@@ -19,6 +19,7 @@ from mori_core.times import offset_in
 
 _LONGEST, _MOST_FILES = 2_000, 20
 _FEWEST_WORDS = 8  # Of a commit's body, or of a thread.
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|otherwise|must|never|do not|don['’]t|invariant|policy|decided|on purpose"
     r"|deliberately|intentionally)\b"
@@ -46,7 +47,7 @@ def precedent_in(document: Document, section: Section) -> Precedent | None:
     """Unsaved. A commit with no body says only what was done."""
     facts, text = section.data, without_trailers(section.text)
     subject, _, body = text.partition("\n\n") if document.format == "commits" else ("", "", text)
-    if len(body.split()) < _FEWEST_WORDS or (
+    if (len(body.split()) < _FEWEST_WORDS and not _REVERTS.search(body)) or (
         subject and not is_on_the_default_branch(document.path, facts)
     ):
         return None
@@ -76,3 +77,7 @@ def _store(document: Document, found: Sequence[Precedent]) -> None:
     revised = ["section", "link", "said", "vector", "person", "at", "rules", "changed_at"]
     Precedent.objects.bulk_update([p for p in latest.values() if p.pk], revised, batch_size=50)
     Precedent.objects.bulk_create([p for p in latest.values() if not p.pk], batch_size=200)
+    for precedent in latest.values():
+        if reverted := _REVERTS.search(precedent.said):
+            amends = alike.filter(origin__startswith=reverted[1]).first()
+            alike.filter(origin=precedent.origin).update(amends=amends)

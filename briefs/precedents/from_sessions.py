@@ -21,6 +21,8 @@ from ingest.models import UNMINED, Event, Session
 from memories.models import Project
 from memories.search.embeddings import embedder
 from mori_common.language.keywords import keywords
+from mori_common.language.preferences import is_personal
+from mori_common.language.sentences import short_sentences
 from mori_common.language.titles import anchors_in
 
 Kind = Precedent.Kind
@@ -53,11 +55,13 @@ def _mine(session: Session) -> None:
     stored = list(session.events.filter(number__gt=start, number__lte=last).order_by("number"))
     events = without_rewound(session, stored)
     known = session.precedents.filter(event__number__gt=start).defer("vector")
-    old = {(each.event_id, each.kind): each for each in known}
+    old = {(each.event_id, each.kind, each.position): each for each in known}
     subject = session.precedents.filter(kind=Kind.TURN).values_list("subject", flat=True).last()
     earlier = _standing_orders(session)
     found = precedents_in(session, events, done, earlier, (subject or session.title) * bool(start))
-    found = [each for each in found if _is_news(each, old.get((each.event_id, each.kind)))]
+    found = [
+        each for each in found if _is_news(each, old.get((each.event_id, each.kind, each.position)))
+    ]
     embed(found)
     with transaction.atomic():
         unmoved = Session.objects.filter(pk=session.pk, mined_through=done)
@@ -97,16 +101,23 @@ def precedents_in(
     found = list(
         _orders_in(session, [t for t in turns if t.opening.number > after], earlier_orders)
     )
-    ordered = {order.event_id: order for order in [*earlier_orders, *found]}
+    ordered = [*earlier_orders, *found]
     for turn in settling(turns):
-        if _is_only_an_order(turn, ordered.get(turn.opening.pk)):
+        own = {order.said: order for order in ordered if order.event_id == turn.opening.pk}
+        if len(own) == 1 and _is_only_an_order(turn, *own.values()):
             continue
+        if (
+            not (said := passage_of(_without_preferences(turn.said), _LONGEST_SAID))
+            and turn.said
+            and own
+        ):
+            continue  # It was all about its author.
         precedent = Precedent(
             kind=Kind.TURN,
             subject=turn.subject,
-            said=passage_of(turn.said, _LONGEST_SAID),
+            said=said,
             answer=passage_of(turn.answer, _LONGEST_ANSWER),
-            files=turn.edited or turn.objected_to,
+            files=turn.edited or turn.objected_to or _edited_before(turn, turns),
             rules=turn.rules,
             concludes=turn.concludes,
             opens=turn.is_first,
@@ -116,11 +127,23 @@ def precedents_in(
     return found + [_placed(fix, session, event) for event, fix in fixes_in(events)]
 
 
-def _is_only_an_order(turn: Turn, order: Precedent | None) -> bool:
-    if order is None:
-        return False
+def _is_only_an_order(turn: Turn, order: Precedent) -> bool:
     added = set(keywords(turn.answer)) - set(keywords(turn.said))
-    return len(order.said) > 0.6 * len(turn.said) and (order.is_personal or len(added) < 6)
+    return len(order.said) > 0.8 * len(turn.said) and len(added) < 6
+
+
+def _without_preferences(text: str) -> str:
+    """They are about their author, and a teammate may be told the rest."""
+    for sentence in filter(is_personal, short_sentences(text)):
+        text = text.replace(sentence, "")
+    return text
+
+
+def _edited_before(turn: Turn, turns: Sequence[Turn]) -> list[str]:
+    earlier = (
+        t for t in turns if t.subject == turn.subject and t.opening.number < turn.opening.number
+    )
+    return [path for each in earlier for path in each.edited][::-1]
 
 
 def _orders_in(
@@ -128,24 +151,14 @@ def _orders_in(
 ) -> Iterator[Precedent]:
     standing = list(earlier)
     for turn in turns:
-        remarks = orders.remarks_in(turn)
+        remarks, event = orders.remarks_in(turn), turn.opening
         turn.chance = max((remark.chance for remark in remarks), default=0)
-        before = [each for each in standing if each.at <= turn.opening.at]
-        before = [each for each in before if each.event_id != turn.opening.pk]
-        order, later = (
-            orders.order_in(turn, remarks),
-            next(orders.taking_back(remarks, before), None),
-        )
-        if order and later:
-            order.amends, is_in_it = later.amends, later.said in order.said
-            order.said = order.said if is_in_it else f"{later.said} {order.said}"
-        if order := order or later:
-            named = [
-                path for path in anchors_in(order.said) if "/" in path[:-1] and path[-1] != "/"
-            ]
+        before = [each for each in standing if each.at <= event.at and each.event_id != event.pk]
+        for order in orders.orders_in(remarks, before):
+            named = [path for path in anchors_in(order.said) if "/" in path and path[-1] != "/"]
             order.files = [] if order.is_personal else named or turn.objected_to or turn.edited
             standing.insert(0, order)
-            yield _placed(order, session, turn.opening)
+            yield _placed(order, session, event)
 
 
 def _standing_orders(session: Session) -> list[Precedent]:
@@ -181,7 +194,9 @@ def _store(found: Sequence[Precedent]) -> None:
         # A session that was forked repeats its parent's turns, with their times.
         twins = twins.filter(owner=precedent.owner_id, at=precedent.at, said=precedent.said)
         twins = twins.filter(subject=precedent.subject).exclude(session=precedent.session_id)
-        same = Precedent.objects.filter(event=precedent.event_id, kind=precedent.kind)
+        same = Precedent.objects.filter(
+            event=precedent.event_id, kind=precedent.kind, position=precedent.position
+        )
         if stored := same.values_list("pk", flat=True).first():
             precedent.pk = stored
             if precedent.kind == Kind.TURN:
@@ -190,7 +205,17 @@ def _store(found: Sequence[Precedent]) -> None:
             amended = precedent.amends
             is_there = amended and Precedent.objects.filter(pk=amended.pk or 0).exists()
             precedent.amends = amended if is_there else None
+            precedent.is_withdrawn = _was_withdrawn(precedent)
             precedent.save()
+
+
+def _was_withdrawn(precedent: Precedent) -> bool:
+    """A turn whose order was withdrawn before it was read; a preference that was dealt with."""
+    withdrawn = Precedent.objects.filter(is_withdrawn=True, owner=precedent.owner_id)
+    if precedent.is_personal:
+        return withdrawn.filter(is_personal=True, said=precedent.said).exists()
+    of_its_prompt = withdrawn.filter(event=precedent.event_id, is_personal=False)
+    return precedent.kind == Kind.TURN and of_its_prompt.exists()
 
 
 def _footprints(session: Session, events: Sequence[Event]) -> Iterator[Footprint]:

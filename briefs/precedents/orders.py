@@ -1,17 +1,20 @@
 """The standing orders in what a person typed, and the later words that may take one back."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
 from briefs.models import Precedent
-from briefs.precedents.quoting import GAP, shortened
+from briefs.precedents.quoting import shortened
 from briefs.precedents.turns import Turn
 from dreaming.distillers.local.prompts import Remark, asks_to_remember, read_remarks
 from dreaming.findings import Segment
 from dreaming.judge.scoring import Setting
 from governance.models.review import ASKED_FOR
 from mori_common.language.cues import PASSING
-from mori_common.language.phrasing import stands_alone
+from mori_common.language.phrasing import goes_on, stands_alone
 from mori_common.language.preferences import is_personal
+from mori_common.language.reversals import speaks_of_a_reversal
+from mori_common.language.search_terms import terms_of
 from mori_common.language.sentences import short_sentences
 from mori_common.language.statements import Statement
 from mori_common.language.voices import Voice
@@ -19,6 +22,8 @@ from mori_common.redaction.private_tags import PLACEHOLDER
 
 THRESHOLD = 0.15  # Lower than a proposal's: it costs no reviewer's time, and only five are told.
 LONGEST = 360
+_MOST = 5  # In one prompt.
+_SAYS_NOTHING = frozenset(terms_of("always never use make keep now must need go back said"))
 _PERSONAL = 0.6  # The least chance of a preference, which the judge was not fitted on.
 
 
@@ -27,25 +32,39 @@ def remarks_in(turn: Turn) -> list[Remark]:
     return read_remarks(turn.said, setting)
 
 
-def order_in(turn: Turn, remarks: Sequence[Remark]) -> Precedent | None:
-    """The sentences of one prompt that may outlast their task, as one quote."""
-    chances = {place: _chance_of(remark) for place, remark in enumerate(remarks)}
-    best = sorted((p for p in chances if chances[p] >= THRESHOLD), key=lambda p: -chances[p])[:3]
-    if not best:
-        return None
-    personal = is_personal(remarks[best[0]].sentence)
-    places = {place for place in best if is_personal(remarks[place].sentence) == personal}
-    if not stands_alone(remarks[min(places)].core):  # What "it" means is in the sentence before.
-        places.add(max(min(places) - 1, 0))
-    while len(quote := _joined(remarks, sorted(places))) > LONGEST and len(places) > 1:
-        places.remove(min(places, key=chances.__getitem__))
-    return Precedent(
-        kind=Precedent.Kind.ORDER,
-        said=shortened(quote, LONGEST),
-        chance=chances[best[0]],
-        is_personal=personal,
-        rules=True,
-    )
+def orders_in(remarks: Sequence[Remark], earlier: Sequence[Precedent]) -> list[Precedent]:
+    """The sentences of one prompt that may outlast their task, or take back an earlier order."""
+    chances = list(map(_chance_of, remarks))
+    standing = [(order, Statement(order.said)) for order in earlier]
+    found: list[Precedent] = []
+    quoted: set[int] = set()
+    for place in sorted(range(len(remarks)), key=lambda place: -chances[place]):
+        remark, lasts = remarks[place], chances[place] >= THRESHOLD
+        amends = next((order for order, said in standing if _takes_back(remark, said)), None)
+        if place in quoted or len(found) == _MOST or not (lasts or amends):
+            continue
+        places = _with_its_context(remarks, place)
+        quoted.update(places)
+        said = " ".join(" ".join(remarks[each].sentence for each in places).split())
+        order = Precedent(kind=Precedent.Kind.ORDER, position=len(found), amends=amends, rules=True)
+        order.said, order.chance = shortened(said, LONGEST), chances[place] * lasts
+        order.is_personal = is_personal(remark.sentence)
+        found.append(order)
+    return found
+
+
+def _with_its_context(remarks: Sequence[Remark], place: int) -> list[int]:
+    """The sentence that its "it" points to, and one that goes on from it, if they fit."""
+    places, own = [place], remarks[place].sentence
+    beside = [place - 1] * (place > 0 and not stands_alone(remarks[place].core))
+    following = remarks[place + 1 : place + 2]
+    if following and (goes_on(following[0].core) or own.endswith(":")):
+        beside.append(place + 1)
+    for other in beside:
+        is_alike = is_personal(remarks[other].sentence) == is_personal(own)
+        if is_alike and sum(len(remarks[n].sentence) + 1 for n in (*places, other)) <= LONGEST:
+            places.append(other)
+    return sorted(places)
 
 
 def _chance_of(remark: Remark) -> float:
@@ -58,17 +77,18 @@ def _chance_of(remark: Remark) -> float:
     return remark.chance
 
 
-def _joined(remarks: Sequence[Remark], places: Sequence[int]) -> str:
-    gaps = (f"{GAP} " * (n > 0 and place - 1 not in places) for n, place in enumerate(places))
-    said = (" ".join(remarks[place].sentence.split()) for place in places)
-    return " ".join(map("".join, zip(gaps, said, strict=True)))
+def _takes_back(remark: Remark, order: Statement) -> bool:
+    """It only seems to, so the two are told side by side."""
+    later = Statement(remark.core)
+    shared = later.terms & order.terms - _SAYS_NOTHING
+    if not shared or "question" in remark.signals:
+        return False
+    numbers = [set(re.findall(r"\b\d+", each.text)) for each in (later, order)]
+    has_another_number = len(shared) > 2 and all(numbers) and numbers[0].isdisjoint(numbers[1])
+    is_brief = len(later.terms) < 6  # It names little but what it takes back.
+    is_a_reversal = (is_brief or len(shared) > 1) and speaks_of_a_reversal(remark.sentence)
+    return bool(is_a_reversal or has_another_number) or later.casts_doubt_on(order)
 
 
-def taking_back(remarks: Sequence[Remark], earlier: Sequence[Precedent]) -> Iterator[Precedent]:
-    """Sentences that seem to say otherwise than an earlier order. They only stand beside it."""
-    orders = [(order, Statement(order.said)) for order in earlier]
-    for remark in remarks:
-        later = Statement(remark.core)
-        for order in (order for order, said in orders if later.casts_doubt_on(said)):
-            quote = shortened(" ".join(remark.sentence.split()), LONGEST)
-            yield Precedent(kind=Precedent.Kind.ORDER, said=quote, amends=order, rules=True)
+def is_a_repeat(ours: Statement, theirs: Statement) -> bool:
+    return ours.overlap(theirs) > 0.4 and ours.resembles(theirs)

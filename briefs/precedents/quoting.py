@@ -7,7 +7,10 @@ from mori_common.text import one_line
 
 GAP = "[…]"
 # Blocks and tables are where an agent shows code and what its tools printed.
-_NOT_ITS_OWN_WORDS = re.compile(r"(?ms)^ *```.*?(?:^ *```[^\n]*$|\Z)|^ *\|[^\n]*\|[ ]*$")
+_NOT_ITS_OWN_WORDS = re.compile(
+    r"(?ms)^ *(```|~~~).*?(?:^ *\1[^\n]*$|\Z)|^ *\|[^\n]*\|[ ]*$"
+    r"|(?:(?<=\n\n)|(?<=:\n))(?: {4}(?! *(?:[-*+]|\d+[.)]) )[^\n]*\n?)+"
+)
 _DECORATION = re.compile(r"(?m)^[\W_]*$|^`?★[^\n]*|^#+ +|\*\*")
 _LEAD_IN = 2  # Paragraphs. A conclusion that comes sooner is quoted from the start.
 

@@ -1,7 +1,7 @@
 """Which precedents must not be told: review, canon, the handoff or an opt-out comes first."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from datetime import datetime
 
 from django.db.models import Q, QuerySet, TextField
@@ -15,12 +15,15 @@ from memories.canon.content import Evidence
 from memories.models import Project
 from mori_common.identity import path_matches
 from mori_common.language.relevance import WordMatch
+from mori_common.language.search_terms import terms_of
+from mori_common.language.sentences import split_sentences
 from mori_common.language.statements import Statement
 from mori_common.text import strings_in
 from mori_core.actors import Actor
 
 Status = Proposal.Status
-_NEAREST_CANON = 4
+_NEAREST_CANON, _SENTENCES = 4, 20
+_ITS_MATTER = 0.6  # The share of a memory's words that a precedent has too.
 _REJECTIONS = 200  # The latest. Their words are not told even if they are said again.
 _SAID_ALREADY = 0.5  # The share of its runs of four words.
 
@@ -59,10 +62,28 @@ def undecided(project: Project, precedents: Sequence[Precedent]) -> list[Precede
 
     def is_decided(precedent: Precedent) -> bool:
         here = [runs for link, runs in cited if link == precedent.link]
-        is_quoted = any(precedent.failures or runs & _runs(precedent.text) for runs in here)
+        is_quoted = any(
+            precedent.failures or _overlap(runs, _runs(precedent.text)) for runs in here
+        )
         return is_quoted or any(len(quote) > 20 and quote in precedent.said for quote in rejected)
 
     return [precedent for precedent in precedents if not is_decided(precedent)]
+
+
+def rests_on(proposal: Proposal, precedents: Sequence[Precedent]) -> bool:
+    """Whether they are all of its evidence."""
+    return bool(proposal.evidence) and all(
+        any(
+            item.get("link") == p.link and _overlap(_runs(item["quote"]), _runs(p.text))
+            for p in precedents
+        )
+        for item in proposal.evidence
+    )
+
+
+def _overlap(ours: Set[tuple[str, ...]], theirs: Set[tuple[str, ...]]) -> bool:
+    """Two orders of one prompt may begin alike."""
+    return len(ours & theirs) > _SAID_ALREADY * min(len(ours), len(theirs))
 
 
 def _quotes_in(proposals: QuerySet[Proposal]) -> list[Evidence]:
@@ -86,8 +107,8 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 
 
 def canon_against(catalogue: Catalogue, precedent: Precedent) -> list[tuple[str, datetime]]:
-    """The name and last change of each memory that says otherwise."""
-    ours = [Statement(text) for text in (precedent.said, precedent.answer) if text]
+    """The name and last change of each memory that seems to say otherwise."""
+    ours = list(map(Statement, split_sentences(precedent.text)[:_SENTENCES]))
     return [
         (name, changed_at)
         for name, theirs, changed_at in _nearest_canon(catalogue, precedent)
@@ -95,8 +116,19 @@ def canon_against(catalogue: Catalogue, precedent: Precedent) -> list[tuple[str,
     ]
 
 
+def canon_on(catalogue: Catalogue, precedent: Precedent) -> list[tuple[str, datetime]]:
+    """The same, of each that has ruled on its very matter. Words cannot always tell which way."""
+    said, terms = Statement(precedent.said or precedent.answer), set(terms_of(precedent.text))
+    return [
+        (name, changed_at)
+        for name, theirs, changed_at in _nearest_canon(catalogue, precedent)
+        if said.repeats(theirs)
+        or len(terms & theirs.terms) >= max(_ITS_MATTER * len(theirs.terms), 4)
+    ]
+
+
 def is_in_canon(catalogue: Catalogue, precedent: Precedent) -> bool:
-    said = Statement(precedent.said or precedent.answer)
+    said = Statement(precedent.said)
     return any(said.repeats(theirs) for _, theirs, _ in _nearest_canon(catalogue, precedent))
 
 

@@ -11,6 +11,7 @@ from ingest.models import Event
 from mori_common.language.cues import PASSING, WEIGHTS, cues_in, is_question
 from mori_common.language.replies import Reply
 from mori_common.language.requests import Ask, as_goal, ask_in, is_weighty, stands_alone
+from mori_common.language.reversals import speaks_of_a_reversal
 from mori_common.language.sentences import short_sentences
 from mori_common.language.voices import Voice
 
@@ -46,7 +47,7 @@ class Turn:
         stated = [s for s in short_sentences(self.said) if not is_question(s)]
         firm = [s for s in stated if not cues_in(s) & {*PASSING, "short"}]
         if self.is_first:
-            return any(cues_in(sentence) & WEIGHTS.keys() for sentence in firm)
+            return any(cues_in(s) & WEIGHTS.keys() or speaks_of_a_reversal(s) for s in firm)
         return any(cues_in(sentence) & _RULES or _OBJECTS.search(sentence) for sentence in firm)
 
     @cached_property

@@ -9,6 +9,7 @@ from briefs.precedents import uses
 from briefs.precedents.embedding import fill_vectors
 from briefs.precedents.from_documents import mine_document, unmined_documents
 from briefs.precedents.from_sessions import due_sessions, mine_sessions
+from briefs.precedents.handles import withdraw_late_proposals
 from briefs.precedents.recurring_points import propose_recurring
 from governance.models import Proposal
 from handoffs.tracking.refreshing import is_flooded
@@ -44,6 +45,7 @@ def after_a_dream(actor: Actor) -> list[Proposal]:
     for document in unmined_documents().filter(actor.sees()):
         mine_document(document)
     fill_vectors()
+    withdraw_late_proposals()
     return uses.propose_proven(Precedent.objects.filter(actor.sees()))
 
 

@@ -59,6 +59,7 @@ def as_told(precedents: Sequence[Precedent]) -> list[ToldPrecedent]:
         ToldPrecedent(
             id=each.pk,
             text=texts[each],
+            is_the_last_word=each.is_the_last_word,
             said=each.said,
             files=each.files,
             named=[path for path in anchors_in(each.said) if "/" in path],

@@ -25,6 +25,7 @@ def preferences_of(actor: Actor) -> QuerySet[Preference]:
 def suggestions_for(actor: Actor) -> list[Precedent]:
     """What they told an agent about themselves, and have neither confirmed nor dismissed."""
     own = Precedent.objects.visible_to(actor).standing().filter(owner=actor.user_id or 0)
+    own = own.exclude(said__in=preferences_of(actor).values("text"))
     rows = own.filter(is_personal=True).select_related("project").defer("vector").order_by("-at")
     latest = {row.said: row for row in reversed(rows[:_SUGGESTED])}
     return sorted(latest.values(), key=lambda row: row.at, reverse=True)

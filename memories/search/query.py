@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import inf
 from typing import cast
 
 from memories.models import Memory, Project, Tier
@@ -69,14 +70,23 @@ def _demote_weak_memories(hits: list[Hit], holding: Counter[str]) -> None:
     """Authority decides between matches that are about as good. It cannot stand in for a rare word
     that a session or a document has, and the memory lacks."""
 
-    def rarity(hit: Hit) -> float:
-        return sum(1 / holding[term] for term in cast(list[str], hit.explain.get("terms", [])))
+    def terms_in(hit: Hit) -> set[str]:
+        return set(cast(list[str], hit.explain.get("terms", [])))
 
-    best = max((rarity(hit) for hit in hits if hit.kind != "memory"), default=0)
-    for hit in (hit for hit in hits if hit.kind == "memory" and best):
-        if cast(float, hit.explain.get("meaning", 0)) < _SAME_SUBJECT and rarity(hit) < best:
-            hit.explain["rare_words"] = share = round((rarity(hit) / best) ** 2, 4)
+    def rarity(hit: Hit) -> float:
+        return sum(1 / holding[term] for term in terms_in(hit))
+
+    others = [hit for hit in hits if hit.kind != "memory"]
+    for hit in (hit for hit in hits if hit.kind == "memory" and others):
+        own = terms_in(hit)
+        rivals = [other for other in others if terms_in(other) - own]
+        if rivals and cast(float, hit.explain.get("meaning", 0)) < _SAME_SUBJECT:
+            share = min(rarity(hit) / max(map(rarity, rivals)), 1) ** 2
             hit.score *= max(share, _WEAKEST)
+            # In a young store every word is rare, so those that it holds are counted too.
+            fuller = [rival.score for rival in rivals if len(terms_in(rival)) >= len(own)]
+            hit.score = min(hit.score, 0.99 * max(fuller, default=inf))
+            hit.explain["lacks"] = sorted(set().union(*map(terms_in, rivals)) - own)
 
 
 def _search_source(

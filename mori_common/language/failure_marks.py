@@ -5,15 +5,34 @@ from __future__ import annotations
 from mori_common.home import fingerprint
 
 _SIGNS = ("error", "fail", "fatal", "cannot", "can't", "could", "unable", "invalid", "unknown")
-_MORE_SIGNS = ("not found", "no such", "no module", "denied", "refused", "undefined", "missing")
-_NO_CAUSE = ("warn", "│", " | ", "because of errors", "tests failed", "pretooluse")
+_MORE_SIGNS = (
+    "not found",
+    "no such",
+    "no module",
+    "denied",
+    "refused",
+    "undefined",
+    "missing",
+    "panic",
+    "exception",
+)
+_NO_CAUSE = (
+    "warn",
+    "│",
+    " | ",
+    "because of errors",
+    "tests failed",
+    "pretooluse",
+    "previous error",
+)
 # Lines that say only that something failed.
 _STOCK_WORDS = """error errors fail failed failure failures failing fatal exit exited code status
     test tests suite suites file files run task tasks command with the a an of in to at and for
-    passed pass skipped total npm pnpm yarn make err elifecycle lifecycle script found see above
-    more details process finished build lint check ms s some was were emitted while running"""
+    passed pass skipped total makefile err elifecycle lifecycle script found see above
+    more details process finished build lint check ms s some was were emitted while running
+    warnings problems issues expected actual got but is not exec stderr"""
 _STOCK = frozenset(_STOCK_WORDS.split())
-_LINES, _LINE_CHARACTERS, _FEWEST_WORDS = 8, 240, 3
+_LINES, _LINE_CHARACTERS, _FEWEST_WORDS = 8, 240, 2
 _PUNCTUATION = "[](){}<>:;,.'\"`!?*-=✖✗×"
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from briefs.models import Preference
+from briefs.models import Precedent, Preference
 from briefs.profile import entries
 from mori_common.language.already_said import sentence_marks
 from mori_common.language.preferences import is_personal
@@ -105,6 +105,10 @@ def test_pasted_text_is_no_order(alice):
             (s, False)
             for s in (ORDER, "The API must reply in English.", "We never merge without asking.")
         ),
+        *((s, True) for s in ("Always ask before pushing.", "Don't push until I say so.")),
+        ("Never push without asking in any project.", True),
+        ("The CLI must never overwrite a file without asking.", False),
+        ("From now on, commit messages must always be concise.", False),
         ("The dialog deletes rows without asking the user for a reason.", False),
     ],
 )
@@ -144,3 +148,49 @@ def test_a_profile_has_a_limit_and_keeps_no_secret(alice):
         entries.confirm(actor=alice.in_person, text=f"{letter} " * 170)
     with pytest.raises(Conflict, match="1,500 bytes"):
         entries.confirm(actor=alice.in_person, text="e " * 170)
+
+
+def test_each_order_of_a_prompt_has_its_own_fate(alice, reviewer):
+    others = "Never edit the generated proto files by hand.", "Always store money as integer cents."
+    say(alice, " ".join([BRIEFLY, ORDER, *others]))
+    [card] = [item for item in reviewer.pending() if "pnpm" in item["body"]]
+    reviewer.decide("reject", card, note="No.")
+    handle = re.search(rf"{others[0]}” \[(p\d+)", alice.brief())[1]
+    alice.tool("precedent_withdraw", handle=handle)
+    brief = alice.brief()
+    assert [said in brief for said in (BRIEFLY, ORDER, *others)] == [True, False, False, True]
+
+
+def test_a_withdrawal_covers_other_wordings_and_what_is_read_later(alice, reviewer):
+    say(alice, ORDER)
+    answer = (
+        "Understood: the lockfile, the CI workflow and the Dockerfile now all install with pnpm."
+    )
+    alice.capture(event("Always use pnpm for installs, never npm!"), event(answer, "reply"))
+    alice.tool("precedent_withdraw", handle=handle_in(alice.start("next")["text"]))
+    alice.post("/api/dream/run", wait=1)
+    assert ("pnpm" in alice.brief(), reviewer.pending()) == (False, [])
+    assert not Precedent.objects.standing().exists()
+
+
+@pytest.mark.parametrize(
+    ("order", "later"),
+    [
+        (ORDER, "Actually, go back to npm."),
+        (ORDER, "Forget what I said about pnpm."),
+        (
+            "From now on, always keep the request timeout at 30 seconds.",
+            "Make the request timeout 60 seconds.",
+        ),
+    ],
+)
+def test_a_plain_retraction_stands_beside_its_order(alice, order, later):
+    say(alice, order, at=days_ago(5))
+    say(alice, later, "later")
+    assert re.search(f"Later, perhaps instead: .*{later}", alice.brief())
+
+
+def test_a_confirmed_preference_is_not_suggested_again(alice):
+    entries.confirm(actor=alice.in_person, text=BRIEFLY)
+    say(alice, BRIEFLY)
+    assert (alice.brief().count(BRIEFLY), alice.get("/api/profile")["suggestions"]) == (1, [])

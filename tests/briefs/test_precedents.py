@@ -15,6 +15,7 @@ from memories.cleanup import retention
 from memories.cleanup.purging import purge_text
 from memories.models import Project
 from mori_common.events import prompt_mark
+from mori_common.language.failure_marks import failure_marks
 from mori_core.actors import Actor
 from mori_core.errors import Forbidden, NotFound
 from tests.briefs.support import RECAP, RULING, TALK, converse, days_ago, told, told_text
@@ -254,3 +255,89 @@ def test_one_that_a_second_person_needs_becomes_a_proposal(alice, bob, reviewer)
     policy(share_sessions=True)
     bob.tool("source_read", handle=use(bob, "bobs"))
     assert [item["evidence"][0]["person"] for item in from_precedents(reviewer)] == ["alice"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "ERP export rows must end in LF.",
+        "Never use the formula form for part numbers in the ERP export.",
+        "The ERP export must quote every field, including descriptions and part numbers.",
+    ],
+)
+def test_canon_on_its_very_matter_silences_it(alice, reviewer, body):
+    converse(alice)
+    reviewer.canon("other", "Invoices are exported to the archive each night.")
+    assert told(alice)
+    reviewer.canon("ruling", body)
+    assert told(alice) == []
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "Actually, CRLF was wrong. ERP rows must end in LF.",
+        "The ERP was upgraded and wants LF. Switch the CSV export's row endings to LF.",
+    ],
+)
+def test_a_plain_correction_is_told_with_what_it_corrects(alice, embeddings, change):
+    converse(alice, at=days_ago(9))
+    converse(alice, [change, "Done: the rows of the ERP export end in LF."], "later")
+    assert [each["is_the_last_word"] and " LF" in each["said"] for each in told(alice)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_reverted_commit_is_told_with_its_revert(alice):
+    revert = {
+        "sha": "f" * 12,
+        "subject": 'Revert "It"',
+        "body": "This reverts commit a1b2c3d4e5f6.",
+    }
+    ingest(alice, {"git/main.jsonl": f"{json.dumps(COMMIT)}\n{json.dumps(revert)}"})
+    assert "This reverts" in told(alice)[1]["text"]
+
+
+def test_a_preference_in_a_turn_and_output_in_a_reply_are_left_out(alice, bob):
+    reply = f"{RECAP}\n\n    $ pytest\n    ZEBRA passed\n\n~~~\nZEBRA\n~~~"
+    converse(
+        alice, [*TALK[:2], f"{RULING} I'm dyslexic, so always keep your answers short.", reply]
+    )
+    policy(share_sessions=True)
+    assert [word in told_text(bob) for word in (RECAP, "dyslexic", "ZEBRA")] == [True, False, False]
+
+
+def test_a_fix_by_an_edit_is_explained_by_the_turns_last_reply(alice):
+    error = "TypeError: Cannot read properties of undefined (reading 'currency')"
+    why = "The cause was that guest carts have no locale, so I have given them a default one."
+    shell = {"tool": "Bash", "shell": True, "input": "npm test"}
+    edit = event("", "tool", tool="Edit", edited=True, files=["cart.js"])
+    alice.capture(
+        event(error, "tool", failed=True, **shell),
+        edit,
+        event("ok", "tool", **shell),
+        event(why, "reply"),
+    )
+    alice.post("/api/dream/run", wait=1)
+    [fix] = alice.post("/api/precedents", {"project": SHOP, "marks": failure_marks(error)})[
+        "precedents"
+    ]
+    assert ("edits to cart.js" in fix["text"], why in fix["text"]) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("line", "names_a_cause"),
+    [
+        ("Error: connect ECONNREFUSED 127.0.0.1:5432", True),
+        ("bash: pnpm: command not found", True),
+        ("KeyError: 'DATABASE_URL'", True),
+        ("panic: assignment to entry in nil map", True),
+        ("error: could not compile `shop` (lib) due to 1 previous error", False),
+        ("make: *** [Makefile:24: test] Error 1", False),
+        ("npm ERR! Test failed. See above for more details.", False),
+        ("--- FAIL: TestRefunds (0.01s)", False),
+    ],
+)
+def test_a_failure_is_known_by_a_line_that_names_its_cause(line, names_a_cause):
+    assert bool(failure_marks(line)) is names_a_cause

@@ -137,6 +137,8 @@ def test_weak_canon_does_not_outrank_a_rare_word(alice, reviewer):
         reviewer.canon(name, f"The {name} export is a job.")
     alice.capture(event("Zanzibar holds the lock."))
     assert alice.search("zanzibar export job")[0] == "s1"
+    reviewer.canon("errors", "Log every error with its request id.")
+    assert alice.search("zanzibar error") == ["s1", "errors"]
     assert alice.search("nightly export lock")[0] == "nightly"
 
 

@@ -201,3 +201,17 @@ def test_install_sends_history_only_when_asked_for_by_name(laptop, shop, alice):
     output = laptop.mori("install", "claude-code", "--history", folder=shop).stdout
     assert "1 commit since" in output
     assert RECAP in prompt(laptop, shop, "s1")
+
+
+def test_an_amended_decision_is_not_told_without_its_amendment(laptop, shop, alice):
+    change = "Change of plan for the ERP export: rows must end in LF now, not CRLF."
+    converse(alice, at=days_ago(60))
+    converse(
+        alice,
+        [change, "Understood: the writer, its fixtures and the nightly job follow the new format."],
+        "later",
+        at=days_ago(50),
+    )
+    assert change in prompt(laptop, shop, "s1")
+    laptop.write(shop / "CLAUDE.md", change)
+    assert prompt(laptop, shop, "s2") == ""

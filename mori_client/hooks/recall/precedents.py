@@ -55,6 +55,8 @@ class Precedents:
         """The text to inject, if any. Records on `event` which precedents were told."""
         heading, told = _HEADING.format(occasion), self._told.told() if found else {}
         fresh = [each for each in found if each["id"] not in told and self._holds_here(each)]
+        if any(each["is_the_last_word"] and each not in fresh for each in found):
+            return ""  # Alone, the earlier one may be out of date.
         while (
             len("\n".join([heading, *(each["text"] for each in fresh)]).encode()) > room and fresh
         ):
@@ -78,9 +80,7 @@ class Precedents:
         )
         # What it only names may never have been a file.
         log = ("--literal-pathspecs", "log", "-1", "--format=%h", "--", *unseen)
-        if 2 * len(gone) >= (len(files) or 1) or (
-            unseen and run_git(root, *log, timeout=_GIT_SECONDS)
-        ):
+        if 2 * len(gone) > len(files) or (unseen and run_git(root, *log, timeout=_GIT_SECONDS)):
             return False
         said = sentence_marks(precedent["said"])
         loaded = set(loaded_sentences(self._harness, self._workspace, files)) if said else set()
