@@ -11,6 +11,7 @@ It prints the weights, and how the judge does on each team when it is fitted wit
 import json
 import subprocess
 import sys
+from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
@@ -92,10 +93,13 @@ def of_session(name, rows):
         at = _EPOCH + timedelta(seconds=(pk := next(_ids)))
         said = {"kind": row["kind"], "text": row.get("text", ""), "data": row}
         events.append(Event(pk=pk, session=session, number=number, at=at, **said))
-    return _named(
-        precedents_in(session, events, -1),
-        lambda p: f"{name}:{p.event.number}:{p.kind}{p.position or ''}",
-    )
+    alike = defaultdict(count)  # A prompt's likeliest order comes first, and has no number.
+
+    def name_of(precedent):
+        place = f"{name}:{precedent.event.number}:{precedent.kind}"
+        return f"{place}{next(alike[place]) or ''}"
+
+    return _named(precedents_in(session, events, -1), name_of)
 
 
 def of_commit(sha, message):

@@ -11,6 +11,7 @@ import argparse
 import json
 import re
 import statistics
+import time
 import uuid
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +35,7 @@ def one_person(**settings):
             wait_for_embeddings(agent)
         laptop = Laptop(server.home / "laptop", server.url, agent.key)
         try:
-            yield agent, laptop
+            yield server, agent, laptop
         finally:
             laptop.close()
 
@@ -64,7 +65,7 @@ def bug_reports(settings):
     """A wrong prompt is one of another source's, or one whose own decision was left out."""
     folder, tally = outside_data("data", "precedents"), Counter()
     tasks, decoys = (read_rows(folder / f"{name}.jsonl.gz") for name in ("tasks", "decoys"))
-    with one_person(**settings) as (agent, laptop):
+    with one_person(**settings) as (_, agent, laptop):
 
         def project_of(name, own):
             checkout, project = checkout_of(laptop, name, {task["file"]: "" for task in tasks})
@@ -133,7 +134,7 @@ def play(laptop, checkout, session, tell):
 
 def repeats_of(team, sessions, settings):
     tally, stated, log = Counter(), defaultdict(list), []
-    with one_person(**settings) as (agent, laptop):
+    with one_person(**settings) as (_, agent, laptop):
         checkout, _ = checkout_of(laptop, team)
         for session in sorted(sessions, key=began):
             printed = []
@@ -177,12 +178,14 @@ def speed():
     sessions = sessions_or_exit(*ALL_TEAMS)
     asked, stored = sessions[::10], [s for place, s in enumerate(sessions) if place % 10]
     prompts = [e["text"] for s in asked for e in s.events if e["kind"] == "prompt"][::3][:120]
-    with one_person() as (agent, laptop):
+    with one_person(DREAMS_PAUSED="true") as (server, agent, laptop):
         (empty, _), (full, project) = (checkout_of(laptop, name) for name in ("empty", "full"))
         for session in islice(cycle(stored), 2_000):
             spoken = (e for e in session.events if e["kind"] != "tool" or e.get("edited"))
             send(agent, project, [{**event, "at": None} for event in spoken])
-        dream(agent)
+        unread = "SELECT 1 FROM ingest_session WHERE mined_through < event_count LIMIT 1"
+        while server.sql(unread):
+            time.sleep(2)
         laptop.mori("install", "claude-code")
         python = json.loads((laptop.state / "client.json").read_text())["python"]
         laptop.program = [python, "-S", "-I", laptop.state / "client/mori.py"]  # As hooks run it.

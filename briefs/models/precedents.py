@@ -35,7 +35,9 @@ class Precedent(models.Model):
     session = models.ForeignKey(Session, models.CASCADE, null=True, related_name="precedents")
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+", db_index=False)
     section = models.ForeignKey(Section, models.CASCADE, null=True, related_name="+")
-    position = models.PositiveSmallIntegerField(default=0)  # Among the orders of one prompt.
+    position = models.PositiveSmallIntegerField(
+        default=0
+    )  # Of an order: its sentence in the prompt.
     link = models.CharField(max_length=100)  # As a proposal's evidence cites the same place.
     origin = models.CharField(max_length=400, blank=True)  # A commit's hash, or a thread's address.
     person = models.CharField(max_length=200, blank=True)

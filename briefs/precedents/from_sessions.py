@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import timedelta
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -64,9 +63,7 @@ def _mine(session: Session) -> None:
     ]
     embed(found)
     with transaction.atomic():
-        unmoved = Session.objects.filter(pk=session.pk, mined_through=done)
-        # After a purge, what was read may hold the very text that has gone.
-        if purge_count() == purges and unmoved.update(mined_through=last):
+        if _move_on(session, last, purges):
             present = set(session.events.filter(number__gt=start).values_list("pk", flat=True))
             _store([each for each in found if each.event_id in present])
             known.filter(event__in={e.pk for e in stored} - {e.pk for e in events}).delete()
@@ -85,8 +82,15 @@ def catch_up_on_orders(project: Project, user_id: int | None) -> None:
         events = without_rewound(session, prompts.order_by("-number")[:_PROMPTS_AT_A_START][::-1])
         turns = [turn for turn in turns_of(events) if len(turn.said) < 2_000]
         found = list(_orders_in(session, turns, _standing_orders(session)))
-        with suppress(IntegrityError), transaction.atomic():  # The session may have just gone.
-            _store(found if purge_count() == purges else [])
+        with transaction.atomic():
+            if _move_on(session, session.mined_through, purges):
+                _store(found)
+
+
+def _move_on(session: Session, through: int, purges: int) -> bool:
+    """Locks it. False if another has got further, or a purge may have taken what was read."""
+    unmoved = Session.objects.filter(pk=session.pk, mined_through=session.mined_through)
+    return purge_count() == purges and bool(unmoved.update(mined_through=through))
 
 
 def precedents_in(
@@ -181,9 +185,10 @@ def _is_in_the_repository(path: str) -> bool:
 
 
 def _is_news(found: Precedent, old: Precedent | None) -> bool:
-    return old is None or (
-        found.kind == Kind.TURN and (found.text, found.files) != (old.text, old.files)
-    )
+    """An order always counts, since a later one may need its id."""
+    if old is None or found.kind == Kind.ORDER:
+        return True
+    return found.kind == Kind.TURN and (found.text, found.files) != (old.text, old.files)
 
 
 def _store(found: Sequence[Precedent]) -> None:

@@ -46,7 +46,7 @@ def orders_in(remarks: Sequence[Remark], earlier: Sequence[Precedent]) -> list[P
         places = _with_its_context(remarks, place)
         quoted.update(places)
         said = " ".join(" ".join(remarks[each].sentence for each in places).split())
-        order = Precedent(kind=Precedent.Kind.ORDER, position=len(found), amends=amends, rules=True)
+        order = Precedent(kind=Precedent.Kind.ORDER, position=place, amends=amends, rules=True)
         order.said, order.chance = shortened(said, LONGEST), chances[place] * lasts
         order.is_personal = is_personal(remark.sentence)
         found.append(order)

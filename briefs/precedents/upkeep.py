@@ -33,6 +33,8 @@ def sweep() -> None:
     for document in unmined_documents()[:_A_SWEEP]:
         mine_document(document)
     fill_vectors()
+    if due_sessions()[_A_SWEEP:].exists():
+        enqueue("briefs.find_precedents")
 
 
 def wake_at_an_end(actor: Actor, events: Sequence[Event]) -> None:
