@@ -46,6 +46,7 @@ WORDS_ONLY = {
     "crowd": -0.26,
 }
 THRESHOLD = 0.25
+_FOR_A_SECOND = 0.9  # The runner-up bears on a prompt much less often than its odds say.
 SAME_MATTER = 2.8  # The least `likeness`. The judge has seen no pair that is less alike.
 _MOST_LIKENESS = 6  # Beyond it the prompt is a copy of an earlier one, and that says nothing more.
 _USUAL_MEANING, _MOST_MEANING = 2.6, 4.2  # What embeddings add to the likeness of a good match.
@@ -111,4 +112,5 @@ def that_bear(weighed: Sequence[Weighed]) -> list[Precedent]:
     turns = {
         w.precedent.link: w.precedent for w in alike if w.precedent.kind == Precedent.Kind.TURN
     }
-    return [turns.get(w.precedent.link, w.precedent) for w in alike if w.odds > THRESHOLD]
+    bear = [w for n, w in enumerate(alike) if w.odds > THRESHOLD + _FOR_A_SECOND * bool(n)]
+    return [turns.get(each.precedent.link, each.precedent) for each in bear]

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from briefs.models import Precedent
 from briefs.precedents import amendments, bearing, screening
+from briefs.precedents.turns import sums_up
 from briefs.precedents.word_index import WordHit, index_of
 from briefs.recall.catalogue import catalogue_for
 from handoffs.models import Handoff
@@ -15,7 +16,8 @@ from mori_common.language.keywords import keywords
 from mori_core.actors import Actor
 
 _CONSIDERED, _LATER_TURNS = 10, 12
-_A_COPY = 80  # Characters.
+_A_COPY, _A_REQUEST = 80, 400  # Characters.
+_SAME_REQUEST = 0.45  # The share of their words.
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ def for_prompt(asker: Asker, prompt: str) -> list[Precedent]:
     if not asker.project.tell_precedents:
         return []
     found = asker.search(prompt, bearing.may_be_alike)
-    weighed = [bearing.weigh(prompt, hit, p) for p, hit in found if not is_a_copy(prompt, p)]
+    routine = _routine(prompt, [precedent for precedent, _ in found])
+    fresh = [(p, hit) for p, hit in found if not (p in routine or is_a_copy(prompt, p))]
+    weighed = [bearing.weigh(prompt, hit, precedent) for precedent, hit in fresh]
     if not (bear := bearing.that_bear(weighed)):
         return []
     others = [each for each in bear if each.link != bear[0].link]
@@ -110,6 +114,21 @@ def _amendment_to(asker: Asker, talk: Sequence[Precedent]) -> Precedent | None:
         found += [other] * (is_a_change and amendments.are_one_matter(talk, other, hit))
     amendment = amendments.latest_after(last, found)
     return amendment and _last_in_its_talk(asker, amendment)
+
+
+def _routine(prompt: str, precedents: Sequence[Precedent]) -> list[Precedent]:
+    """Earlier rounds of a request that is made again and again: their results are stale."""
+    asked = set(keywords(prompt[:_A_REQUEST]))
+
+    def asks_the_same(text: str) -> bool:
+        theirs = set(keywords(text[:_A_REQUEST]))
+        return len(asked & theirs) > _SAME_REQUEST * len(asked | theirs)
+
+    rounds = [
+        p for p in precedents if p.session_id and any(map(asks_the_same, (p.said, p.subject)))
+    ]
+    is_routine = len({each.session_id for each in rounds}) > 1
+    return [each for each in rounds if is_routine and not sums_up(each.answer)]
 
 
 def is_a_copy(prompt: str, precedent: Precedent) -> bool:

@@ -40,7 +40,7 @@ def orders_in(remarks: Sequence[Remark], earlier: Sequence[Precedent]) -> list[P
     quoted: set[int] = set()
     for place in sorted(range(len(remarks)), key=lambda place: -chances[place]):
         remark, lasts = remarks[place], chances[place] >= THRESHOLD
-        amends = next((order for order, said in standing if _takes_back(remark, said)), None)
+        amends = next((order for order, said in standing if _takes_back(remark, said, lasts)), None)
         if place in quoted or len(found) == _MOST or not (lasts or amends):
             continue
         places = _with_its_context(remarks, place)
@@ -77,17 +77,24 @@ def _chance_of(remark: Remark) -> float:
     return remark.chance
 
 
-def _takes_back(remark: Remark, order: Statement) -> bool:
+def _takes_back(remark: Remark, order: Statement, lasts: bool) -> bool:
     """It only seems to, so the two are told side by side."""
     later = Statement(remark.core)
     shared = later.terms & order.terms - _SAYS_NOTHING
     if not shared or "question" in remark.signals:
         return False
     numbers = [set(re.findall(r"\b\d+", each.text)) for each in (later, order)]
-    has_another_number = len(shared) > 2 and all(numbers) and numbers[0].isdisjoint(numbers[1])
+    has_another_number = (
+        later.overlap(order) >= 0.3 and all(numbers) and numbers[0].isdisjoint(numbers[1])
+    )
     is_brief = len(later.terms) < 6  # It names little but what it takes back.
-    is_a_reversal = (is_brief or len(shared) > 1) and speaks_of_a_reversal(remark.sentence)
-    return bool(is_a_reversal or has_another_number) or later.casts_doubt_on(order)
+    is_a_reversal = later.overlap(order) >= (0.1 if is_brief else 0.15) and speaks_of_a_reversal(
+        remark.sentence
+    )
+    # Among all that a person says, some sentence always seems at odds with an order by chance.
+    is_plain = is_brief or (lasts and bool(later.denied or order.denied))
+    is_a_rival = is_plain and later.overlap(order) >= 0.2 and later.casts_doubt_on(order)
+    return bool(is_a_reversal or has_another_number or is_a_rival)
 
 
 def is_a_repeat(ours: Statement, theirs: Statement) -> bool:

@@ -24,6 +24,10 @@ _CONCLUDES = re.compile(
     r"(?im)^\W*(?:(?:full |quick )?recap|final\w*|settled|agreed|understood|got it|decision"
     r"|you['’]?re (?:absolutely )?right|good catch|to be (?:explicit|clear)|amend\w+)\b"
 )
+_SUMS_UP = re.compile(
+    r"(?i)\brecap\b|^\W*(?:final\w*|settled|agreed|understood|got it|amend\w+"
+    r"|to be (?:explicit|clear))\b"
+)
 _A_DISCUSSION = 3  # Turns.
 _FEWEST_WORDS = 8  # Of a turn, or it cannot be understood by itself.
 
@@ -56,6 +60,10 @@ class Turn:
         reply = Reply(self.answer)
         found = reply.findings or reply.decisions or reply.dead_ends
         return bool(found or _CONCLUDES.search(self.answer[:600]))
+
+
+def sums_up(answer: str) -> bool:
+    return bool(_SUMS_UP.search(answer[:600]))
 
 
 def turns_of(events: Sequence[Event], subject: str = "") -> list[Turn]:

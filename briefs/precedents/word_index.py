@@ -27,6 +27,7 @@ _AT_ONCE = 300  # More are read in a thread, and meanwhile the rest are searched
 _MOST_PROJECTS, _SECONDS_KEPT = 50, 6 * 3_600
 _LATE_COMMITS = timedelta(seconds=30)  # A row can be committed after a newer one.
 _USUAL_LENGTH = 120
+_SURE_ORDER, _FEW_FILES = 0.3, 3
 _COLUMNS = (
     "pk",
     "kind",
@@ -38,6 +39,7 @@ _COLUMNS = (
     "files",
     "failures",
     "rules",
+    "chance",
     "changed_at",
 )
 
@@ -138,11 +140,15 @@ class WordIndex:
 
 def marks_of(precedent: Any) -> list[str]:
     """What brings it up with no prompt: its failure, or a file that it is a ruling on."""
-    Kind = Precedent.Kind
-    is_about_its_files = precedent.kind == Kind.THREAD or (
-        precedent.kind in (Kind.ORDER, Kind.COMMIT) and precedent.rules and len(precedent.files) < 4
-    )
-    return [*precedent.failures, *map(short_mark, precedent.files if is_about_its_files else ())]
+    Kind, files = Precedent.Kind, precedent.files
+    if precedent.kind == Kind.ORDER:
+        is_sure = precedent.chance >= _SURE_ORDER and len(files) <= _FEW_FILES
+        files = [path for path in files if is_sure or (precedent.chance and path in precedent.said)]
+    elif precedent.kind != Kind.THREAD:
+        files = files * (
+            precedent.kind == Kind.COMMIT and precedent.rules and len(files) <= _FEW_FILES
+        )
+    return [*precedent.failures, *map(short_mark, files)]
 
 
 class _Kept:

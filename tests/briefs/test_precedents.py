@@ -341,3 +341,12 @@ def test_a_fix_by_an_edit_is_explained_by_the_turns_last_reply(alice):
 )
 def test_a_failure_is_known_by_a_line_that_names_its_cause(line, names_a_cause):
     assert bool(failure_marks(line)) is names_a_cause
+
+
+def test_earlier_rounds_of_a_routine_request_are_not_told(alice):
+    request = "Audit the ERP export's CSV writer for breaking changes in quoting and row endings."
+    found = "The root cause was that the ERP CSV writer must never skip quoting in an export ({})."
+    converse(alice, [request, found.format("one")], "first")
+    assert told(alice, request)
+    converse(alice, [request, found.format("two")], "second")
+    assert told(alice, request) == []
