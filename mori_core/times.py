@@ -24,6 +24,11 @@ def parse_moment(text: str, zone: tzinfo = UTC) -> datetime:
         raise Invalid(f"{text[:40]!r} is not a time such as 2026-01-31T09:00:00Z.") from error
 
 
+def plausible(moment: datetime) -> datetime:
+    """Between 1970 and tomorrow, so that no zone or span takes it out of range."""
+    return max(min(moment, timezone.now() + timedelta(days=1)), datetime.fromtimestamp(0, UTC))
+
+
 def parse_span(text: str) -> timedelta | None:
     """Such as 30m, 6h, 7d or 2w."""
     span = re.fullmatch(r"([0-9]{1,4})([mhdw])", text.strip().lower())

@@ -15,7 +15,7 @@ from ingest.models import UNMINED, Session
 from memories.models import Project
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
-from mori_core.times import parse_since, parse_until
+from mori_core.times import parse_since, parse_until, plausible
 
 _CAUGHT_UP = 5  # Sessions. The sweep does the rest.
 
@@ -59,8 +59,8 @@ def answer_why(
 
 def answer_digest(actor: Actor, project: Project, since: str, until: str, zone: tzinfo) -> Digest:
     _catch_up(actor, project)
-    end = parse_until(until, zone) or timezone.now()
-    if (start := parse_since(since, zone) if since else end - timedelta(days=7)) > end:
+    end = plausible(parse_until(until, zone) or timezone.now())
+    if (start := plausible(parse_since(since, zone)) if since else end - timedelta(days=7)) > end:
         raise Invalid("since is later than until.")
     people = digest(actor, project, start, end)
     overview = overview_of(actor, project, people)

@@ -22,6 +22,7 @@ from mori_common.path_scopes import included, is_excepted
 from mori_common.text import one_line
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
+from mori_core.times import plausible
 
 MOST_OF_A_KIND = 20
 _QUOTED = 400
@@ -155,7 +156,7 @@ def _from_section(kind: str, section: Section, title: str, text: str, sha: str =
 
 def _given_commit(commit: Commit) -> Reason:
     quote = passage_of(unwrapped(without_trailers(commit.get("body", ""))), _QUOTED)
-    facts = commit["timestamp"], commit["author"], commit["subject"], quote
+    facts = plausible(commit["timestamp"]), commit["author"], commit["subject"], quote
     return Reason("commit", *facts, commit=commit["sha"])
 
 

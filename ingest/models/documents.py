@@ -12,7 +12,7 @@ from mori_common.upload_rules import MAX_PROPOSALS, REMOVED
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
 from mori_core.jobs.running import JobQuerySet
-from mori_core.times import parse_moment
+from mori_core.times import parse_moment, plausible
 
 PRIVATE_FORMATS = ("", "transcript")
 GROWING_FORMATS = ("transcript", "commits", "reviews")  # Added to, and never rewritten.
@@ -145,7 +145,7 @@ class Section(models.Model):
     def made_at(self) -> datetime:
         """Of a commit or a thread, if its sender said. Otherwise, when it was ingested."""
         with suppress(Invalid):
-            return min(parse_moment(self.data.get("at", "")), self.document.received_at)
+            return min(plausible(parse_moment(self.data.get("at", ""))), self.document.received_at)
         return self.document.received_at
 
     @property

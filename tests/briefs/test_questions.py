@@ -152,3 +152,14 @@ def test_an_admin_chooses_on_the_first_day_whether_sessions_are_shared(alice, bo
     browser.post(f"{url}/sharing", {"share": "yes"})
     assert bob.search("zanzibar") == ["s1"]
     assert "Who may read" not in browser.get(url).text
+
+
+@pytest.mark.parametrize("year", ["0001-01-01T00:00:00Z", "9999-12-31T23:00:00Z"])
+def test_a_date_at_the_end_of_time_breaks_nothing(alice, year):
+    ingest(
+        alice, {"git/main.jsonl": json.dumps({**json.loads(commit("a" * 40)), "timestamp": year})}
+    )
+    for zone in ("-12:00", "+14:00"):
+        question = {"path": FILE, "commits": [{"sha": "b", "timestamp": year}], "tz": zone}
+        assert len(alice.post("/api/why", {**question, "project": SHOP})["reasons"]) == 2
+        assert alice.get("/api/digest", project=SHOP, until=year, tz=zone)["text"]
