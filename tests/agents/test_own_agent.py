@@ -110,9 +110,8 @@ def test_install_asks_once_and_says_what_it_will_use(machine, typed, is_on):
         ours, theirs = pty.openpty()
         os.write(ours, f"{typed}\n".encode())
         try:
-            return mori(
-                machine, "install", "claude-code", "--no-agent-memory", *flags, stdin=theirs
-            )
+            settled = "--no-agent-memory", "--no-history"
+            return mori(machine, "install", "claude-code", *settled, *flags, stdin=theirs)
         finally:
             os.close(ours)
             os.close(theirs)

@@ -1,6 +1,8 @@
 """Precedents through real hooks and commands."""
 
 import json
+import os
+import pty
 import sys
 
 import pytest
@@ -215,3 +217,20 @@ def test_an_amended_decision_is_not_told_without_its_amendment(laptop, shop, ali
     assert change in prompt(laptop, shop, "s1")
     laptop.write(shop / "CLAUDE.md", change)
     assert prompt(laptop, shop, "s2") == ""
+
+
+@pytest.mark.parametrize("typed", ["y", "n"])
+def test_install_asks_about_history_once(laptop, shop, alice, typed):
+    def install():
+        keyboard, terminal = pty.openpty()
+        os.write(keyboard, f"{typed}\n".encode())
+        flags = "claude-code", "--no-agent-memory", "--no-dream"
+        try:
+            return laptop.mori("install", *flags, folder=shop, stdin=terminal, input=None).stdout
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
+
+    transcript(laptop, shop, "old", "2026-03-14")
+    assert ["past agent sessions" in install() for _ in range(2)] == [True, False]
+    assert bool(alice.get("/api/search", q="formula", project=SHOP)["results"]) == (typed == "y")
