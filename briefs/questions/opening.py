@@ -40,7 +40,8 @@ def open_source(actor: Actor, handle: str, project: Project | None = None) -> Pa
         Document.objects.visible_to(actor).kept(),
     )
     start = 1
-    if named := _HANDLE.fullmatch(handle):
+    named = _HANDLE.fullmatch(handle)
+    if named and (named[3] or not sessions.filter(external_id=handle).exists()):  # An id may be s1.
         sessions = sessions.filter(pk=int(named[2]) * (named[1] in "sS"))
         documents = documents.filter(pk=int(named[2]) * (named[1] in "dD"))
         start = int(named[3] or 1)
@@ -105,7 +106,7 @@ def _part(
         title,
         project,
         "\n\n".join(taken) or "There is nothing from there on.",
-        handle * (start > 1),
+        f"{handle}.1" * (start > 1),
         following,
     )
 

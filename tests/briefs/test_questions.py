@@ -87,7 +87,7 @@ def test_what_a_search_found_is_opened_in_parts(alice, bob, kind):
     texts = [f"Paragraph {number}. {'word ' * 300}" for number in range(20)]
     texts[0] += "zanzibar"
     if kind == "session":
-        alice.capture(*map(event, texts))
+        alice.capture(*(event(text, session="s987654") for text in texts))
     else:
         ingest(alice, {"notes.md": "\n\n".join(texts)})
     [hit] = alice.get("/api/search", q="zanzibar", project=SHOP)["results"]

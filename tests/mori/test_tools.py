@@ -56,7 +56,7 @@ CALLS = {
     "memory_supersession_decide": ({"queue_id": pk(Flag), "decision": "apply"}, "is retired"),
     "memory_export_all": (HERE, "Two."),
     "memory_import": ({}, Invalid("mori import")),
-    "source_read": ({"handle": lambda: f"s{Session.objects.first().pk}"}, SAID),
+    "source_read": ({"handle": lambda: f"s{Session.objects.first().pk}.1"}, SAID),
     "why": ({"path": "pay.py", **HERE}, "Nothing that you may read is about pay.py"),
     "digest": (HERE, "Finish refunds"),
     "precedent_withdraw": ({"handle": lambda: Precedent.objects.first().handle}, "No agent will"),
