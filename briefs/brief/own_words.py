@@ -34,7 +34,8 @@ def sections_for(actor: Actor, project: Project | None, loaded: Collection[str])
         own = Precedent.objects.standing().filter(project=project, owner=actor.user_id or 0)
         latest = own.filter(kind=Precedent.Kind.ORDER).defer("vector").order_by("-at", "-pk")
         orders = screening.undecided(project, screening.allowed(project, latest[:_CONSIDERED]))
-        orders = [order for order in orders if order.said not in {p.text for p in confirmed}]
+        in_profile = {each.text for each in confirmed}
+        orders = [order for order in orders if order.said not in in_profile]
         items = _items(orders, catalogue_for(actor, project), loaded) if orders else []
         sections.append(Section(_ORDERS, items, 3, keeps_order=False))
     return sections

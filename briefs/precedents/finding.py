@@ -29,8 +29,7 @@ class Asker:
     @property
     def reader(self) -> int | None:
         """Whose sessions the index should search; None is everyone's."""
-        reads_all = self.project.share_sessions or self.actor.can_review(self.project.pk)
-        return None if reads_all else self.actor.user_id or 0
+        return None if self.project.shows_all_sessions_to(self.actor) else self.actor.user_id or 0
 
     @cached_property
     def running(self) -> int:

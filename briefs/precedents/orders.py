@@ -39,9 +39,13 @@ def orders_in(remarks: Sequence[Remark], earlier: Sequence[Precedent]) -> list[P
     found: list[Precedent] = []
     quoted: set[int] = set()
     for place in sorted(range(len(remarks)), key=lambda place: -chances[place]):
+        if place in quoted or len(found) == _MOST:
+            continue
         remark, lasts = remarks[place], chances[place] >= THRESHOLD
-        amends = next((order for order, said in standing if _takes_back(remark, said, lasts)), None)
-        if place in quoted or len(found) == _MOST or not (lasts or amends):
+        later = Statement(remark.core)
+        taken_back = (order for order, said in standing if _takes_back(remark, later, said, lasts))
+        amends = next(taken_back, None)
+        if not (lasts or amends):
             continue
         places = _with_its_context(remarks, place)
         quoted.update(places)
@@ -77,9 +81,8 @@ def _chance_of(remark: Remark) -> float:
     return remark.chance
 
 
-def _takes_back(remark: Remark, order: Statement, lasts: bool) -> bool:
+def _takes_back(remark: Remark, later: Statement, order: Statement, lasts: bool) -> bool:
     """It only seems to, so the two are told side by side."""
-    later = Statement(remark.core)
     shared = later.terms & order.terms - _SAYS_NOTHING
     if not shared or "question" in remark.signals:
         return False

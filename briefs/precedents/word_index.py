@@ -161,8 +161,8 @@ class _Kept:
         self._seen: dict[int, datetime] = {}  # The rows that were changed near `_latest`.
         self._reading = threading.Lock()
 
-    def catch_up(self, *, wait: bool) -> None:
-        if not self._reading.acquire(blocking=wait):
+    def catch_up(self) -> None:
+        if not self._reading.acquire(blocking=False):
             return
         in_a_thread = False
         try:
@@ -174,7 +174,7 @@ class _Kept:
                 rows.order_by("-changed_at").values_list("pk", "changed_at")[:MAX_PRECEDENTS]
             )
             ids = sorted(pk for pk, at in states.items() if self._seen.get(pk) != at)
-            if in_a_thread := len(ids) > _AT_ONCE and not wait:
+            if in_a_thread := len(ids) > _AT_ONCE:
                 threading.Thread(target=self._read_apart, args=(ids, states), daemon=True).start()
             else:
                 self._read(ids, states)
@@ -202,7 +202,7 @@ _kept: dict[int, _Kept] = {}
 _keeping = threading.Lock()
 
 
-def index_of(project_id: int, *, wait: bool = False) -> WordIndex:
+def index_of(project_id: int) -> WordIndex:
     """Use it under its `lock`. It is made anew after a purge, and now and then for what expired."""
     purges = purge_count()
     with _keeping:
@@ -212,5 +212,5 @@ def index_of(project_id: int, *, wait: bool = False) -> WordIndex:
         if len(_kept) >= _MOST_PROJECTS:
             del _kept[next(iter(_kept))]
         _kept[project_id] = kept
-    kept.catch_up(wait=wait)
+    kept.catch_up()
     return kept.index

@@ -69,6 +69,6 @@ def answer_digest(actor: Actor, project: Project, since: str, until: str, zone: 
         f"{project.name}, {start.astimezone(zone):%Y-%m-%d} to {last.astimezone(zone):%Y-%m-%d}"
     )
     parts = [heading, overview, describe_digest(people) or "Nothing that you may read happened."]
-    if not (project.share_sessions or actor.can_review(project.pk)):
+    if not project.shows_all_sessions_to(actor):
         parts.append("Other people's sessions are left out: this project does not share them.")
     return Digest(start, end, people, overview, "\n\n".join(filter(None, parts)))

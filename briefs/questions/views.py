@@ -41,6 +41,6 @@ def digest_page(request: HttpRequest, actor: Actor, pk: int) -> HttpResponse:
         "since": since,
         "windows": _WINDOWS,
         "people": digest(actor, project, parse_since(since), timezone.now()),
-        "reads_all": project.share_sessions or actor.can_review(pk),
+        "reads_all": project.shows_all_sessions_to(actor),
     }
     return render(request, "projects/digest.html", context)

@@ -136,6 +136,9 @@ class Project(models.Model):
         """Whether what arrives now may go to a language model."""
         return bool(runtime_settings.MORI_MODEL) and self.allow_model
 
+    def shows_all_sessions_to(self, actor: Actor) -> bool:
+        return self.share_sessions or actor.can_review(self.pk)
+
     def may_send(self, *, may_leave: bool) -> bool:
         """Whether stored material may go to a model: it was allowed on arrival, and still is."""
         return may_leave and self.uses_model

@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cache
 from http.client import HTTPException
@@ -36,7 +37,7 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-class Forge:
+class Forge(ABC):
     name = variable = ""
 
     def __init__(self, api: str, repository: str, token: str) -> None:
@@ -46,9 +47,9 @@ class Forge:
             raise ClientError(f"{self.variable} holds characters that no token has.")
         self.api, self.repository, self._token = api.rstrip("/"), repository, token
 
+    @abstractmethod
     def threads(self, since: str) -> Iterator[tuple[Json, str]]:
         """Each thread, perhaps again as it grows, with the time up to which all has been read."""
-        raise NotImplementedError
 
     def _pages(self, path: str, **query: str) -> Iterator[Json]:
         url = f"{self.api}{path}?{urlencode({**query, 'per_page': 100})}"

@@ -12,7 +12,7 @@ from ingest.documents.parsers.transcripts.copilot import Copilot
 from ingest.documents.parsers.transcripts.gemini import GeminiCli, QwenCode
 from ingest.documents.parsers.transcripts.opencode import OpenCode
 from ingest.documents.parsers.transcripts.reading import NOTE, Reader, Record
-from mori_common.upload_rules import Skipped, json_object
+from mori_common.upload_rules import Skipped, is_json, json_object
 
 _READERS: tuple[type[Reader], ...] = (
     ClaudeCode,
@@ -28,8 +28,7 @@ _SIGNS = re.compile(r'(?i)"session_?id":'), re.compile(r'"(?:role|type)": ?"(?:u
 
 
 def parse(path: str, text: str) -> Parsed | None:
-    is_json = path.lower().endswith((".json", ".jsonl"))
-    if not (is_json or text.startswith("{")):
+    if not (is_json(path) or text.startswith("{")):
         return None
     text = _OPENCODE_NOTICE.sub("", text, count=1)
     found: list[Record] = [whole] if (whole := json_object(text)) else list(records(text))
