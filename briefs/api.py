@@ -24,12 +24,13 @@ from briefs.serializers import (
     context_in,
     describe_brief,
 )
+from memories.canon.bindings import bindings_of, guarded_in
 from memories.projects.lookups import default_project, find_project, is_refused
 from mori_common.language.relevance import QUESTION_CHARACTERS, THRESHOLD
 from mori_common.language.voices import request_in
 from mori_common.redaction import redact_name
 from mori_common.text import cap
-from mori_common.types import Candidate, CanonEntry, Json, ProjectPolicy, ToldPrecedent
+from mori_common.types import Binding, Candidate, CanonEntry, Json, ProjectPolicy, ToldPrecedent
 from mori_core.api import Route, documented
 from mori_core.serializers import InProject, shape
 from mori_core.times import parse_since
@@ -208,6 +209,7 @@ class Canon(Route):
             marks=str,
             total=(int, None),
             memories=(list[CanonEntry], None),
+            guards=(list[Binding], None),
         ),
         query=CanonQuery,
     )
@@ -223,6 +225,7 @@ class Canon(Route):
             catalogue = catalogue_for(self.actor, project)
             answer["memories"] = scoring.canon_for_client(catalogue, given["limit"])
             answer["total"] = len(catalogue.entries)
+            answer["guards"] = bindings_of(guarded_in(project).visible_to(self.actor))
         return Response(answer)
 
 

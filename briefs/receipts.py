@@ -34,21 +34,26 @@ def note_recalls(actor: Actor, events: Sequence[Event]) -> None:
         known = set(canon.filter(pk__in=[*told, *called_for]).values_list("pk", flat=True))
         counting.note_use(known & called_for.keys(), Use.CALLED_FOR, session.project_id)
         if use in RECALLS and (versions := {pk: v for pk, v in told.items() if pk in known}):
-            BriefReceipt.objects.create(
-                project_id=session.project_id,
-                owner_id=session.owner_id,
-                session=session,
-                reader=session.label,
-                at=event.at,
-                use=use,
-                event_number=event.number,
-                shown=spaced(versions),
-                versions=versions,
-                cut_count=0,
-                withheld=0,
-                size=event.data.get("recalled_bytes", 0),
-            )
-            counting.note_use(versions, use, session.project_id)
+            store_receipt(event, use, versions)
+
+
+def store_receipt(event: Event, use: str, versions: dict[int, int]) -> None:
+    session = event.session
+    BriefReceipt.objects.create(
+        project_id=session.project_id,
+        owner_id=session.owner_id,
+        session=session,
+        reader=session.label,
+        at=event.at,
+        use=use,
+        event_number=event.number,
+        shown=spaced(versions),
+        versions=versions,
+        cut_count=0,
+        withheld=0,
+        size=event.data.get("recalled_bytes", 0),
+    )
+    counting.note_use(versions, use, session.project_id)
 
 
 def _read(items: list[str]) -> dict[int, int]:

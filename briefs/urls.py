@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from briefs import api as routes
+from briefs.guards.views import try_guards
 from briefs.profile import api as profile
 from briefs.profile.views import profile_page
 from briefs.questions import api as questions
@@ -25,6 +26,7 @@ api = [
 
 urlpatterns = [
     path("admin/briefs/briefreceipt/preview", preview_brief, name="preview-brief"),
+    path("guards/try", try_guards, name="try-guards"),
     path("profile", profile_page, name="profile"),
     path("projects/<id:pk>/why", why_page, name="why"),
     path("projects/<id:pk>/digest", digest_page, name="digest"),

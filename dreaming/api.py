@@ -57,15 +57,17 @@ class RunDream(Route):
 
 class CheckCards(Route):
     @documented(
-        shape("CardsToCheck", cards=[shape("Named", id=int, anchors=[str])]), query=InProject
+        shape("CardsToCheck", cards=[shape("Named", id=int, anchors=[str])], has_leads=bool),
+        query=InProject,
     )
     def get(self, request: Request) -> Response:
         """What your waiting cards name, for a client to look for in its checkout."""
         reference = default_project(self.actor, InProject.read(request.query_params)["project"])
-        cards = checkout_checks.cards_to_check(self.actor, find_project(self.actor, reference))
-        return Response(
-            {"cards": [{"id": c.pk, "anchors": checkout_checks.named_by(c)} for c in cards]}
-        )
+        project = find_project(self.actor, reference)
+        cards = checkout_checks.cards_to_check(self.actor, project)
+        named = [{"id": card.pk, "anchors": checkout_checks.named_by(card)} for card in cards]
+        has_leads = bool(checkout_checks.fresh_leads(self.actor, project))
+        return Response({"cards": named, "has_leads": has_leads})
 
     @documented(shape("CardsChecked", doubted=int), body=CheckoutReport)
     def post(self, request: Request) -> Response:

@@ -105,6 +105,7 @@ class Finding:
     verdict: CanonRelation | None = None
     subject: Memory | Proposal | None = None  # What that verdict is about.
     paths: Sequence[str] | None = None  # Where it holds, if its source says.
+    guards: object = None  # A model's own, not yet checked.
     is_whole: bool = False  # A decision record's outcome, which may be long.
 
     def is_covered_by(self, body: str, quotes: Sequence[str]) -> bool:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dreaming.findings import CanonRelation, Finding, Material, Priority, verify_quotes
+from dreaming.findings import CanonRelation, Finding, Material, Priority, Segment, verify_quotes
+from dreaming.guards import suggest
+from dreaming.guards.broken_rules import answer_a_repeat
 from governance.models import Proposal
 from governance.review import leads, proposals
 from governance.review.grouping import Relative, related_canon
 from governance.review.proposals import Ask
 from governance.review.tuning import THRESHOLD, Tuning
 from memories.canon.content import Content, Evidence, name_from
+from memories.canon.guards import MAX_GUARDS
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
 from mori_common.language.cues import is_question
@@ -20,6 +23,7 @@ from mori_common.text import one_line
 from mori_core.actors import Actor
 
 _LONGEST_BODY, _LONGEST_WHOLE = 4_000, 13_000  # Characters.
+_CALLS = 12
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,12 @@ def prepare(
         if person := provenance.get("person"):
             evidence = [{**item, "person": person} for item in evidence]
         anchors = [anchor for anchor in finding.anchors if _is_in_source(anchor, material)]
+        calls = calls_before(evidence[0], [*material.earlier, *material.segments])
         worth = tuning.worth(finding.confidence, finding.signals)
         is_doubtful = finding.priority is Priority.BY_WORTH and worth < THRESHOLD
         ask = Ask(
             material.project,
-            content_for(replace(finding, anchors=anchors), material.project),
+            content_for(replace(finding, anchors=anchors), material.project, calls),
             evidence=evidence,
             provenance=provenance,
             source=source,
@@ -70,7 +75,14 @@ def prepare(
     return drafts
 
 
-def content_for(finding: Finding, project: Project) -> Content:
+def calls_before(quote: Evidence, segments: Sequence[Segment]) -> list[Segment]:
+    """The agent's latest tool calls before a user said this."""
+    places = (at for at, each in enumerate(segments) if each.link == quote.get("link"))
+    before = segments[: next(places, 0)] if quote.get("voice") == Voice.USER else []
+    return [segment for segment in before if segment.command or segment.edited][-_CALLS:]
+
+
+def content_for(finding: Finding, project: Project, calls: Sequence[Segment] = ()) -> Content:
     """A finding as a memory's content. It is redacted here, since a distiller writes new text."""
     patterns = project.extra_patterns
     longest = _LONGEST_WHOLE if finding.is_whole else _LONGEST_BODY
@@ -84,6 +96,8 @@ def content_for(finding: Finding, project: Project) -> Content:
         tier=Tier.CANONICAL,
         anchors=finding.anchors[:8],
     )
+    if guards := suggest(content["body"], calls=calls, given=finding.guards, patterns=patterns):
+        content["guards"] = guards
     return content if finding.paths is None else {**content, "paths": list(finding.paths)}
 
 
@@ -115,6 +129,8 @@ def _apply_verdict(ask: Ask, finding: Finding) -> Draft | None:
         change = Content(title=ask.content["title"], body=ask.content["body"])
         change["description"] = ask.content["description"] or subject.description
         change["anchors"] = list(dict.fromkeys([*subject.anchors, *ask.content["anchors"]]))[:50]
+        if fresh := [g for g in ask.content.get("guards", []) if g not in subject.guards]:
+            change["guards"] = [*subject.guards, *fresh][:MAX_GUARDS]
         return Draft(replace(ask, content=change, target=subject, is_lead=False))
     if finding.verdict is CanonRelation.SUPERSEDES and stated:
         return Draft(_superseding(ask, subject))
@@ -192,7 +208,7 @@ def file_draft(actor: Actor, draft: Draft) -> Proposal | None:
     if draft.repeats:
         proposals.note_repetition(actor=actor, ask=ask, memory=draft.repeats)
         _keep_what_it_may_add(actor, ask, draft.repeats)
-        return None
+        return answer_a_repeat(actor, ask, draft.repeats)
     # Read again, since it was found before the lock was taken.
     named = Proposal.objects.filter(pk=draft.supports.pk).first() if draft.supports else None
     if named and not named.is_lead:

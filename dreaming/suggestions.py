@@ -27,6 +27,7 @@ from mori_common.language.titles import rule_in
 from mori_common.language.voices import Voice
 from mori_common.redaction import scrub
 from mori_common.redaction.private_tags import PLACEHOLDER
+from mori_common.types import Guard
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
 
@@ -42,6 +43,7 @@ class Suggestion:
     text: str
     title: str = ""
     reason: str = ""
+    guards: list[Guard] | None = None
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,7 @@ def _ask(actor: Actor, project: Project, given: Suggestion, source: str, quote: 
         found,
         title=given.title or found.title,
         reason=given.reason or reason,
+        guards=given.guards,
     )
     signals, prior = ([], ASKED_FOR) if source == PERSON else ([f"from {source}"], _AGENTS_CHANCE)
     return Ask(
@@ -143,7 +146,7 @@ def _ask(actor: Actor, project: Project, given: Suggestion, source: str, quote: 
 def _file(actor: Actor, draft: Draft | None) -> Answer:
     with audit.governed_write():
         proposal = file_draft(actor, draft) if draft else None
-        if proposal is None:
+        if proposal is None or (draft and draft.repeats and not proposal.is_pending):
             name = f", as {draft.repeats.name}" if draft and draft.repeats else ""
             return Answer("known", f"The team's memory has this already{name}.")
         if proposal.is_lead:
@@ -154,5 +157,9 @@ def _file(actor: Actor, draft: Draft | None) -> Answer:
             return Answer("rejected", f"A reviewer rejected this before: {proposal.note}", proposal)
         if not proposal.is_pending:
             return Answer("known", "The team's memory has this already.")
+        if draft and draft.repeats:
+            what = "for a guard" if "guards" in proposal.content else "to pin it"
+            detail = f"The team's memory has this already, as {draft.repeats.name}."
+            return Answer("known", f"{detail} Proposal {proposal.pk} asks {what}.", proposal)
         note_unmerged([proposal])
         return Answer("pending", f"Proposal {proposal.pk} awaits review.", proposal)

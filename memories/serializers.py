@@ -10,6 +10,8 @@ from memories.canon.content import BODY_BYTES
 from memories.models import Memory, Tier
 from memories.search.query import MAX_QUERY_CHARACTERS
 from memories.search.sources import Filters
+from memories.usage.report import COLUMNS
+from mori_common.types import Guard
 from mori_core.serializers import (
     Answer,
     InProject,
@@ -29,6 +31,7 @@ from mori_core.times import parse_since, parse_until, parse_zone
 class MemorySummary(serializers.ModelSerializer[Memory]):
     project = project_identity()
     tags = typed(list[str])
+    guards = typed(list[Guard])
 
     class Meta:
         model = Memory
@@ -42,6 +45,7 @@ class MemorySummary(serializers.ModelSerializer[Memory]):
             "description",
             "project",
             "pinned",
+            "guards",
         ]
 
 
@@ -79,6 +83,7 @@ class ContentInput(Input):
     paths = texts()
     anchors = texts()
     pinned = serializers.BooleanField(required=False, help_text="In every brief. It implies canon.")
+    guards = typed(list[Guard], required=False, help_text="Checks that bind once it is canon.")
 
 
 class SearchQuery(SearchFilters):
@@ -141,6 +146,7 @@ class Version(Answer):
     paths = serializers.ListField(child=serializers.CharField())
     anchors = serializers.ListField(child=serializers.CharField())
     pinned = serializers.BooleanField(default=False)
+    guards = typed(list[Guard], default=list)
     version = serializers.IntegerField()
     at = Moment(source="updated_at")
     by = serializers.CharField(source="changed_by")
@@ -160,5 +166,5 @@ MemoryUse = shape(
     title=str,
     project=project_identity(),
     pinned=bool,
-    **dict.fromkeys(("briefed", "recalled", "opened", "helpful", "stale", "said_again"), int),
+    **dict.fromkeys(COLUMNS, int),
 )

@@ -82,6 +82,7 @@ def usage_page(request: HttpRequest, actor: Actor) -> HttpResponse:
         "title": "Usage",
         "projects": Project.objects.visible_to(actor),
         "uses": report.uses(),
+        "guarded": report.guarded()[:50],
         "page": shown,
         "retirable": {memory.pk for memory in shown if actor.can_review(memory.project_id)},
         "shows_unused": shows_unused,

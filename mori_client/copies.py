@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from mori_common.home import fingerprint, home_path, list_folder, remove
 
-_KINDS = ("brief-", "recall-", "notices-")
+_KINDS = ("brief-", "recall-", "notices-", "unguarded")
 
 
 def forget_copies(*, but: str = "", kinds: tuple[str, ...] = _KINDS) -> None:

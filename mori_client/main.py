@@ -13,7 +13,7 @@ def main(extra_commands: Sequence[str] = ()) -> int:
     """Run one command. `extra_commands` names modules that add commands to the parser."""
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and arguments[1:2] not in (["-h"], ["--help"]):
-        from mori_client.hooks.hook import run_hook
+        from mori_client.hooks.entry import run_hook
 
         return run_hook(arguments[1:])
 

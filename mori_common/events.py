@@ -55,6 +55,7 @@ _LISTS = (
     "recalled",
     "called_for",
     "precedents",
+    "guards",
 )
 _harmless: set[str] = set()
 

@@ -37,6 +37,7 @@ class EventData(TypedDict, total=False):
     recalled_bytes: int
     called_for: list[str]  # Ids that bore on it too, but had been told already.
     precedents: list[str]  # The ids of those that it was told.
+    guards: list[str]  # What became of guards, each as `outcome id:version`.
     utc_offset: int  # Minutes, where it happened.
 
 
@@ -68,6 +69,34 @@ class CanonEntry(TypedDict):
     anchors: list[str]
     is_own: bool  # The project's, and not a group's or global: its anchors are in this checkout.
     distilled: bool  # Its anchors were picked out of a text, and not given by someone.
+
+
+# A check that is part of a memory. See `docs/guards.md`. "with" is a keyword, hence this form.
+Guard = TypedDict(
+    "Guard",
+    {
+        "command": str,
+        "after": str,
+        "edit": str,
+        "adds": str,
+        "with": str,
+        "unless": str,
+        "action": str,
+        "ci": bool,
+    },
+    total=False,
+)
+
+
+class Binding(TypedDict):
+    """A guard, with what it takes to apply it and to say why."""
+
+    guard: Guard
+    needle: str  # Text that any breaking command or new text holds: a quick first test.
+    id: int  # Its memory's.
+    version: int
+    paths: list[str]
+    rule: str  # What its memory says.
 
 
 class Candidate(CanonEntry):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from mori_client.install.bundle import asset
-from mori_client.install.layouts import antigravity_entry
+from mori_client.install.layouts import antigravity_entry, own_matcher
 from mori_client.install.skills import built_in_skills, skill_document
 from mori_common import VERSION
 from mori_common.command_line import ending_in_success
@@ -39,9 +39,14 @@ def _hooks(name: str, root: str) -> object:
         for event in harness.events
     }
     if harness.hooks_style == "antigravity":
-        return {"mori": {event: [antigravity_entry(event, h)] for event, h in handlers.items()}}
+        return {
+            "mori": {event: [antigravity_entry(harness, event, h)] for event, h in handlers.items()}
+        }
     if harness.hooks_style == "cursor":
-        return {"version": 1, "hooks": {event: [handler] for event, handler in handlers.items()}}
+        return {
+            "version": 1,
+            "hooks": {e: [h | own_matcher(harness, e)] for e, h in handlers.items()},
+        }
     return {
         "hooks": {
             event: [harness.hook_group(event, {"type": "command", **handler})]

@@ -7,6 +7,7 @@ from django.utils import timezone
 from handoffs.models.handoffs import Handoff
 from ingest.models import Session
 from memories.models import Project, Use
+from memories.models.usage import RECALLS
 from mori_core.actors import PrivateWork
 
 
@@ -49,7 +50,8 @@ class BriefReceipt(models.Model):
         verbose_name = "brief"
 
     def __str__(self) -> str:
-        return f"{'Brief' if self.use == Use.BRIEF else 'Recall'} for {self.reader}"
+        kind = "Brief" if self.use == Use.BRIEF else "Recall" if self.use in RECALLS else "Guard"
+        return f"{kind} for {self.reader}"
 
     def get_absolute_url(self) -> str:
         return reverse("admin:briefs_briefreceipt_change", args=[self.pk])

@@ -109,7 +109,8 @@ def stamp_for(actor: Actor, project: Project | None) -> str:
 def doubts_in(scopes: Sequence[int]) -> dict[int, str]:
     """What an agent is told of each flagged memory."""
     in_scope = Q(memory__project__in=scopes) | Q(memory__project=None)
-    flags = Flag.objects.filter(closed_at=None, proposal=None).exclude(kind=Flag.Kind.ORPHANED)
+    doubting = Flag.Kind.STALE, Flag.Kind.CONTRADICTED
+    flags = Flag.objects.filter(closed_at=None, proposal=None, kind__in=doubting)
     flagged = Flag.objects.filter(in_scope, pk__in=list(flags.values_list("pk", flat=True)))
     return {
         pk: f"reported {'stale' if kind == Flag.Kind.STALE else 'wrong'}; awaiting review"

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
 
+from django.utils import timezone
+
+from dreaming.guards.broken_rules import answer_repeats_of_files
 from governance.curation.anchors import AnchorFinding
 from governance.models import Proposal
 from governance.models.review import DISTILLED, Doubt
@@ -16,7 +20,7 @@ from mori_common.text import one_line
 from mori_core.actors import Actor
 
 MAX_CARDS = 300  # The newest.
-_MAX_LINES = 600
+_MAX_LINES, _MAX_LEADS, _FRESH = 600, 30, timedelta(days=7)
 _NAMED_SYMBOL = re.compile(r"`(\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*)(?:\(\))?`")
 
 
@@ -25,6 +29,14 @@ def cards_to_check(actor: Actor, project: Project | None) -> list[Proposal]:
     cards = Proposal.objects.visible_to(actor).pending().filter(source__in=DISTILLED)
     newest = cards.filter(project=project).exclude(project=None).order_by("-pk")[:MAX_CARDS]
     return [card for card in newest if card.body]
+
+
+def fresh_leads(actor: Actor, project: Project | None) -> list[Proposal]:
+    """The latest from the actor's own sessions. One may only repeat an instruction file."""
+    own = Proposal.objects.leads().filter(
+        project=project, proposer=actor.user_id or 0, source="dream"
+    )
+    return list(own.filter(created_at__gt=timezone.now() - _FRESH).order_by("-pk")[:_MAX_LEADS])
 
 
 def named_by(card: Proposal) -> list[str]:
@@ -36,11 +48,14 @@ def named_by(card: Proposal) -> list[str]:
 def check_cards(
     *, actor: Actor, project: Project, findings: Sequence[AnchorFinding], instructions: str
 ) -> int:
-    """Returns how many are in doubt. Of `instructions`, only a contradicting line is stored."""
+    """Returns how many are in doubt. Of `instructions`, only a line about a card is stored."""
     actor.require_write()
     said = sentences(scrub(instructions, 100_000, project.extra_patterns))
     lines = [Statement(line) for line in said if len(line) <= LONGEST_SENTENCE][:_MAX_LINES]
     by_id, noted = {finding["id"]: finding for finding in findings}, []
+    answer_repeats_of_files(
+        actor, [*cards_to_check(actor, project), *fresh_leads(actor, project)], lines
+    )
     for card in cards_to_check(actor, project):
         if not card.bundle:  # A rule file's own proposals are not checked against it.
             noted.append((card, doubts.AGAINST_RULES, _contradiction(card, lines)))

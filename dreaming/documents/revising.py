@@ -24,7 +24,7 @@ from mori_common.upload_rules import REMOVED
 
 _WORTH = 0.95  # Canon that has gone wrong comes before anything new.
 _ALIKE = 0.5  # The share of words in common, of the longer of two texts.
-_FROM_THE_FILE = ("title", "description", "body", "anchors", "paths")
+_FROM_THE_FILE = ("title", "description", "body", "anchors", "paths", "guards")
 
 
 @dataclass
@@ -126,7 +126,8 @@ def _change(job: Ingestion, memory: Memory, successor: Candidate) -> Ask | None:
     """Only what the file has changed, so that a reviewer's edits to the rest stand."""
     document, finding = successor.document, successor.scoped
     now = cast(dict[str, Any], content_for(finding, job.project))
-    before: dict[str, Any] = {}
+    now.setdefault("guards", [])
+    before: dict[str, Any] = {"guards": []}
     for approved in memory.decisions.filter(source="ingest", status="approved").order_by("pk"):
         before |= approved.content
     changes = {

@@ -10,6 +10,7 @@ from governance.review.importing import propose_content
 from governance.review.proposals import Ask, propose, withdraw
 from memories import audit
 from memories.canon.content import Content, name_from
+from memories.canon.guards import clean_guards
 from memories.models import Memory, MemoryType, Tier
 from mori_common.encodings import decode_file
 from mori_common.front_matter import as_list, split_front_matter
@@ -59,6 +60,7 @@ def read_standard(path: Path, data: bytes) -> Content:
         type=MemoryType.STANDARD,
         tier=Tier.CANONICAL,
         tags=["standard", *(p.lower() for p in path.parent.parts), *as_list(facts.get("tags"))],
+        guards=clean_guards(facts.get("guards") or []),
     )
 
 

@@ -16,6 +16,7 @@ from memories import audit
 from memories.canon import lifecycle, pins
 from memories.canon.content import Content, content_of
 from memories.canon.diffs import field_diffs, state_of
+from memories.canon.guards import read_guards
 from memories.canon.lookups import get_memory, get_memory_by_id, linked_from, versions_of
 from memories.canon.scopes import Routing, get_scope
 from memories.models import Memory, MemoryType, Project, Tier
@@ -163,6 +164,10 @@ def _act(request: HttpRequest, actor: Actor, memory: Memory) -> str:
             if action == "pin":
                 return "Pinned. It is in every brief of its scope."
             return "Unpinned. Agents are told it when it bears on their work."
+        case "guard":
+            guards = read_guards(request.POST.get("suggested", ""))
+            ask = Ask(memory.project, {"guards": guards}, memory, source="browser")
+            return _what_changed(memory, submit(actor=actor, ask=ask))
         case "delete":
             return editing.delete(actor=actor, memory=memory).detail
         case "delete-and-revive":

@@ -3,18 +3,28 @@ from rest_framework.response import Response
 
 from governance.gate import policy
 from governance.gate.serializers import OfProject, VerdictReport, WaiverInput, WaiverShape
+from mori_common.types import Binding
 from mori_core.api import Route, documented
 from mori_core.serializers import shape
 
 
 class Policy(Route):
     playbook = shape("Playbook", name=str, version=int, approver=str, body=str)
+    placed = shape("Placed", id=int, title=str, anchors=[str], paths=[str])
 
     @documented(
-        shape("Policy", project=str, playbooks=[playbook], waivers=[WaiverShape]), query=OfProject
+        shape(
+            "Policy",
+            project=str,
+            playbooks=[playbook],
+            guards=list[Binding],
+            canon=[placed],
+            waivers=[WaiverShape],
+        ),
+        query=OfProject,
     )
     def get(self, request: Request) -> Response:
-        """The approved playbooks that bind a project, and its waivers in force."""
+        """The playbooks and guards that bind a project, its waivers, and its canon about files."""
         return Response(
             policy.policy_of(self.actor, OfProject.read(request.query_params)["project"])
         )
@@ -31,7 +41,7 @@ class Verdicts(Route):
 class Waivers(Route):
     @documented({201: WaiverShape}, body=WaiverInput)
     def post(self, request: Request) -> Response:
-        """Let one version of a package past the gate, for a number of days."""
+        """Let one version of a package, or a breach of a guard, past the gate for some days."""
         waiver = policy.grant_waiver(actor=self.actor, **WaiverInput.read(self.body))
         return Response(waiver, 201)
 

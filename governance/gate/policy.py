@@ -9,6 +9,9 @@ from django.utils import timezone
 
 from governance.models import GateRun, Waiver
 from memories import audit
+from memories.canon.bindings import bindings_of, guarded_in
+from memories.canon.content import clean_fields
+from memories.canon.lookups import get_memory
 from memories.models import Memory, MemoryType, Project
 from memories.projects.lookups import get_project
 from mori_common.playbooks.ecosystems import ECOSYSTEMS, Ecosystem
@@ -24,30 +27,53 @@ def policy_of(actor: Actor, reference: str) -> dict[str, Any]:
     """An unknown project is an error: a misspelt name must not pass for having no rules."""
     project = get_project(actor, reference)
     approved = Memory.objects.canon().true_in(project).filter(type=MemoryType.PLAYBOOK)
-    if approved.count() > approved.visible_to(actor).count():  # Or the gate would pass without it.
-        raise Forbidden(f"A group of {project} has a playbook that {actor.name} may not read.")
+    guarded = guarded_in(project)
+    for kind, rules in (("playbook", approved), ("guard", guarded)):
+        if rules.count() > rules.visible_to(actor).count():  # Or the gate would pass without it.
+            raise Forbidden(f"A group of {project} has a {kind} that {actor.name} may not read.")
     playbooks = [
         {"name": p.name, "version": p.version, "approver": p.changed_by, "body": p.body}
         for p in approved.order_by("name")
     ]
-    waivers = list(Waiver.objects.in_force().filter(project=project))
-    return {"project": project.identity, "playbooks": playbooks, "waivers": waivers}
+    waivers = Waiver.objects.in_force().true_in(project)
+    placed = project.memories.canon().exclude(anchors=[], paths=[]).order_by("pk")
+    return {
+        "project": project.identity,
+        "playbooks": playbooks,
+        "guards": bindings_of(guarded),
+        "canon": list(placed.values("id", "title", "anchors", "paths")),
+        "waivers": list(waivers.filter(project__in=Project.objects.readable_by(actor))),
+    }
 
 
 def grant_waiver(
-    *, actor: Actor, project: str, package: str, version: str, reason: str, days: int
+    *,
+    actor: Actor,
+    project: str,
+    reason: str,
+    days: int,
+    package: str = "",
+    version: str = "",
+    memory: str = "",
+    path: str = "",
 ) -> Waiver:
-    """If the waiver is already in force, this updates its reason and expiry."""
+    """For a package's version, or a memory's guards. One in force gets the new reason and end."""
     home = get_project(actor, project)
     actor.require_review(home.pk)
-    if not (0 < len(package) <= 214 and 0 < len(version) <= 100 and reason.strip()):
-        raise Invalid("A waiver needs a package, one version of it, and a reason.")
+    is_of_a_package = 0 < len(package) <= 214 and 0 < len(version) <= 100 and not path
+    if not reason.strip() or (package or version if memory else not is_of_a_package):
+        raise Invalid(
+            "A waiver needs a reason, and either a package with one version of it, or a memory."
+        )
     if not 0 < days <= MAX_WAIVER_DAYS:
         raise Invalid(f"A waiver lasts from 1 to {MAX_WAIVER_DAYS} days.")
-    package, version = package.strip(), re.sub(r"^v(?=\d)", "", version.strip())
-    _require_matchable(actor, home, package, version)
-    with audit.governed_write():
+    if memory:
+        waiver = _of_guards(actor, home, memory, path)
+    else:
+        package, version = package.strip(), re.sub(r"^v(?=\d)", "", version.strip())
+        _require_matchable(actor, home, package, version)
         waiver = Waiver(project=home, package=package, version=version)
+    with audit.governed_write():
         waiver, *twins = _in_force_like(waiver) or [waiver]
         was = f" (it was until {waiver.expires_at:%Y-%m-%d})" if waiver.pk else ""
         waiver.reason, waiver.granted_by = scrub(reason, 500), actor.name
@@ -57,6 +83,14 @@ def grant_waiver(
         detail = f"granted until {waiver.expires_at:%Y-%m-%d}{was}: {waiver.reason}"
         audit.record(actor, "gate.waive", str(waiver), project_id=home.pk, detail=detail)
     return waiver
+
+
+def _of_guards(actor: Actor, project: Project, reference: str, path: str) -> Waiver:
+    memory = get_memory(actor, reference, project.identity)
+    if not (memory.binds and memory.is_true_in(project.pk)):
+        raise Invalid(f"{memory.name} has no guard that binds {project}.")
+    paths = clean_fields({"paths": [path]})["paths"]
+    return Waiver(project=project, memory=memory, path="".join(paths))
 
 
 def _require_matchable(actor: Actor, project: Project, package: str, version: str) -> None:
@@ -81,9 +115,10 @@ def ecosystems_ruling(actor: Actor, project: Project, package: str) -> list[Ecos
 
 
 def _in_force_like(waiver: Waiver) -> list[Waiver]:
+    subject = {"project": waiver.project_id, "memory": waiver.memory_id, "path": waiver.path}
     return [
         other
-        for other in Waiver.objects.in_force().filter(project=waiver.project_id).order_by("pk")
+        for other in Waiver.objects.in_force().filter(**subject).order_by("pk")
         if (other.package, other.version) == (waiver.package, waiver.version)
         or any(
             kind.name(other.package) == kind.name(waiver.package)

@@ -9,7 +9,15 @@ from governance.models import GateRun
 from mori_core.serializers import Input, Text, number, optional_text, shape, texts
 
 WaiverShape = shape(
-    "Waiver", id=int, package=str, version=str, reason=str, granted_by=str, expires_at=datetime
+    "Waiver",
+    id=int,
+    package=str,
+    version=str,
+    memory_id=(int, None),
+    path=str,
+    reason=str,
+    granted_by=str,
+    expires_at=datetime,
 )
 
 
@@ -24,7 +32,11 @@ class VerdictReport(OfProject):
 
 
 class WaiverInput(OfProject):
-    package = Text(max_length=214)
-    version = Text(max_length=100)
+    package = optional_text(214)
+    version = optional_text(100)
+    memory = optional_text(
+        200, help_text="In place of a package: a name, or a handle such as m:17."
+    )
+    path = optional_text(help_text="With a memory: only for the files that match this.")
     reason = Text(max_length=500)
     days = number(1, policy.MAX_WAIVER_DAYS)

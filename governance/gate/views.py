@@ -24,16 +24,18 @@ def gate_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     runs = GateRun.objects.visible_to(actor).filter(commit__startswith=parameter(request, "commit"))
     waivers = Waiver.objects.visible_to(actor).in_force()
     playbooks = Memory.objects.visible_to(actor).canon().filter(type=MemoryType.PLAYBOOK)
+    guarded = Memory.objects.visible_to(actor).canon().exclude(guards=[])
     if reference := parameter(request, "project"):
         project = find_project(actor, reference)
-        runs, waivers = runs.filter(project=project), waivers.filter(project=project)
-        playbooks = playbooks.true_in(project)
+        runs, waivers = runs.filter(project=project), waivers.true_in(project)
+        playbooks, guarded = playbooks.true_in(project), guarded.true_in(project)
     latest = runs.select_related("project").order_by("-pk")
     context = {
         "title": "Gate",
         "page": Paginator(latest, 30).get_page(parameter(request, "page")),
         "waivers": waivers.select_related("project"),
         "playbooks": playbooks.select_related("project").order_by("name")[:100],
+        "guarded": guarded.select_related("project").order_by("pk")[:100],
         "projects": Project.objects.visible_to(actor),
         "error": error,
     }
@@ -43,9 +45,9 @@ def gate_page(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _change_waiver(request: HttpRequest, actor: Actor) -> str:
     if waiver_id := whole_number(request.POST.get("revoke")):
         return f"The waiver of {policy.revoke_waiver(actor=actor, waiver_id=waiver_id)} has ended."
-    terms = posted(request, "project", "package", "version", "reason")
+    terms = posted(request, "project", "package", "version", "memory", "path", "reason")
     days = whole_number(request.POST.get("days")) or 0
     waiver = policy.grant_waiver(actor=actor, days=days, **terms)
-    if not policy.ecosystems_ruling(actor, waiver.project, waiver.package):
+    if waiver.package and not policy.ecosystems_ruling(actor, waiver.project, waiver.package):
         return f"Stored, but no playbook has a rule for {waiver.package} yet. Check its spelling."
     return f"{waiver} is waived until {waiver.expires_at:%Y-%m-%d}."

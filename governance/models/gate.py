@@ -1,7 +1,8 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
-from memories.models import Project
+from memories.models import Memory, Project
 from mori_core.actors import Actor
 
 
@@ -9,14 +10,21 @@ class WaiverQuerySet(models.QuerySet["Waiver"]):
     def visible_to(self, actor: Actor) -> "WaiverQuerySet":
         return self.filter(actor.sees())
 
+    def true_in(self, project: Project | None) -> "WaiverQuerySet":
+        return self.filter(Q(project=project) | Q(project__in=Project.objects.groups_of(project)))
+
     def in_force(self) -> "WaiverQuerySet":
         return self.filter(expires_at__gt=timezone.now())
 
 
 class Waiver(models.Model):
+    """Of one version of a package; or of a memory's guards, perhaps only for some paths."""
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="+")
     package = models.CharField(max_length=214)
     version = models.CharField(max_length=100)
+    memory = models.ForeignKey(Memory, models.CASCADE, null=True, related_name="+")
+    path = models.CharField(max_length=300, blank=True)
     reason = models.TextField()
     granted_by = models.CharField(max_length=200)
     expires_at = models.DateTimeField()
@@ -24,6 +32,8 @@ class Waiver(models.Model):
     objects = WaiverQuerySet.as_manager()
 
     def __str__(self) -> str:
+        if self.memory_id:
+            return f"m:{self.memory_id}" + f" on {self.path}" * bool(self.path)
         return f"{self.package}@{self.version}"
 
 

@@ -16,7 +16,7 @@ from mori_core.actors import Actor
 ASKED_FOR = 0.9  # The chance that what someone proposes on purpose is worth keeping.
 # Sources that generate names, so their proposals are compared by text and not by name.
 DISTILLED = ("dream", "ingest", "remember", "agent", "agent-memory", "precedent")
-_WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths")
+_WHAT_IT_SAYS = ("title", "description", "body", "anchors", "paths", "guards")
 
 
 class Doubt(TypedDict, total=False):
@@ -266,6 +266,7 @@ class Flag(models.Model):
         STALE = "stale"
         ORPHANED = "orphaned"
         CONTRADICTED = "contradicted"
+        OVERRIDDEN = "overridden"  # Users keep letting calls past its guard.
 
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="flags")
     kind = models.CharField(max_length=15, choices=Kind)

@@ -26,4 +26,8 @@ def bundle_context(item: Proposal) -> dict[str, Any]:
         [*(doubt["text"] for doubt in each.doubts.values()), *map(CHECKS.get, each.checks)]
         for each in members
     )
-    return {"item": members[0], "bundled": list(zip(members, warnings, strict=True))}
+    return {
+        "item": members[0],
+        "bundled": list(zip(members, warnings, strict=True)),
+        "has_guards": any(each.content.get("guards") for each in members),
+    }

@@ -22,6 +22,7 @@ ACTIONS = (
     "promote",
     "undo",
     "keep-both",
+    "unguarded",
 )
 
 
@@ -39,11 +40,15 @@ class DecisionInput:
     def apply(self, actor: Actor, seen: Seen) -> Proposal:
         actor.require_reviewer()
         match self.action:
-            case "approve" | "supersede" | "keep-both":
+            case "approve" | "supersede" | "keep-both" | "unguarded":
                 edits, added = self.edits.copy(), Routing.of(self.add_tags)
                 edited = Routing.take_from(edits)
                 if edits.get("pinned"):
                     edits.setdefault("tier", Tier.CANONICAL)
+                if self.action == "unguarded":  # What binds already, stays.
+                    target = (proposal := decisions.get_proposal(actor, seen.id)).target
+                    is_changed = target and target.binds and not proposal.creates
+                    edits["guards"] = target.guards if target and is_changed else []
                 scope = added.scope(actor, edited.scope(actor, self.scope))
                 return decisions.approve(
                     actor=actor,

@@ -24,6 +24,7 @@ _DONE = {
     "approve": "Approved",
     "supersede": "Approved",
     "keep-both": "Approved",
+    "unguarded": "Approved",
     "reject": "Rejected",
     "merge": "Merged",
     "snooze": "Snoozed",
@@ -39,7 +40,7 @@ _APPROVALS: dict[str, Content] = {
     Tier.WORKING: {"tier": Tier.WORKING},
     "pinned": {"pinned": True},
 }
-_IN_BULK = ("approve", "reject", "snooze", "promote", "undo")
+_IN_BULK = ("approve", "unguarded", "reject", "snooze", "promote", "undo")
 
 
 @page
@@ -125,7 +126,7 @@ def _side_effects(proposal: Proposal, done: list[Done]) -> str:
 def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
     """Asks to confirm a list of ids and revisions first, so nothing newer is decided unseen."""
     is_adopted = "adopt" in request.POST  # A bundle's card already lists its proposals.
-    action = "approve" if is_adopted else request.POST["bulk"]
+    action = request.POST["adopt" if is_adopted else "bulk"]
     tokens = list(dict.fromkeys(request.POST.getlist("seen")))
     if "everything" in request.POST:
         matches = matching_cards(request, actor).values_list("pk", "revision")
@@ -158,6 +159,7 @@ def _decide_many(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _to_confirm(actor: Actor, proposal: Proposal, verdict: DecisionInput) -> dict[str, Any]:
     is_ready = verdict.action == "undo" or not proposal.decided_at
     is_allowed = is_ready and actor.can_review(proposal.project_id)
-    has_a_plan = is_allowed and verdict.action == "approve" and not proposal.is_new
+    does_more = not proposal.is_new or bool(proposal.content.get("guards"))
+    has_a_plan = is_allowed and verdict.action == "approve" and does_more
     plan = plan_for(proposal, verdict.edits) if has_a_plan else None
     return {"proposal": proposal, "is_allowed": is_allowed, "plan": plan}

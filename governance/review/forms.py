@@ -5,10 +5,14 @@ from typing import Any, cast
 from django import forms
 
 from memories.canon.content import Content
+from memories.canon.guards import read_guards
 from memories.canon.scopes import GLOBAL, scope_of
 from memories.models import MemoryType, Project, Tier
+from mori_common.guards.wording import as_line
 from mori_common.text import split_list
+from mori_common.types import Guard
 from mori_core.actors import Actor
+from mori_core.errors import Invalid
 
 
 class ListField(forms.CharField):
@@ -19,6 +23,19 @@ class ListField(forms.CharField):
 
     def clean(self, value: Any) -> list[str]:
         return split_list(super().clean(value))
+
+
+class GuardsField(forms.CharField):
+    """One guard a line."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(map(as_line, value)) if isinstance(value, list) else value
+
+    def clean(self, value: Any) -> list[Guard]:
+        try:
+            return read_guards(super().clean(value))
+        except Invalid as error:
+            raise forms.ValidationError(str(error)) from error
 
 
 class BodyField(forms.CharField):
@@ -46,6 +63,13 @@ class ContentForm(forms.Form):
         help_text="Markdown. Link another memory as [[name]].",
     )
     description = forms.CharField(label="Why it holds", required=False, max_length=4_000)
+    guards = GuardsField(
+        required=False,
+        widget=forms.Textarea({"rows": 2, "spellcheck": "false"}),
+        help_text="Checks that bind agents, one a line. “command: git push --force”, “command:"
+        " gh pr create; after: make test”, “edit: db/0001_*”, “edit: *.ts; adds: node:fs”, “edit:"
+        " a.conf; with: a.example.conf”. Add “; action: warn” to only warn.",
+    )
     scope = ScopeField()
     tier = forms.ChoiceField(
         choices=[(tier.value, tier.label) for tier in (Tier.CANONICAL, Tier.WORKING)]

@@ -11,7 +11,7 @@ from governance.models import Proposal
 from governance.review import grouping, recurrence
 from governance.review.tuning import THRESHOLD
 from memories import audit
-from memories.canon.content import Evidence, pool_evidence
+from memories.canon.content import Content, Evidence, pool_evidence
 from memories.models import Memory, Project
 from memories.search.ranking import Match
 from memories.search.sources import Filters, Hit
@@ -85,6 +85,15 @@ def promote(actor: Actor, lead: Proposal, why: str) -> None:
     lead.name = lead.content["name"] = free_name(lead.project, lead.name)
     lead.status_before = lead.status
     _move(actor, lead, Proposal.Status.PENDING, "proposal.promote", why)
+
+
+def strengthen(actor: Actor, proposal: Proposal, more: Content, why: str) -> None:
+    """It asks for more, in the queue. Its revision rises, so nobody approves that unseen."""
+    proposal.content |= more
+    if proposal.is_lead:
+        promote(actor, proposal, why)
+    else:
+        _move(actor, proposal, proposal.status, "proposal.strengthen", why)
 
 
 def _move(actor: Actor, proposal: Proposal, status: str, op: str, why: str) -> None:

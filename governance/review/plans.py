@@ -10,8 +10,11 @@ from memories.canon import private_details
 from memories.canon.content import Content, name_from
 from memories.canon.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
+from mori_common.guards import wording
 from mori_common.identity import path_matches
 from mori_common.path_scopes import in_words, included
+from mori_common.text import count
+from mori_common.types import Guard
 
 Scope = Project | Literal["global"] | None  # None: as proposed.
 
@@ -44,6 +47,13 @@ class Plan:
     clash: Memory | None = None  # It has the name that the new memory asks for.
     leaves: Project | None = None  # The closed project that it leaves; quotes and paths stay.
 
+    @property
+    def new_guards(self) -> list[Guard]:
+        """Those that will bind, and do not yet."""
+        is_canon = self.content["tier"] == Tier.CANONICAL and bool(self.adds or self.changes)
+        binding = self.changes.guards if self.changes and self.changes.binds else []
+        return [guard for guard in self.content["guards"] if is_canon and guard not in binding]
+
     def steps(self) -> Iterator[Step]:
         is_canon = self.content["tier"] == Tier.CANONICAL
         place = str(self.project or "every project")
@@ -60,13 +70,17 @@ class Plan:
             yield Step("Deletes", old, f".{gap}")
         elif not self.spares:
             yield Step("Only closes this card: the memory has been deleted already.")
+        if guards := self.new_guards:
+            more = f" It has {count(len(guards) - 1, 'more guard')}." * (len(guards) > 1)
+            yield Step(f"Binds every agent: {wording.in_words(guards[0])}{more}")
         if self.leaves:
             yield Step(
                 f"Leaves its quotes and paths in {self.leaves}, which is {self.leaves.access}."
             )
         for old in self.retires:
             takes_pin = old.pinned and old.project == self.project
-            yield Step("Retires", old, ", and takes over its pin." if takes_pin else ".")
+            ending = ", and takes over its pin." if takes_pin else "."
+            yield Step("Retires", old, ending + " Its guards end with it." * old.binds)
         if self.spares:
             yield Step("Leaves", self.spares.memory, f" in force. {self.spares.why}")
         elif self.adds and not self.retires:

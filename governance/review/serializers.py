@@ -18,6 +18,7 @@ from memories.canon.diffs import field_diffs, line_diff
 from memories.models import Memory
 from memories.models.provenance import Provenance
 from memories.serializers import ContentInput
+from mori_common.types import Guard
 from mori_core.actors import Actor
 from mori_core.serializers import (
     Answer,
@@ -143,6 +144,7 @@ class ProposalSerializer(serializers.ModelSerializer[Proposal]):
     paths = typed(list[str], source="result.paths")
     anchors = typed(list[str], source="result.anchors")
     pinned = serializers.BooleanField(source="result.pinned")
+    guards = typed(list[Guard], source="result.guards")
     project = project_identity()
     scope = serializers.SerializerMethodField()
     evidence = typed(list[Evidence])

@@ -91,6 +91,8 @@ class _Update:
             work.is_handed_on, self.tasks = True, SessionTasks(work)
 
     def add(self, event: Event) -> None:
+        if event.is_the_users_pass:
+            return
         if "brief" in event.data:
             self.digest.missed_brief = event.data["brief"] != "fresh"
         self.tasks.add(event)

@@ -199,7 +199,7 @@ def _append(session: Session, arrivals: list[_Arrival], now: datetime) -> list[E
         event.session, event.number = session, session.event_count
         if event.kind == "prompt" and not session.title:
             session.title = one_line(event.request, 200)
-        if not _is_a_straggler(event, session):
+        if not (_is_a_straggler(event, session) or event.is_the_users_pass):
             session.last_at = event.at
             _update_session(session, arrival)
     events = [arrival.event for arrival in arrivals]

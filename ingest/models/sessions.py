@@ -150,6 +150,11 @@ class Event(models.Model):
         return self.get_absolute_url()
 
     @property
+    def is_the_users_pass(self) -> bool:
+        """It records `mori guard pass`, which shows nothing about what the agent is doing."""
+        return any(each.startswith("passed ") for each in self.data.get("guards", ()))
+
+    @property
     def local_day(self) -> date:
         """The date where it happened."""
         return (self.at + timedelta(minutes=self.data.get("utc_offset", 0))).date()

@@ -7,11 +7,13 @@ from typing import Any, TypedDict, cast
 
 from django.utils.text import slugify
 
+from memories.canon.guards import clean_guards
 from memories.models import Memory, MemoryType, Project, Tier
 from memories.models.provenance import Provenance
 from mori_common.home import fingerprint
 from mori_common.redaction import Redacted, redact, scrub
 from mori_common.text import clean
+from mori_common.types import Guard
 from mori_core.errors import Invalid
 
 BODY_BYTES = 65_536
@@ -46,6 +48,7 @@ class Content(TypedDict, total=False):
     paths: list[str]
     anchors: list[str]
     pinned: bool
+    guards: list[Guard]
 
 
 class Fields(Content, total=False):
@@ -100,6 +103,8 @@ def clean_fields(fields: Fields, patterns: Sequence[str] = ()) -> Fields:
             items = (_line(f"Each of the {name}", item, limit, patterns) for item in values[name])
             spelled = (item if name == "tags" else _repository_path(item) for item in items)
             values[name] = list(dict.fromkeys(filter(None, spelled)))
+    if "guards" in values:
+        values["guards"] = clean_guards(values["guards"], patterns)
     if "evidence" in values:
         values["evidence"] = pool_evidence(_clean_evidence(e, patterns) for e in values["evidence"])
     return cast(Fields, values)

@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from memories.canon.content import content_of
 from memories.rendering import reveal
+from mori_common.guards.wording import as_line
 
 LABELS = {
     "name": "Name",
@@ -23,6 +24,7 @@ LABELS = {
     "paths": "Paths",
     "anchors": "Anchors",
     "pinned": "Pinned",
+    "guards": "Guards",
     "scope": "Scope",
     "protected": "Protected",
     "state": "State",
@@ -76,6 +78,8 @@ def field_diffs(before: Mapping[str, object], after: Mapping[str, object]) -> li
 
 
 def _text(value: object) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "\n".join(map(as_line, value))
     if isinstance(value, list):
         return ", ".join(value)
     return "yes" if value is True else str(value or "")

@@ -9,11 +9,12 @@ from memories.canon.listing import browse
 from memories.models import Memory, Tier
 from memories.search.sources import Filters
 from mori_common import VERSION
+from mori_common.guards.wording import in_words
 from mori_core.actors import Actor
 from mori_core.fence import fence
 
 _FREE_TEXT = ("title", "description", "body")
-_FIELDS = ("name", "title", "description", "type", "tier", "tags", "body")
+_FIELDS = ("name", "title", "description", "type", "tier", "tags", "body", "guards")
 
 
 def export_canon(
@@ -60,7 +61,8 @@ def _section(memory: Memory) -> str:
     label = "" if memory.tier == Tier.CANONICAL else ", unreviewed"
     heading = f"## {memory.title} ({memory.name}, {memory.scope_label}{label})"
     reason = [f"Why: {memory.description}"] if memory.description else []
-    return "\n\n".join([heading, memory.body, *reason])
+    guards = [f"Guard: {in_words(guard)}" for guard in memory.guards if memory.binds]
+    return "\n\n".join([heading, memory.body, *reason, *guards])
 
 
 def _row(memory: Memory, *, for_an_agent: bool) -> dict[str, object]:
@@ -68,7 +70,7 @@ def _row(memory: Memory, *, for_an_agent: bool) -> dict[str, object]:
     values = {name: getattr(memory, name) for name in (*_FIELDS, "created_at", "updated_at")}
     if for_an_agent and memory.tier != Tier.CANONICAL:
         values |= {name: fence(values[name]) for name in _FREE_TEXT if values[name]}
-        values["tags"] = list(map(fence, memory.tags))
+        values |= {"tags": list(map(fence, memory.tags)), "guards": []}
     return {
         **values,
         "project": memory.project.identity if memory.project else None,

@@ -24,6 +24,7 @@ def to_markdown(memory: Memory) -> str:
         "anchors": memory.anchors,
         "protected": memory.protected,
         "pinned": memory.pinned,
+        "guards": memory.guards,
         "version": memory.version,
         "evidence": [
             {"quote": item["quote"], "source": item.get("source", "")} for item in memory.evidence
@@ -60,4 +61,6 @@ def content_from(facts: Json, body: str, stem: str) -> Content:
     )
     if facts.get("pinned") is True and content["tier"] == Tier.CANONICAL:
         content["pinned"] = True
+    if "guards" in facts:
+        content["guards"] = facts["guards"] or []
     return content

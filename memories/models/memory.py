@@ -8,6 +8,7 @@ from simple_history.models import HistoricalRecords
 from memories.models.project import Project
 from memories.models.provenance import Provenance
 from memories.models.write_protection import GuardedModel, GuardedQuerySet
+from mori_common.types import Guard
 from mori_core.actors import Actor
 
 
@@ -81,6 +82,9 @@ class Memory(GuardedModel):
     )
     protected = models.BooleanField(default=False)
     pinned = models.BooleanField(default=False)
+    guards: "models.JSONField[list[Guard], list[Guard]]" = models.JSONField(
+        default=list, blank=True
+    )
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+"
     )
@@ -140,6 +144,10 @@ class Memory(GuardedModel):
     def is_true_in(self, project_id: int | None) -> bool:
         groups = Project.objects.groups_of(project_id).filter(pk=self.project_id or 0)
         return self.project_id in (project_id, None) or groups.exists()
+
+    @property
+    def binds(self) -> bool:
+        return bool(self.guards) and self.is_current and self.tier == Tier.CANONICAL
 
     @property
     def is_current(self) -> bool:

@@ -20,9 +20,18 @@ class Use(models.TextChoices):
     HELPFUL = "helpful", "Called helpful"
     STALE = "stale", "Called stale or wrong"
     SAID_AGAIN = "said-again", "Said again by a user, though told"
+    STOPPED = "stopped", "Stopped by its guard"
+    ASKED = "asked", "Put to the user by its guard"
+    WARNED = "warned", "Warned of by its guard"
+    PASSED = "passed", "Let through by a user"
+    CHANGED_WAY = "changed-way", "After a stop, the agent did something else"
+    RETRIED = "retried", "After a stop, the agent tried again"
+    ENDED_TURN = "ended-turn", "After a stop, the agent ended its turn"
 
 
 RECALLS = (Use.PROMPT, Use.FAILURE, Use.SUBAGENT, Use.FILE)
+GUARDINGS = (Use.STOPPED, Use.ASKED, Use.WARNED)
+SEQUELS = (Use.PASSED, Use.CHANGED_WAY, Use.RETRIED, Use.ENDED_TURN)  # Of a stop.
 
 
 class Retrieval(models.Model):

@@ -9,13 +9,15 @@ from django.utils import timezone
 
 from memories import audit
 from memories.models import Memory, Project, Retrieval, Tally, Usage, Use
+from memories.models.usage import GUARDINGS, SEQUELS
 
 # How much each use adds to demand. Being in a brief adds none, since briefs are ranked by demand.
 _WEIGHTS: dict[str, float] = {
     **dict.fromkeys((Use.PROMPT, Use.FAILURE, Use.SUBAGENT, Use.CALLED_FOR), 1),
+    **dict.fromkeys(GUARDINGS, 1),
     **{Use.FOUND: 0.1, Use.FILE: 0.3, Use.OPENED: 2, Use.HELPFUL: 3, Use.SAID_AGAIN: 3},
 }
-_NOT_RETRIEVALS = (Use.LISTED, Use.CALLED_FOR, Use.STALE, Use.SAID_AGAIN)
+_NOT_RETRIEVALS = (Use.LISTED, Use.CALLED_FOR, Use.STALE, Use.SAID_AGAIN, *SEQUELS)
 _EPOCH, _HALF_LIFE = datetime(2026, 1, 1, tzinfo=UTC), timedelta(days=60)
 _MOST_WANTED = 300
 

@@ -12,13 +12,19 @@ from memories.models.usage import RECALLS
 from mori_core.actors import Actor
 
 _RECALLED = (*RECALLS, Use.CALLED_FOR)
-_COLUMNS = {
+COLUMNS = {
     "briefed": (Use.BRIEF, Use.LISTED),
     "recalled": _RECALLED,
     "opened": (Use.OPENED,),
     "helpful": (Use.HELPFUL,),
     "stale": (Use.STALE,),
     "said_again": (Use.SAID_AGAIN,),
+    "stopped": (Use.STOPPED,),
+    "warned": (Use.WARNED, Use.ASKED),
+    "passed": (Use.PASSED,),
+    "changed_way": (Use.CHANGED_WAY,),
+    "retried": (Use.RETRIED,),
+    "ended_turn": (Use.ENDED_TURN,),
 }
 _REACTIONS = (Use.OPENED, Use.HELPFUL, Use.STALE)  # These name a memory, and no project.
 _NOT_RECALLABLE = (MemoryType.SKILL, MemoryType.REQUIREMENT, MemoryType.PLAYBOOK)
@@ -73,17 +79,26 @@ class Report:
 
     def memories(self) -> MemoryQuerySet:
         """The most recalled first, each with a number for each kind of use."""
+        return self._with_counts(self._canon).order_by(
+            F("recalled").desc(), F("briefed").desc(), "pk"
+        )
+
+    def guarded(self) -> MemoryQuerySet:
+        """Those with a guard, the most often stopped first."""
+        return self._with_counts(self._canon.exclude(guards=[])).order_by(F("stopped").desc(), "pk")
+
+    def _with_counts(self, memories: MemoryQuerySet) -> MemoryQuerySet:
         counted = self._counted("tallies__")
         sums = {
             name: Sum("tallies__times", filter=counted & Q(tallies__use__in=uses), default=0)
-            for name, uses in _COLUMNS.items()
+            for name, uses in COLUMNS.items()
         }
-        slim = self._canon.only("name", "title", "pinned", "project__name", "project__identity")
-        return slim.annotate(**sums).order_by(F("recalled").desc(), F("briefed").desc(), "pk")
+        slim = memories.only("name", "title", "pinned", "project__name", "project__identity")
+        return slim.annotate(**sums)
 
     def never_recalled(self) -> MemoryQuerySet:
-        """In any project. Oldest first. What is pinned was chosen, so it is not listed."""
+        """In any project. Oldest first. What is pinned or guarded was chosen, and is not listed."""
         wanted = (*_RECALLED, Use.OPENED, Use.HELPFUL, Use.SAID_AGAIN)
         used = Exists(Tally.objects.filter(memory=OuterRef("pk"), use__in=wanted))
-        unused = self._own.filter(~used, pinned=False).exclude(usage__helpful__gt=0)
+        unused = self._own.filter(~used, pinned=False, guards=[]).exclude(usage__helpful__gt=0)
         return unused.exclude(type__in=_NOT_RECALLABLE).order_by("created_at", "pk")

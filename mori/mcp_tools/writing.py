@@ -1,12 +1,13 @@
 """Tools that change memory, or propose to."""
 
-from typing import cast
+from typing import Any, cast
 
 from dreaming import suggestions
 from governance.curation import editing, flags
 from governance.review.proposals import Outcome
 from governance.review.saving import save_memory
 from memories.canon.content import Content
+from memories.canon.guards import clean_guards
 from memories.canon.scopes import Routing
 from memories.projects.lookups import ensure_project
 from mori.mcp_tools.reading import memory_named
@@ -32,6 +33,7 @@ def memory_write(
     tags: list[str] | None = None,
     anchors: list[str] | None = None,
     paths: list[str] | None = None,
+    guards: list[dict[str, Any]] | None = None,
     origin_session_id: str = "",
     origin_session_ids: list[str] | None = None,
     origin_clients: list[str] | None = None,
@@ -39,7 +41,7 @@ def memory_write(
 ) -> str:
     """Save a working note; tier=canonical proposes it for review. description says why it holds.
     type: decision, pattern or project. anchors: files it cites (path or path#symbol). paths: where
-    it applies."""
+    it applies. guards: as for memory_propose."""
     given = {
         "name": name,
         "title": title,
@@ -48,7 +50,7 @@ def memory_write(
         "tier": tier,
         "body": body,
     }
-    lists = {"tags": tags, "anchors": anchors, "paths": paths}
+    lists = {"tags": tags, "anchors": anchors, "paths": paths, "guards": guards}
     routing = Routing.of(tags or [])
     if not routing.projects:  # A tag wins over the folder.
         project = call.hint(project) if routing.is_global else call.project(project)
@@ -72,15 +74,16 @@ def memory_propose(
     body: str,
     quote: str,
     reason: str = "",
+    guards: list[dict[str, Any]] | None = None,
     project: str = "",
 ) -> str:
     """Propose a team memory when you are corrected, or learn something lasting that the code does
     not show. Call it alongside another tool. body must stand alone. quote: exact words from this
-    session."""
+    session. guards, if a program can check it: {command, after?} or {edit, adds?, with?}."""
     answer = suggestions.propose_from_session(
         actor=call.actor,
         project=ensure_project(call.actor, call.named_project(project)),
-        suggestion=suggestions.Suggestion(body, reason=reason),
+        suggestion=suggestions.Suggestion(body, reason=reason, guards=clean_guards(guards or [])),
         quote=quote,
     )
     return f"{answer.detail} Carry on."

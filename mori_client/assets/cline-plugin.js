@@ -18,6 +18,10 @@ export default {
   },
   hooks: {
     beforeRun: ({ snapshot }) => report("beforeRun", snapshot),
+    async beforeTool({ snapshot, toolCall }) {
+      const reason = await refusalOf(toolCall.toolName, () => report("beforeTool", snapshot, { toolCall }));
+      return reason ? { skip: true, reason } : undefined;
+    },
     afterTool: ({ snapshot, toolCall, result }) => report("afterTool", snapshot, { toolCall, result }),
     async afterRun({ snapshot, result }) {
       await report("afterRun", snapshot, { result: { outputText: result.outputText } });

@@ -40,6 +40,10 @@ export const Mori = async ({ directory }) => {
     "experimental.chat.system.transform": async (input, output) => {
       if (briefs.has(input.sessionID)) output.system.push(briefs.get(input.sessionID));
     },
+    "tool.execute.before": async (call, { args }) => {
+      const reason = await refusalOf(call.tool, () => report("tool.execute.before", call.sessionID, { input: { ...call, args } }));
+      if (reason) throw new Error(reason);
+    },
     "tool.execute.after": async (input, output) => {
       const told = await report("tool.execute.after", input.sessionID, { input, output });
       if (told && typeof output?.output === "string") output.output += `\n\n${told.context}`;

@@ -17,6 +17,11 @@ export default function (pi) {
     ({ prompt }) => prompt && { prompt },
     (content) => ({ message: { customType: "mori", content, display: false } }),
   );
+  pi.on("tool_call", async ({ toolName, input }, { cwd, sessionManager }) => {
+    const call = { tool_name: toolName, tool_input: input, cwd, session_id: sessionManager.getSessionId() };
+    const reason = await refusalOf(toolName, () => mori("tool_call", call));
+    return reason ? { block: true, reason } : undefined;
+  });
   on(
     "tool_result",
     ({ toolName, toolCallId, input, content, isError }) => ({

@@ -3,6 +3,9 @@ import { spawn } from "node:child_process";
 
 const [PROGRAM, ...ARGUMENTS] = MORI_HOOK_COMMAND;
 
+// Why a tool call may not go ahead, if a guard says so. Other tools start no process.
+const refusalOf = async (tool, ask) => /bash|shell|command|edit|write|patch/i.test(tool) && (await ask())?.reason;
+
 // Runs Mori's hook and resolves to what it printed. Never rejects: the agent must not be hurt.
 function mori(event, payload) {
   return new Promise((resolve) => {

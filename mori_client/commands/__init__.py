@@ -14,7 +14,7 @@ from mori_common.errors import ClientError, explain
 _MODULES = (
     *("connection", "installation", "doctor", "project", "memory", "recall", "sync"),
     *("handoff", "ingest", "history", "consult"),
-    *("messages", "listen", "requirements", "skills", "gate", "policy", "run"),
+    *("messages", "listen", "requirements", "skills", "gate", "guards", "policy", "run"),
     *("review", "one_memory", "completion"),
 )
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from mori_client.commands.mcp.bridge import Bridge
 from mori_client.config import destination, is_same_server, load_config, update_config
 from mori_client.copies import forget_server
-from mori_client.hooks.hook import run_hook
+from mori_client.hooks.entry import run_hook
 from mori_client.hooks.spool import backlog, files, holding
 from mori_client.hooks.spool.drainer import drain, flush
 from mori_client.hooks.spool.sending import recall_backlog

@@ -7,9 +7,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from mori_client.gate import judging, lockfile_search
+from mori_client.gate import guarding, judging, lockfile_search, repository
+from mori_client.gate.diffs import Diff
 from mori_client.gate.lockfiles import Lockfile
-from mori_client.gate.reports import EXIT_STATUS, FORMATS, GateResult, sentence
+from mori_client.gate.reports import FORMATS, as_markdown, as_text
+from mori_client.gate.results import EXIT_STATUS, GateResult
 from mori_client.transport import Server
 from mori_client.workspace import Workspace
 from mori_common.command_line import Commands, Options, add_command
@@ -17,7 +19,13 @@ from mori_common.errors import ClientError, explain
 from mori_common.playbooks.parsing import Playbook, parse_playbook, read_playbook
 from mori_common.types import Json
 
-_MANIFESTS = {"npm": "package.json", "pypi": "pyproject.toml"}
+_MANIFESTS = {
+    "npm": "package.json",
+    "pypi": "pyproject.toml",
+    "go": "go.mod",
+    "cargo": "Cargo.toml",
+    "rubygems": "Gemfile",
+}
 
 
 def register(commands: Commands) -> None:
@@ -27,16 +35,23 @@ def register(commands: Commands) -> None:
     add("--playbook", action="append", type=Path, metavar="FILE", help="use this, and no server")
     add("--base", metavar="REF", help="judge only what has changed since this commit")
     add("--commit", metavar="REF", help="judge this commit, not the files on disk")
+    add("--staged", action="store_true", help="as a pre-commit hook: judge what is staged")
     add("--plan", action="append", metavar="PACKAGE@VERSION", help="ask first; repeatable")
     add("--pre-receive", action="store_true", help="as a git hook: judge each pushed ref")
     add("--format", choices=FORMATS, default="text", help="default: text")
     add("--json", dest="format", action="store_const", const="json", help="as --format json")
+    add("--summary", type=Path, metavar="FILE", help="also add a summary in Markdown to this file")
     parser.set_defaults(failure_status=EXIT_STATUS["error"])
 
 
 def gate(options: Options) -> int:
-    """Check lockfiles against the project's approved playbooks. Exits 0 if they pass, 1 if they
-    are refused, and 2 if it could not decide."""
+    """Check a diff against the project's guards, and lockfiles against its playbooks. Exits 0 if
+    they pass, 1 if they are refused, and 2 if it could not decide."""
+    if options.staged and (options.commit or options.pre_receive):
+        raise ClientError("--staged judges the index, so it cannot be given a commit.")
+    if options.staged and not options.base:
+        with suppress(ClientError):  # This is the first commit.
+            options.base = repository.resolve(options.folder, "HEAD")
     changes = _pushed(options) if options.pre_receive else [(options.base, options.commit)]
     status = 0
     for base, commit in changes:
@@ -48,6 +63,11 @@ def gate(options: Options) -> int:
             verdict.error = explain(error) if expected else f"An internal error: {error!r}"
         is_complaint = verdict.error and options.format == "text"
         print(FORMATS[options.format](verdict), file=sys.stderr if is_complaint else sys.stdout)
+        if options.format == "gitlab":  # That report has no place for an error, or for the log.
+            print(as_text(verdict), file=sys.stderr)
+        if options.summary:
+            with options.summary.open("a", encoding="utf-8", errors="replace") as summary:
+                print(as_markdown(verdict), file=summary)
         status = max(status, EXIT_STATUS[verdict.result])
     return status
 
@@ -57,14 +77,12 @@ def _pushed(options: Options) -> list[tuple[str | None, str]]:
         raise ClientError("A hook must name its project, with --project.")
     trunk = None
     with suppress(ClientError):  # The repository is empty.
-        trunk = lockfile_search.resolve(options.folder, "HEAD")
+        trunk = repository.resolve(options.folder, "HEAD")
     changes: list[tuple[str | None, str]] = []
     for old, new, reference in map(str.split, filter(str.strip, sys.stdin)):
         if new.strip("0") and not reference.startswith("refs/notes/"):
             # A new branch is compared with the trunk; an orphan, such as gh-pages, with nothing.
-            parent = (
-                trunk if trunk and lockfile_search.are_related(options.folder, trunk, new) else None
-            )
+            parent = trunk if trunk and repository.fork_point(options.folder, trunk, new) else None
             changes.append((old if old.strip("0") else parent, new))
     return changes
 
@@ -77,7 +95,7 @@ def _check_still_locked(
         place = PurePosixPath(old.path).parent
         heirs = (PurePosixPath(new.path).parent for new in locks if new.ecosystem == old.ecosystem)
         manifest = str(place / _MANIFESTS[old.ecosystem])
-        if not any(map(place.is_relative_to, heirs)) and lockfile_search.has_file(
+        if not any(map(place.is_relative_to, heirs)) and repository.has_file(
             folder, commit, manifest
         ):
             raise ClientError(f"{old.path} is gone, but {manifest} is still there.")
@@ -94,18 +112,41 @@ def _decide(options: Options, verdict: GateResult, base: str | None, commit: str
     server, project = Server.configured(), options.project or Workspace(options.folder).project
     policy = server.get("/api/gate/policy", project=project)
     try:
-        if not policy["playbooks"]:  # More likely a misspelt project than one with no rules.
-            raise ClientError(f"No approved playbook binds {policy['project']}.")
-        playbooks = [parse_playbook(p["body"], p["approver"]) for p in policy["playbooks"]]
-        _check(options, verdict, playbooks, policy["waivers"], base, commit)
+        _apply(options, verdict, policy, base, commit)
     except (ClientError, OSError) as error:
         verdict.error = explain(error)
     if not options.plan:
-        findings = [verdict.error] if verdict.error else list(map(sentence, verdict.breaches))
+        findings = [verdict.error] if verdict.error else [f.text for f in verdict.findings]
         record = {"project": project, "commit": verdict.commit, "result": verdict.result}
         server.post(
             "/api/gate/verdicts", {**record, "findings": [f[:1_000] for f in findings[:50]]}
         )
+
+
+def _apply(
+    options: Options, verdict: GateResult, policy: Json, base: str | None, commit: str | None
+) -> None:
+    folder, guards = options.folder, policy.get("guards", [])
+    for_diffs = list(filter(guarding.binds_diffs, guards))
+    has_a_diff = bool(base or options.staged or options.pre_receive) and not options.plan
+    if has_a_diff:
+        with suppress(*() if commit else (ClientError,)):  # Nothing is committed yet.
+            verdict.commit = repository.resolve(folder, commit or "HEAD")
+        diff = Diff(folder, base or "", verdict.commit if commit else "", staged=options.staged)
+        verdict.guards, verdict.changed_files = len(for_diffs), len(diff.changes)
+        verdict.guard_breaches = guarding.judge(diff, for_diffs, policy["waivers"])
+        verdict.canon = guarding.touched_canon(diff, policy.get("canon", []))
+    if policy["playbooks"]:
+        playbooks = [parse_playbook(p["body"], p["approver"]) for p in policy["playbooks"]]
+        _check(options, verdict, playbooks, policy["waivers"], base, commit)
+        if for_diffs and not (has_a_diff or options.plan):
+            verdict.notes.append("Guards were not checked: that needs --base.")
+    elif not guards or options.plan:  # More likely a misspelt project than one with no rules.
+        raise ClientError(
+            f"No approved playbook{' or guard' * has_a_diff} binds {policy['project']}."
+        )
+    elif not has_a_diff:
+        raise ClientError("Guards are checked on a diff. Add --base REF, such as origin/main.")
 
 
 def _check(
@@ -120,15 +161,15 @@ def _check(
     governs_upgrades = {kind for playbook in playbooks for kind, _ in playbook.governed}
     kinds = governs_upgrades | {rule.ecosystem for playbook in playbooks for rule in playbook.rules}
     if commit:
-        verdict.commit = lockfile_search.resolve(folder, commit)
+        verdict.commit = repository.resolve(folder, commit)
         locks = lockfile_search.in_commit(folder, verdict.commit, kinds)
     else:
         with suppress(ClientError, OSError):
-            verdict.commit = lockfile_search.resolve(folder, "HEAD")
+            verdict.commit = repository.resolve(folder, "HEAD")
         locks = lockfile_search.in_folder(folder, kinds)
     before = None
     if base:
-        base_commit = lockfile_search.resolve(folder, base)
+        base_commit = repository.resolve(folder, base)
         before = lockfile_search.in_commit(folder, base_commit, kinds, strict=False)
     verdict.lockfiles = [lock.path for lock in locks]
     if not locks and (before is None or before) and (base or not options.pre_receive):

@@ -6,6 +6,7 @@ from mori_client.commands.common import project_of
 from mori_client.transport import Server
 from mori_common.command_line import Commands, Options, add_command, add_group, show
 from mori_common.playbooks.parsing import parse_playbook, playbook_memory
+from mori_common.types import Json
 
 
 def register(commands: Commands) -> None:
@@ -16,9 +17,12 @@ def register(commands: Commands) -> None:
     parser.add_argument(
         "--global", dest="everywhere", action="store_true", help="for every project"
     )
-    actions = add_group(commands, "waiver", "Let one version past the gate, for a while")
+    actions = add_group(
+        commands, "waiver", "Let a version, or a breach of a guard, past the gate for a while"
+    )
     parser = add_command(actions, "grant", grant, project=True, data=True)
-    parser.add_argument("what", metavar="PACKAGE@VERSION", help="as the refusal names it")
+    parser.add_argument("what", metavar="WHAT", help="PACKAGE@VERSION, or a memory such as m:17")
+    parser.add_argument("--path", default="", help="for a memory: only files that match this")
     parser.add_argument("--reason", required=True, help="shown in every verdict that it affects")
     parser.add_argument("--days", type=int, required=True, help="how long it lasts, up to 365")
     add_command(actions, "revoke", revoke).add_argument("id", type=int, help="from `playbook list`")
@@ -33,11 +37,16 @@ def list_playbooks(options: Options) -> None:
         for p in policy["playbooks"]
     ]
     lines += [
-        f"Waiver {w['id']}: {w['package']}@{w['version']} until {w['expires_at'][:10]}."
-        f" {w['reason']}"
+        f"Waiver {w['id']}: {_subject(w)} until {w['expires_at'][:10]}. {w['reason']}"
         for w in policy["waivers"]
     ]
     show(options, policy, "\n".join(lines) or "No playbooks. Propose one: mori playbook push FILE")
+
+
+def _subject(waiver: Json) -> str:
+    if waiver.get("memory_id"):
+        return f"m:{waiver['memory_id']} {waiver['path']}".strip()
+    return f"{waiver['package']}@{waiver['version']}"
 
 
 def push(options: Options) -> None:
@@ -51,7 +60,8 @@ def push(options: Options) -> None:
 def grant(options: Options) -> None:
     """Grant a waiver. It needs a trusted dreamer's key, in MORI_CLIENT_KEY."""
     package, _, version = options.what.rpartition("@")
-    terms = {"package": package, "version": version, "reason": options.reason, "days": options.days}
+    terms = {"package": package, "version": version} if package else {"memory": options.what}
+    terms |= {"path": options.path, "reason": options.reason, "days": options.days}
     answer = Server.configured().post(
         "/api/gate/waivers", {**terms, "project": project_of(options)}
     )

@@ -14,10 +14,12 @@ from mori_common.text import count, one_line, spell_out
 from mori_common.types import Json
 
 _PROMPT = (
-    "a approve, w as working, b keep both, e edit, r reject, s snooze, n next, z undo, q quit: "
+    "a approve, g without its guard, w as working, b keep both, e edit, r reject, s snooze,"
+    " n next, z undo, q quit: "
 )
 _VERDICTS: dict[str, tuple[str, Json]] = {
     "a": ("Approved", {"action": "approve"}),
+    "g": ("Approved, without its guard", {"action": "unguarded"}),
     "w": ("Approved as working", {"action": "approve", "edits": {"tier": "working"}}),
     "b": ("Approved, and both kept", {"action": "keep-both"}),
     "s": ("Snoozed for a week", {"action": "snooze"}),

@@ -140,10 +140,11 @@ def with_waivers(breaches: Sequence[Breach], waivers: Sequence[Json]) -> list[Br
             version = waiver["version"]
             is_its_version = version == breach.version or kind.is_same(version, breach.version)
             if kind.name(waiver["package"]) == breach.package and is_its_version:
-                return (
-                    f"by {waiver['granted_by']} until {waiver['expires_at'][:10]}:"
-                    f" {waiver['reason']}"
-                )
+                return waiver_in_words(waiver)
         return ""
 
     return [replace(breach, waiver=waiver_for(breach)) for breach in breaches]
+
+
+def waiver_in_words(waiver: Json) -> str:
+    return f"by {waiver['granted_by']} until {waiver['expires_at'][:10]}: {waiver['reason']}"

@@ -3,58 +3,45 @@
 from __future__ import annotations
 
 import os
-import subprocess
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from mori_client.gate.lockfiles import MAX_BYTES, Lockfile, ecosystem_of, read_lockfile
+from mori_client.gate.repository import git, names_from
 from mori_common.errors import ClientError
 
 _INSTALLED = {"node_modules", ".git", ".venv", "site-packages"}
 
 
-def git(folder: str, *arguments: str) -> bytes:
-    command = [
-        "git",
-        "-C",
-        folder,
-        "--no-replace-objects",
-        "-c",
-        "core.fsmonitor=false",
-        *arguments,
-    ]
-    done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    if done.returncode:
-        raise ClientError(
-            f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}"
-        )
-    return done.stdout
-
-
-def resolve(folder: str, reference: str) -> str:
-    try:
-        found = git(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
-    except ClientError as error:
-        raise ClientError(f"{reference} is not a commit here. Is the clone shallow?") from error
-    return found.decode().strip()
-
-
 def in_folder(folder: str, ecosystems: Collection[str]) -> list[Lockfile]:
-    def fail(error: OSError) -> None:
-        raise error
-
     found = []
-    for current, children, names in os.walk(folder, onerror=fail):
-        children[:] = sorted(set(children) - _INSTALLED)
-        for path in (
-            Path(current, name) for name in sorted(names) if ecosystem_of(name) in ecosystems
-        ):
+    for name in sorted(name for name in _files_of(folder) if ecosystem_of(name) in ecosystems):
+        path = Path(folder, name)
+        if _INSTALLED.isdisjoint(name.split("/")) and os.path.lexists(path):
             if not path.is_file():
                 raise ClientError(f"{path} cannot be read: it is not a plain file.")
             with path.open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-            found.append(read_lockfile(path.relative_to(folder).as_posix(), data))
+                found.append(read_lockfile(name, file.read(MAX_BYTES + 1)))
     return found
+
+
+def _files_of(folder: str) -> set[str]:
+    """This checkout's own: none that git ignores, and none of a checkout inside it."""
+    try:
+        listed = names_from(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    except (ClientError, OSError):  # It is no checkout, or there is no git.
+        listed = []
+    return set(listed or _walk(folder))
+
+
+def _walk(folder: str) -> Iterator[str]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for current, children, names in os.walk(folder, onerror=fail):
+        own = (child for child in children if not Path(current, child, ".git").exists())
+        children[:] = set(own) - _INSTALLED
+        yield from (Path(current, name).relative_to(folder).as_posix() for name in names)
 
 
 def in_commit(
@@ -76,16 +63,3 @@ def in_commit(
                 if strict:
                     raise
     return found
-
-
-def has_file(folder: str, commit: str | None, path: str) -> bool:
-    if commit:
-        return bool(git(folder, "--literal-pathspecs", "ls-tree", commit, "--", path))
-    return os.path.exists(os.path.join(folder, path))
-
-
-def are_related(folder: str, one: str, other: str) -> bool:
-    try:
-        return bool(git(folder, "merge-base", one, other))
-    except ClientError:
-        return False

@@ -61,7 +61,7 @@ def _npm_tree(dependencies: dict[str, Any]) -> Packages:
 def _yarn(text: str) -> Packages:
     """Yarn 1 and Berry both leave an entry's name unindented, and indent its fields by two."""
     is_berry = bool(re.search(r"(?m)^\"?__metadata\"?:", text))
-    if not is_berry and "yarn lockfile v1" not in text[:500]:
+    if text.strip() and not is_berry and "yarn lockfile v1" not in text[:500]:
         raise ValueError("it has neither of Yarn's headers")
     entries: list[tuple[str, dict[str, str]]] = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -123,6 +123,39 @@ def _poetry(text: str) -> Packages:
     return ((package["name"], package["version"]) for package in lock.get("package", []))
 
 
+def _go(text: str) -> Packages:
+    """What it requires, after each `replace` that names another module or version."""
+    required, replaced, block = [], {}, ""
+    lines = [
+        line.partition("//")[0].replace('"', "").replace("(", " ( ") for line in text.split("\n")
+    ]
+    if not any(line.split()[:1] == ["module"] for line in lines) and "".join(lines).strip():
+        raise ValueError("it names no module")
+    for words in filter(None, map(str.split, lines)):
+        if words[-1] in "()":
+            block = words[0] if words[-1] == "(" else ""
+            continue
+        verb, *words = [block, *words] if block else words
+        if verb == "require":
+            required.append((words[0], words[1]))
+        elif verb == "replace" and len(new := words[words.index("=>") + 1 :]) == 2:
+            replaced[tuple(words[: words.index("=>")])] = new[0], new[1]
+    return (replaced.get(each) or replaced.get(each[:1]) or each for each in required)
+
+
+def _cargo(text: str) -> Packages:
+    return ((each["name"], each["version"]) for each in parse_toml(text).get("package", []))
+
+
+def _gems(text: str) -> Packages:
+    """A gem is indented by four, and what it needs by six. A platform may follow its version."""
+    if text.strip() and not re.search(r"(?m)^DEPENDENCIES$", text):
+        raise ValueError("it has no DEPENDENCIES section")
+    if re.search(r"(?m)^(?:<{7}|>{7}) ", text):
+        raise ValueError("it holds a merge conflict")
+    return ((gem[1], gem[2]) for gem in re.finditer(r"(?m)^ {4}(\S+) \(([^-)]+)", text))
+
+
 # A format with no parser is still recognised, so that switching to it cannot bypass the gate.
 KINDS: dict[str, tuple[str, Callable[[str], Packages] | None]] = {
     "package-lock.json": ("npm", _npm),
@@ -131,6 +164,9 @@ KINDS: dict[str, tuple[str, Callable[[str], Packages] | None]] = {
     "pnpm-lock.yaml": ("npm", _pnpm),
     "uv.lock": ("pypi", _uv),
     "poetry.lock": ("pypi", _poetry),
+    "go.mod": ("go", _go),
+    "cargo.lock": ("cargo", _cargo),
+    "gemfile.lock": ("rubygems", _gems),
     **dict.fromkeys(("bun.lock", "bun.lockb", "deno.lock"), ("npm", None)),
     **dict.fromkeys(("pipfile.lock", "pdm.lock", "pylock.toml"), ("pypi", None)),
 }

@@ -1,17 +1,15 @@
-"""`mori hook HARNESS EVENT`: capture, deliver, and never get in the agent's way."""
+"""One of a harness's events: capture it, and deliver what the agent should be told."""
 
 from __future__ import annotations
 
-import json
 import os
-import sys
 import time
 
-from mori_client.config import load_config
 from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
 from mori_client.hooks.capture.events import admit, record, record_vanishing
 from mori_client.hooks.capture.session_project import locate
+from mori_client.hooks.guards import follow_guards
 from mori_client.hooks.recall.already_told import MAIN, Ledger
 from mori_client.hooks.recall.precedents import ledger_of
 from mori_client.hooks.session_state import (
@@ -25,9 +23,8 @@ from mori_client.private_marks import note_private
 from mori_client.processes import host_process
 from mori_common.errors import ClientError
 from mori_common.harnesses import get_harness
-from mori_common.harnesses.base import MODEL_CALL_VARIABLE
-from mori_common.home import failed_writes, home_path, machine_name, remove, stand_in, write_state
-from mori_common.text import decode, one_line, wrap_injected
+from mori_common.home import failed_writes, home_path, machine_name, remove, stand_in
+from mori_common.text import one_line, wrap_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,55 +33,9 @@ if TYPE_CHECKING:
     from mori_common.harnesses.base import Harness
     from mori_common.types import HookEvent, Json
 
-_WATCHDOG_SECONDS = 3
-
-
-def run_hook(arguments: list[str]) -> int:
-    """Always exits 0. A failure is kept for `mori doctor`, never shown to the host."""
-    try:
-        _arm_watchdog()
-        if len(arguments) != 2 and arguments[2:3] != [";"]:  # See `ending_in_success`.
-            raise ClientError("A hook is called as: mori hook HARNESS EVENT")
-        payload = json.loads(decode(sys.stdin.buffer.read()), strict=False)
-        if not isinstance(payload, dict):
-            raise ClientError("The hook's input is not a JSON object.")
-        output = handle(get_harness(arguments[0]), arguments[1], payload)
-        sys.stdout.buffer.write(output.encode("utf-8", "replace"))
-        sys.stdout.flush()
-    except BaseException as error:
-        # Only our own messages are kept: another error could quote the payload.
-        cause = str(error) if isinstance(error, ClientError) else type(error).__name__
-        failure = {"hook": " ".join(arguments[:2]), "cause": cause, "at": time.time()}
-        write_state(failure, "hook-failure.json")
-    return 0
-
-
-def _arm_watchdog() -> None:
-    """Ends a hook whose input never closes, or whose project has a runaway redaction pattern."""
-    signal = sys.modules["_signal"]  # Always loaded, unlike its wrapper `signal`.
-
-    def give_up(*_: object) -> None:
-        raise ClientError(f"The hook was stopped after {_WATCHDOG_SECONDS} seconds.")
-
-    if hasattr(signal, "alarm"):
-        signal.signal(signal.SIGALRM, give_up)
-        signal.alarm(_WATCHDOG_SECONDS)
-    else:
-        sys.modules["_thread"].start_new_thread(_exit_when_overdue, ())
-
-
-def _exit_when_overdue() -> None:
-    time.sleep(_WATCHDOG_SECONDS * 2)  # Windows has no alarm, and starts processes slowly.
-    os._exit(0)
-
 
 def handle(harness: Harness, name: str, payload: Json) -> str:
     """Record one of a harness's events, and return what to print for it."""
-    if os.environ.get(MODEL_CALL_VARIABLE):
-        return ""  # An administrator's policy can keep hooks on, and a dream must not be captured.
-    host = harness.foreign_host(payload)
-    if host and host in load_config().get("installed", []):
-        return ""  # That host's own hooks report this event.
     session_id = harness.session_id(payload)
     if not session_id or name not in harness.events:
         return ""
@@ -122,10 +73,12 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     if policy.awaits_consent:  # Its brief stays due, in case the user agrees.
         save_session(session | {"asked": workspace.project, "process": None, "brief_due": "start"})
         return harness.render(name, brief, warning)
+    notes, objection = follow_guards(harness, name, payload, events, session, workspace)
     events = [event for event in events if admit(event, workspace, policy)]
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
     news.follow(events)
     told = news.gather(events, brief) if harness.can_tell(name) and policy.may_be_named else ""
+    told = f"{told}\n{notes}".strip()
     for event in events if policy.enabled else ():
         if kept := _as_subagent_event(event) if is_subagent else event:
             record(kept, session, workspace, policy)
@@ -147,6 +100,8 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         if trouble := warning_about_home(session):
             told, warning = f"{told}\n{wrap_injected(trouble)}".strip(), trouble
     wake_drainer()
+    if objection:
+        return harness.render_hold(name, objection)
     if told and name in harness.task_at:
         return harness.render_task(name, payload, told)
     return harness.render(name, told, warning) if told else ""

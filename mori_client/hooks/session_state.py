@@ -23,16 +23,17 @@ _KEEP_SECONDS = 14 * 86_400
 _TURN_SECONDS = 1.8
 
 
-def wait_for_turn(session_id: str) -> None:
-    """Locks the session until this process exits, so that only one of two hooks briefs it."""
+def wait_for_turn(session_id: str, purpose: str = "") -> int | None:
+    """Locks the session until the descriptor is closed, or this process exits. It may give up."""
     deadline = time.monotonic() + _TURN_SECONDS
     try:
-        while try_lock(f"sessions/{fingerprint(session_id)}.lock") is None:
+        while (lock := try_lock(f"sessions/{fingerprint(session_id)}{purpose}.lock")) is None:
             if time.monotonic() > deadline:
-                return
+                return None
             time.sleep(0.02)
     except OSError:  # Better two briefs than none.
-        return
+        return None
+    return lock
 
 
 def load_session(session_id: str) -> Json:
@@ -66,6 +67,6 @@ def vanished_sessions() -> list[Json]:
             remove(home_path("sessions", name))
             remove(home_path("cache", f"notices-{name}"))
             remove(home_path(*last_prompt_file(state.get("id", ""))))
-            for ending in (".lock", ".told", ".calls", ".private"):
+            for ending in (".lock", ".told", ".calls", ".private", ".guards", ".guards.lock"):
                 remove(home_path("sessions", name.replace(".json", ending)))
     return vanished

@@ -20,6 +20,8 @@ def expected_trust(wiring: Wiring) -> dict[str, str]:
         _, event, group, _, index = location
         label = re.sub(r"(?<!^)(?=[A-Z])", "_", str(event)).lower()
         identity = {"event_name": label, "hooks": [{**handler, "async": False}]}
+        if matcher := wiring.harness.matcher(str(event)):
+            identity["matcher"] = matcher
         canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
         key = f"{wiring.path('hooks.json')}:{label}:{group}:{index}"
         trust[key] = f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"

@@ -24,10 +24,9 @@ def own_files(harness: Harness) -> dict[str, str]:
         source = "".join(asset(part).read_text("utf-8") for part in parts)
         command = json.dumps(launcher("hook", harness.name))
         return {name: source.replace("MORI_HOOK_COMMAND", command)}
-    runs = {
-        event: {"type": "command", "command": handler_for(harness, event)["command"]}
-        for event in harness.events
-    }
+    runs = {event: {"type": "command", **handler_for(harness, event)} for event in harness.events}
+    for run in runs.values():
+        del run["timeout"]
     if style == "copilot":
         files = {name: {"version": 1, "hooks": {event: [run] for event, run in runs.items()}}}
     elif style == "kiro":
@@ -35,7 +34,7 @@ def own_files(harness: Harness) -> dict[str, str]:
         files = {name: {"version": "v1", "hooks": hooks}}
     elif style == "open-plugin":
         files = {
-            name: {"hooks": {event: [{"hooks": [run]}] for event, run in runs.items()}},
+            name: {"hooks": {e: [harness.hook_group(e, run)] for e, run in runs.items()}},
             name.replace("hooks/hooks", "plugin"): {"name": "mori", "version": VERSION},
         }
     return {path: json.dumps(content, indent=2) + "\n" for path, content in files.items()}
@@ -52,7 +51,29 @@ def handler_for(harness: Harness, event: str) -> Json:
         **extra.get(harness.hooks_style, {}),
         "command": command,
         "timeout": harness.hook_timeout,
+        **own_matcher(harness, event),
     }
+
+
+def own_matcher(harness: Harness, event: str) -> Json:
+    """For the styles in which a handler names its tools itself, and has no group."""
+    matcher = harness.matcher(event)
+    if matcher and harness.hooks_style == "vibe":
+        return {"match": f"re:{matcher}"}
+    is_ungrouped = harness.hooks_style in ("copilot", "cursor", "flat", "kimi")
+    return {"matcher": matcher} if matcher and is_ungrouped else {}
+
+
+def replace_handler(
+    harness: Harness, document: Document, location: Location, handler: Json
+) -> bool:
+    """In place, since Codex trusts by position. False if its group is for other tools."""
+    matcher = harness.matcher(event_of(handler))
+    is_grouped = matcher and location[-2] == "hooks" and len(location) > 2
+    if is_grouped and document.get((*location[:-2], "matcher")) != matcher:
+        return False
+    document.set(location, handler)
+    return True
 
 
 def add_handler(harness: Harness, document: Document, event: str, handler: Json) -> None:
@@ -60,7 +81,7 @@ def add_handler(harness: Harness, document: Document, event: str, handler: Json)
     if style in ("kimi", "vibe"):
         document.append(("hooks",), handler)
     elif style == "antigravity":
-        document.append(("mori", event), antigravity_entry(event, handler))
+        document.append(("mori", event), antigravity_entry(harness, event, handler))
     elif style in ("cursor", "flat"):
         if style == "cursor":
             document.set(("version",), document.get(("version",)) or 1)
@@ -82,9 +103,9 @@ def _groups_of(event: str, style: str, document: Document) -> Location:
     return (*table, event if document.get((*table, in_snake_case)) is None else in_snake_case)
 
 
-def antigravity_entry(event: str, handler: Json) -> Json:
+def antigravity_entry(harness: Harness, event: str, handler: Json) -> Json:
     """Antigravity takes matcher groups for tool events, and bare handlers for the others."""
-    return {"matcher": "*", "hooks": [handler]} if "Tool" in event else handler
+    return {"matcher": "*", **harness.hook_group(event, handler)} if "Tool" in event else handler
 
 
 def our_handlers(node: object, location: Location = ()) -> Iterator[tuple[Location, Json]]:

@@ -104,8 +104,11 @@ class Wiring:
         document = self.document(harness.hooks_file)
         wanted = {e: layouts.handler_for(harness, e) for e in harness.events} if wired else {}
         for location, handler in list(self.our_hooks()):
-            if (event := layouts.event_of(handler)) in wanted:
-                document.set(location, wanted.pop(event))  # In place: Codex trusts by position.
+            event = layouts.event_of(handler)
+            if event in wanted and layouts.replace_handler(
+                harness, document, location, wanted[event]
+            ):
+                del wanted[event]
             else:
                 layouts.remove_handler(document, location)
         for event, handler in wanted.items():

@@ -22,6 +22,7 @@ RESERVED_VARIABLE = "MORI_RESERVED_ARGUMENT"  # An argument name that the MCP ho
 CLAUDE_EVENTS = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
+    "PreToolUse": "",
     "PostToolUse": "tool",
     "PostToolUseFailure": "tool",
     "Stop": "reply",
@@ -34,6 +35,10 @@ def claude_events_without(*names: str) -> dict[str, str]:
     return {name: kind for name, kind in CLAUDE_EVENTS.items() if name not in names}
 
 
+def permission(reason: str, *, asks: bool) -> Json:
+    return {"permissionDecision": "ask" if asks else "deny", "permissionDecisionReason": reason}
+
+
 class Harness:
     name = ""
     title = ""
@@ -41,7 +46,7 @@ class Harness:
     note = ""
     next_step = ""  # What its user must still do after `mori install`.
 
-    # Capture: the harness's event names, each with the kind of event that it becomes.
+    # Capture: the harness's event names, each with the kind of event that it becomes, if any.
     events: Mapping[str, str] = CLAUDE_EVENTS
     session_key = "session_id"
     prompt_key = "prompt"
@@ -59,6 +64,14 @@ class Harness:
     output_key = ""  # A top-level key to print the text under; empty for the nested shape.
     prints_plainly = False  # It takes plain text, not JSON.
     injection_record = ""  # Marks the transcript lines that hold delivered text, if any do.
+
+    # Guards: the event before a tool call whose output can refuse it, and the tools to check.
+    guard_at = "PreToolUse"
+    guarded_tools: tuple[str, ...] = ("Bash", "Edit", "MultiEdit", "Write", "NotebookEdit")
+    refusal = ""  # The `decision` that refuses a call; empty for the nested shape.
+    can_ask = False  # It puts a call to its user when told to, and never runs it unasked.
+    warns_before = False  # That event's output can also add to the model's context.
+    holds_turn_by = "block"  # The `decision` that keeps a turn going; empty if nothing does.
 
     # Instruction files that it loads by itself: the first of these sets in which a file exists.
     instruction_files: tuple[tuple[str, ...], ...] = ()
@@ -117,10 +130,18 @@ class Harness:
     def can_tell(self, name: str) -> bool:
         return name in (*self.brief_at, *self.recall_at, *self.task_at)
 
+    def matcher(self, name: str) -> str:
+        """The tools that a hook is for, so that no other call waits for it. Empty for all."""
+        tools = (*self.task_at.get(name, ()), *self.guarded_tools * (name == self.guard_at))
+        return f"^({'|'.join(tools)})$" if tools else ""
+
     def hook_group(self, name: str, handler: Json) -> Json:
-        """With a matcher, so that no other tool call waits for a hook that is for subagents."""
-        tools = self.task_at.get(name)
-        return {**({"matcher": f"^({'|'.join(tools)})$"} if tools else {}), "hooks": [handler]}
+        matcher = self.matcher(name)
+        return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        """The name and the arguments of the tool that is about to run, or has run."""
+        return text_of(payload.get("tool_name")), payload.get("tool_input")
 
     def foreign_host(self, payload: Json) -> str:
         """The harness that is really running this hook, if it is not this one."""
@@ -133,6 +154,8 @@ class Harness:
             task = as_object(payload.get("tool_input")).get("prompt")
             is_task = payload.get("tool_name") in self.task_at[name] and isinstance(task, str)
             return [{"kind": kind, "text": str(task)}] if is_task else []
+        if not kind:
+            return []
         if kind == "tool":
             return [self.read_tool(name, payload)]
         if kind == "prompt":
@@ -199,6 +222,17 @@ class Harness:
         given = as_object(payload["tool_input"])
         changed = {**given, "prompt": f"{given['prompt']}\n\n{text}"}
         return json.dumps({"hookSpecificOutput": {"hookEventName": name, self.task_key: changed}})
+
+    def render_refusal(self, name: str, reason: str, *, asks: bool = False) -> str:
+        """Nothing here ever says "allow", which would skip the user's own permission prompt."""
+        if self.refusal:
+            return json.dumps({"decision": self.refusal, "reason": reason})
+        verdict = {"hookEventName": name, **permission(reason, asks=asks)}
+        return json.dumps({"hookSpecificOutput": verdict})
+
+    def render_hold(self, name: str, reason: str) -> str:
+        """At a turn's end, what has the agent go on."""
+        return json.dumps({"decision": self.holds_turn_by, "reason": reason})
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {**self.mcp_header, "command": command[0], "args": command[1:], **self.mcp_options}

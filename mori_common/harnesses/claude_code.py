@@ -16,6 +16,8 @@ class ClaudeCode(Harness):
     tested_version = "2.1.358"
     events = {**CLAUDE_EVENTS, "PreToolUse": "prompt"}
     task_at = {"PreToolUse": ("Agent", "Task")}
+    guarded_tools = (*Harness.guarded_tools, "PowerShell", "Monitor")
+    can_ask = warns_before = True
     injection_record = "hook_additional_context"
     instruction_files = (
         ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", ".claude/rules/"),

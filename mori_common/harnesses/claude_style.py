@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Qoder(Harness):
     name = "qoder"
     title = "Qoder"
+    can_ask = warns_before = True
     program = "qodercli"
     folder_path = "~/.qoder"
     skills_folder = "skills"
@@ -24,6 +25,8 @@ class Devin(Harness):
     title = "Devin CLI"
     note = "Hooks only. It also runs Claude Code's hooks; Mori's stand down there."
     events = claude_events_without("PostToolUseFailure", "PreCompact")
+    guarded_tools = ("exec", "edit", "write")
+    refusal, holds_turn_by = "block", ""
     program = "devin"
     folder_path = "~/.config/devin"
     hooks_file = "config.json"
@@ -37,6 +40,7 @@ class CodeBuddy(Harness):
     name = "codebuddy"
     title = "CodeBuddy Code"
     events = claude_events_without("PostToolUseFailure")
+    can_ask = True
     program = "codebuddy"
     folder_path = "~/.codebuddy"
     folder_variable = "CODEBUDDY_CONFIG_DIR"
@@ -53,7 +57,14 @@ class CommandCode(Harness):
     name = "command-code"
     title = "Command Code"
     note = "Its hooks carry no prompt or reply, so its handoffs are thin."
-    events = {"SessionStart": "session_start", "PostToolUse": "tool", "Stop": "reply"}
+    events = {
+        "SessionStart": "session_start",
+        "PreToolUse": "",
+        "PostToolUse": "tool",
+        "Stop": "reply",
+    }
+    guarded_tools = ("SHELL", "WRITE", "EDIT")  # It matches the names that it displays.
+    warns_before = True
     program = "command-code"
     folder_path = "~/.commandcode"
     mcp_file = "mcp.json"
@@ -65,6 +76,7 @@ class ZCode(Harness):
     title = "ZCode"
     note = "Hooks only. Reports no end; Mori notices that its process has gone."
     events = claude_events_without("PreCompact", "SessionEnd")
+    can_ask = warns_before = True
     program = "zcode"
     folder_path = "~/.zcode"
     hooks_file = "cli/config.json"
@@ -76,7 +88,8 @@ class Kiro(Harness):
     name = "kiro"
     title = "Kiro CLI"
     note = "From version 3. Reports no end; Mori notices that its process has gone."
-    events = claude_events_without("PostToolUseFailure", "PreCompact", "SessionEnd")
+    events = claude_events_without("PreToolUse", "PostToolUseFailure", "PreCompact", "SessionEnd")
+    guard_at = holds_turn_by = ""  # Only a hook that fails can refuse, and Mori's never do.
     reply_key = "assistant_response"
     recall_at = ()
     prints_plainly = True
@@ -93,7 +106,8 @@ class Bob(Harness):
     name = "bob"
     title = "IBM Bob"
     note = "Hooks only. Reports no end; Mori notices that its process has gone."
-    events = claude_events_without("PostToolUseFailure", "PreCompact", "SessionEnd")
+    events = claude_events_without("PreToolUse", "PostToolUseFailure", "PreCompact", "SessionEnd")
+    guard_at = holds_turn_by = ""  # Only a hook that fails can refuse, and Mori's never do.
     recall_at = ()
     prints_plainly = True
     folder_path = "~/.bob"  # No `program`: another one is called bob too.
@@ -105,3 +119,7 @@ class Bob(Harness):
         spellings = {"tool_name": "tool", "tool_input": "input", "tool_response": "output"}
         as_usual = {usual: payload.get(own) for usual, own in spellings.items()}
         return super().read_tool(name, as_usual | payload)
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        as_usual = {"tool_name": payload.get("tool"), "tool_input": payload.get("input")}
+        return super().tool_call(as_usual | payload)

@@ -15,10 +15,12 @@ class Cline(Harness):
     title = "Cline"
     tested_version = "3.0.76"
     note = "Through a plugin. Reports no end; Mori notices that its process has gone."
-    events = {"beforeRun": "prompt", "afterTool": "tool", "afterRun": "reply"}
+    events = {"beforeRun": "prompt", "beforeTool": "", "afterTool": "tool", "afterRun": "reply"}
     brief_at = ("beforeRun",)
     recall_at = ("afterTool",)
     output_key = "appendContext"
+    guard_at = "beforeTool"
+    refusal, holds_turn_by = "deny", ""
     instruction_files = (("AGENTS.md", ".clinerules/"),)
     instructions_upward = False
 
@@ -60,8 +62,12 @@ class Cline(Harness):
         failed = bool(result.get("isError")) or any(
             isinstance(step, dict) and step.get("success") is False for step in steps
         )
-        tool, arguments = call.get("toolName"), call.get("input")
+        tool, arguments = self.tool_call(payload)
         return tool_event(tool, arguments, output, failed=failed, call=call.get("toolCallId"))
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        call = as_object(payload.get("toolCall"))
+        return text_of(call.get("toolName")), call.get("input")
 
     def read_reply(self, payload: Json) -> str:
         text = text_of(as_object(payload.get("result")).get("outputText"))

@@ -15,6 +15,8 @@ class Codex(Harness):
     note = "Runs a hook only once it is trusted. Exit codes come from the transcript."
     events = claude_events_without("PostToolUseFailure")
     prompts_subagents = True
+    guarded_tools = ("Bash", "apply_patch")
+    warns_before = True
     injection_record = '"developer"'
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",))
     instructions_limit = 30_000  # It stops reading at 32 KiB.

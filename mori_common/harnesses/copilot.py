@@ -1,6 +1,8 @@
 from __future__ import annotations
 
-from mori_common.harnesses.base import Harness
+import json
+
+from mori_common.harnesses.base import Harness, permission
 from mori_common.harnesses.tool_calls import as_object, text_of, tool_event
 
 TYPE_CHECKING = False
@@ -16,6 +18,7 @@ class Copilot(Harness):
     events = {
         "sessionStart": "session_start",
         "userPromptSubmitted": "prompt",
+        "preToolUse": "",
         "postToolUse": "tool",
         "postToolUseFailure": "tool",
         "agentStop": "reply",
@@ -28,6 +31,9 @@ class Copilot(Harness):
     recall_at = ("postToolUse",)
     output_key = "additionalContext"
     prompts_subagents = True
+    guard_at = "preToolUse"
+    guarded_tools = ("bash", "powershell", "create", "edit", "str_replace_editor", "apply_patch")
+    can_ask = True
     injection_record = "additionalContext"
     instruction_files = (
         (
@@ -60,8 +66,13 @@ class Copilot(Harness):
         result = as_object(payload.get("toolResult"))
         failed = name.endswith("Failure") or result.get("resultType") == "failure"
         output = payload.get("error") or result
-        arguments = payload.get("toolArgs")
-        return tool_event(payload.get("toolName"), arguments, output, failed=failed or None)
+        return tool_event(*self.tool_call(payload), output, failed=failed or None)
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        return text_of(payload.get("toolName")), payload.get("toolArgs")
+
+    def render_refusal(self, name: str, reason: str, *, asks: bool = False) -> str:
+        return json.dumps(permission(reason, asks=asks))
 
     def read(self, name: str, payload: Json) -> list[HookEvent]:
         if name == "agentStop":  # It gives no text, and writes its transcript a moment later.

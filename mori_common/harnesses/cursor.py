@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import json
+
 from mori_common.harnesses.base import FOLDER_VARIABLE, Harness
 from mori_common.harnesses.tool_calls import as_object
 
@@ -15,6 +17,7 @@ class Cursor(Harness):
     events = {
         "sessionStart": "session_start",
         "beforeSubmitPrompt": "prompt",
+        "preToolUse": "",
         "postToolUse": "tool",
         "postToolUseFailure": "tool",
         "afterAgentResponse": "reply",
@@ -27,6 +30,9 @@ class Cursor(Harness):
     recall_at = ("postToolUse",)
     recalls_at_failure = False  # Its docs give that event no output.
     output_key = "additional_context"
+    guard_at = "preToolUse"
+    guarded_tools = ("Shell", "Write", "Delete")
+    holds_turn_by = ""
     instruction_files = (("AGENTS.md", ".cursor/rules/"),)
 
     program = "cursor-agent"
@@ -46,3 +52,6 @@ class Cursor(Harness):
         event = super().read_tool(name, {**payload, "tool_output": output if is_read else given})
         event["failed"] = event.get("failed", False) or bool(output.get("exitCode"))
         return event
+
+    def render_refusal(self, name: str, reason: str, *, asks: bool = False) -> str:
+        return json.dumps({"permission": "deny", "user_message": reason, "agent_message": reason})

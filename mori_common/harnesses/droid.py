@@ -19,6 +19,7 @@ class Droid(Harness):
     events = claude_events_without("PostToolUseFailure")
     recall_at = ("PostToolUse",)
     recalls_at_failure = False
+    guarded_tools = ("Execute", "Create", "Edit", "MultiEdit", "ApplyPatch")
     injection_record = '"hookResults"'
     instruction_files = (("AGENTS.md",),)
 

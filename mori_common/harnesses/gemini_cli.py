@@ -28,6 +28,9 @@ class GeminiCli(Harness):
     recall_at = ("AfterTool",)
     task_at = {"BeforeTool": ("invoke_agent",)}
     task_key = "tool_input"
+    guard_at = "BeforeTool"
+    guarded_tools = ("run_shell_command", "write_file", "replace")
+    refusal = holds_turn_by = "deny"  # Its "ask" would override the user's own rule to deny.
     injection_record = "hook_context"
     instruction_files = (("GEMINI.md",),)
     follows_imports = True

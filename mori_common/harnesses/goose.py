@@ -18,6 +18,8 @@ class Goose(Harness):
     prompt_key = "message"
     brief_at = recall_at = ()
 
+    guarded_tools = ("(developer__)?(shell|write|edit|text_editor)",)
+    refusal = "block"
     program = "goose"
     folder_path = (
         f"{ROAMING}/Block/goose/config" if sys.platform == "win32" else f"{CONFIG_HOME}/goose"

@@ -16,6 +16,8 @@ class Grok(Harness):
     reply_key = "lastAssistantMessage"
     brief_at = ("PostToolUse", "PostToolUseFailure")
 
+    guarded_tools = ("run_terminal_command", "search_replace", "write.*")
+    refusal = "deny"
     program = "grok"
     folder_path = "~/.grok"
     folder_variable = "GROK_HOME"
@@ -30,5 +32,7 @@ class Grok(Harness):
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         output = payload.get("error") or payload.get("toolResult")
         failed, call = name.endswith("Failure") or None, payload.get("toolUseId")
-        tool, arguments = payload.get("toolName"), payload.get("toolInput")
-        return tool_event(tool, arguments, output, failed=failed, call=call)
+        return tool_event(*self.tool_call(payload), output, failed=failed, call=call)
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        return text_of(payload.get("toolName")), payload.get("toolInput")

@@ -16,6 +16,7 @@ class Hermes(Harness):
     note = f"{next_step} Subagents are not captured."
     events = {
         "pre_llm_call": "prompt",
+        "pre_tool_call": "",
         "post_tool_call": "tool",
         "post_llm_call": "reply",
         "on_session_finalize": "session_end",
@@ -23,6 +24,9 @@ class Hermes(Harness):
     brief_at = ("pre_llm_call",)
     recall_at = ()
     output_key = "context"
+    guard_at = "pre_tool_call"
+    guarded_tools = ("terminal", "write_file", "patch")
+    refusal, holds_turn_by = "block", ""
     instruction_files = (("AGENTS.md",), ("CLAUDE.md",))
     instructions_upward = False
 

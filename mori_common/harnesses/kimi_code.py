@@ -31,6 +31,9 @@ class KimiCode(Harness):
     def subagent_id(self, payload: Json) -> str:
         return "" if payload.get("agent_id") == "main" else super().subagent_id(payload)
 
+    def render_hold(self, name: str, reason: str) -> str:
+        return self.render_refusal(name, reason)
+
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         error = payload.get("error")
         return super().read_tool(name, {**payload, "error": as_object(error).get("message", error)})

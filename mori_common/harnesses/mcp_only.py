@@ -16,7 +16,7 @@ class McpOnly(Harness):
     note = "MCP only: nothing is captured."
     events: dict[str, str] = {}
     brief_at = recall_at = ()
-    hooks_file = skills_folder = ""
+    guard_at = holds_turn_by = hooks_file = skills_folder = ""
 
 
 class ClaudeDesktop(McpOnly):

@@ -18,8 +18,11 @@ class MistralVibe(Harness):
     title = "Mistral Vibe"
     tested_version = "3.0.2"
     note = "It has no hook for a start or a prompt, so the brief follows its first tool call."
-    events = {"post_tool": "tool", "post_agent": "reply"}
+    events = {"pre_tool": "", "post_tool": "tool", "post_agent": "reply"}
     brief_at = recall_at = ("post_tool",)
+    guard_at = "pre_tool"
+    guarded_tools = ("bash", "process_start", "write_file", "edit", "search_replace")
+    refusal = holds_turn_by = "deny"
     instruction_files = (("AGENTS.md",),)
 
     program = "vibe"

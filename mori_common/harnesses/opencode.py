@@ -19,6 +19,7 @@ class OpenCode(Harness):
     note = "Through a plugin. The brief joins the system prompt, so it survives a compaction."
     events = {
         "chat.message": "prompt",
+        "tool.execute.before": "",
         "tool.execute.after": "tool",
         "session.idle": "reply",
         "experimental.session.compacting": "compact",
@@ -29,6 +30,8 @@ class OpenCode(Harness):
     recall_at = ("tool.execute.after",)
     prompts_subagents = True
     output_key = "context"
+    guard_at = "tool.execute.before"
+    refusal, holds_turn_by = "deny", ""
     instruction_files = (("AGENTS.md",), ("CLAUDE.md",))
 
     program = "opencode"
@@ -58,10 +61,12 @@ class OpenCode(Harness):
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         call, result = as_object(payload.get("input")), as_object(payload.get("output"))
         failed = bool(as_object(result.get("metadata")).get("exit"))
-        arguments, output = call.get("args"), result.get("output")
-        return tool_event(
-            call.get("tool"), arguments, output, failed=failed, call=call.get("callID")
-        )
+        output = result.get("output")
+        return tool_event(*self.tool_call(payload), output, failed=failed, call=call.get("callID"))
+
+    def tool_call(self, payload: Json) -> tuple[str, object]:
+        call = as_object(payload.get("input"))
+        return text_of(call.get("tool")), call.get("args")
 
     def mcp_entry(self, command: list[str]) -> Json:
         return {"type": "local", "command": command}

@@ -19,11 +19,18 @@ class OpenHands(Harness):
         "A repository's own `hooks.json` replaces Mori's. Mori notices that its process has gone."
     )
     # With a hook for SessionEnd, it exits with a traceback.
-    events = {"UserPromptSubmit": "prompt", "PostToolUse": "tool", "Stop": "reply"}
+    events = {
+        "UserPromptSubmit": "prompt",
+        "PreToolUse": "",
+        "PostToolUse": "tool",
+        "Stop": "reply",
+    }
     prompt_key = "message"
     brief_at = ("UserPromptSubmit",)
     recall_at = ()
     output_key = "additionalContext"
+    guarded_tools = ("terminal", "file_editor", "apply_patch")
+    refusal = holds_turn_by = "deny"
     instruction_files = (("AGENTS.md",),)
 
     program = "openhands"

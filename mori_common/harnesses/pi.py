@@ -16,6 +16,7 @@ class Pi(Harness):
     note = "Through an extension."
     events = {
         "before_agent_start": "prompt",
+        "tool_call": "",
         "tool_result": "tool",
         "agent_end": "reply",
         "session_compact": "compact",
@@ -24,6 +25,8 @@ class Pi(Harness):
     brief_at = ("before_agent_start",)
     recall_at = ("tool_result",)
     output_key = "context"
+    guard_at = "tool_call"
+    refusal, holds_turn_by = "deny", ""
     instruction_files = (("AGENTS.override.md",), ("AGENTS.md",), ("CLAUDE.md",))
 
     program = "pi"

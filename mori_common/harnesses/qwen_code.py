@@ -6,6 +6,8 @@ class QwenCode(Harness):
     title = "Qwen Code"
     tested_version = "0.24.4"
     note = "Reports no end when headless; Mori notices that its process has gone."
+    guarded_tools = ("run_shell_command", "write_file", "edit")
+    can_ask = True
     instruction_files = (("QWEN.md", "AGENTS.md"),)
     follows_imports = True
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _TEXT_KEYS = ("llmContent", "textResultForLlm", "text", "result", "output", "content", "file")
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "TargetFile")
-_EDITING_WORDS = ("write", "edit", "create", "replace", "patch", "insert")
+_EDITING_WORDS = ("write", "edit", "create", "replace", "patch", "insert", "delete")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _PLAN_MARKS = {"completed": "x", "done": "x", "in_progress": "~", "cancelled": "-"}
 _FAILURE_SIGNS = (
@@ -57,7 +57,7 @@ def tool_event(
     }
     command = text_of(given.get("command") or given.get("commands") or given.get("CommandLine"))
     patch = command or text_of(given.get("patchText") or given.get("patch") or given.get("input"))
-    files = [as_a_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)]
+    files = paths_in(given)
     files += [text_of(item.get("path")) for item in objects(given.get("files"))]
     if "*** Begin Patch" in patch:
         headers = (line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS))
@@ -72,7 +72,7 @@ def tool_event(
         event["input"] = json.dumps({"options": labels}, ensure_ascii=False)
     else:
         event["input"] = json.dumps(given, ensure_ascii=False) if given else ""
-        event["edited"] = bool(files) and any(word in tool.lower() for word in _EDITING_WORDS)
+        event["edited"] = bool(files) and is_an_editor(tool)
     if files := [path for path in files if path]:
         event["files"] = files
     if steps := objects(given.get("todos") or given.get("plan")):
@@ -82,6 +82,14 @@ def tool_event(
     if failed is not None:
         event["failed"] = failed
     return event
+
+
+def paths_in(given: Json) -> list[str]:
+    return [as_a_path(given[key]) for key in _PATH_KEYS if isinstance(given.get(key), str)]
+
+
+def is_an_editor(tool: str) -> bool:
+    return any(word in tool.lower() for word in _EDITING_WORDS)
 
 
 def as_a_path(path: str) -> str:

@@ -65,4 +65,43 @@ class PyPI(Ecosystem):
         return parsed.epoch, parsed.major, 0 if parsed.major else parsed.minor
 
 
-ECOSYSTEMS: dict[str, Ecosystem] = {"npm": Npm(), "pypi": PyPI()}
+class Cargo(Npm):
+    def name(self, package: str) -> str:
+        return package.lower().replace("_", "-")
+
+    def allows(self, wanted: str, version: str) -> bool:
+        return super().allows(wanted.replace(",", " "), version)
+
+
+class Go(Npm):
+    def allows(self, wanted: str, version: str) -> bool:
+        """A commit's pseudo-version is spelled as a prerelease, and must not slip past a range."""
+        return semver.Range(wanted).spans(self.version(version))
+
+
+class RubyGems(PyPI):
+    """Its versions, such as 7.1.3.2 and 8.0.0.rc1, sort as Python's do."""
+
+    def name(self, package: str) -> str:
+        return package.lower()
+
+    def allows(self, wanted: str, version: str) -> bool:
+        """By RubyGems' operators, or else as an npm range."""
+        if not re.fullmatch(r"(?:[ ,]*(?:~>|[<>!]?=|[<>]) *\d[\da-w.]*)+ *", wanted):
+            release = [*self.version(version).release, 0, 0][:3]
+            return Npm().allows(wanted, ".".join(map(str, release)))
+        signs = {"~>": "~=", "=": "=="}
+        bounds = (
+            signs.get(sign, sign) + number + ".0" * (sign == "~>" and "." not in number)
+            for sign, number in re.findall(r"([~<>!=]+) *([\w.]+)", wanted)
+        )
+        return super().allows(",".join(bounds), version)
+
+
+ECOSYSTEMS: dict[str, Ecosystem] = {
+    "npm": Npm(),
+    "pypi": PyPI(),
+    "go": Go(),
+    "cargo": Cargo(),
+    "rubygems": RubyGems(),
+}

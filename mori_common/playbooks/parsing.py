@@ -12,7 +12,7 @@ from mori_common.playbooks.ecosystems import ECOSYSTEMS
 from mori_common.text import clean
 
 MAX_CHARACTERS = 65_000
-PACKAGE = re.compile(r"(@[\w.~-]+/)?[\w.~-]*[\w~-]", re.ASCII)
+PACKAGE = re.compile(r"(?:@[\w.~-]+/|[\w-]+\.[\w.-]+/(?:[\w.~-]+/)*)?[\w.~-]*[\w~-]", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _table(given: Any, where: str, required: dict[str, type], **defaults: Any) -
             raise ValueError(f"{where} needs {name}, as {words[kind]}")
     table["ecosystem"] = table["ecosystem"].lower()
     if table["ecosystem"] not in ECOSYSTEMS:
-        raise ValueError(f"the ecosystem of {where} must be {' or '.join(ECOSYSTEMS)}")
+        raise ValueError(f"the ecosystem of {where} must be one of {', '.join(ECOSYSTEMS)}")
     return table
 
 

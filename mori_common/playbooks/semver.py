@@ -99,3 +99,7 @@ class Range:
             and (version[3] or any(bound[:4] == version[:4] for _, bound in bounds))
             for bounds in self._alternatives
         )
+
+    def spans(self, version: Version) -> bool:
+        """As `in`, but a prerelease counts like any other version."""
+        return any(all(fits(version, bound) for fits, bound in each) for each in self._alternatives)

@@ -83,6 +83,7 @@ def _propose(project: Project | None, repository: Repository, page: Path) -> Non
         # Against the version that was edited, so that a later approval shows as a conflict.
         target.version = from_markdown(before.encode(), page.stem)[1].get("version", target.version)
         content.setdefault("pinned", False)
+        content.setdefault("guards", [])
         propose(actor=actor, ask=Ask(project, content, target, source="wiki"))
     else:
         propose_content(actor, Ask(project, content, source="wiki"))

@@ -44,18 +44,20 @@ before a pull request", "never edit Y", "why did you skip Z?");
 These hold even if this task is unfinished or unmerged. Also keep a trap that the assistant hit,\
  if its cause and fix are shown and a teammate would hit it too.
 Leave out: this task's orders, specs and design details; what was built; routine chores; bugs \
-now fixed; musings; what later lines overturn; pasted or generated text; a picked option; what \
-an instruction file says or a reviewer rejected. Most sessions have nothing: answer \
-{"memories":[]}.
+now fixed; musings; what later lines overturn; pasted or generated text; a picked option; what a \
+reviewer rejected; what an instruction file says, unless the user had to say it again. Most \
+sessions have nothing: answer {"memories":[]}.
 
-Answer in JSON only: {"memories":[{"verdict","memory","title","reason","body","type","quotes","a\
-nchors","confidence"}]}. verdict: new; or supports (only says it again), changes (adds to it; \
-give the whole new body) or supersedes (the user reversed it), with that known line's name in \
-memory. title: the rule itself, under 80 characters. reason: why it holds, if said. body: stands\
- alone, in the source's language. type: decision, pattern (a convention or trap), project (a \
-fact) or profile (a preference). quotes: one to three passages copied exactly from new lines; \
-for a user's rule, the sentence that states it. anchors: path or path#symbol. confidence: 0 to 1\
- that the lead keeps it; under 0.5 if it may be for this task only."""
+Answer in JSON only: {"memories":[{"verdict","memory","title","reason","body","type","quotes","a \
+nchors","guards","confidence"}]}. verdict: new; or supports (only says it again), changes (adds \
+to it; give the whole new body) or supersedes (the user reversed it), with that known line's \
+name in memory. title: the rule itself, under 80 characters. reason: why it holds, if said. \
+body: stands alone, in the source's language. type: decision, pattern (a convention or trap), \
+project (a fact) or profile (a preference). quotes: one to three passages copied exactly from \
+new lines; for a user's rule, the sentence that states it. anchors: path or path#symbol. guards: \
+only if a program can tell every breach, lines such as "command: git push --force", "command: gh \
+pr create; after: make test", "edit: GLOB", "edit: GLOB; adds: REGEX" or "edit: GLOB; with: \
+GLOB". confidence: 0 to 1 that the lead keeps it; under 0.5 if it may be for this task only."""
 
 _TEXT: dict[str, Any] = {"type": "string"}
 _ITEM = {
@@ -67,6 +69,7 @@ _ITEM = {
     "type": {**_TEXT, "enum": list(TYPES)},
     "quotes": {"type": "array", "items": {**_TEXT, "maxLength": 600}, "maxItems": 3},
     "anchors": {"type": "array", "items": {**_TEXT, "maxLength": 200}, "maxItems": 5},
+    "guards": {"type": "array", "items": {**_TEXT, "maxLength": 200}, "maxItems": 4},
     "confidence": {"type": "number"},
 }
 _CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
@@ -201,6 +204,7 @@ def _finding(item: Any, named: Mapping[str, Memory | Proposal]) -> Finding | Non
         confidence=THRESHOLD + 0.05 + 0.3 * confidence if confidence >= _UNSURE else confidence / 2,
         signals=["found by a model", f"a model's {kind}"],
         verdict=verdict,
+        guards=item.get("guards"),
         subject=named.get(str(item.get("memory"))),
     )
 

@@ -12,6 +12,7 @@ from mori_common.types import Json
 def build_pack(folder: Path, name: str, version: str) -> Json:
     items = [
         {**{field: item.get(field) for field in TEXT_FIELDS}, "tags": item.get("tags", [])}
+        | ({"guards": item["guards"]} if item.get("guards") else {})
         for item in _items(folder)
     ]
     return check_pack({"mori_pack": FORMAT, "name": name, "version": version, "items": items})

@@ -18,6 +18,7 @@ MAX_BYTES = 10 * 1024 * 1024
 MAX_ITEMS = 500
 TYPES = ("standard", "playbook", "skill")
 TEXT_FIELDS = ("name", "title", "description", "body", "type")
+_FIELDS = {*TEXT_FIELDS, "tags", "guards"}
 _CONTEXT = b"mori-pack-v1\n"  # So that a signature made for anything else fits no pack.
 
 
@@ -32,7 +33,7 @@ def check_pack(pack: Json) -> Json:
             re.fullmatch(r"[a-z0-9][a-z0-9-]{0,49}", pack["name"])
             and len(pack["version"]) <= 40
             and all(isinstance(text, str) for text in texts)
-            and all(item["type"] in TYPES and len(item) == len(TEXT_FIELDS) + 1 for item in items)
+            and all(item["type"] in TYPES and item.keys() <= _FIELDS for item in items)
             and 0 < len({item["name"] for item in items}) == len(items) <= MAX_ITEMS
         )
     except (LookupError, TypeError, AttributeError, InvalidVersion):

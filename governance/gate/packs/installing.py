@@ -97,5 +97,6 @@ def install_pack(*, actor: Actor, pack: Json, project: Project | None) -> tuple[
 def _propose(loader: Actor, group: str, project: Project | None, item: Content) -> Proposal | None:
     home = None if item["type"] == MemoryType.SKILL else project  # A skill is machine-wide.
     provenance: Provenance = {"pack": group, "protected": True}
-    ask = Ask(home, {**item, "tier": Tier.CANONICAL}, provenance=provenance, source=SOURCE)
+    content: Content = {"guards": [], **item, "tier": Tier.CANONICAL}
+    ask = Ask(home, content, provenance=provenance, source=SOURCE)
     return propose_content(loader, ask)

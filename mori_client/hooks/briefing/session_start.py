@@ -84,6 +84,20 @@ def fetch_briefing(workspace: Workspace, policy: CapturePolicy, request: Json) -
     return Briefing(text, "fresh", answer["handoff"], warning, messages, told, findings, *rest)
 
 
+def fetch_canon(workspace: Workspace, policy: CapturePolicy) -> None:
+    """Only the local copy, within the same time limit."""
+
+    def ask() -> None:
+        with suppress(ClientError, OSError):
+            server = Server.configured(timeout=WAIT_SECONDS)
+            Consent(server).require(workspace.project, is_chosen=policy.is_chosen)
+            refresh_canon(server, workspace.project, limit=_CANON_AT_ONCE)
+
+    thread = threading.Thread(target=ask, daemon=True)
+    thread.start()
+    thread.join(WAIT_SECONDS)
+
+
 def _ask_server(workspace: Workspace, policy: CapturePolicy, request: Json) -> Json:
     server = Server.configured(timeout=WAIT_SECONDS)
     Consent(server).require(workspace.project, is_chosen=policy.is_chosen)

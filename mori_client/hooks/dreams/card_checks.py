@@ -20,8 +20,9 @@ def check_cards(server: Server, workspace: Workspace, *, seconds: float, project
     with suppress(ClientError):
         if not (workspace.checkout and policy.enabled):
             return 0
-        if cards := server.get("/api/pending/checkout", **query)["cards"]:
-            named = [{**card, "distilled": True} for card in cards]
+        waiting = server.get("/api/pending/checkout", **query)
+        if waiting["cards"] or waiting.get("has_leads"):
+            named = [{**card, "distilled": True} for card in waiting["cards"]]
             findings = AnchorCheck(workspace.checkout, seconds).report(named)
             rules = scrub(
                 instructions_in(workspace.root, policy), _LONGEST_INSTRUCTIONS, policy.redact

@@ -11,6 +11,7 @@ import mmap
 import os
 
 from mori_client.copies import forget_copies
+from mori_client.hooks import unguarded
 from mori_client.hooks.recall.precedents import keep_marks
 from mori_common.home import (
     fingerprint,
@@ -29,9 +30,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from mori_client.transport import Server
-    from mori_common.types import CanonEntry, Json
+    from mori_common.types import Binding, CanonEntry, Json
 
-_FORMAT = 2
+_FORMAT = 3
 _WANTED = "canon-wanted"
 _CHECKED_AT_ONCE = 1_000  # Memories whose anchors one session's start checks.
 _FOR_CHECKING = ("id", "anchors", "distilled", "doubt")
@@ -58,6 +59,8 @@ class Canon:
         self.stamp: str = about.get("stamp", "")
         self.size: int = about.get("size", 0)
         self.is_whole: bool = about.get("is_whole", False)
+        self.has_guards: bool = about.get("has_guards", False)
+        self.watches: bool = about.get("watches", False)  # A guard has `after` or `with`.
 
     def postings(self, word: str) -> str:
         return self._get(f"word {word}")
@@ -76,14 +79,25 @@ class Canon:
 
     def about_file(self, path: str, root: str) -> Iterator[CanonEntry]:
         """The memories that cite a file or are scoped to it, the most specific first."""
-        keys = dict.fromkeys([*path.split("/"), f"*.{path.rpartition('.')[2]}", "*"])
         cited: Json = {}
-        for found in filter(None, (self._get(f"file {key}") for key in keys)):
+        for found in filter(None, (self._get(f"file {key}") for key in _keys_of(path))):
             cited |= json.loads(found)
         fitting = [pattern for pattern in cited if _cites(pattern, path, root)]
         for pattern in sorted(fitting, key=lambda pattern: ("*" in pattern, -len(pattern))):
             entries = map(self.entry, cited[pattern])
             yield from (entry for entry in entries if not is_excepted(path, entry["paths"]))
+
+    def guards(self, *keys: str) -> list[Binding]:
+        """By key: `run PROGRAM`, `after`, `with` or `all`. Each one's `rule` is only a key."""
+        found = (json.loads(self._get(f"guards {key}") or "[]") for key in dict.fromkeys(keys))
+        return list({each["rule"]: each for some in found for each in some}.values())
+
+    def guards_of_file(self, path: str) -> list[Binding]:
+        """Those that may cover it."""
+        return self.guards(*(f"file {key}" for key in _keys_of(path)))
+
+    def rule(self, binding: Binding) -> str:
+        return str(json.loads(self._get(binding["rule"])))
 
     def _get(self, key: str) -> str:
         lines, wanted = self._lines, key.encode("utf-8", "replace")
@@ -132,11 +146,14 @@ def refresh_canon(server: Server, project: str, *, limit: int | None = None) -> 
     keep_marks(project, answer.get("marks", ""))
     if answer.get("memories") is not None:
         is_whole = len(answer["memories"]) == answer["total"]
-        write_atomically(_path(project), _encode(answer["memories"], answer["stamp"], is_whole))
+        guards = answer.get("guards") or []
+        copied = _encode(answer["memories"], guards, answer["stamp"], is_whole)
+        write_atomically(_path(project), copied)
+        remove(home_path(*unguarded.FILE))
     return Canon(project)
 
 
-def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
+def _encode(entries: list[CanonEntry], guards: list[Binding], stamp: str, is_whole: bool) -> bytes:
     from mori_common.language.relevance import build_index
 
     files: dict[str, dict[str, list[int]]] = {}
@@ -150,8 +167,13 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
         if entry["anchors"] and entry["is_own"]
     ]
     pages = len(anchored) // _CHECKED_AT_ONCE + bool(len(anchored) % _CHECKED_AT_ONCE) or 1
+    by_key = _index_guards(guards)
+    about = {"format": _FORMAT, "stamp": stamp, "size": len(entries), "is_whole": is_whole}
+    about |= {"has_guards": bool(guards), "watches": bool({"after", "with"} & by_key.keys())}
     documents = {
-        "about": {"format": _FORMAT, "stamp": stamp, "size": len(entries), "is_whole": is_whole},
+        "about": about,
+        **{f"guards {key}": some for key, some in by_key.items()},
+        **{f"rule {row}": binding["rule"] for row, binding in enumerate(guards)},
         "anchored": pages,
         **{f"anchored {page}": anchored[page::pages] for page in range(pages)},
         **{f"row {row}": entry for row, entry in enumerate(entries)},
@@ -163,10 +185,30 @@ def _encode(entries: list[CanonEntry], stamp: str, is_whole: bool) -> bytes:
     return b"".join(sorted(f"{key}\t{value}\n".encode() for key, value in values.items()))
 
 
+def _index_guards(bindings: list[Binding]) -> dict[str, list[Binding]]:
+    from mori_common.guards.commands import words_in
+
+    by_key: dict[str, list[Binding]] = {}
+    for row, binding in enumerate(bindings):
+        guard = binding["guard"]
+        keys = ["all", *(key for key in ("after", "with") if key in guard)]
+        if "command" in guard:
+            keys.append(f"run {words_in(guard['command'])[0]}")
+        elif "with" not in guard:
+            keys += [f"file {_file_key(pattern)}" for pattern in spellings(guard["edit"])]
+        for key in dict.fromkeys(keys):
+            by_key.setdefault(key, []).append({**binding, "rule": f"rule {row}"})
+    return by_key
+
+
+def _keys_of(path: str) -> list[str]:
+    return list(dict.fromkeys([*path.split("/"), f"*.{path.rpartition('.')[2]}", "*"]))
+
+
 def _file_key(pattern: str) -> str:
     """An index key that every path matching the pattern has: a name, else an extension."""
     names = pattern.strip("/").split("/")
-    plain = [name for name in names if "*" not in name and "?" not in name]
+    plain = [name for name in names if not {*"*?["}.intersection(name)]
     _, dot, extension = names[-1].rpartition(".")
     return plain[-1] if plain else f"*.{extension}" if dot and extension.isalnum() else "*"
 

@@ -1,0 +1,1 @@
+"""What guards have done, and what one would have done."""

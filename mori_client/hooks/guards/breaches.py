@@ -1,0 +1,61 @@
+"""The guards that one call would break, in this checkout."""
+
+from __future__ import annotations
+
+import os
+
+from mori_client.checkout import find_checkout
+from mori_common.guards import matching
+from mori_common.guards.commands import git_arguments, spellings_of
+from mori_common.home import read_text
+from mori_common.identity import relative_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container, Iterator
+
+    from mori_client.hooks.recall.canon_cache import Canon
+    from mori_client.workspace import Workspace
+    from mori_common.guards.calls import Call
+    from mori_common.types import Binding
+
+    Breach = tuple[Binding, str]  # With the file that breaks it, if one does.
+
+
+def place_of(workspace: Workspace, path: str) -> tuple[str, str]:
+    """The root of the project's worktree that holds a path, and the path from there.
+
+    Both are empty for a path elsewhere. A link is followed, since an edit would follow it.
+    """
+    whole = os.path.realpath(os.path.join(workspace.folder, os.path.expanduser(path)))
+    ours, holder = workspace.checkout, workspace.checkout and find_checkout(whole)
+    root = (
+        holder.root if ours and holder and holder.common_dir == ours.common_dir else workspace.root
+    )
+    inside = "" if whole == root else relative_path(whole, root)
+    return ("", "") if os.path.isabs(inside) else (root, inside)
+
+
+def breaches_in(
+    call: Call, canon: Canon, workspace: Workspace, passed: Container[str], *, is_done: bool = False
+) -> Iterator[Breach]:
+    """Once it `is_done`, neither the file nor git can say how things were before."""
+    for command in call.commands:
+        if guards := canon.guards(*(f"run {words[0]}" for words in spellings_of(command))):
+            folder = place_of(workspace, command.folder)[1]
+            yield from ((g, "") for g in matching.stopping(guards, command, folder, passed))
+        if canon.watches and not is_done and git_arguments(command, "commit") is not None:
+            from mori_client.hooks.guards.commits import breaches_of_commit
+
+            yield from breaches_of_commit(call, command, canon.guards("with"), workspace)
+    for edit in call.edits:
+        root, path = place_of(workspace, edit.path)
+        for binding in (
+            matching.covering(canon.guards_of_file(path), path, edit.new) if path else ()
+        ):
+            if "adds" in binding["guard"] and edit.old is None:
+                edit.old = "" if is_done else read_text(os.path.join(root, path))
+            if "adds" not in binding["guard"] or matching.added_lines(
+                binding, edit.old or "", edit.new
+            ):
+                yield binding, path

@@ -1,0 +1,79 @@
+"""Whether a command is one that a guard names."""
+
+from __future__ import annotations
+
+from mori_common.language.launchers import after_options, program_name
+from mori_common.language.shell_syntax import commands_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mori_common.language.shell_syntax import Command
+
+_GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
+# `pnpm prisma db push` runs `prisma`, but `pnpm rm` does not run `rm`.
+_RUN_PACKAGES = ("pnpm", "yarn", "bun")
+_THEIR_OWN = ("npm", "rm", "test", "install", "env", "ls", "link", "patch")
+_LONGEST_CLUSTER = 4  # Letters in `-rf`. A longer word is one option, as `-delete` is.
+
+
+def spellings_of(command: Command) -> list[list[str]]:
+    """Each way to read what it runs, with the program's bare name first."""
+    layers = [[program_name(layer[0]), *layer[1:]] for layer in command.layers]
+    if layers and layers[-1][0] in _RUN_PACKAGES:
+        inner = after_options(layers[-1][1:])
+        layers += [inner] if inner and inner[0] not in _THEIR_OWN else []
+    return layers
+
+
+def words_in(named: str) -> list[str]:
+    """The words of a guard's command, with the program's bare name first."""
+    words = named.split()
+    if any(sign in named for sign in "'\"\\="):
+        words = next((command.layers[0] for command in commands_in(named) if command.layers), [])
+    return [program_name(words[0]), *words[1:]] if words else [""]
+
+
+def runs(command: Command, named: str) -> bool:
+    """Whether it runs that program, with those words among its arguments in that order."""
+    program, *wanted = words_in(named)
+    return any(
+        words[0] == program and _is_its_verb(words, wanted) and _are_among(wanted, words[1:])
+        for words in spellings_of(command)
+    )
+
+
+def git_arguments(command: Command, verb: str) -> list[str] | None:
+    """What follows `git VERB`; None if it is another command."""
+    program, *arguments = command.layers[-1] if command.layers else [""]
+    rest = after_options(arguments, _GIT_OPTIONS) if program_name(program) == "git" else []
+    return rest[1:] if rest[:1] == [verb] else None
+
+
+def _is_its_verb(words: list[str], wanted: list[str]) -> bool:
+    """`git stash push` is no push, and `git log --grep rebase` no rebase."""
+    if words[0] != "git" or not wanted or wanted[0].startswith("-"):
+        return True
+    return after_options(words[1:], _GIT_OPTIONS)[:1] == wanted[:1]
+
+
+def _are_among(wanted: list[str], arguments: list[str]) -> bool:
+    given, place = _unjoined(arguments), 0
+    for word in _unjoined(wanted):
+        if letters := _letters(word):  # `-rf` is also `-fr`, `-r -f` and `-rfv`.
+            if not letters <= set().union(*map(_letters, given[place:])):
+                return False
+        elif word in given[place:]:
+            place = given.index(word, place) + 1
+        else:
+            return False
+    return True
+
+
+def _unjoined(words: list[str]) -> list[str]:
+    """`--env=prod` is `--env prod`."""
+    return [part for w in words for part in (w.split("=", 1) if w.startswith("--") else [w])]
+
+
+def _letters(word: str) -> set[str]:
+    is_cluster = word[:1] == "-" and word[1:].isalpha() and len(word) <= _LONGEST_CLUSTER + 1
+    return set(word[1:]) if is_cluster else set()
