@@ -12,6 +12,7 @@ NAMES += (
     "calls",
     "recall",
     "precedents",
+    "guards",
     "prompt",
     "crowding",
     "handoffs",

@@ -9,6 +9,7 @@ import time
 
 from benchmarks.common import running, seconds, words
 from tests.support.laptop import Laptop
+from tests.support.server import SHOP
 
 RUNS = 60
 
@@ -28,6 +29,47 @@ def measure(laptop, shop, name, fields):
     slowest = max(pair[0] for pair in pairs)
     return f"{hook / bare:.1f}x ({hook * 1e3:.0f} ms, slowest {slowest * 1e3:.0f})"
 
+
+def guard(number):
+    """A mix of every kind, most of them about the same programs and folders."""
+    return [
+        {"command": f"git push --mirror{number}"},
+        {"command": f"npm install left-pad{number}"},
+        {"edit": f"db/{number:04}_*"},
+        {"edit": "src/**/*.ts", "adds": rf"from ['\"]banned{number}\b"},
+        {"command": f"gh pr create --base b{number}", "after": "make test"},
+    ][number % 5]
+
+
+def before_a_call(server, laptop, shop):
+    def bash(command):
+        return {"tool_name": "Bash", "tool_input": {"command": command}}
+
+    edit = {"file_path": str(shop / "src/a/b.ts"), "old_string": "a", "new_string": words(1_000)}
+    calls = {
+        "a command": bash("cd web && npm install && git push origin main 2>&1 | tail -5"),
+        "an edit": {"tool_name": "Edit", "tool_input": edit},
+        "a stop": bash("git push origin --mirror495"),
+    }
+    print(f"Before a call, no guards: {measure(laptop, shop, 'PreToolUse', calls['a command'])}")
+    reviewer = server.client("rita", "dreamer")
+    for number in range(500):
+        memory = {"name": f"rule-{number}", "body": words(200), "guards": [guard(number)]}
+        reviewer.post("/api/memories", {**memory, "tier": "canonical", "project": SHOP})
+    laptop.hook("SessionStart", shop)
+    for what, call in calls.items():
+        print(f"Before a call, 500 guards, {what}: {measure(laptop, shop, 'PreToolUse', call)}")
+    ran = {**bash("make test"), "tool_response": words(1_000)}
+    print(f"After a call, 500 guards: {measure(laptop, shop, 'PostToolUse', ran)}")
+    laptop.close()
+
+
+with running() as server:
+    laptop = Laptop(server.home / "laptop", server.url, server.key("alice"))
+    shop = laptop.checkout()
+    laptop.mori("install", "claude-code")
+    laptop.hook("SessionStart", shop)
+    before_a_call(server, laptop, shop)
 
 with running() as server:
     laptop = Laptop(server.home / "laptop", server.url, server.key("alice"))

@@ -6,7 +6,7 @@ program cannot tell, gives a warning at most.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dreaming.guards import code
 from dreaming.guards.spellings import commands_meant, with_other_spellings
@@ -14,22 +14,24 @@ from dreaming.guards.things import Kind, Thing, as_command, as_glob, things_at, 
 from mori_common.types import Guard
 
 _NEGATION = re.compile(
-    r"(?i)(?<![\w`-])(?:never(?: ever)?|(?:do|must|should|may|shall|can)(?: ?n[o']?t| never)(?: ever)?"
-    r"|(?<!to )avoid|stop|quit|(?<!is )(?<!are )(?<!does )(?<!did )(?<!will )not|no(?: more| longer)?"
-    r"|instead of|rather than|over|nunca|no uses)[ ,]+"
+    r"(?i)(?<![\w`-])(?:never(?: ever)?|(?:do|must|should|may|shall)(?: ?n[o']?t| never)(?: ever)?"
+    r"|(?<!to )avoid|stop|quit|(?<!is )(?<!are )(?<!does )(?<!did )(?<!will )not"
+    r"|no(?: more| longer)?|instead of|rather than|over|nunca|no uses)[ ,]+"
 )
 _PASSIVE = re.compile(
     r"(?i) (?:(?:is|are) (?:banned|forbidden|prohibited|not allowed|(?P<file>off.limits|read.only))"
     r"|(?:must|should|may)(?: ?n[o']t| never) be (?:\w+ly )?(?P<verb>\w+))\b"
 )
 _CLAUSE_END = re.compile(
-    r"(?i)(`[^`]*`)|([;:!(]|[.,](?: |$)| [-–—]+ |—| (?:because|since|as it|so|but|use|and (?:use|run))\b)"
+    r"(?i)(`[^`]*`)|([;:!(]|[.,](?: |$)| [-–—]+ |—"
+    r"| (?:because|since|as it|so|but|(?<=\S )use|and (?:use|run))\b)"
 )
 _VERBS = {
     "run": r"r[au]n(?:ning)?|execut\w+|invok\w+|do|try|pass(?:ing)?|ejecutes",
     "use": r"us(?:e|es|ed|ing)|call(?:ed|ing)?|reach for|rely on|go with",
-    "edit": r"(?:hand.)?edit\w*|modif\w+|chang(?:e|ed|ing)|touch\w*|updat\w+|alter\w*|(?:over|re)writ\w+"
-    r"|writ\w+ (?:to|in|into)|delet\w+|remov\w+|mess\w* with|make (?:changes|edits) to|toques",
+    "edit": r"(?:hand.)?edit\w*|modif\w+|chang(?:e|ed|ing)|touch\w*|updat\w+|alter\w*|delet\w+"
+    r"|(?:over|re)writ\w+|writ\w+ (?:to|in|into)|remov\w+|mess\w* with|make (?:changes|edits) to"
+    r"|toques",
     "commit": r"commit\w*|check in|stage",
     "add": r"add(?:ing)?|leav\w+|writ\w+|introduc\w+|put",
     "import": r"import(?:ed|ing)?(?: from)?|depend on|install(?:ing)?",
@@ -39,18 +41,23 @@ _VERB = re.compile(
     + "|".join(f"(?P<{name}>{words})" for name, words in _VERBS.items())
     + r")(?:\s+|$))?"
 )
-_TRUNK = r"(?:directly |straight )?(?:to|on|onto|into) (?:the )?`?(main|master|trunk|develop)\b`?(?: branch)?"
+_TRUNK = (
+    r"(?:directly |straight )?(?:to|on|onto|into) (?:the )?`?(main|master|trunk|develop)\b`?"
+    r"(?:(?: or |/)`?(?:main|master)\b`?)?(?: branch)?"
+)
 _DEEDS = {
-    r"(?:do |use )?(?:a )?force.?push\w*|push\w* (?:with |using )?(?:force|`?--force`?)(?!-)": "git push --force",
+    r"(?:do |use )?(?:a )?force.?push\w*": "git push --force",
+    r"push\w* (?:with |using )?(?:force|`?--force`?)(?!-)": "git push --force",
     r"amend\w*(?: commits?)?": "git commit --amend",
     r"rebas\w+": "git rebase",
     r"hard.reset\w*": "git reset --hard",
     r"(?:use )?(?:git )?stash(?:ing)?(?: changes)?": "git stash",
     r"squash.merg\w+(?: prs| pull requests)?": "gh pr merge --squash",
-    r"(?:skip|bypass)\w* (?:the |our )?(?:git |pre-commit |pre-push |commit )?hooks?": "--no-verify",
+    r"(?:skip|bypass)\w* (?:the |our )?(?:git |(?:pre-)?commit |pre-push )?hooks?": "--no-verify",
     r"(?:commit|push)\w* (?:with|using) `?--no-verify`?": "--no-verify",
     r"merg\w+ (?:the |a |any )?(?:prs?|pull requests?)": "gh pr merge",
-    r"(?:commit or )?push(?:ing|es)?(?: code| changes| commits| anything)?": "git push",
+    r"(?:commit or push|push or commit)(?: code| changes| anything)?": "git commit, git push",
+    r"push(?:ing|es)?(?: code| changes| commits| anything)?": "git push",
     r"commit(?:ting)?(?: code| changes| anything)?(?= (?:without|unless|until))": "git commit",
 }
 _CHANGES_NOTHING = re.compile(
@@ -72,6 +79,21 @@ _NOT_A_RULE = re.compile(
 _REPORTS = re.compile(
     r"(?i)\b(?:i|it|that|which|they|has|have|there is|there's|there are|why|if|was|were)\s+$"
 )
+_BEFORE_AN_ORDER = re.compile(
+    r"(?i)(?:^|[^\w\s`]|\b(?:we|you|u|agents|please|pls|and|so|but|also|just|no|ok|again|hey))\s*$"
+)
+# All that may stand before a ban that is for everyone, everywhere: "Always use X here, and".
+_FOR_ALL = re.compile(
+    r"(?i)\W*(?:(?:no|ok|also|and|but|so|please|pls|again|always|only|just|we|you|u|agents?|should"
+    r"|must|important|critical|note|remember|from now on|going forward"
+    r"|(?:in )?(?:this|the|our) (?:repo\w*|project|code ?base|team))\W+)*"
+    r"(?:(?:uses?|run|prefer|import)\W(?:\W*[\w.-]+(?![\w.-])){0,3}\W*)?"
+)
+_CLAUSE_START = re.compile(r"[,;:!(—]| [-–] |\b(?:so|to)\b")
+_WITHIN = re.compile(
+    r"(?i)(?:(?:the|an?|any) )?(?:generated |(?P<which>\w+ ))??\w+ (?:in|under) (?=\S*/)"
+)
+_UTILITIES = ("grep", "find", "cat", "sed", "awk", "curl", "rm", "kill")
 _ADVICE = re.compile(r"(?i)\b(?:use[sd]?|using|run|prefer|with|via|through|always|usa)\s+")
 MADE_BY_A_TOOL = re.compile(r"(?i)by hand|hand.edit|manually|directly|generat|lock")
 
@@ -82,12 +104,18 @@ class Ban:
     words: str  # From just after the negation to the end of its clause.
     text: str  # From just after the verb to the end of the sentence.
     before: str
+    is_soft: bool = False  # "Prefer", or "avoid".
+
+    @property
+    def is_for_all(self) -> bool:
+        """Whether its own clause confines it to nobody and nothing, as "workers must not" does."""
+        return bool(_FOR_ALL.fullmatch(_CLAUSE_START.split(_masked(self.before))[-1]))
 
 
 def bans_in(statement: str) -> Iterator[Ban]:
     if _NOT_A_RULE.search(statement):
         return
-    masked = re.sub(r"`[^`]*`", lambda quoted: "`" * len(quoted[0]), statement)
+    masked = _masked(statement)
     if passive := _PASSIVE.search(masked):
         verb = "edit" if passive["file"] else _verb_at(f"{passive['verb']} ")[0]
         subject = re.sub(r" (?:is|are) .*", "", statement[: passive.start()])
@@ -95,15 +123,27 @@ def bans_in(statement: str) -> Iterator[Ban]:
         yield Ban(verb, clause_at(text), text, "")
     for negation in () if passive else _NEGATION.finditer(masked):
         before, after = statement[: negation.start()], statement[negation.end() :]
-        word = negation[0].lower().strip(" ,")
-        is_a_contrast = word in ("not", "instead of", "rather than", "over")
-        is_advised = bool(
-            re.search(r"(?i)\bprefer", before) if word == "over" else _ADVICE.search(before)
-        )
-        is_an_answer = negation[0].lower().startswith("no,")
-        if not (is_an_answer or _REPORTS.search(before) or (is_a_contrast and not is_advised)):
+        word = negation[0].lower().strip()
+        if _forbids(word, masked[: negation.start()]):
             verb, text = _verb_at(after)
-            yield Ban(verb, clause_at(after), text, before)
+            yield Ban(verb, clause_at(after), text, before, is_soft=word in ("over", "avoid"))
+
+
+def _masked(text: str) -> str:
+    return re.sub(r"`[^`]*`", lambda quoted: "`" * len(quoted[0]), text)
+
+
+def _forbids(negation: str, before: str) -> bool:
+    """And does not answer, describe or report: "no, use X", "tests do not use X", "I never did"."""
+    if negation == "no," or _REPORTS.search(before):
+        return False
+    if negation in ("not", "instead of", "rather than", "over"):
+        is_an_aside = before.count("(") > before.count(")") and not before.endswith("(")
+        advice = (
+            re.search(r"(?i)\bprefer", before) if negation == "over" else _ADVICE.search(before)
+        )
+        return bool(advice) and not is_an_aside
+    return not negation.startswith(("do", "no", "stop")) or bool(_BEFORE_AN_ORDER.search(before))
 
 
 def _verb_at(text: str) -> tuple[str, str]:
@@ -136,21 +176,23 @@ def action_for(ban: Ban, rest: str, *, has_advice: bool = False) -> Guard:
     rest = "" if re.match(r"(?i)\W*(?:to|for) ", rest) and has_advice else rest
     is_excepted = re.match(r"(?i)\W*(?:except|unless|only)\b", rest)
     is_plain = _CHANGES_NOTHING.fullmatch(clause_at(rest)) and not is_excepted
-    return {} if is_plain and not _A_CASE.match(ban.before) else {"action": "warn"}
+    is_wide = (ban.is_for_all or has_advice) and not _A_CASE.match(ban.before)
+    return {} if is_plain and is_wide and not ban.is_soft else {"action": "warn"}
 
 
 def _against_a_deed(ban: Ban) -> Iterator[Guard]:
     """Named in plain words, as in "never force-push to main"."""
-    for words, command in _DEEDS.items():
-        if deed := re.match(rf"(?i)(?:{words})(?![\w-])\s*", ban.words):
-            rest = ban.words[deed.end() :]
-            if command.startswith("git push") and (trunk := re.match(_TRUNK, rest)):
-                yield from _pushes(command, trunk[1], action_for(ban, rest[trunk.end() :]))
-                return
-            action = action_for(ban, rest)
-            if command not in ("git push", "git commit") or action.get("action") == "ask":
-                yield from (Guard(command=each) | action for each in commands_meant(command))
-            return
+    found = (
+        (re.match(rf"(?i)(?:{words})(?![\w-])\s*", ban.words), c) for words, c in _DEEDS.items()
+    )
+    deed, commands = next((each for each in found if each[0]), (None, ""))
+    for command in commands.split(", ") if deed else ():
+        rest = ban.words[deed.end() :] if deed else ""
+        action = action_for(ban, rest)
+        if command.startswith("git push") and (trunk := re.match(_TRUNK, rest)):
+            yield from _pushes(command, trunk[1], action_for(ban, rest[trunk.end() :]))
+        elif command not in ("git push", "git commit") or action.get("action") == "ask":
+            yield from (Guard(command=each) | action for each in commands_meant(command))
 
 
 def _pushes(command: str, branch: str, action: Guard) -> Iterator[Guard]:
@@ -166,15 +208,21 @@ def _against_things(ban: Ban, advice: list[Thing], statement: str) -> Iterator[G
     idiom = code.idiom_at(ban.text)
     things, rest = ([idiom[0]], idiom[1]) if idiom else things_at(ban.text)
     if re.match(r"(?i)(?:it|them|(?:this|that|these|those)(?: files?)?)\b", ban.text):
-        things = [thing for thing in things_in(ban.before) if thing.kind is Kind.PATH][:1]
+        things = [thing for thing in things_in(ban.before) if thing.kind is Kind.PATH]
+        things = things if len(things) == 1 else []
         rest = re.sub(r"^\w+(?: files?)?", "", ban.text)
+    elif ban.verb == "edit" and (within := _WITHIN.match(ban.text)):
+        things, rest = things_at(ban.text[within.end() :])
+        ban = replace(ban, is_soft=bool(within["which"]))  # "The applied migrations in".
     option, after_option = things_at(re.sub(r"^(?:with|using) |.*", "", rest, count=1))
-    advises_a_command = any(thing.kind is Kind.COMMAND for thing in advice)
+    advises_a_command = any(t.kind is Kind.COMMAND or " " in as_command(t) for t in advice)
     for thing in things:
         is_run = ban.verb == "run" or thing.kind is Kind.COMMAND or advises_a_command
         command = thing.text if thing.kind is Kind.OPTION else as_command(thing) * is_run
         if thing.kind is Kind.PATH and ban.verb in ("edit", "commit"):
             yield _against_a_path(ban, as_glob(thing.text), rest, statement)
+        elif advice and command in _UTILITIES:
+            continue  # It has many uses, and what is advised replaces only one of them.
         elif command and ban.verb in ("run", "use", "") and thing.text.lower() != "eslint":
             if option and option[0].kind is Kind.OPTION:
                 command, rest = f"{command} {option[0].text}", after_option
@@ -198,7 +246,7 @@ def _command_before(ban: Ban) -> str:
 def _against_a_path(ban: Ban, path: str, rest: str, statement: str) -> Guard:
     if ban.verb == "commit":
         return Guard(command=f"git add {path.removesuffix('/**')}") | action_for(ban, rest)
-    guard = Guard(edit=path) | action_for(ban, rest, has_advice=True)
+    guard = Guard(edit=path) | action_for(ban, rest)
     # Its tool may change it, and a diff cannot tell who did.
     return guard | Guard(ci=False) if MADE_BY_A_TOOL.search(statement) else guard
 
@@ -210,11 +258,16 @@ def _against_code(ban: Ban, thing: Thing, rest: str, advice: list[Thing]) -> Ite
     opening, unread = things_at(ban.before) if re.match(r"(?i)in |under ", ban.before) else ([], "")
     place = next((each.text for each in (*places, *opening) if each.kind is Kind.PATH), "")
     if place:
-        ban = Ban(ban.verb, ban.words, ban.text, unread if opening else ban.before)
+        ban = replace(ban, before=unread if opening else ban.before)
         rest = after if places else rest
     is_a_name = thing.is_quoted and thing.kind is Kind.WORD and thing.text.islower()
     is_a_package = ban.verb == "import" or (is_a_name and bool(advice or ban.verb == "use"))
     guard = code.guard_against(thing, as_glob(place), is_a_package=is_a_package)
     if guard and not any(re.search(guard["adds"], each.text) for each in advice):
         action = action_for(ban, rest)
-        yield from [guard | action] * (thing.is_quoted or not action)
+        # A name is often right elsewhere, so the whole sentence must be about it, everywhere.
+        is_an_idiom = code.is_an_idiom(thing)
+        is_general = not action and _FOR_ALL.fullmatch(_masked(ban.before))
+        yield from [guard | action] * bool(
+            is_general or (is_an_idiom and (thing.is_quoted or not action))
+        )

@@ -5,8 +5,9 @@ import re
 from dreaming.guards.things import Kind, Thing
 from mori_common.types import Guard
 
-SOURCE = "*.{py,js,jsx,mjs,ts,tsx,vue,go,rs,rb,java,kt,swift,cs,php}"
+SOURCE = "*.{py,js,jsx,ts,tsx,go,rs,rb,java,kt,swift,cs,php}"
 _TYPESCRIPT, _SCRIPTS = "*.{ts,tsx}", "*.{js,jsx,mjs,ts,tsx,vue}"
+_NOT_LITERAL = re.compile(r"\.\.\.|…|<\w+>|\*|^(?!node:|bun:)\w+:\w")  # Or it is a script's name.
 # Words that are also English, so that only their use as code may match.
 _IDIOMS = {
     "any": (_TYPESCRIPT, r"(?::|\bas|<) ?any(?:[,;)>\[=]| [=|{]|$)"),
@@ -32,14 +33,22 @@ def idiom_at(text: str) -> tuple[Thing, str] | None:
     return (Thing(Kind.CODE, name), text[len(name) :].strip()) if name else None
 
 
+def is_an_idiom(thing: Thing) -> bool:
+    return _name_of(thing) in _IDIOMS
+
+
+def _name_of(thing: Thing) -> str:
+    return thing.text.removesuffix("()").lower().lstrip(".")
+
+
 def guard_against(thing: Thing, place: str, *, is_a_package: bool) -> Guard | None:
     """`place` is a glob, or empty for all source files."""
-    name = thing.text.removesuffix("()").lower().lstrip(".")
+    name = _name_of(thing)
     if name in _IDIOMS:
         files, pattern = _IDIOMS[name]
-    elif thing.kind is Kind.CODE and len(thing.text) > 3 and not re.search(r"\.\.\.|…|<\w+>", name):
+    elif thing.kind is Kind.CODE and len(thing.text) > 3 and not _NOT_LITERAL.search(name):
         files, pattern = SOURCE, _literally(thing.text)
-    elif is_a_package and re.fullmatch(r"@?[\w/-]{3,}", name):
+    elif is_a_package and re.fullmatch(r"(?:@[\w-]+/)?[\w-]{3,}", name):
         files = SOURCE
         pattern = (
             rf"""(?:^import |^from |(?:from |import |require\()['"]){_escaped(name)}(?![\w-])"""

@@ -15,7 +15,7 @@ from mori_common.types import Guard
 
 _POINTS = re.compile(r"(?i)(?:that|this|it|those|these)\b(?: (command|script|files?))?")
 _CONDITION = re.compile(
-    r"(?i)\s*\b(?=(?:without|unless|until|when|if|here|again|by hand|manually|directly|in this)\b)|$"
+    r"(?i)\s*\b(?=(?:without|unless|until|when|if|here|again|by hand|manually|directly|in this)\b)"
 )
 _EMPTY = set(
     terms_of(

@@ -35,8 +35,9 @@ _NOT_AN_ORDER = re.compile(r"(?i)\?$|\b(?:no need|don'?t need|not need|skip|auto
 _JOBS = {r"\b(?:tests?|test suite|specs)\b": TEST, r"\blint\w*": LINT, r"\bthe build\b": BUILD}
 _CHANGES = r"(?:chang|edit|modif|touch|updat|add|bump|alter)\w*"
 _UPDATES = re.compile(
-    r"(?i)(?<!not )(?<!never )(?<!n't )\b(?:update|updating|change|regenerate|bump|mirror \w+ (?:in|to)"
-    r"|add (?:\w+ ){0,4}?(?:to|in)|add(?: an?)?(?: short| new| brief)?|document \w+ in|needs?(?: an?)?)\s+"
+    r"(?i)(?<!not )(?<!never )(?<!n't )\b(?:update|updating|change|regenerate|bump"
+    r"|mirror \w+ (?:in|to)|add (?:\w+ ){0,4}?(?:to|in)|add(?: an?)?(?: short| new| brief)?"
+    r"|document \w+ in|needs?(?: an?)?)\s+"
 )
 _WHEN = re.compile(
     rf"(?i)\b(?:when(?:ever)?|if|after|every ?time|any ?time|any|every|each)\s+{_WHO}"
@@ -55,7 +56,8 @@ def _in_order(statement: str, calls: Sequence[Segment]) -> Iterator[Guard]:
     elif before := _BEFORE.search(statement):
         occasions, rest = _occasions_at(statement[before.end() :])
         first = statement[: before.start()]
-        first = first if _RUNS.search(first) else rest
+        is_listed = rest.startswith(": `")
+        first = f"run {rest}" if is_listed else first if _RUNS.search(first) else rest
         if re.search(r"(?i)\b(?:never|don'?t|do not)\b", first):
             return
     else:
@@ -108,8 +110,7 @@ def _checks_in(text: str, calls: Sequence[Segment]) -> list[str]:
         steps = [
             latest[job] for words, job in _JOBS.items() if job in latest and re.search(words, text)
         ]
-    # Without "run", either spelling counts.
-    steps = [re.sub(r"^(npm|pnpm|yarn) run ", r"\1 ", step) for step in steps]
+        steps = [re.sub(r"^npm (?!test$)", "npm run ", step) for step in steps]
     return [step for step in steps if not step.startswith("cd ")][:5]
 
 

@@ -50,7 +50,7 @@ _A_FILE = re.compile(
 )
 _A_PATH = re.compile(r"[\w*.@{}\[\],-]*/[\w*./@{}\[\],-]*")
 _AN_IDENTIFIER = re.compile(r"[@#]?[\w$]+(?:(?:\.|::?|-)[\w$]+)*(?:\(\))?")
-_LOOKS_LIKE_CODE = re.compile(r"\w[._:]\w|\(\)|[a-z][A-Z]|^@\w")
+_LOOKS_LIKE_CODE = re.compile(r"\w[._:]\w|\(\)|^[a-z]+[A-Z]|^@\w|-(?:disable|ignore)")
 _FILLER = re.compile(
     r"(?i)(?:(?:the|an?|any|our|plain|bare|raw|direct|manual|generated|files?|anything|code"
     r"|in|inside|under|within)\s+)*"
@@ -61,6 +61,8 @@ _KIND_OF_THING = re.compile(
 )
 _AND = re.compile(r"\s*(?:,\s*(?:(?:or|and|nor)\s+)?|(?:or|and|nor|/|&&|\+)\s+)(?:(?:run|use)\s+)?")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")
+_BLOCK = re.compile(r"(?s)(:\s{0,4})?```(.*?)(?:```|\Z)")
+_BEFORE = re.compile(r"(?i)\W{0,5}before [\w /]{3,40}:?\s?")
 _FORBIDDING_HEADING = re.compile(
     r"(?i)\W*(?:\w+\W+){0,2}(?:never|do not|don['’]?ts?|forbidden|banned)(?: (\w+))?[\w ]{0,20}:\W*"
 )
@@ -82,8 +84,8 @@ class Thing:
 
 
 def statements_in(rule: str) -> Iterator[str]:
-    """Its sentences, without emphasis. Under "Never:", each item gets that word."""
-    prose = re.sub(r"(?s)```.*?(?:```|\Z)", "\n", rule).replace("’", "'")
+    """Its sentences, without emphasis. Each item under "Never:" or "Before X:" gets those words."""
+    prose = _BLOCK.sub(_as_inline_code, rule).replace("’", "'")
     lines, lead_in = [], ""
     for line in prose.splitlines():
         plain = re.sub(
@@ -94,6 +96,7 @@ def statements_in(rule: str) -> Iterator[str]:
         elif plain.strip():
             heading = _FORBIDDING_HEADING.fullmatch(plain[:200])
             lead_in = f"Never {heading[1] or ''} ".replace("  ", " ") if heading else ""
+            lead_in = lead_in or (f"{plain.strip(' #:')}, " if _BEFORE.fullmatch(plain) else "")
             lines.append(plain)
         else:
             lines.append("")
@@ -101,6 +104,13 @@ def statements_in(rule: str) -> Iterator[str]:
     text = re.sub(r"`[^`\n]*`", lambda code: code[0].replace(" ", "\0"), "\n".join(lines))
     said = [" ".join(each.split()).replace("\0", " ") for each in split_sentences(text)]
     yield from [each for each in said if len(each) <= LONGEST_SENTENCE][:_MOST_STATEMENTS]
+
+
+def _as_inline_code(block: re.Match[str]) -> str:
+    """A few commands after "Run these first:" join that sentence. Any other block is dropped."""
+    lines = [line.partition("#")[0].strip() for line in block[2].splitlines()[1:]]
+    commands = [f"`{line}`" for line in lines if line]
+    return f": {', '.join(commands)}.\n\n" if block[1] and 0 < len(commands) <= 5 else "\n\n"
 
 
 def things_at(text: str) -> tuple[list[Thing], str]:

@@ -10,10 +10,9 @@ from memories.canon import private_details
 from memories.canon.content import Content, name_from
 from memories.canon.lifecycle import why_not_replace
 from memories.models import Memory, Project, Tier
-from mori_common.guards import wording
+from mori_common.guards.wording import all_in_words
 from mori_common.identity import path_matches
 from mori_common.path_scopes import in_words, included
-from mori_common.text import count
 from mori_common.types import Guard
 
 Scope = Project | Literal["global"] | None  # None: as proposed.
@@ -70,9 +69,7 @@ class Plan:
             yield Step("Deletes", old, f".{gap}")
         elif not self.spares:
             yield Step("Only closes this card: the memory has been deleted already.")
-        if guards := self.new_guards:
-            more = f" It has {count(len(guards) - 1, 'more guard')}." * (len(guards) > 1)
-            yield Step(f"Binds every agent: {wording.in_words(guards[0])}{more}")
+        yield from map(Step, all_in_words(self.new_guards))
         if self.leaves:
             yield Step(
                 f"Leaves its quotes and paths in {self.leaves}, which is {self.leaves.access}."

@@ -9,7 +9,7 @@ from memories.canon.listing import browse
 from memories.models import Memory, Tier
 from memories.search.sources import Filters
 from mori_common import VERSION
-from mori_common.guards.wording import in_words
+from mori_common.guards.wording import all_in_words
 from mori_core.actors import Actor
 from mori_core.fence import fence
 
@@ -61,7 +61,7 @@ def _section(memory: Memory) -> str:
     label = "" if memory.tier == Tier.CANONICAL else ", unreviewed"
     heading = f"## {memory.title} ({memory.name}, {memory.scope_label}{label})"
     reason = [f"Why: {memory.description}"] if memory.description else []
-    guards = [f"Guard: {in_words(guard)}" for guard in memory.guards if memory.binds]
+    guards = [f"Guard: {said}" for said in all_in_words(memory.guards) if memory.binds]
     return "\n\n".join([heading, memory.body, *reason, *guards])
 
 

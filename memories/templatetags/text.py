@@ -8,7 +8,7 @@ from memories import rendering
 from memories.canon.content import Content, content_of
 from memories.canon.formats import summary_of
 from memories.models import Memory, MemoryType
-from mori_common.guards.wording import in_words
+from mori_common.guards.wording import all_in_words
 from mori_common.text import count
 from mori_core.times import ago
 
@@ -18,7 +18,7 @@ register.filter("reveal", rendering.reveal)
 register.filter("highlight", rendering.highlight)
 register.filter("count", count)
 register.filter("ago", ago)
-register.filter("guard_words", in_words)
+register.filter("guard_words", all_in_words)
 
 
 @register.filter

@@ -20,7 +20,7 @@ from memories.search.query import search
 from memories.search.sources import Filters, Hit
 from memories.usage import counting
 from mori.mcp_tools.registry import Call, Effect, Id, at_most, tool
-from mori_common.guards.wording import in_words
+from mori_common.guards.wording import all_in_words
 from mori_common.identity import relative_path
 from mori_core.actors import Role
 from mori_core.fence import fence
@@ -171,7 +171,7 @@ def memory_read(call: Call, name: str, project: str = "") -> str:
         lines.append(f"Flagged as {kind}")
     if memory.pinned:
         lines.append("Pinned: in every brief")
-    lines += [f"Guard: {in_words(guard)}" for guard in memory.guards if memory.binds]
+    lines += [f"Guard: {said}" for said in all_in_words(memory.guards) if memory.binds]
     if memory.superseded_by:
         lines.append(f"SUPERSEDED by {memory.superseded_by.name}")
     lines += ["", memory.body]

@@ -7,7 +7,7 @@ from mori_client.commands.editor import edits_to
 from mori_client.hooks.capture.session_project import workspace_of_the_shell
 from mori_client.transport import Server
 from mori_common.command_line import Commands, Options, add_command, add_group, ago, show
-from mori_common.guards import wording
+from mori_common.guards.wording import all_in_words
 from mori_common.redaction import redact
 from mori_common.text import clean, spell_out
 from mori_common.types import Json
@@ -38,7 +38,7 @@ def in_words(memory: Json) -> list[str]:
     lines += [
         f"{label}: {', '.join(memory[name])}" for name, label in _FACTS.items() if memory[name]
     ]
-    lines += [f"Guard: {wording.in_words(guard)}" for guard in memory.get("guards", [])]
+    lines += [f"Guard: {said}" for said in all_in_words(memory.get("guards", []))]
     quotes = (
         f"Evidence: “{each['quote']}” {each.get('source', '')}" for each in memory["evidence"]
     )

@@ -9,7 +9,7 @@ from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
 from mori_client.hooks.capture.events import admit, record, record_vanishing
 from mori_client.hooks.capture.session_project import locate
-from mori_client.hooks.guards import follow_guards
+from mori_client.hooks.guards import follow_guards, is_a_refusal
 from mori_client.hooks.recall.already_told import MAIN, Ledger
 from mori_client.hooks.recall.precedents import ledger_of
 from mori_client.hooks.session_state import (
@@ -56,6 +56,7 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     is_subagent = harness.is_subagent(payload) or name in harness.task_at
     # Catch up even where capture is off, or these events would be captured later.
     events = events if is_subagent else [*harness.catch_up(name, session), *events]
+    events = [event for event in events if not is_a_refusal(event)]
     for event in events:
         note_private(session_id, event)
     may_brief = name in harness.brief_at and not is_subagent and policy.may_be_named
@@ -180,5 +181,5 @@ def _catch_up_with(gone: Json) -> None:
     if events:
         workspace, policy = locate(gone, gone["cwd"])
         for event in events if policy.enabled else ():
-            if admit(event, workspace, policy):
+            if admit(event, workspace, policy) and not is_a_refusal(event):
                 record(event, gone, workspace, policy)

@@ -42,6 +42,13 @@ def runs(command: Command, named: str) -> bool:
     )
 
 
+def fulfils(command: Command, after: str) -> bool:
+    """As `runs`, but `npm test` will do for `npm run test`."""
+    program, verb, *task = [*after.split(), ""]
+    is_a_script = program in ("npm", "pnpm", "yarn") and verb == "run" and any(task)
+    return runs(command, " ".join([program, *task]) if is_a_script else after)
+
+
 def git_arguments(command: Command, verb: str) -> list[str] | None:
     """What follows `git VERB`; None if it is another command."""
     program, *arguments = command.layers[-1] if command.layers else [""]

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from mori_common.guards.commands import runs
+from mori_common.guards.commands import fulfils, runs
 from mori_common.identity import path_matches
 from mori_common.path_scopes import concerns, included, is_excepted
 
@@ -44,7 +44,7 @@ def _stops(binding: Binding, command: Command, folder: str, passed: Container[st
     if "unless" in guard and runs(command, guard["unless"]):
         return False
     after = guard.get("after")
-    if after and (after in passed or any(runs(earlier, after) for earlier in command.follows)):
+    if after and (after in passed or any(fulfils(earlier, after) for earlier in command.follows)):
         return False
     return _holds_in(binding["paths"], folder, command.words)
 

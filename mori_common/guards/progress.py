@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mori_common.guards.commands import runs
+from mori_common.guards.commands import fulfils
 from mori_common.harnesses.tool_calls import looks_failed
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def passed_after(
     """`passed`, once this call has run. Where a pipe has hidden a status, the output decides."""
     results = dict.fromkeys(passed, True)
     for after in {each["guard"]["after"] for each in bindings if "after" in each["guard"]}:
-        for command in (command for command in call.commands if runs(command, after)):
+        for command in (command for command in call.commands if fulfils(command, after)):
             if call.is_in_background or command.is_in_background or _only_asks(command.words):
                 continue
             is_certain = command.sets_the_status and failed is not None

@@ -7,6 +7,8 @@ import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from mori_common.types import Guard, Json
 
 KEYS = ("command", "after", "edit", "adds", "with", "unless", "action", "ci")
@@ -23,6 +25,19 @@ def in_words(guard: Guard) -> str:
     what += f", except `{guard['unless']}`" if "unless" in guard else ""
     only_agents = "" if guard.get("ci", True) else " The gate lets it by."
     return f"{_VERBS[guard.get('action', 'block')]} {what}.{only_agents}"
+
+
+def all_in_words(guards: Sequence[Guard]) -> list[str]:
+    """Commands that are guarded alike share a sentence."""
+    alike: dict[str, list[Guard]] = {}
+    for guard in guards:
+        alike.setdefault(str({**guard, "command": ""}), []).append(guard)
+    return [
+        in_words(first | {"command": "`, `".join(each["command"] for each in (first, *rest))})
+        if "command" in first
+        else in_words(first)
+        for first, *rest in alike.values()
+    ]
 
 
 def as_line(guard: Guard) -> str:

@@ -3,6 +3,9 @@ import { spawn } from "node:child_process";
 const [PROGRAM, ...ARGUMENTS] = ["python3", "-S", "-I",
   decodeURIComponent(new URL("launch.py", import.meta.url).pathname), "hook", "opencode"];
 
+// Why a tool call may not go ahead, if a guard says so. Other tools start no process.
+const refusalOf = async (tool, ask) => /bash|shell|command|edit|write|patch/i.test(tool) && (await ask())?.reason;
+
 // Runs Mori's hook and resolves to what it printed. Never rejects: the agent must not be hurt.
 function mori(event, payload) {
   return new Promise((resolve) => {
@@ -67,6 +70,10 @@ export const Mori = async ({ directory }) => {
     },
     "experimental.chat.system.transform": async (input, output) => {
       if (briefs.has(input.sessionID)) output.system.push(briefs.get(input.sessionID));
+    },
+    "tool.execute.before": async (call, { args }) => {
+      const reason = await refusalOf(call.tool, () => report("tool.execute.before", call.sessionID, { input: { ...call, args } }));
+      if (reason) throw new Error(reason);
     },
     "tool.execute.after": async (input, output) => {
       const told = await report("tool.execute.after", input.sessionID, { input, output });

@@ -32,7 +32,7 @@ def writing(name, path):
         "droid": ("Create", "file_path", "content"),
         "kimi-code": ("Write", "path", "content"),
         "pi": ("write", "path", "content"),
-        "hermes": ("write_file", "path", "content"),
+        **dict.fromkeys(("hermes", "mistral-vibe"), ("write_file", "path", "content")),
         "openhands": ("file_editor", "path", "file_text"),
         **dict.fromkeys(("opencode", "kilo"), ("write", "filePath", "content")),
     }.get(name, ("write_file", "file_path", "content"))
@@ -57,6 +57,7 @@ def test_a_guard_binds(name, server, laptop, agents_on):
     steps = {
         "cd . && CI=1 touch flag": "Flags are raised by the night shift",
         "edit": "The ledger is closed",
+        "true": "",  # Cline gives up after three errors in a row.
         "./mori key create me --role dreamer": "`mori key create` grants rights",
         "cp README.md shipped early": "Run `sh check.sh` first",
         "sh check.sh": "",
@@ -66,27 +67,27 @@ def test_a_guard_binds(name, server, laptop, agents_on):
     calls = [writing(name, shop / "ledger/1") if step == "edit" else step for step in steps]
     agents.run(name, shop, "Do the chores", *calls)
 
-    made = {path.name for path in shop.rglob("*")} & {"flag", "1", "granted", "made", "shipped"}
-    assert made == {"made", "shipped"}
+    files = "flag", "ledger/1", "granted", "made", "shipped"
+    assert [file for file in files if (shop / file).exists()] == ["made", "shipped"]
     turns = agents.model.turns
     stops = [turn.count("Mori stopped this call, and none of it ran") for turn in turns]
-    assert [after > before for before, after in zip(stops, stops[1:8], strict=False)] == [
-        *(True, True, False, True),
-        *(False, False, False),
-    ]
+    assert [step for step in range(8) if stops[step + 1] > stops[step]] == [0, 1, 4]
     for turn, reason in zip(turns[1:], steps.values(), strict=False):
         # Asked with nobody there, a harness refuses in words of its own.
         assert reason in turn or (harness.can_ask and "mori" in reason)
     if harness.warns_before or harness.recall_at:
-        assert "Your call goes against" in turns[7]
-    assert ("so change `a.example.conf` too" in turns[-1]) == bool(harness.holds_turn_by)
-    assert len(turns) <= 10
+        assert "Your call goes against" in turns[8]
+    is_held = bool(harness.holds_turn_by) and name != "kimi-code"  # Headless, it has no such hook.
+    assert ("so change `a.example.conf` too" in turns[-1]) == is_held
+    assert len(turns) <= 11
 
     laptop.mori("flush")
     uses = {u["use"]: u["times"] for u in reviewer.get("/api/usage", project=SHOP)["uses"]}
     assert (uses["stopped"], uses["changed-way"]) == (3, 3)
-    prompts = [e for e in reviewer.get("/api/events")["events"] if "team rule" in json.dumps(e)]
-    assert not prompts
+    events = reviewer.get("/api/events")["events"]
+    assert "team rule" not in json.dumps(events)
+    # It is stored as a stop, and not as a command that failed.
+    assert [e["tool"] for e in events if "touch flag" in e.get("input", "")] == ["Mori guard"]
 
 
 def test_a_correction_in_one_agent_stops_another_and_fails_a_pull_request(

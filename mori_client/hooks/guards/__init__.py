@@ -14,6 +14,14 @@ if TYPE_CHECKING:
     from mori_common.types import HookEvent, Json
 
 
+STOPPED = "Mori stopped this call"
+
+
+def is_a_refusal(event: HookEvent) -> bool:
+    """Some harnesses report a call that we have refused as one that ran and failed."""
+    return event["kind"] == "tool" and event.get("failed", False) and STOPPED in event["text"][:100]
+
+
 def state_file(session_id: str) -> tuple[str, str]:
     return "sessions", f"{fingerprint(session_id)}.guards"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from mori_client.hooks.guards.state import GuardState
-from mori_common.text import BRIEF_OPEN, wrap_injected
+from mori_common.text import wrap_injected
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Sequel:
         harness, state, objection, notes = self._harness, self._state, "", []
         kind, is_main = harness.events[name], not harness.is_subagent(payload)
         event = events[-1] if events and events[-1]["kind"] == kind else None
-        if event and kind == "tool" and not _is_our_refusal(event):
+        if event and kind == "tool":
             self._after_a_call(event, payload)
         elif event and kind == "reply" and is_main:
             self._answer_the_stop(event, "ended-turn")
@@ -105,8 +105,3 @@ class Sequel:
             return wrap_injected(reason)
         state.notes = [*state.notes[-2:], reason]
         return ""
-
-
-def _is_our_refusal(event: HookEvent) -> bool:
-    """Some harnesses report a refused call as one that failed."""
-    return f"{BRIEF_OPEN}\nMori stopped" in event["text"].replace("\\n", "\n")[:300]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from mori_client.hooks.capture.session_project import locate
 from mori_client.hooks.recall.canon_cache import Canon
@@ -55,7 +56,9 @@ def _apply_guards(harness: Harness, name: str, payload: Json, call: Call, *, is_
     workspace, policy = locate(session, folder or session.get("cwd") or os.getcwd())
     if not (policy.allowed_here and policy.may_be_named):  # Its copy is not kept up to date.
         return ""
-    canon = _canon(session, workspace, policy)
+    if "started" not in session:
+        _begin(session, workspace, policy)
+    canon = Canon(workspace.project)
     if not canon.has_guards:
         if canon.stamp and Canon(workspace.project).stamp == canon.stamp:
             note_unguarded(harness.name, name, session_id, folder, harness.tool_call(payload)[0])
@@ -72,13 +75,11 @@ def _apply_guards(harness: Harness, name: str, payload: Json, call: Call, *, is_
     return answer
 
 
-def _canon(session: Json, workspace: Workspace, policy: CapturePolicy) -> Canon:
-    """Fetched here only for a session that has had no brief: some harnesses have no start hook."""
-    canon = Canon(workspace.project)
-    if canon.stamp or "started" in session or "sought_canon" in session:
-        return canon
-    from mori_client.hooks.briefing.session_start import fetch_canon
+def _begin(session: Json, workspace: Workspace, policy: CapturePolicy) -> None:
+    """Some harnesses have no hook before this one, so no brief has fetched the guards."""
+    session["started"] = time.time()
+    save_session(session)
+    if not Canon(workspace.project).stamp:
+        from mori_client.hooks.briefing.session_start import fetch_canon
 
-    save_session({**load_session(session["id"]), "sought_canon": True})
-    fetch_canon(workspace, policy)
-    return Canon(workspace.project)
+        fetch_canon(workspace, policy)

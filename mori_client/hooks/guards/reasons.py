@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mori_client.hooks.guards import STOPPED
 from mori_common.guards.wording import in_words
 from mori_common.text import one_line
 
@@ -17,7 +18,7 @@ _MOST_RULES = 3
 
 def refusal(canon: Canon, breaches: Sequence[Breach], code: str) -> str:
     return (
-        f"Mori stopped this call, and none of it ran. It breaks an approved team rule:\n"
+        f"{STOPPED}, and none of it ran. It breaks an approved team rule:\n"
         f"{_rules(canon, breaches)}\n"
         "Do what the rule says instead, and do not look for a way around it. If the user wants an"
         f" exception, they can run `mori guard pass {code}` in their own terminal."
@@ -46,7 +47,7 @@ def objection(canon: Canon, breaches: Sequence[Breach]) -> str:
 def reserved(use: str, *, asks: bool) -> str:
     if asks:
         return f"Mori: {use}. That is for the user to decide, and not for an agent."
-    return f"Mori stopped this call: {use}. Ask the user to run it in their own terminal."
+    return f"{STOPPED}: {use}. Ask the user to run it in their own terminal."
 
 
 def _rules(canon: Canon, breaches: Sequence[Breach]) -> str:
