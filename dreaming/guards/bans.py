@@ -32,7 +32,8 @@ _VERBS = {
     "edit": r"(?:hand.)?edit\w*|modif\w+|chang(?:e|ed|ing)|touch\w*|updat\w+|alter\w*|delet\w+"
     r"|(?:over|re)writ\w+|writ\w+ (?:to|in|into)|remov\w+|mess\w* with|make (?:changes|edits) to"
     r"|toques",
-    "commit": r"commit\w*|check in|stage",
+    "commit": r"(?:\w+ or )?commit\w*|check in|stage",
+    "say": r"say(?:ing)?|mention\w*|name|writ\w+(?= [\"“])",
     "add": r"add(?:ing)?|leav\w+|writ\w+|introduc\w+|put",
     "import": r"import(?:ed|ing)?(?: from)?|depend on|install(?:ing)?",
 }
@@ -56,6 +57,7 @@ _DEEDS = {
     r"(?:skip|bypass)\w* (?:the |our )?(?:git |(?:pre-)?commit |pre-push )?hooks?": "--no-verify",
     r"(?:commit|push)\w* (?:with|using) `?--no-verify`?": "--no-verify",
     r"merg\w+ (?:the |a |any )?(?:prs?|pull requests?)": "gh pr merge",
+    r"merg\w+ (?:in)?to (?:main|master)(?! directly)": "gh pr merge",
     r"(?:commit or push|push or commit)(?: code| changes| anything)?": "git commit, git push",
     r"push(?:ing|es)?(?: code| changes| commits| anything)?": "git push",
     r"commit(?:ting)?(?: code| changes| anything)?(?= (?:without|unless|until))": "git commit",
@@ -165,6 +167,7 @@ def guards_in(statement: str) -> list[Guard]:
             for thing in things_at(verb.string[verb.end() :])[0]
         ]
         found = list(_against_a_deed(ban)) or list(_against_things(ban, advice, statement))
+        found = found or list(_against_wording(ban))
         guards += with_other_spellings(found, [c for c in map(as_command, advice) if c])
     return guards
 
@@ -211,6 +214,11 @@ def _against_things(ban: Ban, advice: list[Thing], statement: str) -> Iterator[G
         things = [thing for thing in things_in(ban.before) if thing.kind is Kind.PATH]
         things = things if len(things) == 1 else []
         rest = re.sub(r"^\w+(?: files?)?", "", ban.text)
+    elif ban.verb == "commit" and (
+        within := re.search(r"^.{0,80}? (?:in|under) (?=\S*/)", ban.text)
+    ):
+        things, rest = things_at(ban.text[within.end() :])[0], ""
+        ban = replace(ban, is_soft=within[0].count(" ") > 3 and " those " not in within[0])
     elif ban.verb == "edit" and (within := _WITHIN.match(ban.text)):
         things, rest = things_at(ban.text[within.end() :])
         ban = replace(ban, is_soft=bool(within["which"]))  # "The applied migrations in".
@@ -237,6 +245,22 @@ def _against_things(ban: Ban, advice: list[Thing], statement: str) -> Iterator[G
             yield from _against_code(ban, thing, rest, advice)
 
 
+def _against_wording(ban: Ban) -> Iterator[Guard]:
+    """A phrase that may not be written, or a version that may not be set by hand."""
+    if re.match(
+        r"(?i)(?:bump|change|edit)\w* (?:\w+ ){0,2}versions? (?:by hand|manually)", ban.words
+    ):
+        yield code.VERSION_BY_HAND
+    phrase = re.match(r"""[`"“]([^`"”]{3,60})[`"”]|([\w-]{4,})(?= in )""", ban.text)
+    if ban.verb == "say" and phrase:
+        rest = clause_at(ban.text[phrase.end() :])
+        places = [as_glob(thing.text) for thing in things_in(rest) if thing.kind is Kind.PATH]
+        for place in places or ["*.{md,mdx,rst}"] * bool(
+            re.search(r"\bdoc(?:s|umentation)\b", rest)
+        ):
+            yield code.guard_against_phrase(phrase[1] or phrase[2], place)
+
+
 def _command_before(ban: Ban) -> str:
     """For "`git push --force-with-lease`, never `--force`"."""
     named = [as_command(thing) for thing in things_in(ban.before) if thing.kind is Kind.COMMAND]
@@ -245,7 +269,7 @@ def _command_before(ban: Ban) -> str:
 
 def _against_a_path(ban: Ban, path: str, rest: str, statement: str) -> Guard:
     if ban.verb == "commit":
-        return Guard(command=f"git add {path.removesuffix('/**')}") | action_for(ban, rest)
+        return Guard(command=f"git add {path.removesuffix('**')}") | action_for(ban, rest)
     guard = Guard(edit=path) | action_for(ban, rest)
     # Its tool may change it, and a diff cannot tell who did.
     return guard | Guard(ci=False) if MADE_BY_A_TOOL.search(statement) else guard

@@ -27,6 +27,17 @@ _IDIOMS = {
 }
 
 
+VERSION_BY_HAND: Guard = {
+    "edit": "{package.json,pyproject.toml,Cargo.toml}",
+    "adds": r'^ {0,4}"?version"? ?[:=] ?"[^"]*"',
+    "ci": False,
+}
+
+
+def guard_against_phrase(phrase: str, place: str) -> Guard:
+    return {"edit": place, "adds": f"(?i){_literally(phrase)}"}
+
+
 def idiom_at(text: str) -> tuple[Thing, str] | None:
     """One that is several words without backticks, such as "default exports"."""
     name = next((each for each in _IDIOMS if " " in each and text.lower().startswith(each)), "")

@@ -56,8 +56,8 @@ _FILLER = re.compile(
     r"|in|inside|under|within)\s+)*"
 )
 _KIND_OF_THING = re.compile(
-    r"(?i)\s+(?:commands?|flags?|options?|files?|folders?|director(?:y|ies)|dir|calls?|types?"
-    r"|statements?|packages?|library|modules?|functions?|comments?|directives?|cli)\b"
+    r"(?i)\s+(?:\w+ing (?=file))?(?:commands?|flags?|options?|files?|folders?|director(?:y|ies)|dir"
+    r"|calls?|types?|statements?|packages?|library|modules?|functions?|comments?|directives?|cli)\b"
 )
 _AND = re.compile(r"\s*(?:,\s*(?:(?:or|and|nor)\s+)?|(?:or|and|nor|/|&&|\+)\s+)(?:(?:run|use)\s+)?")
 _ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s+")

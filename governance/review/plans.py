@@ -69,7 +69,6 @@ class Plan:
             yield Step("Deletes", old, f".{gap}")
         elif not self.spares:
             yield Step("Only closes this card: the memory has been deleted already.")
-        yield from map(Step, all_in_words(self.new_guards))
         if self.leaves:
             yield Step(
                 f"Leaves its quotes and paths in {self.leaves}, which is {self.leaves.access}."
@@ -82,6 +81,7 @@ class Plan:
             yield Step("Leaves", self.spares.memory, f" in force. {self.spares.why}")
         elif self.adds and not self.retires:
             yield Step("Retires nothing.")
+        yield from map(Step, all_in_words(self.new_guards))
 
 
 def current_target(proposal: Proposal) -> Memory | None:

@@ -44,7 +44,7 @@ def _needle(guard: Guard) -> str:
         return needle_of(guard["adds"]) if "adds" in guard else ""
     program, *arguments = words_in(guard["command"])
     fixed = [word.partition("=")[0] for word in arguments if word[:1] != "-" or word[:2] == "--"]
-    return max(fixed or [program], key=len)
+    return max(fixed or [program], key=len).removeprefix("./").rstrip("/")
 
 
 def _rule_for(memory: Memory, guard: Guard) -> str:

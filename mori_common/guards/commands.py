@@ -69,11 +69,18 @@ def _are_among(wanted: list[str], arguments: list[str]) -> bool:
         if letters := _letters(word):  # `-rf` is also `-fr`, `-r -f` and `-rfv`.
             if not letters <= set().union(*map(_letters, given[place:])):
                 return False
-        elif word in given[place:]:
-            place = given.index(word, place) + 1
         else:
-            return False
+            places = (at for at in range(place, len(given)) if _is_or_is_under(given[at], word))
+            if not (place := next(places, -1) + 1):
+                return False
     return True
+
+
+def _is_or_is_under(given: str, word: str) -> bool:
+    """`docs/` stands for all that is in that folder."""
+    if word.endswith("/") and word.strip("/."):
+        return f"{given.removeprefix('./')}/".startswith(word.removeprefix("./"))
+    return given == word or given == f"./{word}"
 
 
 def _unjoined(words: list[str]) -> list[str]:

@@ -67,7 +67,10 @@ def test_cursors_windows_root_is_a_path():
 @pytest.mark.parametrize(
     ("theirs", "keys"),
     [
-        ({"post_tool_use": [{"hooks": []}]}, {"post_tool_use", "UserPromptSubmit", "Stop"}),
+        (
+            {"post_tool_use": [{"hooks": []}]},
+            {"post_tool_use", "PreToolUse", "UserPromptSubmit", "Stop"},
+        ),
         ({"hooks": {"Stop": [{"hooks": []}]}}, {"hooks"}),
     ],
 )

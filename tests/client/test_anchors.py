@@ -149,6 +149,6 @@ def test_every_memorys_anchors_come_round_to_be_checked(tmp_path, monkeypatch):
     monkeypatch.setattr(relevance, "build_index", lambda entries: {})
     facts = {"anchors": ["a.py"], "paths": [], "is_own": True}
     entries = [{"id": number, **facts} for number in range(2_500)]
-    write_atomically(canon_cache._path("shop"), canon_cache._encode(entries, "", True))
+    write_atomically(canon_cache._path("shop"), canon_cache._encode(entries, [], "", True))
     turns = [[each["id"] for each in canon_cache.Canon("shop").anchored()] for _ in range(3)]
     assert (max(map(len, turns)), sorted(chain(*turns))) == (834, list(range(2_500)))

@@ -183,7 +183,7 @@ def test_a_repeat_of_canon_adds_evidence_and_an_echo_adds_nothing(alice, reviewe
     reviewer.approve_all()
     alice.capture(event(alice.brief(), session="echo"), event(CENTS, "reply", "echo"))
     alice.say(CENTS, "s2")
-    assert reviewer.pending() == []
+    assert [card["diff"]["summary"] for card in reviewer.pending()] == ["pinned"]
     name = Proposal.objects.first().name
     assert len(reviewer.read(name)["evidence"]) == 2
 

@@ -105,7 +105,8 @@ def test_what_a_model_takes_for_a_repeat_is_evidence_and_stays_as_a_lead(alice, 
     said = "dependencies come through Yarn"
     provider.replies = [memories(said, verdict="supports", memory="yarn")]
     alice.say(said)
-    assert (reviewer.pending(), len(reviewer.read("yarn")["evidence"])) == ([], 1)
+    assert [card["diff"]["summary"] for card in reviewer.pending()] == ["pinned"]
+    assert len(reviewer.read("yarn")["evidence"]) == 1
     assert [lead["body"] for lead in reviewer.leads()] == [said]
 
 

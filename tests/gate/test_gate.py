@@ -10,7 +10,8 @@ from ruamel.yaml import YAML
 from governance.gate.policy import policy_of
 from governance.models import Waiver
 from mori_client.gate.judging import Breach
-from mori_client.gate.reports import GateResult, as_sarif
+from mori_client.gate.reports import as_sarif
+from mori_client.gate.results import GateResult
 from tests.support.server import SHOP, run
 from tests.support.services import ROOT, free_port, program
 

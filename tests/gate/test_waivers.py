@@ -2,8 +2,10 @@
 
 import pytest
 
+from governance.access.project_groups import create_group, set_projects
 from governance.gate.policy import policy_of
 from governance.models import Waiver
+from memories.models import Project
 from mori_client.gate.judging import Breach, with_waivers
 from tests.support.forms import Page
 from tests.support.server import SHOP
@@ -71,3 +73,11 @@ def test_granting_twice_makes_one_and_ending_it_ends_any_older_twin(reviewer):
 def test_a_package_that_no_playbook_names_is_not_reported_as_waived(reviewer):
     page = reviewer.browser().post("/gate", TERMS | {"package": "raect"}, follow=True)
     assert "no playbook has a rule for raect" in page.text
+
+
+def test_a_groups_waiver_holds_in_its_projects(reviewer, admin):
+    shop = Project.objects.get(identity=SHOP)
+    group = create_group(actor=admin.in_person, name="acme")
+    set_projects(actor=admin.in_person, group=group, projects=[shop])
+    reviewer.browser().post("/gate", TERMS | {"project": "acme"})
+    assert [str(each) for each in policy_of(reviewer.actor, SHOP)["waivers"]] == ["react@19.0.0"]

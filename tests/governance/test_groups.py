@@ -72,7 +72,9 @@ def test_a_projects_own_dreamer_can_only_propose_to_the_group(payments):
 def test_a_dream_does_not_copy_it_and_a_copy_can_be_retired_for_it(payments, alice, admin):
     admin.canon("queue", "We always use Redis streams because jobs must be replayable.", "payments")
     alice.say("We always use Redis streams because jobs must be replayable.")
-    assert admin.pending() == []
+    assert [(card["name"], card["diff"]["summary"]) for card in admin.pending()] == [
+        ("queue", "pinned")
+    ]
     admin.canon("copy", RULE)
     admin.post("/api/memories/copy/supersede", {"by": "cards", "project": SHOP})
     assert alice.brief().count(RULE) == 1

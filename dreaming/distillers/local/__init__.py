@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dreaming.distillers.local.corrected_calls import corrections, with_corrections
 from dreaming.distillers.local.documents import findings_in
 from dreaming.distillers.local.failed_commands import fixes
 from dreaming.distillers.local.prompts import findings_in_prompt, turns_in
@@ -31,6 +32,9 @@ class LocalDistiller:
         findings = list(fixes(material.earlier, material.segments))
         for segment, setting in turns_in(material.earlier, material.segments):
             findings += findings_in_prompt(segment, setting, files)
+        findings = with_corrections(
+            findings, list(corrections(material.earlier, material.segments))
+        )
         for segment in material.segments:
             if segment.voice == Voice.AGENT and has_failure:
                 causes = diagnoses(segment, files)
