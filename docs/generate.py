@@ -107,6 +107,38 @@ def _recall_moments(harness: Harness) -> str:
     return ", ".join(name for name, can in moments.items() if can and harness.hooks_file) or "None"
 
 
+def _guards() -> str:
+    def row(harness: Harness) -> tuple[str, ...]:
+        is_always_told = "" in map(harness.events.get, harness.brief_at)  # At each model call.
+        later = "After the call" if harness.recall_at or is_always_told else "At the next prompt"
+        later = later if harness.brief_at else "Never"
+        at_the_end = "At the next prompt" if harness.brief_at else "Never"
+        return (
+            harness.title,
+            f"Refused, at `{harness.guard_at}`"
+            if harness.guard_at
+            else f"Runs. Told {later.lower()}",
+            "Asks" if harness.can_ask else "Refuses" if harness.guard_at else "No",
+            "With the call" if harness.warns_before else later,
+            "Goes on, once" if harness.holds_turn_by else f"Told {at_the_end.lower()}",
+        )
+
+    about = (
+        "What each can do with a [guard](guards.md). Kiro and Bob take only a failing hook for a"
+        " refusal, and Mori's hooks never fail. Kimi Code has no hook at a turn's end when it is"
+        " headless. Where nobody is there to ask, a harness refuses."
+    )
+    head = (
+        "Harness",
+        "A call that breaks one",
+        "When one asks",
+        "A warning arrives",
+        "At a turn's end",
+    )
+    rows = [row(harness) for harness in map(get_harness, NAMES) if harness.hooks_file]
+    return "\n\n".join(["## Guards", about, _table(head, rows)])
+
+
 def harnesses() -> str:
     rows = [
         (
@@ -135,7 +167,7 @@ def harnesses() -> str:
         "Receipt",
         "Notes",
     )
-    return "\n\n".join(["# Harnesses", about, _table(head, rows), _SYSTEMS])
+    return "\n\n".join(["# Harnesses", about, _table(head, rows), _guards(), _SYSTEMS])
 
 
 def files() -> dict[str, str]:

@@ -193,6 +193,7 @@ def test_the_github_recipe_judges_the_commit_that_gets_the_check(server, laptop)
     script = YAML().load(workflow)["jobs"]["gate"]["steps"][-1]["run"]
     given = {"MORI_SERVER_URL": server.url, "MORI_CLIENT_KEY": server.key("ci", "read")}
     given |= {"GITHUB_REPOSITORY": "acme/shop", "RUNNER_TEMP": str(laptop.home), "BASE": commits[0]}
+    given["GITHUB_STEP_SUMMARY"] = str(laptop.home / "summary.md")
     given["PATH"] = f"{Path(sys.executable).parent}:{laptop.environment['PATH']}"
     for commit, status in ((commits[1], 0), (commits[2], 1)):
         environment = laptop.environment | given | {"COMMIT": commit}

@@ -1,11 +1,15 @@
 """The same guards on a diff, whoever wrote it."""
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
 from tests.gate.test_gate import PLAYBOOK, lock
-from tests.support.server import SHOP
+from tests.support.server import SHOP, run
+from tests.support.services import ROOT, program
 
 pytestmark = pytest.mark.no_database
 RULES = {
@@ -66,8 +70,8 @@ def test_what_is_refused_in_each_format(change, laptop, tmp_path):
 
     found = [each["location"] for each in json.loads(printed("gitlab"))]
     assert [(each["path"], each["lines"]["begin"]) for each in found] == places
-    [run] = json.loads(printed("sarif"))["runs"]
-    assert [result["ruleId"] for result in run["results"]] == ["m:3", "m:1", "m:2", "m:2"]
+    [report] = json.loads(printed("sarif"))["runs"]
+    assert [result["ruleId"] for result in report["results"]] == ["m:3", "m:1", "m:2", "m:2"]
     annotations = printed("github", "--summary", tmp_path / "summary.md")
     assert "::error file=src/né%2C w.ts,line=2,title=Mori m%3A2::" in annotations
     summary = (tmp_path / "summary.md").read_text()
@@ -130,3 +134,23 @@ def test_go_cargo_and_gems(offline, ecosystem, file, package, banned, allowed):
         rule = f'package = "{package}"\nversions = "{versions}"\necosystem = "{ecosystem}"'
         book = offline.write("book.toml", f'name = "bans"\n[[rule]]\n{rule}\n')
         offline.mori("gate", "shop", "--playbook", book, status=status)
+
+
+def test_the_gitlab_and_pre_commit_recipes(change, laptop, server):
+    program("curl")
+    blocks = (ROOT / "docs/gate.md").read_text().split("```yaml")[2:]
+    gitlab, pre_commit = (YAML().load(block.partition("```")[0]) for block in blocks)
+    laptop.write(change.shop / "a.conf", "2")
+    laptop.git(change.shop, "add", "-A")
+    _, *arguments = pre_commit["repos"][0]["hooks"][0]["entry"].split()
+    laptop.mori(*arguments, folder=change.shop, status=1)
+
+    laptop.commit(change.shop)
+    given = {"MORI_SERVER_URL": server.url, "MORI_CLIENT_KEY": server.key("ci", "read")}
+    given |= {"CI_SERVER_HOST": "github.com", "CI_PROJECT_PATH": "acme/shop"}
+    given |= {"CI_MERGE_REQUEST_DIFF_BASE_SHA": "main", "CI_COMMIT_SHA": "work"}
+    given["PATH"] = f"{Path(sys.executable).parent}:{laptop.environment['PATH']}"
+    script = "\n".join(gitlab["gate"]["script"]).replace("/tmp/", "$TMPDIR/")
+    run(["bash", "-ec", script], laptop.environment | given, change.shop, 1)
+    [issue] = json.loads((change.shop / "mori.json").read_text())
+    assert issue["location"]["path"] == "a.conf"
