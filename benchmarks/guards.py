@@ -54,6 +54,7 @@ with in_process():
                     for n, e in enumerate(session.events)
                     if e["kind"] == "tool"
                 ],
+                session.folder,
             )
             if meeting.binding
         ]

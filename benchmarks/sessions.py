@@ -29,6 +29,7 @@ class Session:
     project: str
     person: str
     events: list
+    folder: str
     labels: dict  # By the index of an event: {"label": "keep" or "maybe", "quote"}.
 
     @property
@@ -52,6 +53,7 @@ def _sessions_in(folder_name):
             path.name.partition(".")[0],
             row.get("person", "dev"),
             row["events"],
+            row.get("folder", ""),
             labels.get(row["session"], {}),
         )
         for path in sorted(folder.glob("*.jsonl.gz"))

@@ -34,6 +34,7 @@ def replay(bindings: Sequence[Binding], steps: Iterable[Step], root: str = "") -
     passed, edited = list[str](), dict[str, int]()
     for step in steps:
         call = call_of(step.data)
+        call.commands = [each for each in call.commands if not _is_next_door(each.folder, root)]
         for edit in call.edits:
             edit.path = _inside(edit.path, root)
         if met := _meet(bindings, call, passed, root):
@@ -73,6 +74,13 @@ def _inside(path: str, root: str) -> str:
     inside = posixpath.normpath(relative_path(path, root) if root else path)
     is_outside = inside[0] in "/~" or inside.startswith("..") or inside == "."
     return "" if is_outside else inside
+
+
+def _is_next_door(folder: str, root: str) -> bool:
+    """A hook asks git whether it is another repository. Here, a folder beside this one is."""
+    whole = posixpath.normpath(posixpath.join(root, folder))
+    beside = posixpath.dirname(root).rstrip("/") + "/"
+    return bool(root) and whole.startswith(beside) and not f"{whole}/".startswith(f"{root}/")
 
 
 def _meet(

@@ -27,5 +27,6 @@ def try_guards(request: HttpRequest, actor: Actor) -> HttpResponse:
     except Invalid as error:
         return render(request, "guards/try.html", {**context, "problem": str(error)}, status=400)
     context["guards"], context["verdict"] = guards, try_call(guards, paths, context["call"])
-    context["backtest"] = backtest(actor, guards, get_scope(actor, given["scope"]), paths)
+    if guards and "no_backtest" not in request.POST:
+        context["backtest"] = backtest(actor, guards, get_scope(actor, given["scope"]), paths)
     return render(request, "guards/try.html", context)

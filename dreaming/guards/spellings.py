@@ -38,6 +38,12 @@ _CHANGES_THE_PROJECT = {
 _TAKE_THE_OPTION = {"--no-verify": "git commit, git push", "--amend": "git commit"}
 _TAKE_THE_OPTION |= {"--force": "git push", "--admin": "gh pr merge", "--hard": "git reset"}
 _TAKE_THE_OPTION |= {"--legacy-peer-deps": "npm", "--no-gpg-sign": "git commit"}
+_HARMLESS = {
+    "git stash": "git stash list, git stash show, git stash pop, git stash apply",
+    "git rebase": "git rebase --abort",
+    "git tag": "git tag -l, git tag --list, git tag --sort",
+    "gh release": "gh release view, gh release list",
+}
 _OWN_ENVIRONMENTS = ("uv", "poetry", "pipenv", "pdm", "hatch", "bundle")
 
 
@@ -59,6 +65,7 @@ def with_other_spellings(guards: Sequence[Guard], advised: Sequence[str] = ()) -
             exception = next(filter(None, (_exception(each, command) for each in advised)), "")
             if exception.split() != command.split() and not (number and exception):
                 spelled.append(guard | Guard(command=command))
+                exception = exception or guard.get("unless") or _HARMLESS.get(command, "")
                 spelled[-1] |= Guard(unless=exception) if exception else Guard()
         spelled += [guard] * ("edit" in guard)
     return spelled

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from mori_common.guards.commands import git_arguments
+from mori_common.guards.commands import git_arguments, git_folders
 from mori_common.harnesses.tool_calls import as_object, is_an_editor, objects, paths_in, text_of
 from mori_common.language.launchers import program_name
 from mori_common.language.shell_syntax import UNKNOWN, commands_in
@@ -63,8 +63,11 @@ class Call:
         self.commands = [command for line in lines for command in commands_in(line)]
         for command in self.commands:
             command.folder = posixpath.join(folder, command.folder)
+            shells_folder = command.folder
+            command.folder = posixpath.join(command.folder, *git_folders(command))
             for edit in _edits_by(command):
-                edit.path = posixpath.join(command.folder, edit.path)
+                start = shells_folder if edit.old is None or edit.is_a_log else command.folder
+                edit.path = posixpath.join(start, edit.path)
                 self.edits += [] if UNKNOWN in edit.path else [edit]
 
 

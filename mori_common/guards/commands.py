@@ -56,6 +56,14 @@ def git_arguments(command: Command, verb: str) -> list[str] | None:
     return rest[1:] if rest[:1] == [verb] else None
 
 
+def git_folders(command: Command) -> list[str]:
+    """Those that `git -C` moves to."""
+    program, *arguments = command.layers[-1] if command.layers else [""]
+    own = arguments[: len(arguments) - len(after_options(arguments, _GIT_OPTIONS))]
+    is_git = program_name(program) == "git"
+    return [folder for option, folder in zip(own, own[1:]) if is_git and option == "-C"]
+
+
 def _is_its_verb(words: list[str], wanted: list[str]) -> bool:
     """`git stash push` is no push, and `git log --grep rebase` no rebase."""
     if words[0] != "git" or not wanted or wanted[0].startswith("-"):

@@ -41,7 +41,7 @@ def _stops(binding: Binding, command: Command, folder: str, passed: Container[st
     guard = binding["guard"]
     if not runs(command, guard["command"]):
         return False
-    if "unless" in guard and runs(command, guard["unless"]):
+    if any(runs(command, each) for each in guard.get("unless", "").split(", ") if each):
         return False
     after = guard.get("after")
     if after and (after in passed or any(fulfils(earlier, after) for earlier in command.follows)):

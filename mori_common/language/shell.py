@@ -2,6 +2,8 @@
 
 import re
 
+from mori_common.language.shell_syntax import commands_in
+
 HIDES_THE_EXIT_CODE = re.compile(r"\| *(?:tail|head|tee|grep)\b|\|\| *true\b")
 READS = re.compile(
     r"(?:ls|cat|cd|echo|printf|pwd|which|head|tail|wc|find|grep|rg|sed|awk|sort|uniq|diff|test|sleep"
@@ -13,14 +15,6 @@ _HEREDOC = re.compile(r"""(?ms)<<-? *["']?(\w+)["']?([^\n]*)\n.*?(?:^\s*\1$|\Z)"
 _NOISE = re.compile(r" ?\d?>&\d| ?2> ?/dev/null| -C [/~]\S+|\\\n")
 _ASSIGNMENT = re.compile(r"^(?:\w+=\S* )+")
 _CONTROL = re.compile(r"(?:for|while|until|if|case) ")
-_WORD = re.compile(rf"(?:{QUOTED.pattern}|\S)+", re.DOTALL)
-_REDIRECTION = re.compile(r" [\d&]?(?:>>?|<) ?\S+")
-_LAUNCHER = (
-    r"sudo|time|timeout|nice|env|xvfb-run|npx|bunx|uvx|(?:uv|poetry|pipenv|pdm|hatch) run"
-    r"|(?:bundle|pnpm) exec|(?:ba|z)?sh(?! -\w*c)|\S*python[\d.]*"
-)
-_ITS_OPTION = r"--(?:with|python|extra|group|project|directory|package) \S+|-\S*|\d+[smh]?"
-_LAUNCHERS = re.compile(rf"^(?:\w+=\S* |(?:{_LAUNCHER}) (?:(?:{_ITS_OPTION}) )*)+")
 _WITH_SUBCOMMANDS = ("git", "gh", "go", "npm", "pnpm", "yarn", "cargo", "docker", "uv", "kubectl")
 
 
@@ -49,7 +43,7 @@ def words_of(step: str) -> list[str]:
 
 def unwrapped_words(step: str) -> list[str]:
     """The program that really runs, then its arguments: `pytest -x` in `uv run pytest -x > log`."""
-    return [w.strip("'\"") for w in _WORD.findall(_REDIRECTION.sub("", _LAUNCHERS.sub("", step)))]
+    return next((each.layers[-1] for each in reversed(commands_in(step)) if each.layers), [])
 
 
 def program_of(step: str) -> str:

@@ -1,14 +1,20 @@
 // Tries guards as they are typed, without a reload. With no script, the form opens a page of its own.
 (() => {
+  const FIELDS = ["guards", "scope", "paths"];
   let [latest, timer] = [0, 0];
 
   async function refresh(form) {
     const [request, body] = [++latest, new URLSearchParams(new FormData(form))];
-    for (const name of ["guards", "scope", "paths"]) body.set(name, document.getElementById(`id_${name}`)?.value ?? body.get(name));
-    const parts = [...form.querySelectorAll("[data-part]")];
+    for (const name of FIELDS) body.set(name, document.getElementById(`id_${name}`)?.value ?? body.get(name));
+    const tried = FIELDS.map((name) => body.get(name)).join("\n");
+    const isKnown = tried === (form.dataset.tried ?? FIELDS.map((name) => form.elements[name].value).join("\n"));
+    if (isKnown) body.set("no_backtest", "on");
+    const parts = [...form.querySelectorAll(isKnown ? '[data-part="verdict"]' : "[data-part]")];
     try {
       const page = new DOMParser().parseFromString(await (await fetch(form.action, { method: "POST", body })).text(), "text/html");
-      if (request === latest) for (const part of parts) part.replaceChildren(...page.querySelector(`[data-part="${part.dataset.part}"]`).childNodes);
+      if (request !== latest) return;
+      form.dataset.tried = tried;
+      for (const part of parts) part.replaceChildren(...page.querySelector(`[data-part="${part.dataset.part}"]`).childNodes);
     } catch {
       parts.at(-1).textContent = "The server did not answer. Try again.";
     }

@@ -34,7 +34,7 @@ def test_it_counts_only_this_months_calls_that_the_reader_may_see(alice, bob, re
         ),
         shell("git push --force old", "s0", at="2020-01-01T00:00:00Z"),
         shell("git push --force other", project="github.com/acme/blog"),
-        shell("git status"),
+        shell("git -C ../blog push --force", worktree="/work/shop"),
     )
     bob.capture(shell("cd x && git push origin --force", "s2"))
     result = tried(reviewer, {"command": "git push --force"})

@@ -66,6 +66,8 @@ def test_it_says_why_from_the_local_copy_and_fails_open(here, server):
     assert here.answer("pnpm install") == here.answer("npm install '") == {}
     blog = here.laptop.checkout("blog", "git@github.com:acme/blog.git")
     assert not here.stops("npm install", session_id="s2", cwd=str(blog))
+    assert not any(map(here.stops, ("cd ../blog && npm install", f"cd {blog}; npm install")))
+    assert here.stops("cd .. && npm install")
     here.laptop.close()
     [copy] = here.laptop.state.glob("cache/recall-*.index")
     copy.write_bytes(copy.read_bytes()[:200])

@@ -24,6 +24,7 @@ def lines(guards):
         ("ugh, stop running npm install! we use pnpm", INSTALL),
         ("I told you to never force push", FORCE),
         ("Use `--force-with-lease`, not `--force`.", FORCE),
+        ("Never rebase.", "command: git rebase; unless: git rebase --abort"),
         ("Never use yarn in this repo.", "command: yarn"),
         ("Use uv instead of pip.", "command: pip install | command: pip uninstall"),
         ("Use `uv run pytest`, never bare `pytest`.", "command: pytest; unless: uv run"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from mori_client.checkout import find_checkout
+from mori_client.workspace import Workspace
 from mori_common.guards import matching
 from mori_common.guards.commands import git_arguments, spellings_of
 from mori_common.home import read_text
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterator
 
     from mori_client.hooks.recall.canon_cache import Canon
-    from mori_client.workspace import Workspace
     from mori_common.guards.calls import Call
     from mori_common.types import Binding
 
@@ -36,14 +36,22 @@ def place_of(workspace: Workspace, path: str) -> tuple[str, str]:
     return ("", "") if os.path.isabs(inside) else (root, inside)
 
 
+def _is_another_repository(workspace: Workspace, folder: str) -> bool:
+    """A rule holds in its own project, and in a folder that is nobody's."""
+    whole = os.path.join(workspace.folder, os.path.expanduser(folder))
+    there = Workspace(whole, forgiving=True)
+    return bool(there.checkout and there.checkout.remote_url) and there.project != workspace.project
+
+
 def breaches_in(
     call: Call, canon: Canon, workspace: Workspace, passed: Container[str], *, is_done: bool = False
 ) -> Iterator[Breach]:
     """Once it `is_done`, neither the file nor git can say how things were before."""
     for command in call.commands:
         if guards := canon.guards(*(f"run {words[0]}" for words in spellings_of(command))):
-            folder = place_of(workspace, command.folder)[1]
-            yield from ((g, "") for g in matching.stopping(guards, command, folder, passed))
+            root, folder = place_of(workspace, command.folder)
+            if root or not _is_another_repository(workspace, command.folder):
+                yield from ((g, "") for g in matching.stopping(guards, command, folder, passed))
         if canon.watches and not is_done and git_arguments(command, "commit") is not None:
             from mori_client.hooks.guards.commits import breaches_of_commit
 

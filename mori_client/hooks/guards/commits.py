@@ -79,9 +79,7 @@ def _files_of(call: Call, commit: Command, workspace: Workspace) -> set[str]:
 
 
 def _folder_of(command: Command, workspace: Workspace) -> str:
-    words = command.layers[-1]
-    moved = words[2] if words[1:2] == ["-C"] else ""
-    root, inside = place_of(workspace, os.path.join(command.folder, moved))
+    root, inside = place_of(workspace, command.folder)
     if not root or UNKNOWN in inside:
         raise _CannotTell
     return os.path.join(root, inside)
