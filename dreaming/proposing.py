@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from dreaming.findings import CanonRelation, Finding, Material, Priority, Segment, verify_quotes
 from dreaming.guards import suggest
-from dreaming.guards.broken_rules import answer_a_repeat
+from dreaming.guards.broken_rules import answer_a_repeat, canon_with_the_guards
 from governance.models import Proposal
 from governance.review import leads, proposals
 from governance.review.grouping import Relative, related_canon
@@ -146,6 +146,8 @@ def compare_with_canon(ask: Ask, verdict: CanonRelation | None = None) -> Draft 
     repeated = next((r.row for r in relatives if r.relation == "repeats"), None)
     opposed = [r.row for r in relatives if r.relation == "contradicts"]
     stated = _stated_by_a_person(ask.evidence)
+    if not (repeated or opposed) and any(item.get("voice") == Voice.USER for item in stated):
+        repeated = canon_with_the_guards(ask)
     if repeated:
         return Draft(replace(ask, evidence=stated), repeated) if stated else None
     if not stated and any(

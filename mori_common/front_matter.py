@@ -2,7 +2,7 @@
 
 import re
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, AnchorToken
 
 from mori_common.text import split_list
 from mori_common.types import Json
@@ -16,7 +16,9 @@ def split_front_matter(text: str) -> tuple[Json, str]:
         return {}, text
     try:
         # An alias can expand without bound, and no real front matter needs one.
-        has_anchor = re.search(r"[:\[,-]\s*&\w", block[1])
+        has_anchor = any(
+            isinstance(token, AnchorToken) for token in YAML(typ="safe", pure=True).scan(block[1])
+        )
         facts = None if has_anchor else YAML(typ="safe", pure=True).load(block[1])
     except Exception:  # An odd tag or date fails in ways that the library does not wrap.
         facts = None

@@ -87,7 +87,7 @@ def try_call(guards: Sequence[Guard], paths: Sequence[str], text: str) -> str:
         edited=True, files=[path], input=f"*** Begin Patch\n*** Add File: {path}\n+{added}"
     )
     steps = [Step(1, {"shell": True, "input": text}), Step(2, edit)]
-    for step in steps if re.search(r"[./]", path) else steps[:1]:
+    for step in steps if re.search(r"[./A-Z]", path) or not added else steps[:1]:
         for met in replay(on_trial(guards, paths), [step]):
             if met.binding:
                 return in_words(met.binding["guard"])
@@ -116,7 +116,9 @@ def _likely(guards: Sequence[Guard]) -> Q:
 
 
 def _plain_part(glob: str) -> str:
-    return folder_of(glob) or max(re.split(r"\{.*\}|\[.*\]|[*?/]", glob), key=len).strip(".")
+    return folder_of(glob).rstrip("/") or max(
+        re.split(r"\{.*\}|\[.*\]|[*?/]", glob), key=len
+    ).strip(".")
 
 
 def _commonest(urls: dict[str, list[str]]) -> list[Example]:

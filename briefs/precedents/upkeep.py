@@ -15,7 +15,8 @@ from governance.models import Proposal
 from handoffs.tracking.refreshing import is_flooded
 from ingest.documents.past_sessions import make_session, unmade_transcripts
 from ingest.models import Event, Ingestion, Session
-from memories.cleanup.purging import REPLACEMENT, Purge
+from memories.canon.content import PURGED
+from memories.cleanup.purging import Purge
 from memories.models import Project
 from mori_core.actors import Actor
 from mori_core.jobs.queues import enqueue
@@ -67,4 +68,4 @@ def move(source: Project, target: Project) -> None:
 def forget_vectors(purge: Purge, text: str) -> None:
     """An embedding of the purged words is made again from what is left."""
     for field in ("subject", "said", "answer"):
-        Precedent.objects.filter(**{f"{field}__contains": REPLACEMENT}).update(vector=None)
+        Precedent.objects.filter(**{f"{field}__contains": PURGED}).update(vector=None)

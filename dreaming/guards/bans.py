@@ -82,12 +82,12 @@ _REPORTS = re.compile(
     r"(?i)\b(?:i|it|that|which|they|has|have|there is|there's|there are|why|if|was|were)\s+$"
 )
 _BEFORE_AN_ORDER = re.compile(
-    r"(?i)(?:^|[^\w\s`]|\b(?:we|you|u|agents|please|pls|and|so|but|also|just|no|ok|again|hey))\s*$"
+    r"(?i)(?:^|[^\w\s`]|\b(?:we|you|u|agents|please|pls|and|so|but|also|just|no|ok|again|hey|said))\s*$"
 )
 # All that may stand before a ban that is for everyone, everywhere: "Always use X here, and".
 _FOR_ALL = re.compile(
     r"(?i)\W*(?:(?:no|ok|also|and|but|so|please|pls|again|always|only|just|we|you|u|agents?|should"
-    r"|must|important|critical|note|remember|from now on|going forward"
+    r"|must|important|critical|note|remember|i said|i told you|from now on|going forward"
     r"|(?:in )?(?:this|the|our) (?:repo\w*|project|code ?base|team))\W+)*"
     r"(?:(?:uses?|run|prefer|import)\W(?:\W*[\w.-]+(?![\w.-])){0,3}\W*)?"
 )
@@ -240,6 +240,9 @@ def _against_things(ban: Ban, advice: list[Thing], statement: str) -> Iterator[G
             if (trunk := re.match(_TRUNK, rest)) and command.startswith("git push"):
                 yield from _pushes(command, trunk[1], action_for(ban, rest[trunk.end() :]))
             else:
+                excepted = things_at(re.sub(r"^without |.*", "", rest, count=1))[0]
+                if excepted and excepted[0].text.startswith("-"):
+                    action = Guard(unless=f"{command} {excepted[0].text}")
                 yield from (Guard(command=each) | action for each in commands_meant(command))
         elif ban.verb in ("use", "add", "import", "commit", ""):
             yield from _against_code(ban, thing, rest, advice)

@@ -3,8 +3,11 @@
 Saying it once more will not help, so the reviewer is offered a guard for it, or else a pin.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
+
+from django.db.models import Q
 
 from dreaming.guards import suggest
 from governance.models import Proposal
@@ -22,6 +25,20 @@ from mori_common.types import Guard
 from mori_core.actors import Actor
 
 _LONGEST_PIN = pins.BUDGET // 5
+_COMPARED = 500
+
+
+def canon_with_the_guards(ask: Ask) -> Memory | None:
+    """However it is worded, a rule whose guards canon has, or could have, is that rule again."""
+    if not (guards := ask.content.get("guards")) or "paths" in ask.content:
+        return None
+    named = (guards[0].get("after") or guards[0].get("command") or guards[0]["edit"]).split()
+    likely = ~Q(guards=[]) | Q(body__icontains=named[-1].strip("-*/"))
+    for memory in Memory.objects.canon().true_in(ask.project).filter(likely, paths=[])[:_COMPARED]:
+        theirs = memory.guards or suggest(memory.body)
+        if all(guard in theirs for guard in guards):
+            return memory
+    return None
 
 
 def answer_a_repeat(actor: Actor, ask: Ask, memory: Memory) -> Proposal | None:
@@ -56,10 +73,13 @@ def answer_repeats_of_files(
     actor: Actor, cards: Sequence[Proposal], lines: Sequence[Statement]
 ) -> None:
     """Adds a guard or a pin to each card or lead that says what one of these lines says."""
+    guards_of = cache(suggest)
     for card in filter(_may_repeat_a_file, cards):
         own, ours = card.content.get("guards", []), Statement(card.body)
         alike = (line for line in lines if not ours.terms.isdisjoint(line.terms))
-        if line := next((each for each in alike if _says_the_same(ours, own, each)), None):
+        if line := next(
+            (each for each in alike if _says_the_same(ours, own, each, guards_of)), None
+        ):
             guards, written = own or suggest(line.text), one_line(line.text, 120)
             why = f"A user had to say what an instruction file says: “{written}” {_offer(guards)}"
             with audit.governed_write():
@@ -73,10 +93,15 @@ def _may_repeat_a_file(card: Proposal) -> bool:
     return is_untouched and bool(_users(card.evidence)) and leads.UNVERIFIED not in card.signals
 
 
-def _says_the_same(ours: Statement, guards: Sequence[Guard], line: Statement) -> bool:
+def _says_the_same(
+    ours: Statement,
+    guards: Sequence[Guard],
+    line: Statement,
+    guards_of: Callable[[str], list[Guard]],
+) -> bool:
     if ours.repeats(line) or ours.resembles(line):
         return True
-    return bool(guards) and any(guard in guards for guard in suggest(line.text))
+    return bool(guards) and any(guard in guards for guard in guards_of(line.text))
 
 
 def _users(evidence: Sequence[Evidence]) -> list[Evidence]:

@@ -1,6 +1,7 @@
 """A guard from the call that a user has just corrected, where their words only point at it."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -8,12 +9,15 @@ from dreaming.findings import Segment
 from dreaming.guards.bans import MADE_BY_A_TOOL, Ban, action_for, bans_in, clause_at
 from dreaming.guards.spellings import with_other_spellings
 from mori_common.language.launchers import program_name
+from mori_common.language.runners import run_of
 from mori_common.language.search_terms import terms_of
 from mori_common.language.shell import READS
 from mori_common.language.shell_syntax import commands_in
 from mori_common.types import Guard
 
+_MOST_WORDS = 6
 _POINTS = re.compile(r"(?i)(?:that|this|it|those|these)\b(?: (command|script|files?))?")
+_FOR_GOOD = re.compile(r"(?i)\b(?:never|ever|again|any ?more|by hand|manually|generated)\b")
 _CONDITION = re.compile(
     r"(?i)\s*\b(?=(?:without|unless|until|when|if|here|again|by hand|manually|directly|in this)\b)"
 )
@@ -27,6 +31,8 @@ _EMPTY = set(
 def guards_in(statement: str, calls: Sequence[Segment]) -> list[Guard]:
     for ban in bans_in(statement) if calls else ():
         named, *rest = _CONDITION.split(clause_at(ban.text), maxsplit=1)
+        if _POINTS.fullmatch(named) and not _FOR_GOOD.search(statement):
+            continue
         is_an_edit = ban.verb == "edit"
         guard = (
             _against_an_edit(named, calls) if is_an_edit else _against_a_command(ban, named, calls)
@@ -70,9 +76,8 @@ def _against_a_command(ban: Ban, named: str, calls: Sequence[Segment]) -> Guard:
     ]
     if _POINTS.fullmatch(named):
         is_clear = ban.verb in ("run", "use") and ran and calls[-1].is_shell
-        words = ran[-1] if is_clear else []
-        options = [word.partition("=")[0] for word in words if re.match(r"--\w|-\w{1,2}$", word)]
-        return {"command": " ".join([*_name_of(words), *options[:2]])} if words else {}
+        risky = [words for words in ran if not run_of(" ".join(words))] or ran
+        return {"command": shlex.join(risky[-1][:_MOST_WORDS])} if is_clear else {}
     wanted = set(terms_of(named)) - _EMPTY
     for words in reversed(ran) if wanted else ():
         name = _name_of(words)
@@ -86,7 +91,7 @@ def _against_a_command(ban: Ban, named: str, calls: Sequence[Segment]) -> Guard:
 def _name_of(words: list[str]) -> list[str]:
     """Its program and verbs: `prisma migrate reset`."""
     verbs = takewhile(
-        re.compile(r"[a-z][a-z:-]*").fullmatch, words[1 : 2 if words[0] == "git" else 3]
+        re.compile(r"[a-z][a-z_:-]*").fullmatch, words[1 : 2 if words[0] == "git" else 3]
     )
     return [words[0], *verbs]
 

@@ -45,6 +45,7 @@ _WHEN = re.compile(
 
 
 def guards_in(statement: str, calls: Sequence[Segment]) -> Iterator[Guard]:
+    statement = re.sub(r"(?i)\b(?:never|don'?t|do not) (?:forget to run|skip)\b", "Run", statement)
     if not _NOT_AN_ORDER.search(statement):
         yield from list(_in_order(statement, calls)) or _together(statement)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mori_common.guards.commands import runs
+from mori_common.guards.commands import runs, words_in
 from mori_common.language.shell_syntax import commands_in
 from mori_common.types import Guard
 
@@ -63,7 +63,7 @@ def with_other_spellings(guards: Sequence[Guard], advised: Sequence[str] = ()) -
     for guard in guards:
         for number, command in enumerate(_spellings(guard.get("command", ""))):
             exception = next(filter(None, (_exception(each, command) for each in advised)), "")
-            if exception.split() != command.split() and not (number and exception):
+            if words_in(exception) != words_in(command) and not (number and exception):
                 spelled.append(guard | Guard(command=command))
                 exception = exception or guard.get("unless") or _HARMLESS.get(command, "")
                 spelled[-1] |= Guard(unless=exception) if exception else Guard()

@@ -100,10 +100,16 @@ def similar_proposals(proposal: Proposal, *, by_meaning: bool) -> list[Proposal]
 
 
 def adds_nothing(proposal: Proposal, other: Proposal) -> bool:
-    """Whether it only repeats `other`. A written reason counts as new; a derived one does not."""
+    """Whether it only repeats `other`. A written reason or guard is new; a derived one is not."""
     reason = "" if proposal.source in DISTILLED else proposal.content.get("description", "")
     is_reason_known = reason in ("", other.content.get("description", ""))
-    return is_reason_known and Statement(proposal.body).repeats(Statement(other.body))
+    guards = [] if proposal.source in DISTILLED else proposal.content.get("guards", [])
+    are_guards_known = all(guard in other.content.get("guards", []) for guard in guards)
+    return (
+        is_reason_known
+        and are_guards_known
+        and Statement(proposal.body).repeats(Statement(other.body))
+    )
 
 
 def _is_for_the_same_files(one: Proposal, other: Proposal) -> bool:

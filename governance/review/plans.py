@@ -64,6 +64,8 @@ class Plan:
             if is_canon != (old.tier == Tier.CANONICAL):
                 more += ", and makes it canon" if is_canon else ", and takes it out of canon"
             yield Step("Changes", old, f"{more}.")
+            kept = [guard for guard in old.guards if guard in self.content["guards"] and old.binds]
+            yield from (Step(f"Keeps its guard: {said}") for said in all_in_words(kept))
         elif old := self.deletes:
             gap = " What it replaced stays retired." * old.supersedes.exists()
             yield Step("Deletes", old, f".{gap}")

@@ -105,6 +105,9 @@ def propose(*, actor: Actor, ask: Ask) -> Proposal:
     with audit.governed_write():
         similar = grouping.similar_proposals(proposal, by_meaning=False) if proposal.creates else []
         if earlier := _repeated(proposal, similar, ask):
+            guards = proposal.content.get("guards")
+            if guards and earlier.is_pending and not earlier.content.get("guards"):
+                leads.strengthen(actor, earlier, {"guards": guards}, "A repeat came with a guard.")
             return add_evidence(actor=actor, proposal=earlier, evidence=proposal.evidence)
         if actor.key_id and proposal.is_pending:
             _replace_own_earlier(actor, proposal)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from memories.canon.content import PURGED
 from memories.canon.guard_patterns import needle_of
 from memories.canon.wording import statement
 from memories.models import Memory, Project
@@ -31,6 +32,7 @@ def bindings_of(memories: Iterable[Memory]) -> list[Binding]:
         )
         for memory in memories
         for guard in memory.guards
+        if PURGED not in str(guard)  # As a pattern, that would match any of its letters.
     ]
 
 

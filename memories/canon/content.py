@@ -18,6 +18,7 @@ from mori_core.errors import Invalid
 
 BODY_BYTES = 65_536
 MAX_EVIDENCE = 20
+PURGED = "[PURGED]"  # Stands where a purge has removed text.
 _TEXT_LIMITS = {"title": 300, "description": 4_000}
 _LIST_LIMITS = {"tags": 100, "paths": 300, "anchors": 300}
 _MAX_ITEMS = 50

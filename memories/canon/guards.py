@@ -1,11 +1,12 @@
 """What a guard may be. Every guard that is stored has passed `clean_guards`."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, cast
 
 from memories.canon.guard_patterns import check_pattern
 from mori_common.guards.matching import ACTIONS
-from mori_common.guards.wording import KEYS, from_line
+from mori_common.guards.wording import KEYS, YES_OR_NO, from_line
 from mori_common.language.shell_syntax import commands_in
 from mori_common.redaction import redact
 from mori_common.text import clean, spell_out
@@ -63,9 +64,11 @@ def _guard(given: Any, patterns: Sequence[str]) -> Guard:
         raise ValueError('it takes "adds" or "with", and not both')
     if given.get("action", ACTIONS[0]) not in ACTIONS:
         raise ValueError(f'"action" is one of {", ".join(ACTIONS)}')
-    if not isinstance(given.get("ci", True), bool):
-        raise ValueError('"ci" is true or false')
     guard = {name: given[name] for name in KEYS if name in given}
+    if "ci" in guard:
+        if (is_checked := YES_OR_NO.get(str(guard["ci"]).lower())) is None:
+            raise ValueError('"ci" is true or false')
+        guard["ci"] = is_checked
     for name in guard.keys() - {"action", "ci"}:
         check = _pattern if name == "adds" else _command if kind == "command" else _glob
         try:
@@ -94,8 +97,10 @@ def _command(text: str) -> str:
     commands = commands_in(text)
     if len(commands) != 1 or commands[0].writes or not commands[0].layers:
         raise ValueError("it must be one program with its words: no &&, pipe or redirection")
-    if commands[0].layers[0] != commands[0].words or commands[0].words[0].startswith("-"):
+    if commands[0].layers[0] != commands[0].words or commands[0].words[0][:1] in "-":
         raise ValueError("it must begin with a program's name")
+    if text.split()[-1] == "*" and "rm" not in commands[0].words:
+        raise ValueError("it takes no wildcard: any further words match already")
     return text.strip()
 
 
@@ -103,4 +108,6 @@ def _glob(text: str) -> str:
     path = text.strip().replace("\\", "/").removeprefix("./")
     if ".." in path.split("/") or path[1:3] == ":/" or path[:1] in "~!" or not path.strip("/."):
         raise ValueError("it must be a path or a glob inside the repository")
+    if re.search(r"[;,] ", path):
+        raise ValueError("it must be one path or glob. Write several as {a,b}")
     return path

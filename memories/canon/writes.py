@@ -59,6 +59,7 @@ def write_memory(
         ):
             places = private_details.without_places(content_of(after), content_of(before))
             after.paths, after.anchors, after.evidence = places["paths"], places["anchors"], []
+            after.guards = places["guards"]
             after.provenance = private_details.without_origin(after.provenance)
         after.title = after.title or after.name
         if after.pinned and before and before.pinned:

@@ -16,6 +16,7 @@ from django.db import connection, models, transaction
 from django.db.models import F
 
 from memories import audit
+from memories.canon.content import PURGED
 from memories.cleanup import backups
 from memories.cleanup.secret_fragments import SHORTEST, SecretFragments
 from memories.models import AuditEntry, AuditHead, Passage
@@ -25,7 +26,6 @@ from mori_core.actors import Actor
 from mori_core.declarations import declared
 from mori_core.errors import Invalid, NotFound, Unavailable
 
-REPLACEMENT = "[PURGED]"
 _LIBRARY_APPS = ("auth", "sessions", "contenttypes", "account", "mfa")
 _NOT_CONTENT = (
     "hash",
@@ -114,7 +114,7 @@ def _clean_files(purge: Purge, copies: Sequence[Path]) -> None:
 
 
 def purge_text(*, actor: Actor, text: str, preview: bool = False) -> dict[str, int]:
-    if len(text.strip()) < SHORTEST or text.lower() in REPLACEMENT.lower():
+    if len(text.strip()) < SHORTEST or text.lower() in PURGED.lower():
         raise Invalid(f"Give at least {SHORTEST} characters, or innocent text would go too.")
     with purging(actor, "a string", preview=preview) as purge:
         purge.scrub(text)
@@ -154,7 +154,7 @@ def _without(value: Any, secret: SecretFragments, name: str, row: models.Model) 
         }
     if isinstance(value, list):
         return [_without(item, secret, "", row) for item in value]
-    if not isinstance(value, str) or (rest := secret.replace(value, REPLACEMENT)) == value:
+    if not isinstance(value, str) or (rest := secret.replace(value, PURGED)) == value:
         return value
     if name == "name":  # It must stay a valid name, and its own.
         return f"purged-{getattr(row, 'id', row.pk)}"

@@ -171,7 +171,8 @@ def memory_read(call: Call, name: str, project: str = "") -> str:
         lines.append(f"Flagged as {kind}")
     if memory.pinned:
         lines.append("Pinned: in every brief")
-    lines += [f"Guard: {said}" for said in all_in_words(memory.guards) if memory.binds]
+    label = "Guard" if memory.binds else "Guard that would bind if this were canon"
+    lines += [f"{label}: {said}" for said in all_in_words(memory.guards)]
     if memory.superseded_by:
         lines.append(f"SUPERSEDED by {memory.superseded_by.name}")
     lines += ["", memory.body]

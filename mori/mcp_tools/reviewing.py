@@ -16,6 +16,7 @@ from memories.projects.lookups import find_project
 from memories.search.sources import Filters
 from mori.mcp_tools.reading import memory_named, trusted_first
 from mori.mcp_tools.registry import Call, Effect, Id, tool
+from mori_common.guards.wording import all_in_words
 from mori_core.actors import Role
 from mori_core.errors import Invalid
 from mori_core.fence import fence
@@ -48,6 +49,7 @@ def memory_pending_list(call: Call, status: str = "pending", project: str = "") 
         lines.append(f"in {item['project'] or 'global'}, by {item['proposed_by']}: {item['title']}")
         lines += [
             item["diff"]["body_diff"],
+            *(f"Guard: {said}" for said in all_in_words(item["guards"])),
             *(f"Quote: {e['quote']}" for e in item["evidence"]),
             "",
         ]
@@ -87,9 +89,10 @@ def memory_decide(
     note: str = "",
     days: int = 7,
 ) -> str:
-    """Any decision of the review desk, on one proposal or many. action: approve, reject, merge,
-    supersede, keep-both, snooze, split, promote (a lead) or undo. items: [{write_id, revision,
-    with_duplicates}]. edits: title, body, tier and so on."""
+    """Any decision of the review desk, on one proposal or many. action: approve, unguarded (approve
+    without its new guards), reject, merge, supersede, keep-both, snooze, split, promote (a lead) or
+    undo. items: [{write_id, revision, with_duplicates}].
+    edits: title, body, tier and so on."""
     given = {
         "action": action,
         "items": items,

@@ -129,10 +129,14 @@ def _apply(
     folder, guards = options.folder, policy.get("guards", [])
     for_diffs = list(filter(guarding.binds_diffs, guards))
     has_a_diff = bool(base or options.staged or options.pre_receive) and not options.plan
+    if for_diffs and base == "" and not has_a_diff:
+        raise ClientError("--base is empty, so there is no diff to check the guards on.")
     if has_a_diff:
         with suppress(*() if commit else (ClientError,)):  # Nothing is committed yet.
             verdict.commit = repository.resolve(folder, commit or "HEAD")
         diff = Diff(folder, base or "", verdict.commit if commit else "", staged=options.staged)
+        if for_diffs and diff.is_a_guess:
+            raise ClientError(f"This shallow clone cannot tell where it left {base}. Fetch more.")
         verdict.guards, verdict.changed_files = len(for_diffs), len(diff.changes)
         verdict.guard_breaches = guarding.judge(diff, for_diffs, policy["waivers"])
         verdict.canon = guarding.touched_canon(diff, policy.get("canon", []))
@@ -160,21 +164,23 @@ def _check(
     folder, verdict.playbooks = options.folder, [playbook.name for playbook in playbooks]
     governs_upgrades = {kind for playbook in playbooks for kind, _ in playbook.governed}
     kinds = governs_upgrades | {rule.ecosystem for playbook in playbooks for rule in playbook.rules}
-    if commit:
-        verdict.commit = repository.resolve(folder, commit)
-        locks = lockfile_search.in_commit(folder, verdict.commit, kinds)
-    else:
-        with suppress(ClientError, OSError):
-            verdict.commit = repository.resolve(folder, "HEAD")
-        locks = lockfile_search.in_folder(folder, kinds)
+    with suppress(*() if commit else (ClientError, OSError)):
+        verdict.commit = repository.resolve(folder, commit or "HEAD")
+    tree = repository.staged_tree(folder) if options.staged else commit and verdict.commit
+    locks = (
+        lockfile_search.in_commit(folder, tree, kinds)
+        if tree
+        else lockfile_search.in_folder(folder, kinds)
+    )
     before = None
     if base:
-        base_commit = repository.resolve(folder, base)
-        before = lockfile_search.in_commit(folder, base_commit, kinds, strict=False)
+        tip = repository.resolve(folder, base)
+        fork = not options.pre_receive and repository.fork_point(folder, tip, verdict.commit)
+        before = lockfile_search.in_commit(folder, fork or tip, kinds, strict=False)
     verdict.lockfiles = [lock.path for lock in locks]
     if not locks and (before is None or before) and (base or not options.pre_receive):
         raise ClientError(f"No lockfile of {' or '.join(sorted(kinds))} was found.")
-    _check_still_locked(folder, commit and verdict.commit, before or [], locks)
+    _check_still_locked(folder, tree, before or [], locks)
     if options.plan:
         before, locks = before or locks, judging.planned(locks, options.plan)
     verdict.breaches = judging.with_waivers(judging.judge(playbooks, locks, before), waivers)

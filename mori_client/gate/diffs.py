@@ -9,7 +9,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mori_client.gate.repository import fork_point, git, names_from, resolve
+from mori_client.gate.repository import fork_point, git, is_shallow, names_from, resolve
 from mori_common.encodings import decode_file
 
 MAX_BYTES = 20 * 1024 * 1024  # Of a file on disk, that is read for what it adds.
@@ -33,8 +33,11 @@ class Diff:
         upward = git(folder, "rev-parse", "--show-cdup", "--show-prefix").decode().split("\n")
         self._root, self.prefix = os.path.join(folder, upward[0]), "".join(upward[1:2])
         start = resolve(folder, base) if base else ""
-        start = (start and fork_point(folder, start, commit or "HEAD")) or start
-        start = start or git(folder, "hash-object", "-t", "tree", "--stdin").decode().strip()
+        fork = start and fork_point(folder, start, commit or "HEAD")
+        self.is_a_guess = bool(start) and not fork and is_shallow(folder)
+        start = (
+            fork or start or git(folder, "hash-object", "-t", "tree", "--stdin").decode().strip()
+        )
         ends = [start, commit] if commit else ["--cached", start] if staged else [start]
         options = "--raw", "-z", "-M", "--no-abbrev", "--no-relative", "--no-ext-diff"
         self.changes = _changes(names_from(self._root, "diff", *options, *ends, "--"))

@@ -51,3 +51,11 @@ def fork_point(folder: str, one: str, other: str) -> str:
         return git(folder, "merge-base", one, other).decode().strip()
     except ClientError:
         return ""
+
+
+def is_shallow(folder: str) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
+def staged_tree(folder: str) -> str:
+    return git(folder, "write-tree").decode().strip()

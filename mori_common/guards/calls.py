@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 
 from mori_common.guards.commands import git_arguments, git_folders
 from mori_common.harnesses.tool_calls import as_object, is_an_editor, objects, paths_in, text_of
@@ -31,6 +32,8 @@ class Edit:
         self.path, self.new = path, new
         self.old = old  # None: it replaces all that the file holds.
         self.is_a_log = False  # A program's output, which is no change to the work.
+        self.may_be_many = False  # A shell's operand, which can be a folder or a glob.
+        self.after_commands = 0  # How many of its line's commands come before it.
 
 
 class Call:
@@ -39,6 +42,7 @@ class Call:
     def __init__(self, tool: str, arguments: object) -> None:
         given = as_object(arguments)
         self.line, self.commands, self.edits = "", list["Command"](), list[Edit]()
+        self.unedited_from = 0  # The first of its commands that no edit in place comes after.
         self.is_in_background = bool(given.get("run_in_background") or given.get("is_background"))
         texts = (given.get(key) for key in ("command", "patchText", "patch", "input"))
         if patch := next((t for t in texts if isinstance(t, str) and _is_a_patch(t)), ""):
@@ -61,14 +65,20 @@ class Call:
         folder = next((given[key] for key in _FOLDER_KEYS if isinstance(given.get(key), str)), "")
         self.line = "\n".join(lines)
         self.commands = [command for line in lines for command in commands_in(line)]
-        for command in self.commands:
+        fresh: set[Command] = set()
+        for place, command in enumerate(self.commands):
+            command.follows = [earlier for earlier in command.follows if earlier in fresh]
+            fresh.add(command)
             command.folder = posixpath.join(folder, command.folder)
             shells_folder = command.folder
             command.folder = posixpath.join(command.folder, *git_folders(command))
             for edit in _edits_by(command):
                 start = shells_folder if edit.old is None or edit.is_a_log else command.folder
                 edit.path = posixpath.join(start, edit.path)
+                edit.after_commands = place
                 self.edits += [] if UNKNOWN in edit.path else [edit]
+                if _edits_in_place(command) and not edit.is_a_log:
+                    self.unedited_from, fresh = place + 1, set()
 
 
 def _quoted(word: object) -> str:
@@ -105,26 +115,53 @@ def _edit_of(path: str, given: Json) -> Edit:
 
 def _edits_by(command: Command) -> Iterator[Edit]:
     """The plain ways in which a shell changes a file. What a script does cannot be known."""
-    path, *arguments = command.layers[-1] if command.layers else ["echo"]
-    program, operands = program_name(path), [word for word in arguments if word[:1] not in "-"]
-    text = " ".join(operands).replace("\\n", "\n") if program in ("echo", "printf") else ""
+    program, arguments, operands = _parts_of(command)
     teed = [(name, "-a" in arguments) for name in operands if program == "tee"]
     for name, appends in (*command.writes, *teed):
-        edit = Edit(name, text or command.input, "" if appends else None)
-        edit.is_a_log = program not in _PRINTERS or (program == "tee" and not command.input)
+        text = _printed_by(command)
+        edit = Edit(name, text, "" if appends else None)
+        edit.is_a_log = program not in _PRINTERS or (program == "tee" and not text)
         yield edit
     if program == "apply_patch":
         yield from _patched(command.input or " ".join(operands))
-    elif program in ("rm", "unlink", "mv", "truncate"):
-        yield from map(Edit, operands)
-    elif program == "cp":
-        yield from map(Edit, operands[-1:])
-    elif program in ("sed", "gsed", "perl") and any(map(_edits_in_place, arguments)):
-        yield from map(Edit, operands[1:])  # The first is its script.
-    for verb in ("rm", "mv") if program == "git" and "--cached" not in arguments else ():
-        yield from (Edit(word) for word in git_arguments(command, verb) or () if word[:1] != "-")
+    for name in _changed_by(command):
+        edit = Edit(name)
+        edit.may_be_many = program != "cp"
+        yield from [edit] * (name not in ("{}", "+", ";"))  # Of `find -exec`.
 
 
-def _edits_in_place(option: str) -> bool:
-    letters = option.partition(".")[0]
-    return option.startswith("--in-place") or (option[:1] == "-" and "i" in letters[:4])
+def _parts_of(command: Command) -> tuple[str, list[str], list[str]]:
+    """Its program, its arguments, and those of them that are no options."""
+    path, *arguments = command.layers[-1] if command.layers else ["echo"]
+    return program_name(path), arguments, [word for word in arguments if word[:1] not in "-"]
+
+
+def _printed_by(command: Command) -> str:
+    program, _, operands = _parts_of(command)
+    if program in ("echo", "printf"):
+        return " ".join(operands).replace("\\n", "\n")
+    source = command.piped_from
+    is_passed_on = source and program == "tee" and _parts_of(source)[0] in ("cat", "echo", "printf")
+    return _printed_by(source) if source and is_passed_on else command.input
+
+
+def _changed_by(command: Command) -> list[str]:
+    program, arguments, operands = _parts_of(command)
+    if program in ("rm", "unlink", "mv", "truncate"):
+        return operands
+    if program == "cp" and operands:
+        *sources, target = [*operands[1:], f"{operands[0]}/"] if "-t" in arguments else operands
+        return [target + posixpath.basename(s) for s in sources] if target[-1] == "/" else [target]
+    if program != "apply_patch" and _edits_in_place(command):
+        scripts = [word for option, word in zip(arguments, arguments[1:]) if option in ("-e", "-f")]
+        return [word for word in operands if word not in (scripts or operands[:1])]
+    named = git_arguments(command, "rm") or git_arguments(command, "mv") or []
+    only_looks = not {"--cached", "-n", "--dry-run"}.isdisjoint(named)
+    return [] if only_looks else [word for word in named if word[:1] != "-"]
+
+
+def _edits_in_place(command: Command) -> bool:
+    program, arguments, _ = _parts_of(command)
+    can_edit = program in ("sed", "gsed", "perl")
+    in_place = (re.match(r"--in-place|-[0-9Ealnprswz]*i", word) for word in arguments)
+    return program == "apply_patch" or (can_edit and any(in_place))

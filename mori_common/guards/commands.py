@@ -13,6 +13,7 @@ _GIT_OPTIONS = "-C -c --git-dir --work-tree --namespace"
 # `pnpm prisma db push` runs `prisma`, but `pnpm rm` does not run `rm`.
 _RUN_PACKAGES = ("pnpm", "yarn", "bun")
 _THEIR_OWN = ("npm", "rm", "test", "install", "env", "ls", "link", "patch")
+_JOIN_NO_OPTIONS = ("go", "find", "java", "terraform", "tofu", "xcodebuild")  # `-race` is one.
 _LONGEST_CLUSTER = 4  # Letters in `-rf`. A longer word is one option, as `-delete` is.
 
 
@@ -37,7 +38,7 @@ def runs(command: Command, named: str) -> bool:
     """Whether it runs that program, with those words among its arguments in that order."""
     program, *wanted = words_in(named)
     return any(
-        words[0] == program and _is_its_verb(words, wanted) and _are_among(wanted, words[1:])
+        words[0] == program and _is_its_verb(words, wanted) and _are_among(wanted, words)
         for words in spellings_of(command)
     )
 
@@ -71,10 +72,12 @@ def _is_its_verb(words: list[str], wanted: list[str]) -> bool:
     return after_options(words[1:], _GIT_OPTIONS)[:1] == wanted[:1]
 
 
-def _are_among(wanted: list[str], arguments: list[str]) -> bool:
-    given, place = _unjoined(arguments), 0
+def _are_among(wanted: list[str], words: list[str]) -> bool:
+    given, place = _unjoined(words[1:]), 0
     for word in _unjoined(wanted):
-        if letters := _letters(word):  # `-rf` is also `-fr`, `-r -f` and `-rfv`.
+        if words[0] not in _JOIN_NO_OPTIONS and (
+            letters := _letters(word)
+        ):  # `-rf` is also `-fr`, `-r -f` and `-rfv`.
             if not letters <= set().union(*map(_letters, given[place:])):
                 return False
         else:

@@ -78,7 +78,10 @@ def covers(binding: Binding, path: str) -> bool:
 def fits(path: str, pattern: str) -> bool:
     """Its plain parts are looked for first, since compiling hundreds of globs is slow."""
     plain = re.split(r"\{.*\}|\[.*\]|[*?/]", pattern.removeprefix("./"))
-    return bool(pattern) and all(part in path for part in plain) and path_matches(path, pattern)
+    if not (pattern and all(part in path for part in plain)):
+        return False
+    # A route's folder, such as `[id]`, is no set of letters.
+    return path_matches(path, pattern) or path_matches(path, pattern.replace("[", "[[]"))
 
 
 def lacking_company(binding: Binding, changed: Collection[str]) -> list[str]:

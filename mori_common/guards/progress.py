@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from mori_common.types import Binding
 
 _REPORTS_FAILURE = (
-    r"(?m)\b[1-9]\d* (?:failed|failing|fail|errors?)\b|^\W*(?:FAIL|error)\b|\berror TS\d|\*\*\* \["
+    r"(?m)\b[1-9]\d* (?:failed|failing|fail|errors?)\b|^\W*(?:FAIL\b|error[:\[])|\berror TS\d"
     r"|\bELIFECYCLE\b|\b(?:exit code|exited with code|exit status|[Ee]xit|EXIT|rc)[:= ] ?[1-9]"
+    r"|\*\*\* \[|\A[1-9]\d*\s*\Z"  # The last is from `echo $?`.
 )
 
 
@@ -26,7 +27,7 @@ def passed_after(
     """`passed`, once this call has run. Where a pipe has hidden a status, the output decides."""
     results = dict.fromkeys(passed, True)
     for after in {each["guard"]["after"] for each in bindings if "after" in each["guard"]}:
-        for command in (command for command in call.commands if fulfils(command, after)):
+        for command in (c for c in call.commands[call.unedited_from :] if fulfils(c, after)):
             if call.is_in_background or command.is_in_background or _only_asks(command.words):
                 continue
             is_certain = command.sets_the_status and failed is not None
@@ -35,6 +36,8 @@ def passed_after(
 
 
 def _only_asks(words: list[str]) -> bool:
+    if words[0] == "make" and "-n" in words:
+        return True
     return not {"--help", "--version", "--dry-run", "--collect-only"}.isdisjoint(words)
 
 

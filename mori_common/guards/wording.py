@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from mori_common.types import Guard, Json
 
 KEYS = ("command", "after", "edit", "adds", "with", "unless", "action", "ci")
+YES_OR_NO = {"yes": True, "true": True, "no": False, "false": False}
 _VERBS = {"block": "Stops", "ask": "Asks the user before", "warn": "Warns of"}
 
 
@@ -57,7 +58,5 @@ def from_line(line: str) -> Json:
         raise ValueError("begin it with `command:` or `edit:`")
     guard: Json = {name.lower(): value.strip() for name, value in zip(parts[::2], parts[1::2])}
     if "ci" in guard:
-        guard["ci"] = {"yes": True, "true": True, "no": False, "false": False}.get(
-            guard["ci"].lower()
-        )
+        guard["ci"] = YES_OR_NO.get(guard["ci"].lower())
     return guard

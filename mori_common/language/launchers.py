@@ -64,21 +64,23 @@ def inline_script(program: str, arguments: list[str]) -> str:
 
 def reads_a_script(words: list[str]) -> bool:
     """Whether it is a shell that runs its standard input."""
-    return program_name(words[0]) in _SHELLS and all(word[:1] == "-" for word in words[1:])
+    return program_name(words[0]) in _SHELLS and not after_options(words[1:], _LAUNCHERS["sh"])
 
 
 def after_options(arguments: list[str], valued: str = _NODE) -> list[str]:
     """From the first argument that is neither an option nor the value of one of `valued`."""
     place, names = 0, valued.split()
     while place < len(arguments) and arguments[place].startswith("-"):
-        place += 2 if arguments[place] in names else 1
+        option = arguments[place]
+        last = f"-{option[-1]}" if option[1:].isalpha() and len(option) < 7 else option  # `-euo`.
+        place += 2 if last in names else 1
     return arguments[place:]
 
 
 def _without_assignments(words: list[str]) -> list[str]:
     for place, word in enumerate(words):
         name, is_assigned, _ = word.partition("=")
-        if not (is_assigned and name.isidentifier()):
+        if not (is_assigned and name.removesuffix("+").isidentifier()):
             return words[place:]
     return []
 

@@ -17,10 +17,11 @@ _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
 _OPERATOR = re.compile(
     r"[ \t\r]*(?:(\d*(?:<<[<-]?|[<>]&|>[>|]?|<>?)(?!\()|&>>?)|(&&|\|[|&]?|;;&?|[;&\n()]))?"
 )
+_THEN = re.compile(r"then\s")
 _KEYWORDS = frozenset(
     ("if", "then", "elif", "else", "fi", "while", "until", "do", "done", "{", "}")
 )
-_LONGEST_CHAIN = 50
+_LONGEST_CHAIN, _LONGEST_FOLDER = 50, 1_000
 
 
 class Command:
@@ -31,6 +32,7 @@ class Command:
         self.follows = follows  # It runs only if these have passed.
         self.writes: list[tuple[str, bool]] = []  # Each file, and whether it is appended to.
         self.input = ""  # A heredoc's text.
+        self.piped_from: Command | None = None
         self.sets_the_status = False  # If the whole line passes, so has this.
         self.is_in_background = False
 
@@ -51,6 +53,8 @@ class _Reader:
         self._text, self._at, self._commands, self._folder = text, 0, commands, folder
         self._heredocs: list[tuple[Command, str, bool]] = []
         self._passed: list[Command] = []  # Before the command that is being read.
+        self._left: list[str] = []  # The folders that it has moved from.
+        self._stops_at_a_failure = False  # `set -e`.
 
     def read_list(self, closer: str, given: list[Command]) -> list[Command]:
         """Reads up to `closer`. Returns the commands that have passed, if this list passes."""
@@ -62,6 +66,8 @@ class _Reader:
             if redirection:
                 self._redirect(command, redirection)
             elif operator is None:
+                if not command.words and _THEN.match(self._text, self._at):
+                    chain = command.follows = latest
                 is_pattern = self._add_word(command, is_pattern)
             elif is_pattern and operator:  # Of a `case`, which ends with a lone parenthesis.
                 is_pattern = operator != ")"
@@ -80,13 +86,15 @@ class _Reader:
                 elif command.words or last or is_fallback:  # Else the line only goes on below.
                     latest = [] if operator == "&" else [*chain, *last]
                     command.is_in_background = operator == "&"
-                    chain, is_fallback = [*given], False
+                    chain = latest[-_LONGEST_CHAIN:] if self._stops_at_a_failure else [*given]
+                    is_fallback = False
                 if operator in ("", ")"):
                     if operator != closer:
                         raise ValueError("unbalanced parentheses")
                     return latest
                 is_pattern, last = operator.startswith(";;"), []
-                command = Command(self._folder, chain)
+                source, command = command, Command(self._folder, chain)
+                command.piped_from = source if operator == "|" else None
 
     def _operator(self) -> tuple[str | None, str | None]:
         """A redirection, or else an operator: "" at the end, and None before a word."""
@@ -149,12 +157,25 @@ class _Reader:
         self._commands.append(command)
         program, *arguments = command.layers[-1] if command.layers else [""]
         passed = [command]
-        if program in ("cd", "pushd"):
-            target = next((word for word in arguments if word[:1] != "-"), UNKNOWN)
-            self._folder = posixpath.normpath(posixpath.join(self._folder, target))
+        if program in ("cd", "pushd", "popd"):
+            self._move(arguments or ["~"] * (program == "cd"))
+        elif program == "set":
+            self._stops_at_a_failure |= any(re.match(r"-[a-z]*e", word) for word in arguments)
+        elif command.input and reads_a_script([program, *arguments]):
+            passed += self._script(command.input, command)
         elif script := inline_script(program, arguments):
             passed += self._script(script, command)
         return [] if is_negated else passed
+
+    def _move(self, arguments: list[str]) -> None:
+        """With no folder named, it goes back: `cd -`, or `popd`."""
+        target = next((word for word in arguments if word[:1] != "-"), "")
+        if not target and self._left:
+            self._folder = self._left.pop()
+            return
+        self._left.append(self._folder)
+        whole = posixpath.normpath(posixpath.join(self._folder, target or UNKNOWN))
+        self._folder = whole if len(whole) < _LONGEST_FOLDER else UNKNOWN
 
     def _script(self, script: str, within: Command) -> list[Command]:
         return _Reader(script, self._commands, within.folder).read_list("", within.follows)

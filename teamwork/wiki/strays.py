@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from memories.cleanup.purging import REPLACEMENT
+from memories.canon.content import PURGED
 from memories.cleanup.secret_fragments import SecretFragments
 
 
@@ -32,7 +32,7 @@ def purge(texts: Sequence[str]) -> None:
     for file in filter(_is_plain, _root().rglob("*")):
         before = after = file.read_bytes().decode("utf-8", "surrogateescape")
         for text in texts:
-            after = SecretFragments(text).replace(after, REPLACEMENT)
+            after = SecretFragments(text).replace(after, PURGED)
         if after != before:
             file.write_bytes(after.encode("utf-8", "surrogateescape"))
 

@@ -9,7 +9,8 @@ from mori_common.harnesses import NAMES, get_harness
 from tests.support.server import SHOP
 
 pytestmark = pytest.mark.no_database
-FILES = {"a.conf": "", "a.example.conf": "", "src/a.ts": "import 'node:fs'\n", "db/0001_a.sql": ""}
+FILES = {".gitignore": "cache/\n", "src/c.ts": "import 'node:path'\n"}
+FILES |= {"a.conf": "", "a.example.conf": "", "src/a.ts": "import 'node:fs'\n", "db/0001_a.sql": ""}
 
 
 class Guarded:
@@ -86,14 +87,31 @@ def test_edits_wherever_the_file_is_reached_from(here):
     assert stops(".claude/worktrees/agent-1/db/0001_a.sql")
     assert not any(map(stops, ("db/0002_a.sql", "../db/0001_a.sql")))
     assert (stops("src/b.ts", "'node:fs'"), stops("src/a.ts", "'node:fs' // kept")) == (True, False)
-    assert here.stops("cd db && sed -i s/a/b/ 0001_a.sql")
+    lines = "cd db && sed -i s/a/b/ 0001_a.sql", "rm -rf db", "mv db old", "rm db/*.sql"
+    assert all(map(here.stops, (*lines, "cp /tmp/0001_a.sql db/")))
+    assert not any(map(here.stops, ("rm -rf src", "rm db/*.bak", "cp notes.md db/")))
+    part = {"file_path": str(here.shop / "src/c.ts"), "old_string": "path", "new_string": "fs"}
+    assert here.stops(part, "Edit")
+
+
+def test_a_stopped_call_gives_away_no_more_than_one_that_ran(here):
+    here.approve({"edit": ".env"})
+    assert here.stops("cat > .env <<E\nDB_DSN=plainvalue77\nE")
+    here.laptop.mori("flush")
+    stored = str(here.reviewer.get("/api/events"))
+    assert ("Mori guard" in stored, "plainvalue77" in stored) == (True, False)
 
 
 def test_a_check_counts_until_the_next_edit(here):
     here.approve({"command": "gh pr create", "after": "make test"})
     here.ran("make test", "PostToolUseFailure", error="Exit code 2")
+    here.ran("make -n test")
+    here.ran("cd .. && make test")
+    here.ran("make test", tool_response={"stdout": "", "backgroundTaskId": "b1"})
     assert here.stops("gh pr create")
     here.ran("make test")
+    here.ran("rm -rf cache")
+    assert here.stops("sed -i s/a/b/ src/a.ts && gh pr create")
     here.edited("../notes.md")
     here.ran("make lint > lint.log")
     assert (here.stops("gh pr create"), here.stops("gh pr create", session_id="s2")) == (
@@ -132,6 +150,10 @@ def test_files_that_go_together_are_asked_for_once_when_the_turn_ends(here):
     assert "a.example.conf" in here.send("Stop")
     here.edited("a.example.conf")
     assert (here.send("Stop"), here.send("Stop")) == ("", "")
+    here.laptop.commit(here.shop)
+    assert not here.stops("git commit -m x && echo 1 >> a.conf")
+    here.edited("a.conf", "alone, after both were committed\n")
+    assert "a.example.conf" in here.send("Stop")
 
 
 def test_a_user_lets_calls_through_and_several_passes_flag_the_guard(here):
@@ -174,6 +196,8 @@ def test_an_agent_must_ask_before_it_grants_approves_or_excuses(offline):
         "python3 -m mori review",
         "python3 ~/mori.pyz waiver grant m:1 --days 1 --reason x",
         "bash -c 'uv run mori guard pass'",
+        "mori project --json disable",
+        "docker compose exec web mori key create a",
     ]
     assert set(map(decision, reserved)) == {"ask"}
     assert decision(reserved[0], "codex") == "deny"

@@ -11,7 +11,6 @@ from mori_common.guards import matching
 from mori_common.guards.calls import Call
 from mori_common.guards.progress import passed_after
 from mori_common.guards.wording import as_line, from_line
-from mori_common.language.shell_syntax import commands_in
 
 pytestmark = pytest.mark.no_database
 GUARDS = [{"command": "npm install"}, {"command": "git push --force"}, {"command": "rm -rf"}]
@@ -20,8 +19,8 @@ GUARDS = [{"command": "npm install"}, {"command": "git push --force"}, {"command
 def is_stopped(line, guards=GUARDS, paths=(), folder="", passed=()):
     bindings = on_trial(guards, paths)
     return any(
-        matching.stopping(bindings, command, folder or command.folder, passed)
-        for command in commands_in(line)
+        matching.stopping(bindings, command, folder or command.folder.rstrip("/"), passed)
+        for command in Call("Bash", {"command": line}).commands
     )
 
 
@@ -59,6 +58,9 @@ RUNS_NPM_INSTALL = [
     "echo $((1 << 2)); npm install",
     "a=(1 2); npm install",
     "f() { npm install; }; f",
+    "bash -euo pipefail -c 'npm install'",
+    "bash <<< 'npm install'",
+    "PATH+=:x npm install",
 ]
 RUNS_NO_NPM_INSTALL = [
     "pnpm install",
@@ -109,6 +111,7 @@ def test_it_stops_just_what_bash_would_run(line, tmp_path):
         ("git add docs/plans/", "git add ./docs/plans/a.md", "git add docs/plans.md"),
         ("reset.sh", "bash scripts/reset.sh", "cat scripts/reset.sh"),
         ("rm", "rm x", "pnpm rm x"),
+        ("go test -c", "go test -c .", "go test -race ./..."),
         ("npm install", "C:/node/npm.cmd install", "npm install )"),
     ],
 )
@@ -134,6 +137,10 @@ def test_a_rule_for_some_paths_binds_commands_that_run_there_or_name_them():
         ("true || make test && gh pr create", True),
         ("make test | tail && gh pr create", True),
         ("gh pr create && make test", True),
+        ("if make test; then git push && gh pr create; fi", False),
+        ("if ! make test; then gh pr create; fi", True),
+        ("set -eu; make test; gh pr create", False),
+        ("make test && sed -i s/a/b/ a.ts && gh pr create", True),
     ],
 )
 def test_a_check_in_the_same_line_counts_if_it_must_pass(line, stopped):
@@ -149,6 +156,9 @@ def test_a_check_in_the_same_line_counts_if_it_must_pass(line, stopped):
         ("npm test 2>&1 | tail", "2 failed, 10 passed", False, False),
         ("npm test; echo exit: $?", "exit: 1", False, False),
         ("npm test", "npm error code 1", None, False),
+        ("npm test | tail", "  error handling\n 5 passing", False, True),
+        ("npm test >/dev/null; echo $?", "2\n", False, False),
+        ("npm test && sed -i s/a/b/ a.ts", "", False, False),
         ("npm test &", "", False, False),
         ("echo npm test", "", False, False),
     ],
@@ -175,6 +185,9 @@ PATCH = "*** Begin Patch\n*** Update File: a.ts\n@@\n kept\n-old\n+new\n*** End 
         ("Bash", {"command": "cat > a.ts <<E\nnew\nE"}, "a.ts None new"),
         ("Bash", {"command": "sed -i.bak s/a/b/ a.ts; git rm -q b.ts"}, "a.ts|b.ts"),
         ("Bash", {"command": "cp a.ts b.ts; sed -n 1p c.ts; cat < d.ts; rm $X/e.ts"}, "b.ts"),
+        ("Bash", {"command": "cd x && cd - && echo new | tee -a a.ts"}, "a.ts  new"),
+        ("Bash", {"command": "sed -i -e s/a/b/ -e s/c/d/ a.ts; cp -t x y/b.ts"}, "a.ts|x/b.ts"),
+        ("Bash", {"command": "perl -Ilib x.pl a; git rm -n b; find . -exec rm {} +"}, ""),
         ("file_editor", {"command": "view", "path": "a.ts"}, ""),
         ("Read", {"file_path": "a.ts"}, ""),
     ],
@@ -197,6 +210,10 @@ def test_edits_in_each_dialect(tool, given, edits):
 def test_only_a_new_match_is_added(old, new, lines):
     [binding] = on_trial([{"edit": "*.ts", "adds": "node:fs"}])
     assert matching.added_lines(binding, old, new) == lines
+
+
+def test_a_folder_in_brackets_is_taken_as_it_is_written():
+    assert matching.fits("app/[id]/page.tsx", "app/[id]/*.tsx")
 
 
 @settings(max_examples=400)

@@ -56,6 +56,9 @@ def lines(guards):
             "command: git commit; after: bun run lint | command: git commit; after: bun test",
         ),
         ("When you change `a.conf`, update `b.conf` too.", "edit: a.conf; with: b.conf"),
+        ("Never skip `make test` before pushing.", "command: git push; after: make test"),
+        ("Don't run `pytest` without `-n auto`.", "command: pytest; unless: pytest -n auto"),
+        ("Use `python3` not `python`.", ""),
         ("The tests do not use npm.", ""),
         ("I did not run npm install.", ""),
         ("No, use npm.", ""),
@@ -103,6 +106,7 @@ def edit(path):
             "command: git push; after: pytest",
         ),
         (shell("git push -f origin"), "don't force push", FORCE),
+        (shell("make db_reset; npm test"), "never run that again", "command: make db_reset"),
         (shell("git status"), "Never guess at what the customer wants.", ""),
     ],
 )
@@ -113,9 +117,17 @@ def test_from_the_call_that_was_corrected(alice, reviewer, call, said, guards):
     assert lines(card["guards"]) == guards
 
 
-def test_so_few_words_make_no_card_unless_they_answer_a_call(alice, reviewer):
-    alice.capture(event("Mend the orders page"), shell("git push origin"))
-    alice.say("don't force push")
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (shell("git push origin"), "don't force push"),
+        (shell("pytest"), "don't run pytest, just fix the typo"),
+        (edit("a.py"), "Don't change that file, the bug is in the parser."),
+    ],
+)
+def test_so_few_words_make_no_card_unless_they_ban_a_call_for_good(alice, reviewer, call, said):
+    alice.capture(event("Mend the orders page"), call)
+    alice.say(said)
     assert reviewer.pending() == []
 
 
@@ -128,6 +140,7 @@ def test_a_model_or_an_agent_may_propose_one_and_a_bad_one_costs_no_memory(
     alice.say(said)
     alice.capture(event("the exports go through the outbox", session="s2"))
     own = [{"edit": "exports/**"}]
+    alice.tool("memory_propose", body="Exports are frozen.", quote="the exports go", project=SHOP)
     alice.tool(
         "memory_propose",
         body="Exports are frozen.",
@@ -157,6 +170,23 @@ def test_canon_that_is_said_again_is_offered_a_guard_or_a_pin_once(
     reviewer.decide("reject", card, reason="low-value")
     alice.say(rule, "s3")
     assert not reviewer.pending()
+
+
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ("Never force-push.", "I said don't force push!"),
+        ("Never run `npm install`; use `pnpm install`.", "I told you, never use npm install."),
+        ("Run `make test` before a pull request.", "You must always run make test before a PR"),
+    ],
+)
+def test_a_repeat_in_other_words_is_known_by_its_guard(alice, reviewer, rule, said):
+    reviewer.canon("rule", rule)
+    alice.capture(event("Mend the orders page"), shell("git push -f"))
+    alice.say(said)
+    assert [(card["name"], card["diff"]["summary"]) for card in reviewer.pending()] == [
+        ("rule", "guards")
+    ]
 
 
 def test_a_repeat_in_a_closed_project_takes_no_quote_to_global_canon(reviewer):

@@ -87,6 +87,34 @@ def test_before_a_commit_only_what_is_staged_counts(change, laptop):
     assert "REFUSED: a.conf" in change({}, "--staged", status=1)
 
 
+def test_a_base_that_cannot_be_trusted_gives_no_verdict(change, laptop):
+    assert "--base is empty" in change({}, "--base", "", status=2)
+    laptop.git(change.shop, "commit", "--allow-empty", "-qm", "Work")
+    laptop.git(change.shop, "checkout", "-q", "main")
+    laptop.write(change.shop / "db/0001_a.sql", "the base has moved on")
+    laptop.commit(change.shop)
+    shallow = "--depth", "1", "--no-single-branch", "-b", "work"
+    laptop.git(laptop.home, "clone", "-q", *shallow, change.shop.as_uri(), "ci")
+    arguments = "gate", "--base", "origin/main", "--project", SHOP
+    assert "Fetch more" in laptop.mori(*arguments, folder=laptop.home / "ci", status=2).stderr
+
+
+def test_lockfiles_are_read_from_the_index_and_from_where_the_work_began(offline):
+    good, banned = lock(react="18.2.0"), lock(jsonwebtoken="8.0.0")
+    shop = offline.checkout(files={"package-lock.json": good})
+    arguments = "gate", shop, "--playbook", offline.write("book.toml", PLAYBOOK)
+    offline.write(shop / "package-lock.json", banned)
+    offline.mori(*arguments, "--staged")
+    offline.git(shop, "add", "-A")
+    offline.write(shop / "package-lock.json", good)
+    offline.mori(*arguments, "--staged", status=1)
+
+    offline.git(shop, "commit", "-qm", "An old breach")
+    offline.git(shop, "branch", "work")
+    offline.commit(shop)
+    offline.mori(*arguments, "--base", "main", "--commit", "work")
+
+
 def test_a_waiver_is_for_one_memory_and_its_paths(change, server, new_laptop):
     lead = new_laptop("lead", server.url, server.key("rita", "dreamer"))
     terms = "--project", SHOP, "--reason", "Only the build reads it", "--days", "3"

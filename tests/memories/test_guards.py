@@ -7,9 +7,11 @@ import pytest
 from governance.gate.packs import files
 from governance.gate.packs.building import build_pack
 from governance.gate.packs.installing import install_pack, save_publisher
+from governance.review.proposals import Ask, propose
 from memories.canon.guards import clean_guards
 from memories.canon.markdown_files import from_markdown, to_markdown
-from memories.models import Memory
+from memories.cleanup.purging import purge_text
+from memories.models import Memory, Project
 from mori_core.actors import Actor
 from mori_core.errors import Invalid
 from tests.support.server import SHOP
@@ -61,9 +63,39 @@ def test_approving_without_a_guard_keeps_those_that_bind_already(alice, reviewer
     assert (alice.read("pnpm")["body"], binding(alice)) == ("New words.", YARN)
 
 
+def test_no_guard_binds_unseen_or_is_lost_to_a_repeat(alice, bob, reviewer):
+    alice.canon("short", "Keep functions short.")
+    bob.canon("brief", "Keep functions short.", guards=NPM)
+    assert "Guard: Stops `npm install`" in reviewer.tool("memory_pending_list")
+    assert [card["duplicate_of"] for card in reviewer.pending()] == [None, None]
+    alice.save("note", guards=YARN)
+    assert "Warns of `yarn`" in reviewer.tool("memory_read", name="note", project=SHOP)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_guard_that_a_purge_has_cut_binds_nobody(reviewer):
+    reviewer.canon("name", guards=[{"edit": "*", "adds": "zanzibar7431x"}, *NPM])
+    purge_text(actor=Actor.console(), text="zanzibar7431x")
+    assert binding(reviewer) == NPM
+
+
+def test_a_closed_projects_folders_stay_behind(reviewer):
+    guards = [{"edit": "clients/megacorp/migrations/**"}, {"edit": "db/**"}, *NPM]
+    reviewer.say("Look around.")
+    Project.objects.update(access="private")
+    content = {"title": "Frozen", "body": "Never touch migrations, or db/.", "guards": guards}
+    ask = Ask(Project.objects.get(), {**content, "name": "frozen", "tier": "canonical"})
+    propose(actor=Actor.console(), ask=ask)
+    assert reviewer.decide("approve", *reviewer.pending(), scope="global") == [""]
+    assert Memory.objects.get(project=None).guards == guards[1:]
+
+
 def test_it_travels_in_a_page_and_in_a_pack(reviewer, tmp_path):
+    rust = [{"edit": "*.rs", "adds": "name: &String", "ci": False}]
+    reviewer.canon("pnpm", guards=rust)
+    assert from_markdown(to_markdown(Memory.objects.get()).encode(), "pnpm")[0]["guards"] == rust
+    assert clean_guards([{**rust[0], "ci": "no"}]) == rust
     reviewer.canon("pnpm", guards=NPM)
-    assert from_markdown(to_markdown(Memory.objects.get()).encode(), "pnpm")[0]["guards"] == NPM
 
     private, public = files.new_key()
     save_publisher(actor=Actor.console(), name="acme", public_key=public)
@@ -91,6 +123,9 @@ def test_it_travels_in_a_page_and_in_a_pack(reviewer, tmp_path):
         ([{"command": 3}], "must be text"),
         ([{"command": "a\u200bb"}], "cannot be seen"),
         ([{"command": f"curl -u ghp_{'aB3x' * 9}"}], "looks like a secret"),
+        ([{"command": "''"}], "begin with a program"),
+        ([{"command": "git push *"}], "no wildcard"),
+        ([{"edit": "*.py; acton: warn"}], "one path or glob"),
         ([{"edit": "../a"}], "inside the repository"),
         ([{"edit": "a", "adds": "("}], "no regular expression"),
         ([{"edit": "a", "adds": "x*"}], "matches an empty line"),
@@ -113,7 +148,8 @@ def test_a_bad_guard_is_refused_with_its_cause(alice, guards, complaint):
             r"(?=.*a.*b.*c)x",
             r"\w+.*x",
         ),
-        *("(?:.*a){5}", "a++b"),
+        *("(?:.*a){5}", "a++b", r"[\u0400-\u04ff]*" * 4 + "x", "abc.*.*(?:abc){100}x"),
+        *("(?:){999999999}x", r"^(\w*)?(\w*)?(\w*)?!"),
     ],
 )
 def test_a_pattern_that_could_run_long_is_refused(pattern):

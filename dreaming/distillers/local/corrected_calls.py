@@ -41,7 +41,8 @@ def _correction(sentence: str, calls: Sequence[Segment]) -> Iterator[Finding]:
         each for each in on_trial(guards) if each["guard"].keys().isdisjoint({"action", "after"})
     ]
     subject = next(filter(None, (_broken_by(call, bindings) for call in calls if bindings)), "")
-    if subject and not cues_in(sentence) & PASSING:
+    is_for_now = cues_in(sentence.replace(" again", "")) & PASSING or ", just " in sentence
+    if subject and not is_for_now:
         statement = core_of(sentence)[0]
         if not (stands_alone(statement) and suggest(sentence)):
             statement = f"{statement.rstrip('.!')} (`{subject}`)."

@@ -48,8 +48,8 @@ now fixed; musings; what later lines overturn; pasted or generated text; a picke
 reviewer rejected; what an instruction file says, unless the user had to say it again. Most \
 sessions have nothing: answer {"memories":[]}.
 
-Answer in JSON only: {"memories":[{"verdict","memory","title","reason","body","type","quotes","a \
-nchors","guards","confidence"}]}. verdict: new; or supports (only says it again), changes (adds \
+Answer in JSON only: {"memories":[{"verdict","memory","title","reason","body","type","quotes",\
+"anchors","guards","confidence"}]}. verdict: new; or supports (only says it again), changes (adds \
 to it; give the whole new body) or supersedes (the user reversed it), with that known line's \
 name in memory. title: the rule itself, under 80 characters. reason: why it holds, if said. \
 body: stands alone, in the source's language. type: decision, pattern (a convention or trap), \

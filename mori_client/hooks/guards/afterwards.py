@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from mori_client.hooks.guards.state import GuardState
+from mori_common.harnesses.tool_calls import as_object
 from mori_common.text import wrap_injected
 
 TYPE_CHECKING = False
@@ -47,6 +48,7 @@ class Sequel:
             from mori_common.guards.calls import Call
 
             call = Call(*self._harness.tool_call(payload))
+            call.is_in_background |= "backgroundTaskId" in as_object(payload.get("tool_response"))
             if not self._harness.guard_at:
                 self._tell_of_breaches(event, call)
             self._note_progress(event, call)
@@ -66,12 +68,13 @@ class Sequel:
         from mori_client.hooks.guards.breaches import place_of
         from mori_common.guards.progress import passed_after
 
-        state, failed = self._state, event.get("failed")
+        state, workspace, failed = self._state, self._workspace, event.get("failed")
         if not (failed and event.get("edited")):
             edits = (edit for edit in call.edits if not edit.is_a_log)
-            state.note_edits(
-                [path for e in edits if (path := place_of(self._workspace, e.path)[1])]
-            )
+            paths = [path for e in edits if (path := place_of(workspace, e.path)[1])]
+            state.note_edits(_unignored(workspace, paths) if state.passed and call.line else paths)
+        if not all(place_of(workspace, command.folder)[0] for command in call.commands[-1:]):
+            return
         if call.commands and (waiting := self._canon.guards("after")):
             if failed is None:
                 local = {
@@ -95,7 +98,7 @@ class Sequel:
             breaches_of_turn(guards, self._workspace, state.edited, self._session["started"])
         )
         fresh = [breach for breach, mark in found if mark not in state.objected_to]
-        state.objected_to = [mark for _, mark in found]
+        state.objected_to, state.edited = [mark for _, mark in found], []
         if was_held or not fresh:
             return ""
         event["guards"] = [*event.get("guards", []), *verdicts.outcomes("warned", fresh)]
@@ -105,3 +108,13 @@ class Sequel:
             return wrap_injected(reason)
         state.notes = [*state.notes[-2:], reason]
         return ""
+
+
+def _unignored(workspace: Workspace, paths: list[str]) -> list[str]:
+    """To clear a cache, or to write a build's output, is no edit."""
+    from mori_client.checkout import run_git
+
+    as_folders = [f"{path}/" for path in paths]  # They may be gone, so git cannot tell which.
+    asked = "-c", "core.quotePath=false", "check-ignore", "--", *paths, *as_folders
+    ignored = (paths and run_git(workspace.root, *asked, timeout=1)) or ""
+    return [path for path in paths if {path, f"{path}/"}.isdisjoint(ignored.splitlines())]

@@ -69,7 +69,8 @@ def _apply_guards(harness: Harness, name: str, payload: Json, call: Call, *, is_
         return ""
     from mori_client.hooks.guards.verdicts import Verdict
 
-    verdict = Verdict(harness, session, workspace, canon, breaches)
+    edits_first = 0 < call.unedited_from < len(call.commands)
+    verdict = Verdict(harness, session, workspace, canon, breaches, edits_first=edits_first)
     answer = verdict.answer(name, is_asked=is_asked)
     verdict.report(call, policy)
     return answer

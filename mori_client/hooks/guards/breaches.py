@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from mori_client.checkout import find_checkout
+from mori_client.checkout import find_checkout, run_git
 from mori_client.workspace import Workspace
 from mori_common.guards import matching
 from mori_common.guards.commands import git_arguments, spellings_of
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
     from collections.abc import Container, Iterator
 
     from mori_client.hooks.recall.canon_cache import Canon
-    from mori_common.guards.calls import Call
+    from mori_common.guards.calls import Call, Edit
     from mori_common.types import Binding
 
     Breach = tuple[Binding, str]  # With the file that breaks it, if one does.
+
+_MOST_FILES = 2_000
 
 
 def place_of(workspace: Workspace, path: str) -> tuple[str, str]:
@@ -57,13 +59,31 @@ def breaches_in(
 
             yield from breaches_of_commit(call, command, canon.guards("with"), workspace)
     for edit in call.edits:
-        root, path = place_of(workspace, edit.path)
-        for binding in (
-            matching.covering(canon.guards_of_file(path), path, edit.new) if path else ()
-        ):
-            if "adds" in binding["guard"] and edit.old is None:
-                edit.old = "" if is_done else read_text(os.path.join(root, path))
-            if "adds" not in binding["guard"] or matching.added_lines(
-                binding, edit.old or "", edit.new
-            ):
-                yield binding, path
+        root, named = place_of(workspace, edit.path)
+        for path in _files_meant(edit, root, named) if root else ():
+            guards = [g for g in canon.guards_of_file(path) if "with" not in g["guard"]]
+            old, new = edit.old or "", edit.new
+            if not is_done and new and any("adds" in each["guard"] for each in guards):
+                old, new = _in_whole_lines(edit, read_text(os.path.join(root, path)))
+            for binding in matching.covering(guards, path, new):
+                if "adds" not in binding["guard"] or matching.added_lines(binding, old, new):
+                    yield binding, path
+
+
+def _files_meant(edit: Edit, root: str, path: str) -> list[str]:
+    """A folder or a glob stands for the files that git tracks there."""
+    is_many = "*" in path or os.path.isdir(os.path.join(root, path))
+    if not (path and edit.may_be_many and is_many):
+        return [path] * bool(path)
+    wanted = f":(glob){path}" if "*" in path else f":(literal){path}"
+    tracked = run_git(root, "ls-files", "-z", "--", wanted, timeout=1) or ""
+    return [path, *tracked.split("\0")[:-1][:_MOST_FILES]]
+
+
+def _in_whole_lines(edit: Edit, text: str) -> tuple[str, str]:
+    """What it replaces, and with what. A change to part of a line can complete a match."""
+    if edit.old is None:
+        return text, edit.new
+    before, found, after = text.partition(edit.old) if edit.old else ("", "", "")
+    start, end = (before.rpartition("\n")[2], after.partition("\n")[0]) if found else ("", "")
+    return f"{start}{edit.old}{end}", f"{start}{edit.new}{end}"

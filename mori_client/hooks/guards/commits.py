@@ -68,14 +68,16 @@ def _files_of(call: Call, commit: Command, workspace: Workspace) -> set[str]:
         files |= {path for path, state in changed.items() if state != _UNTRACKED}
     if "--amend" in options:
         files |= set(_git(folder, "show", "--format=", "--name-only", "--no-renames", "-z"))
-    for earlier in call.commands[: call.commands.index(commit)]:
+    place = call.commands.index(commit)
+    for earlier in call.commands[:place]:
         for verb in ("add", "stage", "rm", "mv"):
             if (arguments := git_arguments(earlier, verb)) is not None:
                 flags, named = _options_and_paths(arguments)
                 added = _status(_folder_of(earlier, workspace), *named)
                 skips = _UNTRACKED if {"-u", "--update"} & flags else ""
                 files |= {path for path, state in added.items() if state != skips}
-    return files | {place_of(workspace, edit.path)[1] for edit in call.edits if not edit.is_a_log}
+    edits = (edit for edit in call.edits if edit.after_commands < place and not edit.is_a_log)
+    return files | {place_of(workspace, edit.path)[1] for edit in edits}
 
 
 def _folder_of(command: Command, workspace: Workspace) -> str:

@@ -29,13 +29,14 @@ class Verdict:
         workspace: Workspace,
         canon: Canon,
         breaches: list[Breach],
+        *,
+        edits_first: bool,
     ) -> None:
         self._harness, self._session, self._canon = harness, session, canon
         self._workspace = workspace
         self._state = state = GuardState(session["id"])
-        self._breaches = [
-            each for each in breaches if each[0]["guard"].get("after") not in state.passed
-        ]
+        passed = [] if edits_first else state.passed
+        self._breaches = [each for each in breaches if each[0]["guard"].get("after") not in passed]
         self._outcomes: list[str] = []
 
     def answer(self, name: str, *, is_asked: bool) -> str:
@@ -92,8 +93,11 @@ def report(
     """As an event, so that it reaches the server however long that is down."""
     from mori_client.hooks.background import wake_drainer
     from mori_client.hooks.capture.events import admit, record
+    from mori_common.redaction.secret_files import without_secret_contents
 
     event: HookEvent = {"kind": "tool", "tool": "Mori guard", "input": subject, "guards": found}
+    as_if_run = without_secret_contents({**event, "shell": True, "text": ""})
+    event["input"] = as_if_run.get("input", subject)
     event["text"] = f"{found[0].partition(' ')[0].capitalize()}."
     try:
         want_refresh(workspace.project)  # In case the guard has been retired since the last prompt.
