@@ -1,7 +1,8 @@
-"""Replays real sessions, each person's in order, and draws handoffs for a judge to read.
+"""Replays real sessions, whole and cut off at a random call, and draws cases for a judge to read.
 
 make bench ARGS="handoffs"                  the counts, and the stored verdicts that still apply
-make bench ARGS="handoffs --cases FOLDER"   also writes each drawn handoff beside its session
+make bench ARGS="handoffs --cases FOLDER"   also writes each drawn case beside its session
+make bench ARGS="handoffs --tuned"          the teams that the rules were mended on
 """
 
 import argparse
@@ -9,72 +10,96 @@ import hashlib
 import json
 import random
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.common import running
 from benchmarks.sessions import Session, sessions_or_exit
 from mori_common.text import cap
 
-PROJECT, DRAWN, SEED = "entire", 50, 1
+TUNED = ("agent-swarm", "context-evaluator", "lightfast")
+DRAWN, SEED = 30, 1  # Of each: whole or cut, with a handoff or with none.
 VERDICTS = Path(__file__).with_name("prompts") / "handoffs.jsonl"
-QUESTIONS = """Each file holds a handoff, and then the session that left it. Judge the handoff:
+QUESTIONS = """Each file holds a handoff, or NONE, and then the session that left it.
 
+finished: when the session stopped, had all that the user asked for been done, so that there was
+    nothing to hand on? An offer of further work, or an answered question, leaves nothing.
 right_goal: would its goal, with the request and the background that it gives, put a successor on
     the task that the session was on when it stopped?
 true: is it free of statements that the session shows to be false? Leaving a thing out is not false.
     A handoff may go on from an earlier session's, so it can tell of what came before this one.
-finished: had everything that the user asked for been done, so that there was nothing to hand on?
 
-Answer in JSON lines: {"case": the file's name, "right_goal", "true", "finished", "why"}.
+Answer in JSON lines: {"case": the file's name, "finished", "right_goal", "true", "why"}.
+For NONE, leave out "right_goal" and "true".
 """
 
 
 @dataclass(frozen=True)
-class Left:
+class Case:
     session: Session
+    is_cut: bool
     text: str  # Without the heading, whose id and age differ from run to run.
 
     @property
-    def case(self):
-        return f"{self.session.name}-{hashlib.sha256(self.text.encode()).hexdigest()[:8]}"
+    def name(self):
+        digest = hashlib.sha256(self.text.encode()).hexdigest()[:8]
+        return f"{self.session.name}-{digest}"
 
 
-def replay(agent, session):
-    """As its hooks would report it. Returns the handoff that it is told in full, if any."""
+def cut_off(session):
+    """It is killed after one of its calls."""
+    calls = [place for place, event in enumerate(session.events) if event["kind"] == "tool"]
+    end = random.Random(f"{SEED} {session.name}").choice(calls) + 1
+    return replace(session, name=f"{session.name}-cut", events=session.events[:end])
+
+
+def as_hooks_report(events, *, is_cut):
+    """Only a turn's last words fire a hook. The rest are read if the session ends in mid-turn."""
+    reported, meanwhile = [], []
+    for event, after in zip(events, [*events[1:], None], strict=True):
+        if event["kind"] == "reply" and after and after["kind"] != "prompt":
+            meanwhile.append(event["text"])
+        else:
+            reported.append(event)
+            meanwhile = meanwhile if event["kind"] == "tool" else []
+    at, said = events[-1]["at"], "\n\n".join(meanwhile)[-7_000:]
+    reported += [{"kind": "reply", "text": said, "mid_turn": True, "at": at}] * bool(said)
+    return [*reported, {"kind": "session_end", "at": at, "source": "vanished" * is_cut}]
+
+
+def replay(agent, session, *, is_cut):
+    """Whole sessions follow one another in a checkout, and are offered what the last one left."""
     branch = next((event["branch"] for event in session.events if event.get("branch")), "")
     prompt = next((event["text"] for event in session.events if event["kind"] == "prompt"), "")
-    place = {"session_id": session.name, "project": session.project}
-    place |= {"machine": session.person, "worktree": "/repository"}
-    start = {**place, "branch": branch}
-    told = agent.post("/api/sessions/start", start)["handoff"]
-    asked = {**start, "prompt": prompt[:16_000], "told": told}
-    told = agent.post("/api/sessions/handoff", asked)["handoff"] or told
-    ended_at = session.events[-1]["at"]
-    events = [*session.events, {"kind": "session_end", "at": ended_at}]
-    events = [{**event, **place, "id": uuid.uuid4().hex} for event in events]
+    place = {"session_id": session.name, "project": session.project + "-cut" * is_cut}
+    place |= {"machine": "laptop", "worktree": "/repository"}
+    if not is_cut:
+        told = agent.post("/api/sessions/start", {**place, "branch": branch})["handoff"]
+        asked = {**place, "branch": branch, "prompt": prompt[:16_000], "told": told}
+        agent.post("/api/sessions/handoff", asked)
+    events = []
+    for event in as_hooks_report(session.events, is_cut=is_cut):
+        branch = event.get("branch", branch)
+        events.append({**event, **place, "branch": branch, "id": uuid.uuid4().hex})
     for first in range(0, len(events), 500):
-        batch = {"events": events[first : first + 500], "sent_at": ended_at}
+        batch = {"events": events[first : first + 500], "sent_at": events[-1]["at"]}
         assert not agent.post("/api/events/batch", batch)["rejected"]
-    return told
+    return agent.get("/api/handoffs", project=place["project"], state="open", limit=8)["handoffs"]
 
 
 def run_protocol(sessions):
-    left, seen, told, accepted = [], set(), 0, 0
+    cases, seen = [], set()
     with running(EMBEDDINGS="false") as server:
-        agents = {person: server.client(person) for person in {s.person for s in sessions}}
-        for session in sorted(sessions, key=lambda session: session.events[0]["at"]):
-            agent = agents[session.person]
-            code = replay(agent, session)
-            told += bool(code)
-            accepted += bool(code) and agent.get(f"/api/handoffs/{code}")["state"] == "accepted"
-            for handoff in agent.get("/api/handoffs", state="open", limit=200)["handoffs"]:
-                if handoff["id"] not in seen:
-                    seen.add(handoff["id"])
-                    left.append(Left(session, handoff["text"].partition("\n")[2]))
-    print(f"{len(sessions)} sessions of {len(agents)} people left {len(left)} handoffs.")
-    print(f"{told} sessions were told one in full, and {accepted} took it up.")
-    return left
+        agent = server.client("dev")
+        for whole in sorted(sessions, key=lambda session: session.events[0]["at"]):
+            has_calls = any(event["kind"] == "tool" for event in whole.events)
+            for session in (whole, cut_off(whole)) if has_calls else (whole,):
+                is_cut = session is not whole
+                left = [h for h in replay(agent, session, is_cut=is_cut) if h["id"] not in seen]
+                seen |= {handoff["id"] for handoff in left}
+                text = "\n\n".join(handoff["text"].partition("\n")[2] for handoff in left)
+                cases.append(Case(session, is_cut, text))
+    return cases
 
 
 def transcript(session):
@@ -91,33 +116,43 @@ def transcript(session):
     return "\n".join(lines)
 
 
-def report(drawn):
-    rows = VERDICTS.read_text("utf-8").splitlines()
-    verdicts = {row["case"]: row for row in map(json.loads, rows)}
-    parts = {"All": drawn, "Held out": [each for each in drawn if each.session.is_held_out]}
-    for name, part in parts.items():
-        judged = [verdicts[each.case] for each in part if each.case in verdicts]
-        sound = sum(verdict["right_goal"] and verdict["true"] for verdict in judged)
-        finished = sum(verdict["finished"] for verdict in judged)
-        print(
-            f"{name}: {len(part)} drawn, {len(judged)} judged as they now read; {sound} with the"
-            f" right goal and nothing false; {finished} hand on finished work."
-        )
+def draw(cases, *, is_cut):
+    """Prints how they fared, and returns those that were drawn."""
+    rows = map(json.loads, VERDICTS.read_text("utf-8").splitlines())
+    verdicts = {row["case"]: row for row in rows}
+    left, none = (
+        [case for case in cases if case.is_cut == is_cut and bool(case.text) == has_one]
+        for has_one in (True, False)
+    )
+    drawn = [random.Random(SEED).sample(each, min(DRAWN, len(each))) for each in (left, none)]
+    ours, others = ([verdicts[c.name] for c in each if c.name in verdicts] for each in drawn)
+    kind = "Cut" if is_cut else "Whole"
+    sound = sum(verdict["right_goal"] and verdict["true"] for verdict in ours)
+    print(
+        f"{kind}: {len(left)} sessions left a handoff; {len(none)} did not."
+        f"\n  Of {len(ours)} handoffs that are judged as they now read,"
+        f" {sound} have the right goal and nothing false,"
+        f" and {sum(v['finished'] for v in ours)} hand on finished work."
+        f"\n  Of {len(others)} judged sessions that left none,"
+        f" {sum(not v['finished'] for v in others)} were unfinished."
+    )
+    return [*drawn[0], *drawn[1]]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--cases", type=Path, help="write the drawn handoffs here")
+    parser.add_argument("--cases", type=Path, help="write the drawn cases here")
+    parser.add_argument("--tuned", action="store_true")
     options = parser.parse_args()
-    left = run_protocol([s for s in sessions_or_exit() if s.project == PROJECT])
-    drawn = random.Random(SEED).sample(left, min(DRAWN, len(left)))
+    sessions = [s for s in sessions_or_exit("teams") if (s.project in TUNED) == options.tuned]
+    cases = run_protocol(sessions)
+    drawn = draw(cases, is_cut=False) + draw(cases, is_cut=True)
     if options.cases:
         options.cases.mkdir(parents=True, exist_ok=True)
         (options.cases / "README").write_text(QUESTIONS, "utf-8")
-        for each in drawn:
-            text = f"# HANDOFF\n{each.text}\n\n# SESSION\n{transcript(each.session)}\n"
-            (options.cases / each.case).write_text(text, "utf-8")
-    report(drawn)
+        for case in drawn:
+            text = f"# HANDOFF\n{case.text or 'NONE'}\n\n# SESSION\n{transcript(case.session)}\n"
+            (options.cases / case.name).write_text(text, "utf-8")
 
 
 if __name__ == "__main__":

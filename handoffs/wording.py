@@ -1,12 +1,29 @@
 """A handoff as text."""
 
+from typing import cast
+
 from django.conf import settings
 
 from handoffs.models import Handoff
 from handoffs.models.content import FailedCommand, HandoffContent
+from handoffs.repeats import said_once
 from handoffs.tracking.commands import is_check, was_mistyped
+from mori_common.harnesses.cut_turns import ERROR, INTERRUPT, LIMIT
 from mori_common.text import ago, one_line
 from mori_core.fence import NO_ANGLES, as_code, fence
+
+_WHY_CUT_OFF = {
+    LIMIT: ": the agent hit a usage limit",
+    ERROR: ": the agent's model failed",
+    INTERRUPT: ": the user interrupted it",
+}
+_FROM_REPLIES = {
+    "next_steps": "Next steps",
+    "open_questions": "Open questions",
+    "findings": "Findings",
+    "decisions": "Decisions",
+    "failed_attempts": "Dead ends",
+}
 
 
 def size(text: str) -> int:
@@ -39,7 +56,12 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
     latest_first = work.get("commands", [])[::-1]
     failures = sorted(latest_first, key=lambda entry: bool(entry["passed"]))
     failing = [name for entry in failures if not entry["passed"] for name in entry.get("tests", [])]
-    cut_off = work.get("last_action") and f"The turn was not finished. {work.get('last_action')}"
+    why = _WHY_CUT_OFF.get(work.get("cut_off", ""), "")
+    cut_off = work.get("last_action") and f"The turn was not finished{why}. {work['last_action']}"
+    if cut_off and work.get("state") and not work.get("has_spoken", True):
+        cut_off = f"{cut_off.rstrip('.')}. The state above is from before this turn."
+    lists = [cast(list[str], work.get(name, [])) for name in _FROM_REPLIES]
+    state, lists = said_once(work.get("state", ""), lists)
     follows, opening = work.get("follows", ""), work.get("opening", "")
     is_told_already = not follows or opening[:60] in follows + work.get("goal", "")
     lines = [
@@ -48,18 +70,19 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
         *text("Earlier still", opening * (not is_told_already)),
         *text("The agent had just said", work.get("said")),
         *text("Latest request", work.get("request")),
-        *verbatim("State", work.get("state")),
+        *verbatim("State", state),
         *verbatim("Note", cut_off),
         *listed("Plan ([x] done, [~] begun)", work.get("plan", [])),
-        *listed("Next steps", work.get("next_steps", [])),
-        *listed("Open questions", work.get("open_questions", [])),
-        *listed("Findings", work.get("findings", [])),
-        *listed("Decisions", work.get("decisions", [])),
-        *listed("Dead ends", work.get("failed_attempts", [])),
+        *(
+            line
+            for label, values in zip(_FROM_REPLIES.values(), lists, strict=True)
+            for line in listed(label, values)
+        ),
         *joined("Failing tests", list(dict.fromkeys(failing))),
         *bulleted("What failed", [_command(entry, width) for entry in failures]),
         *joined("Files touched", work.get("files", [])),
         *text("Branch", work.get("branch")),
+        *joined("Subagents worked on", work.get("side_branches", [])),
         *joined("Uncommitted", work.get("uncommitted", [])),
     ]
     return "\n".join(lines)
@@ -79,7 +102,9 @@ def _command(entry: FailedCommand, width: int) -> str:
     else:  # Of any other command we know only that it failed once.
         fate = "failed"
     error = one_line(entry["error"], width // 2)
-    return f"{as_code(_cut(entry['command'], width))} ({fate}){f': {error}' if error else ''}"
+    said = f"{as_code(_cut(entry['command'], width))} ({fate}){f': {error}' if error else ''}"
+    is_in_doubt = entry.get("is_before_edits", False) and not passed
+    return said + " [when last run; files have been edited since]" * is_in_doubt
 
 
 def handoff_line(handoff: Handoff) -> str:

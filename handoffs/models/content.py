@@ -6,6 +6,7 @@ class FailedCommand(TypedDict):
     error: str
     passed: str  # The command with which it later passed, if it did.
     tests: NotRequired[list[str]]  # The failing tests that its output names.
+    is_before_edits: NotRequired[bool]  # Files have been edited since it ran.
 
 
 class HandoffContent(TypedDict, total=False):
@@ -19,6 +20,8 @@ class HandoffContent(TypedDict, total=False):
     request: str
     state: str
     last_action: str
+    cut_off: str
+    has_spoken: bool
     plan: list[str]
     decisions: list[str]
     findings: list[str]
@@ -29,3 +32,4 @@ class HandoffContent(TypedDict, total=False):
     files: list[str]
     uncommitted: list[str]
     branch: str
+    side_branches: list[str]

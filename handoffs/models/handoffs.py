@@ -135,6 +135,8 @@ class Handoff(models.Model):
         content = dict(self.tracked)
         for layer in (self.polished or {}, self.written):
             content |= {name: value for name, value in layer.items() if value}
+        if content.get("state") != self.tracked.get("state"):
+            content["has_spoken"] = True
         if self.written.get("goal"):
             content |= {"follows": "", "said": "", "leans": False}
         return cast(HandoffContent, content)

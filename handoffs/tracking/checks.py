@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from handoffs.models.content import FailedCommand
 from handoffs.tracking.commands import is_check, kinds_of, settles, was_mistyped
 from handoffs.tracking.parts import latest
+from mori_common.language.runners import TEST
 
 _MAX_FAILURES = 6
 _FAILURE_LASTS = 3  # Tasks. A failure that is not run again within so many is forgotten.
@@ -33,6 +34,14 @@ class Checks:
         if not failure["passed"] and is_check(failure["command"]):
             self.checks_pass = self.is_checked = False
             self.tasks_since_failure, self.passed = 0, []
+
+    def note_edit(self) -> None:
+        for entry in self.failing:
+            entry["is_before_edits"] = True
+
+    def forget_failures_before_a_commit(self, *, all_of_them: bool) -> None:
+        """Lint that was committed all the same has been mended or accepted. Not so a test."""
+        self._forget([e for e in self.failing if all_of_them or TEST not in kinds_of(e["command"])])
 
     def add_passes(self, commands: list[str]) -> None:
         self.passed = latest(self.passed, commands, 20)

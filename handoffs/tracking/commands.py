@@ -16,6 +16,7 @@ from mori_common.language.shell import (
 from mori_common.language.voices import Voice
 
 COMMAND_CHARACTERS = 600
+_SILENT = 120  # Characters of output: too few for a complaint.
 _ERROR = re.compile(
     r"error|not found|no such|no module|cannot|can't|denied|refused|missing|unknown|fail", re.I
 )
@@ -24,7 +25,12 @@ _SAYS_NOTHING = re.compile(
     r"|.*(?:task failed|\*\*\* \[)|\d+ (?:failed|errors?)\b)"
 )
 _WHOLE_SUITE = (" test", " test:ci", " test:all")
-_HIDDEN_FAILURE = re.compile(r"(?m)^FAIL\b|\b[1-9]\d* (?:failed|fail)\b|task failed")
+_HIDDEN_FAILURE = re.compile(
+    r"(?m)^FAIL\b|\b[1-9]\d* (?:failed|failing|fail)\b|task failed|\bELIFECYCLE\b|\berror TS\d"
+    r"|\bFound [1-9]\d* errors?\b|exited with code [1-9]"
+)
+_FILTERS_THE_OUTPUT = re.compile(r"\|&?\s*(?:[ef]?grep|rg|awk|sed|wc|head)\b|>\s*/dev/null")
+_SHOWS_A_PASS = re.compile(r"(?im)\b\d+ pass|\b0 (?:fail|errors)|^ok\b|^PASS\b|success|no errors")
 _NEVER_RAN = re.compile(r"(?i)sibling tool call|tool_use_error|request interrupted")
 _MISTYPED = re.compile(
     r"(?i)no such file|not found|does not exist|doesn't exist|cannot find|can't open"
@@ -33,7 +39,7 @@ _MISTYPED = re.compile(
 )
 _FROM_A_COMPILER = re.compile(r"error(?:\[E| [A-Z]{2})\d|\.\w+:\d+:|Assertion")
 _HANDS_IN = re.compile(
-    r"(?:git (?:-c \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
+    r"(?:git (?:-[cC] \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
 )
 _NOT_READY = re.compile(r"(?i)\bwip\b|work in progress|--dry-run|--draft")
 
@@ -51,9 +57,27 @@ def failure_in(event: Event) -> FailedCommand | None:
     command = command_of(event)
     is_hidden = HIDES_THE_EXIT_CODE.search(command) and is_check(command)
     if command and (event.data.get("failed") or (is_hidden and _HIDDEN_FAILURE.search(event.text))):
-        tests = [name[:160] for name in failing_tests(event.text)[:8]]
+        named = failing_tests(event.text)
+        if kinds_of(command) != {TEST}:  # A linter marks its complaints as Jest does its tests.
+            named = [name for name in named if not name.endswith((".", ":", "?"))]
+        tests = [name[:160] for name in named[:8]]
         return FailedCommand(command=command, error=error_line(event.text), passed="", tests=tests)
     return None
+
+
+def success_in(event: Event) -> str:
+    """Its command, if that is a check which has passed, or has handed work in."""
+    command = command_of(event)
+    return command if (is_check(command) or hands_in(command)) and is_known_to_pass(event) else ""
+
+
+def is_known_to_pass(event: Event) -> bool:
+    """A check whose status is hidden, and whose output is filtered, must show that it passed."""
+    command = command_of(event)
+    is_unseen = HIDES_THE_EXIT_CODE.search(command) and _FILTERS_THE_OUTPUT.search(command)
+    is_in_doubt = is_unseen and is_check(command) and not _SHOWS_A_PASS.search(event.text)
+    is_silent = is_unseen and "head" in is_unseen[0] and len(event.text.strip()) < _SILENT
+    return not failure_in(event) and (not is_in_doubt or bool(is_silent) or hands_in(command))
 
 
 def error_line(output: str) -> str:
@@ -75,7 +99,20 @@ def kinds_of(command: str) -> set[str]:
 
 def hands_in(command: str) -> bool:
     """Whether it commits or publishes work, other than as a draft, WIP or dry run."""
-    return any(map(_HANDS_IN.match, steps_of(command))) and not _NOT_READY.search(command)
+    return any(map(_HANDS_IN.match, _unwrapped(command))) and not _NOT_READY.search(command)
+
+
+def merges(command: str) -> bool:
+    return any(step.startswith("gh pr merge") for step in _unwrapped(command))
+
+
+def is_git(command: str) -> bool:
+    return any(step.startswith(("git ", "gh pr ")) for step in _unwrapped(command))
+
+
+def _unwrapped(command: str) -> list[str]:
+    """A step that was cut short in the middle of its quotes is left as it is."""
+    return [" ".join(unwrapped_words(s) or s.split()) for s in steps_of(command)]
 
 
 def was_mistyped(failure: FailedCommand) -> bool:
@@ -110,7 +147,9 @@ def _acting(command: str) -> list[str]:
 def _covers(step: str, job: str, failure: FailedCommand) -> bool:
     ours, theirs = unwrapped_words(step), unwrapped_words(job)
     ran, failed = run_of(step), run_of(job)
-    if ours == theirs or (ran and failed and _runs_the_failure(ran, failed, failure)):
+    if (ours or step) == (theirs or job) or (
+        ran and failed and _runs_the_failure(ran, failed, failure)
+    ):
         return True
     if failed and not (ran and was_mistyped(failure)):
         return False

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from handoffs.tracking import commands
-from handoffs.tracking.parts import UNANSWERED, Turn
+from handoffs.tracking.parts import UNANSWERED, Turn, latest
 from handoffs.tracking.work import Work
 from ingest.models import Event
 from mori_common.language import requests
@@ -22,11 +22,18 @@ _AGENTS_OWN = re.compile(r"(?:^|/)\.(?:claude|cursor|gemini|codex)/plans/")
 
 def apply_event(work: Work, event: Event) -> None:
     work.may_leave &= event.may_leave
+    if is_in_a_side_worktree(work, event):
+        if edited_by(event):
+            changes = work.changes
+            changes.side_branches = latest(changes.side_branches, [event.data["branch"]], 12)
+        return
     if event.kind == "prompt":
         _add_prompt(work, _with_what_it_introduces(event), event.users_words)
     elif event.kind == "tool":
         _add_tool(work, event)
         _add_interjection(work, event)
+    elif event.data.get("mid_turn"):
+        _add_cut(work, Reply(event.text), event.data.get("source", ""))
     elif event.kind == "reply":
         _add_reply(work, Reply(event.text))
     elif event.kind == "session_end":
@@ -34,6 +41,9 @@ def apply_event(work: Work, event: Event) -> None:
         has_passed = work.turn.last_action and work.turn.ends_on_a_pass and not work.has_loose_ends
         if has_passed and event.data.get("source") != "vanished":
             work.turn.last_action, work.turn.progress = "", Progress.DONE
+            work.turn.cut_off = ""
+        elif event.data.get("source") == "vanished":
+            _add_cut(work, Reply(""), work.turn.cut_off)
     _follow_checkout(work, event)
 
 
@@ -66,6 +76,9 @@ def continued(earlier: Work, later: Work) -> Work:
         branch = later.changes.branch or changes.branch
         work.changes = replace(later.changes, files=changes.files, branch=branch)
         checks.is_checked = later.checks.is_checked
+    if later.changes.is_handed_in:
+        checks.forget_failures_before_a_commit(all_of_them=False)
+    work.changes.side_branches = latest(changes.side_branches, later.changes.side_branches, 12)
     if later.turn.progress == Progress.DONE and later.checks.is_checked and is_same_ground:
         checks.forget_failures_like(later.checks.passed)
     progress = work.turn.progress if is_still_left else later.turn.progress
@@ -81,6 +94,12 @@ def edited_by(event: Event) -> list[str]:
     return [p for p in event.data.get("files", []) if is_edit and not _AGENTS_OWN.search(p)]
 
 
+def is_in_a_side_worktree(work: Work, event: Event) -> bool:
+    """A subagent's edits and checks on a branch of its own say nothing of this checkout."""
+    branch, ours = event.data.get("branch"), work.changes.branch
+    return bool(event.data.get("subagent") and branch and ours and branch != ours)
+
+
 def is_real_work(event: Event) -> bool:
     if event.data.get("subagent"):
         return False
@@ -93,6 +112,8 @@ def _follow_checkout(work: Work, event: Event) -> None:
     acts = event.data.get("edited") or (event.kind == "tool" and changes.is_handed_in)
     is_unplaced = not changes.files or (changes.branch in TRUNKS and event.kind == "tool")
     is_unplaced &= event.kind in ("tool", "reply")
+    if event.data.get("subagent") and not changes.branch:
+        return
     if branch not in ("", "HEAD") and (not changes.branch or acts or is_unplaced):
         changes.branch = branch
     if branch in ("", changes.branch):
@@ -166,11 +187,13 @@ def _decisions_in(typed: str) -> list[str]:
 def _add_tool(work: Work, event: Event) -> None:
     data, command, turn = event.data, commands.command_of(event), work.turn
     what = as_code(command) if 0 < len(command) < 200 else ", ".join(data.get("files", [])[:3])
+    turn.cut_off, turn.ends_in_git = "", commands.is_git(command)
     outcome = " (it failed, or was refused)" if data.get("failed") else ""
     turn.last_action = f"Its last action: {data.get('tool') or 'a tool'} {what}".strip() + outcome
     if edited := edited_by(event):
         work.changes.add_files(edited)
-        turn.is_on_a_chore, turn.progress = False, Progress.UNSAID
+        work.checks.note_edit()
+        turn.is_on_a_chore, turn.progress, turn.has_edited = False, Progress.UNSAID, True
         work.checks.is_checked = work.changes.is_handed_in = False
         work.is_kept = work.is_handed_on = False
     if "plan" in data and not data.get("subagent"):
@@ -178,7 +201,7 @@ def _add_tool(work: Work, event: Event) -> None:
         turn.plan_is_fresh = True
     if failure := commands.failure_in(event):
         work.checks.add_failure(failure)
-    elif command:
+    elif command and commands.is_known_to_pass(event):
         _add_success(work, command)
     turn.ends_on_a_pass = not failure and commands.is_check(command) and work.checks.is_checked
 
@@ -188,14 +211,28 @@ def _add_success(work: Work, command: str) -> None:
     work.checks.is_checked |= bool(work.changes.files) and commands.is_check(command)
     if commands.hands_in(command):
         work.changes.is_handed_in = True
-        if work.turn.progress == Progress.ABOUT_TO:
+        is_merged = commands.merges(command)
+        work.checks.forget_failures_before_a_commit(all_of_them=is_merged)
+        if is_merged or work.turn.progress == Progress.ABOUT_TO:
             work.turn.progress = Progress.UNSAID
+
+
+def _add_cut(work: Work, said: Reply, cause: str) -> None:
+    """The turn has ended with no reply. What was said on the way claims nothing as done."""
+    notes, turn = work.notes, work.turn
+    has_acted = turn.last_action not in ("", UNANSWERED)
+    turn.cut_off = cause or "ended" * has_acted if turn.last_action else ""
+    if work.has_begun and not said.is_courtesy:
+        notes.add_lessons(said.findings, said.dead_ends)
+        notes.add_decisions(said.decisions)
+        notes.state, notes.next_steps, turn.has_spoken = said.latest_news, [], True
+        work.task.explain_goal(said.opening)
 
 
 def _add_reply(work: Work, reply: Reply) -> None:
     task, notes, checks, turn = work.task, work.notes, work.checks, work.turn
     was_at_work = turn.last_action or turn.progress == Progress.ABOUT_TO
-    turn.last_action = ""
+    turn.last_action = turn.cut_off = ""
     if reply.is_courtesy or not work.has_begun:
         return
     if turn.is_on_a_chore and turn.progress == Progress.UNDER_WAY:
@@ -209,9 +246,10 @@ def _add_reply(work: Work, reply: Reply) -> None:
     task.explain_goal(reply.opening)
     notes.add_decisions(reply.decisions)
     turn.progress, turn.open_questions, turn.offer = reply.progress, reply.questions, reply.offer
+    turn.is_reported = reply.is_a_report
     if reply.says_checks_pass and turn.progress == Progress.DONE:
         checks.forget_failures()
     elif turn.progress == Progress.DONE and checks.is_checked:
         checks.forget_failures_like(checks.passed)
     if reply.says_checks_pass or not (reply.is_an_aside and len(reply.text) < 120 and notes.state):
-        notes.state, notes.next_steps = reply.state, reply.next_steps
+        notes.state, notes.next_steps, turn.has_spoken = reply.state, reply.next_steps, True

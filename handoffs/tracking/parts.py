@@ -9,6 +9,7 @@ from mori_common.language.requests import Ask
 from mori_common.text import one_line
 
 UNANSWERED = "It had not answered the latest request."
+_A_DOCUMENT = re.compile(r"(?i)\.(?:mdx?|rst|txt|adoc)$")
 _NUMBERED_STEP = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
 
 
@@ -95,7 +96,12 @@ class Changes:
     files: list[str] = field(default_factory=list)
     uncommitted: list[str] = field(default_factory=list)
     branch: str = ""
+    side_branches: list[str] = field(default_factory=list)  # Of subagents' own worktrees.
     is_handed_in: bool = False  # Committed or pushed since the last edit.
+
+    @property
+    def has_loose_code(self) -> bool:
+        return not self.is_handed_in and not all(map(_A_DOCUMENT.search, self.files))
 
     def add_files(self, files: list[str]) -> None:
         self.files = latest(self.files, files, 30)
@@ -106,10 +112,15 @@ class Turn:
     """The latest exchange between the user and the agent."""
 
     last_action: str = ""  # Set while the turn is unfinished.
+    cut_off: str = ""  # Why it is unfinished, if the harness has said.
     progress: str = Progress.UNSAID  # As the last reply has it.
     open_questions: list[str] = field(default_factory=list)
     offer: str = ""  # What the last reply offered to do.
     is_on_a_chore: bool = False  # The request is only to commit or push.
     is_put_off: bool = False  # The user means to come back to the work.
+    has_edited: bool = False
+    has_spoken: bool = False  # The work's state was said in this turn.
+    is_reported: bool = False  # It ended with a long answer.
+    ends_in_git: bool = False  # Its last call was to git or the forge.
     plan_is_fresh: bool = False  # The plan was written or ticked in it.
     ends_on_a_pass: bool = False  # Its last call was a check of the edits, and that passed.

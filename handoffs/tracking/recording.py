@@ -9,6 +9,7 @@ from django.utils import timezone
 from handoffs import states
 from handoffs.models import Handoff
 from handoffs.models.handoffs import LIVE
+from handoffs.tracking.commands import hands_in
 from handoffs.tracking.work import Work
 from ingest.models import Session
 from mori_core.jobs.queues import Queue, enqueue
@@ -58,6 +59,25 @@ def set_aside(session: Session, work: Work) -> Handoff | None:
     states.move(handoff, "Set aside for another task.", holder=holder)
     handoff.refresh_from_db()
     return handoff
+
+
+def note_success(handoff: Handoff, session: Session, command: str, branch: str) -> None:
+    """What passes during another task, in the same checkout, is failing no longer."""
+    work = Work.of(handoff.tracked)
+    is_here = (handoff.machine, handoff.worktree) == (session.machine, session.worktree)
+    is_elsewhere = bool(branch) and work.changes.branch not in ("", branch)
+    if not (is_here and handoff.is_live) or is_elsewhere or not work.checks.failing:
+        return
+    is_committed = hands_in(command) and handoff.source_id == session.pk
+    work.checks.settle_with(command)
+    if is_committed:
+        work.checks.forget_failures_before_a_commit(all_of_them=False)
+    if work.checks.commands != handoff.tracked["commands"]:
+        handoff.tracked = work.as_content()
+        changed = {"tracked": handoff.tracked, "polished": None, "revision": F("revision") + 1}
+        Handoff.objects.filter(pk=handoff.pk).update(**changed)
+        if work.is_finished or (is_committed and not work.has_loose_ends):
+            states.close(handoff, FINISHED)
 
 
 def _worked_at(session: Session) -> datetime:

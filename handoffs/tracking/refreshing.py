@@ -10,6 +10,7 @@ from handoffs import states
 from handoffs.models import Digest, Handoff
 from handoffs.models.handoffs import LIVE
 from handoffs.tracking import recording, task_matching
+from handoffs.tracking.commands import success_in
 from handoffs.tracking.events import is_real_work
 from handoffs.tracking.task_splitting import SessionTasks
 from handoffs.tracking.work import Work
@@ -100,6 +101,8 @@ class _Update:
         self.held = [handoff for handoff in self.held if handoff.holder_id == self.session.pk]
         for handoff in self.held:
             self._note_delivery(handoff, event)
+        for handoff in self.held if (passed := success_in(event)) else ():
+            recording.note_success(handoff, self.session, passed, event.data.get("branch", ""))
         if is_real_work(event) and self.tasks.current.has_begun:
             self._settle_offers()
         self.worked |= event.kind in ("tool", "reply") or is_real_work(event)

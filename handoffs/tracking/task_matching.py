@@ -51,8 +51,12 @@ def carries_on(later: Work, work: Work) -> bool:
     Taking it wrongly loses it, so a likeness of words must be borne out by an edit.
     """
     prompt, branch = later.task.prompt, work.changes.branch
+    # After a task of its own, "yes" or "continue" means that one.
+    before = later.task.follows
+    is_first = not requests.subject_of(before) or closeness(before, work) >= _LIKELY
     if asks_for(prompt, later.changes.branch, work):
-        if requests.resumes(prompt) or closeness(prompt, work) >= _CERTAIN:
+        is_named = is_first or closeness(prompt, work) >= _LIKELY
+        if (requests.resumes(prompt) and is_named) or closeness(prompt, work) >= _CERTAIN:
             return True
         place = set(keywords(place_words(branch, work.changes.files)))
         names_it = requests.subject_of(prompt) & place
@@ -62,10 +66,6 @@ def carries_on(later: Work, work: Work) -> bool:
         return branch in TRUNKS and shares_files(later, work) and closeness(prompt, work) > 0
     if later.task.ask in (Ask.GO_ON, Ask.CHORE):  # Nothing else has been named for it to mean.
         is_bare = not requests.subject_of(prompt) and later.task.ask == Ask.GO_ON
-        # After another exchange, "yes" answers that one.
-        is_first = (
-            not requests.subject_of(later.task.follows) or closeness(later.task.follows, work) > 0
-        )
         return (is_first and (is_bare or later.changes.is_handed_in)) or shares_files(later, work)
     is_another = is_unrelated(prompt, work) and requests.stands_alone(prompt)
     return shares_files(later, work) and not is_another

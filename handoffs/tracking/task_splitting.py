@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from handoffs.tracking import task_matching
-from handoffs.tracking.events import apply_event, continued, edited_by
+from handoffs.tracking.commands import success_in
+from handoffs.tracking.events import apply_event, continued, edited_by, is_in_a_side_worktree
 from handoffs.tracking.parts import UNANSWERED, Task
 from handoffs.tracking.work import Work
 from ingest.models import Event
@@ -13,6 +14,7 @@ from mori_common.language import requests
 from mori_common.language.keywords import TRUNKS
 from mori_common.language.replies import Progress, Reply
 from mori_common.language.requests import Ask
+from mori_common.text import one_line
 
 # The key that stores `current` and `earlier`, until it is known if they are one task.
 _BOTH = "apart"
@@ -51,15 +53,21 @@ class SessionTasks:
     def add(self, event: Event) -> None:
         if _is_about_handoffs(event):
             return
-        is_first_answer = event.kind == "reply" and self.current.turn.last_action == UNANSWERED
-        if is_first_answer and Reply(event.text).is_a_farewell and self._drop_small_talk():
+        is_a_reply = event.kind == "reply" and not event.data.get("mid_turn")
+        did_no_work = is_a_reply and self.current.turn.last_action == UNANSWERED
+        if did_no_work and self._drop_small_talk(Reply(event.text)):
             return
         ask = requests.ask_in(event.request)
+        if is_in_a_side_worktree(self.current, event):
+            apply_event(self.current, event)
+            return
         if ask != Ask.NOTHING:
             self.current, self.earlier = self.work, None
             self._make_way(ask, event.request)
         apply_event(self.current, event)
-        is_answered = event.kind == "reply" and self.current.task.ask == Ask.TASK
+        if self.earlier and (passed := success_in(event)):
+            self.earlier.checks.settle_with(passed)
+        is_answered = is_a_reply and self.current.task.ask == Ask.TASK
         if self.earlier and is_answered and self._is_another_task(self.earlier):
             self.left.append(self.earlier)
             self.earlier = None
@@ -82,14 +90,18 @@ class SessionTasks:
         work.task.request = ""
         self.current, self.earlier = continued(work, self.current), None
 
-    def _drop_small_talk(self) -> bool:
-        """Discard a request like "great work, I'm off" once the reply shows it was no task."""
+    def _drop_small_talk(self, reply: Reply) -> bool:
+        """A turn that did no work is no task, in any language, unless its reply says so."""
         talk = self.current
         has_substance = talk.notes.state or talk.checks.commands or not talk.is_only_words
-        if talk.task.ask != Ask.TASK or has_substance:
+        if talk.task.ask != Ask.TASK or has_substance or reply.moves_the_work:
             return False
-        blank = Work(Task(follows=talk.task.follows), may_leave=talk.may_leave)
+        follows = talk.task.follows if reply.is_a_farewell else talk.task.background
+        said = one_line(reply.state, 260) * (not reply.is_courtesy)
+        blank = Work(Task(follows=follows, said=said), may_leave=talk.may_leave)
         self.current, self.earlier = self.earlier or blank, None
+        self.current.notes.add_decisions(talk.notes.decisions * self.current.has_begun)
+        self.current.may_leave &= talk.may_leave
         self.current.turn.is_put_off |= talk.turn.is_put_off and self.current.has_begun
         return True
 
@@ -123,6 +135,9 @@ class SessionTasks:
             return is_left and bool(requests.subject_of(later.task.prompt))
         is_separate = task_matching.is_unrelated(later.task.prompt, earlier)
         is_separate &= bool(later.changes.files) or requests.stands_alone(later.task.prompt)
+        is_same_ground = set() < set(later.changes.files) <= set(earlier.changes.files)
+        is_separate &= not is_same_ground or requests.wants_a_change(later.task.prompt)
+        is_separate &= not later.task.leans
         is_unfinished = earlier.has_loose_ends and bool(earlier.changes.files or earlier.notes.plan)
         return is_separate and is_unfinished and not requests.changes_course(later.task.prompt)
 

@@ -8,7 +8,7 @@ from typing import Any
 from handoffs.tracking.checks import Checks
 from handoffs.tracking.parts import UNANSWERED, Changes, Notes, Task, Turn
 from mori_common.language.replies import Progress
-from mori_common.language.requests import Ask
+from mori_common.language.requests import Ask, wants_a_change
 from mori_common.text import one_line
 
 _PARTS = {"task": Task, "notes": Notes, "changes": Changes, "checks": Checks, "turn": Turn}
@@ -76,13 +76,25 @@ class Work:
     def is_finished(self) -> bool:
         turn = self.turn
         if self.task.ask == Ask.QUESTION and self.is_only_talk:
-            return not (turn.is_put_off or self.is_kept)
+            return not (turn.is_put_off or self.is_kept or turn.cut_off)
         if self.has_loose_ends:
             return False
         has_more_to_do = turn.last_action == UNANSWERED or turn.progress == Progress.ABOUT_TO
+        has_more_to_do |= bool(turn.cut_off) and not turn.ends_in_git
         if self.changes.is_handed_in and not has_more_to_do:
             return True
-        if turn.last_action or turn.progress in (Progress.UNDECIDED, Progress.ABOUT_TO):
+        if turn.last_action or turn.progress == Progress.ABOUT_TO:
             return False
+        if self._is_delivered or turn.progress == Progress.UNDECIDED:
+            return self._is_delivered
         is_slight = self.task.ask in (Ask.CHORE, Ask.QUESTION) or self.is_only_talk
         return turn.progress == Progress.DONE or self.checks.is_checked or is_slight
+
+    @property
+    def _is_delivered(self) -> bool:
+        """The turn has ended with a document or a long answer, and left no code half changed."""
+        turn = self.turn
+        if self.changes.has_loose_code or turn.has_edited:
+            return not self.changes.has_loose_code and turn.is_reported
+        is_only_diagnosed = bool(self.notes.findings) and wants_a_change(self.task.prompt)
+        return turn.is_reported and turn.progress != Progress.UNDECIDED and not is_only_diagnosed

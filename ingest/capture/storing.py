@@ -227,8 +227,10 @@ def _is_a_straggler(event: Event, session: Session) -> bool:
 
 
 def _update_session(session: Session, arrival: _Arrival) -> None:
-    for name, value in arrival.place.items():
-        setattr(session, name, value)
+    # A subagent may work in a worktree of its own, and its session stays where it is.
+    if not (arrival.event.data.get("subagent") and session.worktree):
+        for name, value in arrival.place.items():
+            setattr(session, name, value)
     session.worktree = session.worktree or session.cwd
     event = arrival.event
     if event.kind == "session_start" and session.activity == Session.Activity.ENDED:

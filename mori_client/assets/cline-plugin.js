@@ -24,7 +24,9 @@ export default {
     },
     afterTool: ({ snapshot, toolCall, result }) => report("afterTool", snapshot, { toolCall, result }),
     async afterRun({ snapshot, result }) {
-      await report("afterRun", snapshot, { result: { outputText: result.outputText } });
+      const { status, error, outputText } = result;
+      const cut_off = status === "failed" ? error?.message || status : status === "aborted" && status;
+      await report("afterRun", snapshot, { result: { outputText }, cut_off, said_meanwhile: outputText });
     },
   },
 };

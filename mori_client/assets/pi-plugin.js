@@ -7,7 +7,8 @@ export default function (pi) {
     pi.on(event, async (happened, { cwd, sessionManager }) => {
       const payload = describe(happened);
       if (!payload) return undefined;
-      const told = await mori(event, { ...payload, cwd, session_id: sessionManager.getSessionId() });
+      const session = { session_id: sessionManager.getSessionId(), transcript_path: sessionManager.getSessionFile?.() };
+      const told = await mori(event, { ...payload, cwd, ...session });
       return told && answer(told.context, happened);
     });
   }
@@ -38,7 +39,8 @@ export default function (pi) {
   );
   on("agent_end", ({ messages }) => {
     const last = messages.findLast(({ role }) => role === "assistant");
-    return last?.stopReason !== "error" && { last_assistant_message: textOf(last?.content) };
+    const cut_off = ["error", "aborted"].includes(last?.stopReason) && last.stopReason;
+    return { last_assistant_message: textOf(last?.content), cut_off, error: last?.errorMessage };
   });
   on("session_compact", () => ({}));
   on("session_shutdown", ({ reason }) => reason !== "reload" && { reason });

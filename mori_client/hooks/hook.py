@@ -7,7 +7,7 @@ import time
 
 from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
-from mori_client.hooks.capture.events import admit, record, record_vanishing
+from mori_client.hooks.capture.events import admit, record
 from mori_client.hooks.capture.session_project import locate
 from mori_client.hooks.guards import follow_guards, is_a_refusal
 from mori_client.hooks.recall.already_told import MAIN, Ledger
@@ -16,13 +16,10 @@ from mori_client.hooks.session_state import (
     last_prompt_file,
     load_session,
     save_session,
-    vanished_sessions,
     wait_for_turn,
 )
 from mori_client.private_marks import note_private
 from mori_client.processes import host_process
-from mori_common.errors import ClientError
-from mori_common.harnesses import get_harness
 from mori_common.home import failed_writes, home_path, machine_name, remove, stand_in
 from mori_common.text import one_line, wrap_injected
 
@@ -146,13 +143,10 @@ def _brief(
 ) -> tuple[str, str]:
     from mori_client.hooks.briefing.late_handoff import expect_handoff, prompt_in
     from mori_client.hooks.briefing.session_start import fetch_briefing
+    from mori_client.hooks.capture.other_sessions import catch_up_with_others
     from mori_client.hooks.instruction_files import loaded_sentences
 
-    for vanished in vanished_sessions():
-        if vanished["id"] != session["id"]:
-            _catch_up_with(vanished)
-            record_vanishing(vanished)
-            save_session({**vanished, "process": None})
+    catch_up_with_others(session)
     reason = session["brief_due"] or "start"
     request = {"session_id": session["id"], "harness": harness.name, "reason": reason}
     request["loaded"] = " ".join(loaded_sentences(harness, workspace))
@@ -171,15 +165,3 @@ def _brief(
         session["handoff"] = briefing.handoff
         expect_handoff(session, missed=briefing.outcome != "fresh", others=briefing.other_handoffs)
     return briefing.text, briefing.warning
-
-
-def _catch_up_with(gone: Json) -> None:
-    try:
-        events = get_harness(gone["harness"]).catch_up("", gone)
-    except (ClientError, OSError, TypeError):  # No adapter, or a record that cannot be read.
-        return
-    if events:
-        workspace, policy = locate(gone, gone["cwd"])
-        for event in events if policy.enabled else ():
-            if admit(event, workspace, policy) and not is_a_refusal(event):
-                record(event, gone, workspace, policy)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from mori_common.harnesses.tool_calls import as_a_path, as_object, text_of, tool_event
+from mori_common.harnesses.tool_calls import as_a_path, as_object, objects, text_of, tool_event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ CLAUDE_EVENTS = {
     "PreCompact": "compact",
     "SessionEnd": "session_end",
 }
+# The events that report a turn which was cut off. A plugin gives `cut_off` with its reply instead.
+_CUTS = ("StopFailure", "Interrupt", "stop", "on_session_end")
 
 
 def claude_events_without(*names: str) -> dict[str, str]:
@@ -161,10 +163,32 @@ class Harness:
         if kind == "prompt":
             text = self.read_prompt(payload)
             return [{"kind": kind, "text": text}] if text.strip() else []
+        if kind == "reply" and (name in _CUTS or payload.get("cut_off")):
+            return self.read_cut(name, payload)
         if kind == "reply":
             return [{"kind": kind, "text": self.read_reply(payload)}]
         source = payload.get("source") or payload.get("trigger") or payload.get("reason")
         return [{"kind": kind, "source": text_of(source)}]
+
+    def read_cut(self, name: str, payload: Json) -> list[HookEvent]:
+        from mori_common.harnesses.cut_turns import INTERRUPT, cause_of, cut_reply
+
+        said = [payload.get(key) for key in ("cut_off", "error", "error_type", "error_message")]
+        is_interrupt = name == "Interrupt" or said[0] == "aborted"
+        cause = INTERRUPT if is_interrupt else cause_of(said)
+        return [cut_reply(cause, text_of(payload.get("said_meanwhile")))]
+
+    def words_in(self, record: Json) -> str | None:
+        """What the agent says in a line of its transcript; None if the line is not the agent's."""
+        message = as_object(record.get("message") or record.get("payload"))
+        if message.get("role") not in ("assistant", "model"):
+            return None
+        parts = objects(message.get("content") or message.get("parts"))
+        return text_of([part.get("text") for part in parts if not part.get("thought")])
+
+    def cut_in(self, record: Json) -> str:
+        """The cause, if a line of its transcript shows that the turn was cut off."""
+        return ""
 
     def read_prompt(self, payload: Json) -> str:
         return text_of(payload.get(self.prompt_key))

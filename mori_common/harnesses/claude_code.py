@@ -14,7 +14,7 @@ class ClaudeCode(Harness):
     name = "claude-code"
     title = "Claude Code"
     tested_version = "2.1.358"
-    events = {**CLAUDE_EVENTS, "PreToolUse": "prompt"}
+    events = {**CLAUDE_EVENTS, "PreToolUse": "prompt", "StopFailure": "reply"}
     task_at = {"PreToolUse": ("Agent", "Task")}
     guarded_tools = (*Harness.guarded_tools, "PowerShell", "Monitor")
     can_ask = warns_before = True
@@ -59,6 +59,16 @@ class ClaudeCode(Harness):
         elif event["tool"] == "AskUserQuestion" and (answers := as_object(result).get("answers")):
             event["text"] = text_of({"answers": answers})  # Options would push them past the limit.
         return event
+
+    def cut_in(self, record: Json) -> str:
+        """An interrupt fires no hook."""
+        from mori_common.harnesses.cut_turns import INTERRUPT, cause_of
+
+        if record.get("isApiErrorMessage"):
+            return cause_of([record.get("error"), self.words_in(record)])
+        blocks = objects(as_object(record.get("message")).get("content"))
+        said = text_of([block.get("text") for block in blocks if record.get("type") == "user"])
+        return INTERRUPT if said.startswith("[Request interrupted by user") else ""
 
     def unreported(self, local: Json) -> list[HookEvent]:
         """A tool call that the user refuses fires no hook, though they may type an instruction."""

@@ -13,7 +13,7 @@ class Codex(Harness):
     title = "Codex"
     tested_version = "0.177.3"
     note = "Runs a hook only once it is trusted. Exit codes come from the transcript."
-    events = claude_events_without("PostToolUseFailure")
+    events = {**claude_events_without("PostToolUseFailure"), "Interrupt": "reply"}
     prompts_subagents = True
     guarded_tools = ("Bash", "apply_patch")
     warns_before = True
@@ -38,6 +38,15 @@ class Codex(Harness):
             if item.get("type") == "CommandExecution":
                 return bool(item.get("exit_code"))
         return None
+
+    def cut_in(self, record: Json) -> str:
+        """A limit or an error fires no hook."""
+        from mori_common.harnesses.cut_turns import INTERRUPT, cause_of
+
+        happened = as_object(record.get("payload"))
+        if happened.get("type") == "task_complete" and happened.get("error"):
+            return cause_of(happened["error"])
+        return INTERRUPT if happened.get("type") == "turn_aborted" else ""
 
     def mcp_entry(self, command: list[str]) -> Json:
         # Codex gives a server only the variables that it names.

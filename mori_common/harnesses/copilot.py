@@ -79,6 +79,17 @@ class Copilot(Harness):
             return [{"kind": "reply", "text": "", "late": str(payload.get("timestamp"))}]
         return super().read(name, payload)
 
+    def words_in(self, record: Json) -> str | None:
+        is_its = record.get("type") == "assistant.message"
+        return text_of(as_object(record.get("data")).get("content")) if is_its else None
+
+    def cut_in(self, record: Json) -> str:
+        from mori_common.harnesses.cut_turns import INTERRUPT, cause_of
+
+        if record.get("type") == "session.error":
+            return cause_of(record.get("data"))
+        return INTERRUPT if record.get("type") == "abort" else ""
+
     def late_reply(self, local: Json) -> str | None:
         from mori_common.harnesses.transcripts import records_backwards
 

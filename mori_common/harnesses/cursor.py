@@ -21,6 +21,7 @@ class Cursor(Harness):
         "postToolUse": "tool",
         "postToolUseFailure": "tool",
         "afterAgentResponse": "reply",
+        "stop": "reply",
         "preCompact": "compact",
         "sessionEnd": "session_end",
     }
@@ -43,6 +44,11 @@ class Cursor(Harness):
     # It starts a user's MCP server in the home folder, so the server must be told the workspace.
     mcp_options = {"env": {FOLDER_VARIABLE: "${workspaceFolder}"}}
     skills_folder = "skills"
+
+    def read_cut(self, name: str, payload: Json) -> list[HookEvent]:
+        status = payload.get("status")
+        is_cut = status in ("aborted", "error")
+        return super().read_cut(name, {"cut_off": status}) if is_cut else []
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         given = payload.get("tool_output")

@@ -3,6 +3,7 @@ from __future__ import annotations
 import os
 
 from mori_common.harnesses.base import Harness
+from mori_common.harnesses.tool_calls import text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +53,17 @@ class GeminiCli(Harness):
         event["failed"] = has_error or event.get("failed", False)  # It prints only a bad status.
         event["text"] = without_wrapping(event["text"])
         return event
+
+    def words_in(self, record: Json) -> str | None:
+        return text_of(record.get("content")) if record.get("type") == "gemini" else None
+
+    def cut_in(self, record: Json) -> str:
+        from mori_common.harnesses.cut_turns import INTERRUPT, cause_of
+
+        kind, said = record.get("type"), text_of(record.get("content"))
+        if kind == "error" and said.startswith("[API Error"):
+            return cause_of(said)
+        return INTERRUPT if (kind, said) == ("info", "Request cancelled.") else ""
 
 
 def without_wrapping(output: str) -> str:

@@ -19,6 +19,7 @@ class Hermes(Harness):
         "pre_tool_call": "",
         "post_tool_call": "tool",
         "post_llm_call": "reply",
+        "on_session_end": "reply",  # After each turn, whatever its name says.
         "on_session_finalize": "session_end",
     }
     brief_at = ("pre_llm_call",)
@@ -48,6 +49,11 @@ class Hermes(Harness):
 
     def read_reply(self, payload: Json) -> str:
         return text_of(as_object(payload.get("extra")).get("assistant_response"))
+
+    def read_cut(self, name: str, payload: Json) -> list[HookEvent]:
+        extra = as_object(payload.get("extra"))
+        how = "aborted" if extra.get("interrupted") else "failed"
+        return super().read_cut(name, {"cut_off": how}) if extra.get("completed") is False else []
 
     def read_tool(self, name: str, payload: Json) -> HookEvent:
         extra = as_object(payload.get("extra"))

@@ -1,4 +1,4 @@
-from mori_common.harnesses.base import Harness
+from mori_common.harnesses.base import CLAUDE_EVENTS, Harness
 
 
 class QwenCode(Harness):
@@ -6,6 +6,7 @@ class QwenCode(Harness):
     title = "Qwen Code"
     tested_version = "0.24.4"
     note = "Reports no end when headless; Mori notices that its process has gone."
+    events = {**CLAUDE_EVENTS, "StopFailure": "reply"}
     guarded_tools = ("run_shell_command", "write_file", "edit")
     can_ask = True
     instruction_files = (("QWEN.md", "AGENTS.md"),)

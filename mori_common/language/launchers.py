@@ -8,7 +8,7 @@ _NODE = "-p --package -F --filter -C --dir -w --workspace --prefix --cwd"
 # Each with its options that take a value.
 _LAUNCHERS = {
     **dict.fromkeys(
-        ("nohup", "setsid", "command", "builtin", "busybox", "corepack", "caffeinate"), ""
+        ("nohup", "setsid", "command", "builtin", "busybox", "corepack", "caffeinate", "rtk"), ""
     ),
     **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "bundle exec"), ""),
     **dict.fromkeys(("uv run", "uvx", "pipx run"), _UV),

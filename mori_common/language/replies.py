@@ -49,7 +49,8 @@ _DONE = re.compile(
     r"|\b(?:done|fixed|complete|successfully)[.!]|\bPR (?:is )?(?:created|opened|up)\b"
     r"|\bnow works?\b|\b(?:works?|working|supported) now\b"
     r"|\balready (?:in place|done|fixed|handled|there)|\b(?:fix|change|PR) is ready"
-    r"|^[\w ]{3,30} updated\b|here'?s the (?:corrected|updated|fixed)"
+    r"|^[\w ]{3,30}(?<!not)(?<!be) (?:updated|created|written|posted|cleaned up)\b"
+    r"|\balready (?:committed|saved)|here'?s the (?:corrected|updated|fixed)"
     r"|summary of (?:the |all |what )|here'?s what (?:I|was|we|changed)"
 )
 _PASSING = re.compile(
@@ -66,6 +67,7 @@ _LEFT = re.compile(
     r"|^.{0,80}\bbut\b[^.\n]{0,60}\b(?:fails?|failing|broken|errors? out|crash\w*)\b"
     r"|\b[1-9]\d* (?:\w+ )?tests? (?:still )?fail\b|\b(?:are|is|comes?) next\b|\bremains?[.!]"
     r"|\b(?:I|we) (?:haven't|have not) (?:\w+ed|done|run|written|begun|built|got)\b"
+    r"|\b(?:proceed|move on|continue) (?:to|with) (?:phase|step|part|task) \d"
     r"|\bbefore I can\b|; [\w ]{3,40} (?:is|are) not\."
     r"|\bstill (?:return|throw|crash|rais|give|time|hang|leak|break|wrong|don't|isn't|off\b)"
     r"|^[^,]{0,40}\b(?:don't|doesn't|do not|does not) work\b|\b(?:step|part) (\d+) of (?!\1)\d"
@@ -104,6 +106,8 @@ _DEAD_END = re.compile(
     r"|\b(?:didn't|did not) (?:work|help)\b|\bso I (?:reverted|dropped|undid)\b"
     r"|\b(?:approach|attempt|idea) (?:failed|was abandoned|(?:won't|doesn't|does not) work)\b"
 )
+_REPORT = 600  # Characters.
+_REMARKS = 2
 _MIN_WORDS = 6  # Words: "That didn't work." tells a successor nothing.
 
 
@@ -132,6 +136,17 @@ class Reply:
         return self.is_courtesy and bool(_FAREWELL.search(_plain(self.text)))
 
     @property
+    def moves_the_work(self) -> bool:
+        """Whether its words show that it is about a task, though no tool was called."""
+        is_telling = self.progress != Progress.UNSAID or self.findings or self.offer
+        return bool(is_telling) and not self.is_a_farewell
+
+    @property
+    def is_a_report(self) -> bool:
+        """So long that it is what was asked for, or tells of that."""
+        return len(self.text) > _REPORT
+
+    @property
     def is_an_aside(self) -> bool:
         """A line between tool calls, such as "Let me run the tests"."""
         last = _plain(self._substance[-1]) if self._substance else ""
@@ -151,6 +166,13 @@ class Reply:
         return f"{head}\n[…]\n{tail}"
 
     @property
+    def latest_news(self) -> str:
+        """Of all that was said between calls: the last few remarks that report, and the last."""
+        *earlier, last = re.split(r"\n{2,}", self.text.strip())
+        reports = (" ".join(s for s in sentences(said) if _is_a_report(s)) for said in earlier)
+        return Reply("\n".join([*[*filter(None, reports)][-_REMARKS:], last])).state
+
+    @property
     def opening(self) -> str:
         introduces = any(first.endswith(":") for first in self._substance[:1])
         return one_line(" ".join(self._substance[: 4 if introduces else 1]), 240)
@@ -166,7 +188,7 @@ class Reply:
         is_done = self.says_checks_pass or any(_DONE.search(_plain(end)) for end in ends)
         # A report of finished work tells at length what used to be wrong, and what could follow.
         prose = [sentence for sentence in self._said if "|" not in sentence]
-        telling = prose[:3] + prose[-2:] if is_done else prose
+        telling = prose[:3] + prose[-2:] if is_done or self.is_a_report else prose
         names_steps = any(map(_NEXT.match, telling))
         if is_done and self.next_steps and all(map(_FOR_THE_USER.search, self.next_steps)):
             names_steps = False
@@ -223,6 +245,15 @@ class Reply:
                     before = found.pop()
                 found.append(f"{before} {sentence}" if leans_back else sentence)
         return [one_line(s, 360) for s in found if len(s.split()) >= _MIN_WORDS][:3]
+
+
+def without_its_label(line: str) -> str:
+    """Without a list's mark, or a cue such as "Next:"."""
+    return _NEXT.sub("", _ITEM.sub("", line))
+
+
+def _is_a_report(sentence: str) -> bool:
+    return len(sentence) > 30 and not (_INTENT.search(_plain(sentence)) or sentence.endswith(":"))
 
 
 def _plain(text: str) -> str:

@@ -53,12 +53,18 @@ _RESUMES = re.compile(r"(?i)\b(?:finish|complete|continue|resume|the rest of|rem
 _CARRY_ON = re.compile(
     rf"(?i){_FILLER}{_POLITELY}?(?:carry on|continue|keep going|go on|go ahead|proceed|resume"
     r"|pick (?:\w+ )?up|take over|(?:get )?back to|finish (?:it|up|off|th[ia][st]|what"
-    r"|the (?:task|job|work|rest|feature))|where were we|what'?s next|sigue|continúa|adelante)\b"
+    r"|the (?:task|job|work|rest|feature))|where were we|what'?s next|sigue|continúa|adelante"
+    r"|continuar?|prossiga|(?:mach )?weiter|weitermachen|продолж(?:ай|и|им|аем)(?:те)?)\b"
+    r"|\W*(?:请)?(?:继续|続けて|続きを)"
 )
 _ASSENT = re.compile(
     rf"(?i){_FILLER}(?:(?:do|fix|try|go with|apply|implement|address) (?:it|that|this|them|those"
     r"|both|all|again)|(?:(?:do|go with|option|fix) )*#?(?:\d{1,6}|[a-d])|both|all(?: \w+)?|no|y"
     r"|sounds good|go for it|again)?(?:\W+please)?\W*"
+)
+_APPROVAL = re.compile(
+    rf"(?i){_FILLER}(?:(?:all good|(?:that )?makes sense|(?:looks|sounds) good|agreed)\W*)?"
+    r"(?:\w+\W+){0,2}(?:proceed|go ahead)\W*|(?:yes|yeah|yep)\W+(?:all good|(?:and )?do it)\W*"
 )
 _CHORE = re.compile(
     rf"(?i){_FILLER}{_POLITELY}?(?:git )?(?:commit|push|(?:open|create|make|raise) (?:a|the) "
@@ -103,6 +109,10 @@ _POINTS = re.compile(r"(?i)\b(?:fix|do|implement|apply|try|address) (?:it|that|t
 _OPENS_AS_A_REPLY = re.compile(r"(?i)\W*(?:no|nope|but|and|wait|yes|yeah|yep|it'?s|that|#?\d+)\b")
 _CHOOSES = {"choice", "we decided", "henceforth", "taste", "general prohibition", "we do not"}
 _CHOOSES |= {"always, as an order", "we always", "you should always", "must always"}
+# A team's plans share their folders, their dates and the command that reads them.
+_FOLDERS_AND_DATES = re.compile(
+    r"(?<!\S)@?(?:[\w.-]+/){2,}(?=\S)|\b\d{4}-\d\d-\d\d\b|^/[\w:-]+(?= \S)|\.md\b"
+)
 _PLAN_TITLE = re.compile(r"\s*#+ +(?:(?:implementation )?plan\W+)?(.+)", re.IGNORECASE)
 
 
@@ -116,10 +126,14 @@ def ask_in(request: str) -> Ask:
     is_parting = is_short and (_LEAVING.search(text) or _RESUMING_LATER.search(text))
     if is_parting and not _WANTS_A_CHANGE.search(_RESUMING_LATER.sub("", text)):
         return Ask.NOTHING
-    if is_short and (_ASSENT.fullmatch(text) or says_carry_on(text)):
+    if is_short and (_ASSENT.fullmatch(text) or _APPROVAL.fullmatch(text) or says_carry_on(text)):
         return Ask.GO_ON
     asks = _QUESTION.match(text) or text.endswith(("?", "？"))
     return Ask.QUESTION if asks and not _WANTS_A_CHANGE.search(text) else Ask.TASK
+
+
+def wants_a_change(request: str) -> bool:
+    return is_a_plan(request) or bool(_WANTS_A_CHANGE.search(request[:GOAL_CHARACTERS]))
 
 
 def says_carry_on(request: str) -> bool:
@@ -132,7 +146,7 @@ def resumes(request: str) -> bool:
 
 def subject_of(request: str) -> set[str]:
     """The words that say what it is about: "carry on with the refunds" gives `refund`."""
-    text = request[:GOAL_CHARACTERS]
+    text = _FOLDERS_AND_DATES.sub("", request[:GOAL_CHARACTERS])
     return set(keywords(_CARRY_ON.sub("", text, count=1) if says_carry_on(text) else text)) - _VAGUE
 
 

@@ -8,11 +8,12 @@ import pytest
 
 from mori_common.harnesses import NAMES, get_harness
 from tests.support.agents import PROGRAMS, executable
-from tests.support.models import HANG
+from tests.support.models import HANG, Saying
 from tests.support.services import ROOT, eventually
 
 pytestmark = pytest.mark.no_database
 GOAL = "Migrate the cart totals to integer cents"
+NO_TRANSCRIPT = ("opencode", "kilo", "cline", "hermes", "openhands", "mistral-vibe")
 
 
 def test_the_versions_in_the_docs_are_the_pinned_ones():
@@ -54,7 +55,8 @@ def test_an_agent_killed_in_mid_turn_still_hands_over(killed, laptop, agents_on)
     agents, shop = agents_on(laptop), laptop.checkout()
     heir = "codex" if killed == "claude-code" else "claude-code"
     laptop.mori("install", killed, heir, "--yes")
-    process = agents.start(killed, shop, GOAL, "ls no-such-ledger", HANG)
+    cause = "The root cause is that the ledger was never made."
+    process = agents.start(killed, shop, GOAL, Saying(cause, "ls no-such-ledger"), HANG)
     assert agents.model.hanging.wait(120)
     agents.kill(process)
 
@@ -62,6 +64,7 @@ def test_an_agent_killed_in_mid_turn_still_hands_over(killed, laptop, agents_on)
     assert GOAL in request
     assert "ls no-such-ledger" in request
     assert "The turn was not finished" in request
+    assert (cause in request) == (killed not in NO_TRANSCRIPT)
 
 
 @pytest.mark.parametrize(

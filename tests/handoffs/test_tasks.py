@@ -191,7 +191,7 @@ def test_a_clock_that_steps_back_loses_nothing(alice):
     after = stamped([reply("Next: partial ones."), event("", "session_end")], timedelta(seconds=60))
     play(alice, "s1", *before, *after, ends=False)
     told = alice.start("s2")["text"]
-    assert ("- partial ones" in told, "not finished" in told) == (True, False)
+    assert ("Next: partial ones" in told, "not finished" in told) == (True, False)
 
 
 @pytest.mark.parametrize("slow", [timedelta(minutes=5), timedelta(days=400)])

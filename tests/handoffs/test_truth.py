@@ -63,7 +63,8 @@ def test_an_answer_is_not_put_to_a_question_whose_own_was_cut(alice):
 def test_the_state_is_the_last_reply_of_substance(alice, parting):
     farewell = reply("You're welcome! Have a great evening.")
     text = told(alice, REFUNDS, edit("refunds.py"), reply(LEFT), parting, farewell)
-    assert (f"State: {LEFT}" in text, "evening" in text, parting in text) == (True, False, False)
+    assert "State: Full refunds work.\n| Next steps:\n| - partial ones" in text
+    assert ("evening" in text, parting in text) == (False, False)
 
 
 @pytest.mark.parametrize(

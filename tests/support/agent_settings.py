@@ -1,5 +1,7 @@
 """Points each agent CLI at the scripted model, with its telemetry and updates off."""
 
+import json
+
 from tests.support.services import TOOLS
 
 _CODEX_CONFIG = """model = "gpt-5.5"
@@ -8,6 +10,7 @@ check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false
 features.plugins = false
+notice.model_migrations."gpt-5.5" = "gpt-6-sol"
 
 [model_providers.scripted]
 name = "scripted"
@@ -125,3 +128,14 @@ def configure(laptop, url):
     pi = {"api": "openai-completions", "models": [{"id": "scripted"}]}
     laptop.write(".pi/agent/models.json", {"providers": {"local": endpoint | pi}})
     return environment
+
+
+def trust(laptop, folder):
+    """Answers the questions that Claude Code and Codex ask at a first start in a terminal."""
+    path = laptop.home / ".claude.json"
+    answers = json.loads(path.read_text()) if path.exists() else {}
+    answers["projects"] = {str(folder): {"hasTrustDialogAccepted": True}}
+    answers |= {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["dummy"]}}
+    laptop.write(path, answers)
+    with (laptop.home / ".codex/config.toml").open("a") as file:
+        file.write(f'\n[projects."{folder}"]\ntrust_level = "trusted"\n')

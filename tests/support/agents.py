@@ -1,16 +1,20 @@
 """The real agent CLIs, in a namespace whose only network is loopback."""
 
 import os
+import pty
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
+import termios
+import threading
+from contextlib import suppress
 
 import pytest
 
 from tests.support import relay
-from tests.support.agent_settings import configure
+from tests.support.agent_settings import configure, trust
 from tests.support.services import TOOLS, program
 
 PROGRAMS = {
@@ -45,6 +49,27 @@ _ARGUMENTS = {
     "openhands": "--headless --override-with-envs -t",
     "mistral-vibe": "--auto-approve --trust -p",
 }
+_IN_A_TERMINAL = {
+    "claude-code": "--allowedTools Bash,Write,Read --model sonnet",
+    "codex": "--sandbox workspace-write --ask-for-approval never",
+}
+
+
+class Terminal:
+    def __init__(self, process, descriptor):
+        self.process, self.screen, self._descriptor = process, b"", descriptor
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self):
+        with suppress(OSError):
+            while shown := os.read(self._descriptor, 65_536):
+                self.screen += shown
+                if b"\x1b[6n" in shown:  # It asks where the cursor is.
+                    self.press("\x1b[1;1R")
+        os.close(self._descriptor)
+
+    def press(self, keys):
+        os.write(self._descriptor, keys.encode())
 
 
 def executable(name):
@@ -103,6 +128,20 @@ class Agents:
             start_new_session=True,
             **options,
         )
+
+    def open(self, name, folder, prompt, *steps):
+        """In a terminal, as people use it: it stays open once its turn has ended."""
+        self.model.script(*steps)
+        trust(self.laptop, folder)
+        terminal, its_end = pty.openpty()
+        termios.tcsetwinsize(terminal, (50, 160))
+        command = [executable(name), *_IN_A_TERMINAL[name].split(), prompt]
+        ends = dict.fromkeys(("stdin", "stdout", "stderr"), its_end)
+        process = self.spawn(
+            ["env", "TERM=xterm", "setsid", "--ctty", "--wait", *command], folder, **ends
+        )
+        os.close(its_end)
+        return Terminal(process, terminal)
 
     def finish(self, process):
         try:

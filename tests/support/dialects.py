@@ -1,4 +1,4 @@
-"""One answer, a tool call or text, in each vendor's wire format."""
+"""One answer, of text, a tool call or both, in each vendor's wire format."""
 
 import json
 from uuid import uuid4
@@ -19,50 +19,62 @@ def offered_tools(tools):
 
 
 def _anthropic(path, body, call, text):
+    blocks = []  # Each as it starts, as it ends, and the difference.
+    if text or not call:
+        words = {"type": "text", "text": text}
+        blocks.append(({**words, "text": ""}, words, {**words, "type": "text_delta"}))
     if call:
         empty = {"type": "tool_use", "id": f"toolu_{uuid4().hex}", "name": call[0], "input": {}}
-        whole = {**empty, "input": call[1]}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
-    else:
-        empty, whole = {"type": "text", "text": ""}, {"type": "text", "text": text}
-        delta = {"type": "text_delta", "text": text}
+        blocks.append((empty, {**empty, "input": call[1]}, delta))
     usage = {"input_tokens": 100, "output_tokens": 10}
     ending = {"stop_reason": "tool_use" if call else "end_turn"}
     message = {"id": f"msg_{uuid4().hex}", "type": "message", "role": "assistant", "usage": usage}
     message["model"] = body.get("model")
     if not body.get("stream"):
-        return {**message, **ending, "content": [whole]}
+        return {**message, **ending, "content": [whole for _, whole, _ in blocks]}
     return [
         {"type": "message_start", "message": {**message, "content": []}},
-        {"type": "content_block_start", "index": 0, "content_block": empty},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *(
+            event
+            for index, (empty, _, delta) in enumerate(blocks)
+            for event in (
+                {"type": "content_block_start", "index": index, "content_block": empty},
+                {"type": "content_block_delta", "index": index, "delta": delta},
+                {"type": "content_block_stop", "index": index},
+            )
+        ),
         {"type": "message_delta", "delta": ending, "usage": usage},
         {"type": "message_stop"},
     ]
 
 
 def _responses(path, body, call, text):
-    item = {"id": uuid4().hex, "status": "completed"}
+    items = []
+    if text or not call:
+        words = [{"type": "output_text", "text": text, "annotations": []}]
+        items.append({"id": uuid4().hex, "type": "message", "role": "assistant", "content": words})
     if call:
+        items.append(item := {"id": uuid4().hex})
         namespace, _, name = call[0].rpartition(".")
         item |= {"type": "function_call", "call_id": f"call_{item['id']}", "name": name}
         item |= {"namespace": namespace} if namespace else {}
         item["arguments"] = json.dumps(call[1])
-    else:
-        item |= {"type": "message", "role": "assistant"}
-        item["content"] = [{"type": "output_text", "text": text, "annotations": []}]
+    items = [{**item, "status": "completed"} for item in items]
     usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
-    response = {"id": uuid4().hex, "status": "completed", "output": [item], "usage": usage}
+    response = {"id": uuid4().hex, "status": "completed", "output": items, "usage": usage}
     return [
         {"type": "response.created", "response": {"id": response["id"]}},
-        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        *(
+            {"type": "response.output_item.done", "output_index": index, "item": item}
+            for index, item in enumerate(items)
+        ),
         {"type": "response.completed", "response": response},
     ]
 
 
 def _chat(path, body, call, text):
-    message = {"role": "assistant", "content": None if call else text}
+    message = {"role": "assistant", "content": text or None if call else text}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         message["tool_calls"] = [
@@ -82,8 +94,9 @@ def _chat(path, body, call, text):
 
 
 def _gemini(path, body, call, text):
-    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
-    candidate = {"index": 0, "content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    parts = [{"text": text}] if text or not call else []
+    parts += [{"functionCall": {"name": call[0], "args": call[1]}}] if call else []
+    candidate = {"index": 0, "content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
     answer = {"candidates": [candidate], "usageMetadata": usage}
     return [answer] if "stream" in path else answer

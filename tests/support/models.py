@@ -2,12 +2,14 @@
 
 import json
 import threading
+from collections import namedtuple
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support import dialects
 
-HANG = object()
+HANG, LIMIT = object(), object()
+Saying = namedtuple("Saying", "words step")  # What an agent says on its way to a call.
 _SHELLS = (
     *("Bash", "bash", "exec_command", "shell_command", "run_shell_command", "run_commands"),
     *("Execute", "terminal"),
@@ -96,7 +98,9 @@ def memories(*quotes, **fields):
 
 
 class AgentModel(Scripted):
-    """What an agent CLI talks to. A step is a shell command, HANG, or (tool's ending, input)."""
+    """What an agent CLI talks to. A step is a shell command, (tool's ending, input), a `Saying`,
+    HANG, or LIMIT: the plan's usage limit, from then on.
+    """
 
     def script(self, *steps, reply="Done."):
         self.steps, self.reply, self.turns = list(steps), reply, []
@@ -108,15 +112,25 @@ class AgentModel(Scripted):
         speak = dialects.for_path(path)
         if speak is None:
             return 404, {}, {}
-        tools, call = dialects.offered_tools(body.get("tools")), None
+        tools, call, words = dialects.offered_tools(body.get("tools")), None, ""
         # A request that offers no shell is a side request: a title, say.
         if shell := next((name for name in _SHELLS if name in tools), None):
             self.turns.append(json.dumps(body, ensure_ascii=False))
             step = self.steps.pop(0) if self.steps else None
             if step is HANG:
                 return self.hang()
+            if step is LIMIT:
+                return self._refuse()
+            words, step = step if isinstance(step, Saying) else ("", step)
             call = self._call(step, shell, tools)
-        return 200, speak(path, body, call, self.reply), {}
+        return 200, speak(path, body, call, words if call else self.reply), {}
+
+    def _refuse(self):
+        self.steps.insert(0, LIMIT)
+        self.hanging.set()
+        error = {"type": "usage_limit_reached", "message": "You have hit your usage limit."}
+        error["code"] = "insufficient_quota"
+        return 429, {"type": "error", "error": error}, {"x-should-retry": "false"}
 
     def _call(self, step, shell, tools):
         if isinstance(step, str):

@@ -66,6 +66,7 @@ class Handover:
 
     def _ask(self) -> None:
         from mori_client.hooks.briefing.git_status import Survey
+        from mori_client.hooks.capture.other_sessions import note_cut_turns
         from mori_client.hooks.consent import Consent
         from mori_client.hooks.spool.drainer import flush
         from mori_client.transport import Server, ServerError
@@ -74,7 +75,8 @@ class Handover:
             server = Server.configured(_WAIT_IF_UP_SECONDS)
             Consent(server).require(self._workspace.project, is_chosen=self._is_chosen)
             survey = Survey(self._workspace if self._request["missed"] else None)
-            if self._request["missed"]:  # The last session's events may still be here.
+            # The last session's events may still be here.
+            if note_cut_turns(self._session) or self._request["missed"]:
                 flush(server, deadline=time.monotonic() + 0.5, git_timeout=0.3)
             try:
                 answer = server.post("/api/sessions/handoff", {**self._request, **survey.facts})

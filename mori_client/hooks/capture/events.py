@@ -40,21 +40,42 @@ def record(event: HookEvent, session: Json, workspace: Workspace, policy: Captur
     if policy.error:
         local["unread_marker"] = workspace.folder
     session["last_leave"] = {name: local[name] for name in local.keys() & _LEAVE}
+    session["last_rules"] = {"assistant_text": policy.assistant_text, "redact": policy.redact}
     if event["kind"] == "session_start" and policy.sends_instructions:
         local["instructions"] = True
     if policy.assistant_text and "late" in event:
         local |= {"late": event["late"], "wait_until": time.time() + _LATE_REPLY_SECONDS}
     if event["kind"] in ("reply", "session_end"):
+        is_cut = event.get("mid_turn") or event["kind"] == "session_end"
+        local |= _for_a_cut_turn(session) if is_cut and policy.assistant_text else {}
         local["handoff"] = session.get("handoff", "")
         local["turn_began"] = session.get("replied") or session.get("started", 0)
         session["replied"] = time.time()
+    _follow_turn(event, session)
     _add({**workspace.origin(), **event}, session, policy.redact, local)
+
+
+def _follow_turn(event: HookEvent, session: Json) -> None:
+    """`at_work` is when the turn that has not ended began."""
+    if event["kind"] in ("reply", "session_end"):
+        session.pop("at_work", None)
+    elif event["kind"] == "prompt" and "call" not in event:  # Else it was read afterwards.
+        session["at_work"] = time.time()
+    elif event["kind"] in ("prompt", "tool") and not event.get("subagent"):
+        session.setdefault("at_work", session.get("replied") or session.get("started", 0))
+
+
+def _for_a_cut_turn(session: Json) -> Json:
+    return {"cut_since": session["at_work"]} if "at_work" in session else {}
 
 
 def record_vanishing(session: Json) -> None:
     """Records the end of a session whose agent was killed, or whose harness reports no end."""
     local = {key: session.get(key, "") for key in ("transcript", "handoff")}
     local |= session.get("last_leave", {})
+    if (rules := session.get("last_rules")) and rules["assistant_text"]:
+        local |= _for_a_cut_turn(session) | {"redact": rules["redact"]}
+    session.pop("at_work", None)
     _add({**session["origin"], "kind": "session_end", "source": "vanished"}, session, [], local)
 
 

@@ -27,7 +27,7 @@ class Sequel:
         event = events[-1] if events and events[-1]["kind"] == kind else None
         if event and kind == "tool":
             self._after_a_call(event, payload)
-        elif event and kind == "reply" and is_main:
+        elif event and kind == "reply" and is_main and not event.get("mid_turn"):
             self._answer_the_stop(event, "ended-turn")
             objection = self._at_the_end(event, payload)
         if harness.can_tell(name) and name not in harness.task_at:

@@ -17,6 +17,7 @@ from mori_client.private_marks import marks_of, prose_unrepeated
 from mori_common.events import LIST_LIMIT, MAX_BATCH, event_id, prompt_mark, scrub_event
 from mori_common.harnesses import NAMES, get_harness
 from mori_common.harnesses.base import Harness
+from mori_common.harnesses.cut_turns import cut_reply, said_meanwhile
 from mori_common.harnesses.tool_calls import looks_failed
 from mori_common.harnesses.transcripts import transcript_holds
 from mori_common.types import Json, SentEvent
@@ -51,6 +52,9 @@ def _enrich_one(events: list[SentEvent], event: SentEvent, local: Json) -> None:
         with suppress(Exception):  # A transcript that cannot be read must not cost it the rest.
             _insert_unreported(events, event, local)
             _add_rewound(event, local)
+    if "cut_since" in local and not event["text"]:
+        with suppress(Exception):
+            _add_what_was_said(events, event, local)
     if event.get("shell") and "failed" not in event:
         known = _harness_of(event).command_failed(local)
         event["failed"] = looks_failed(event["text"]) if known is None else known
@@ -82,6 +86,18 @@ def _insert_unreported(events: list[SentEvent], ending: SentEvent, local: Json) 
         identity = {"id": event_id(ending["session_id"], call), "kind": event["kind"]}
         whole = {**identity, **place, "at": event["at"], **scrub_event(event, local["redact"])}
         events.insert(position, cast(SentEvent, whole))
+
+
+def _add_what_was_said(events: list[SentEvent], ending: SentEvent, local: Json) -> None:
+    """In a turn that was cut off. If the session's end cut it, a reply is made to hold it."""
+    said = said_meanwhile(_harness_of(ending), local["transcript"], local["cut_since"])
+    reply = scrub_event(cut_reply("", said), local["redact"])
+    if ending["kind"] == "reply":
+        ending["text"] = reply["text"]
+    elif reply["text"] and len(events) < MAX_BATCH:
+        place = {name: value for name, value in ending.items() if name in (*_PLACE, "at")}
+        identity = {"id": event_id(ending["session_id"], f"before {ending['id']}"), "kind": "reply"}
+        events.insert(events.index(ending), cast(SentEvent, {**identity, **place, **reply}))
 
 
 def _add_rewound(ending: SentEvent, local: Json) -> None:
