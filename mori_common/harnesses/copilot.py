@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+import os
 
 from mori_common.harnesses.base import Harness, permission
 from mori_common.harnesses.tool_calls import as_object, text_of, tool_event
@@ -58,6 +59,11 @@ class Copilot(Harness):
 
     def session_id(self, payload: Json) -> str:
         return text_of(payload.get("parentAgentId"))[:200] or super().session_id(payload)
+
+    def transcript(self, payload: Json) -> str:
+        """Only the hook at a turn's end names it."""
+        usual = os.path.join(self.home(), "session-state", self.session_id(payload), "events.jsonl")
+        return super().transcript(payload) or usual * os.path.isfile(usual)
 
     def subagent_id(self, payload: Json) -> str:
         return text_of(payload.get("parentAgentId") and payload.get("agentId"))

@@ -23,7 +23,7 @@ def test_while_it_is_still_open_in_its_terminal(first, heir, ending, why, laptop
     agents, shop = agents_on(laptop), laptop.checkout(files=FILES)
     laptop.mori("install", first, heir, "--yes")
     terminal = agents.open(first, shop, GOAL, *STEPS, ending)
-    assert agents.model.hanging.wait(120), terminal.screen
+    assert agents.model.hanging.wait(60), terminal.screen
     if ending is HANG:
         terminal.press("\x1b")
     eventually(lambda: (b"limit" if ending is LIMIT else b"nterrupted") in terminal.screen)

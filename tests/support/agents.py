@@ -50,7 +50,7 @@ _ARGUMENTS = {
     "mistral-vibe": "--auto-approve --trust -p",
 }
 _IN_A_TERMINAL = {
-    "claude-code": "--allowedTools Bash,Write,Read --model sonnet",
+    "claude-code": "--allowedTools Bash,Write,Read --permission-mode default --model sonnet",
     "codex": "--sandbox workspace-write --ask-for-approval never",
 }
 
