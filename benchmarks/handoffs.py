@@ -77,10 +77,10 @@ def replay(agent, session, *, is_cut):
         told = agent.post("/api/sessions/start", {**place, "branch": branch})["handoff"]
         asked = {**place, "branch": branch, "prompt": prompt[:16_000], "told": told}
         agent.post("/api/sessions/handoff", asked)
-    events = []
-    for event in as_hooks_report(session.events, is_cut=is_cut):
-        branch = event.get("branch", branch)
-        events.append({**event, **place, "branch": branch, "id": uuid.uuid4().hex})
+    # A hook gives each event its branch. The rows have it on prompts and replies alone.
+    placed = [{**each, "branch": (branch := each.get("branch", branch))} for each in session.events]
+    events = as_hooks_report(placed, is_cut=is_cut)
+    events = [{"branch": branch, **event, **place, "id": uuid.uuid4().hex} for event in events]
     for first in range(0, len(events), 500):
         batch = {"events": events[first : first + 500], "sent_at": events[-1]["at"]}
         assert not agent.post("/api/events/batch", batch)["rejected"]

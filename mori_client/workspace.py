@@ -6,7 +6,7 @@ import os
 
 from mori_client import opt_outs, server_rules
 from mori_client.capture_policy import CapturePolicy
-from mori_client.checkout import find_checkout, folders_upward
+from mori_client.checkout import checkout_above, find_checkout, folders_upward
 from mori_client.config import load_config, update_config
 from mori_client.marker import find_markers
 from mori_client.remotes import identity_of
@@ -25,6 +25,11 @@ from mori_common.identity import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mori_common.types import Json
+
+_CUT_OFF = (
+    "{} is a worktree whose repository cannot be seen from here, so its project is unknown."
+    " Mount the main checkout at the same path, or run `mori project link PROJECT`."
+)
 
 
 class Workspace:
@@ -61,6 +66,10 @@ class Workspace:
         self.project: str = self.linked or (claim if claim and honoured else self.own_identity)
         is_own_name = claim in (remote and self.own_identity.rpartition("/")[2], self.project)
         self.untrusted_claim = "" if honoured or is_own_name else claim
+        is_nameless = (
+            self.checkout and self.checkout.is_cut_off and self.project == self.own_identity
+        )
+        self.trouble = _CUT_OFF.format(self.root) if is_nameless else ""
 
     def _read(self, folders: list[str]) -> list[Json]:
         markers = find_markers(folders)
@@ -149,7 +158,8 @@ class Workspace:
         markers = self._markers + self._read([main_root] * (main_root not in ("", self.root)))
         from_server = server_rules.policy_of(self.project)
         policy = CapturePolicy(
-            [{"enabled": chosen is not False}, *map(_rules, markers)], from_server
+            [{"enabled": chosen is not False, "error": self.trouble}, *map(_rules, markers)],
+            from_server,
         )
         policy.sends_instructions |= policy.allows_models and bool(self._config.get("dream"))
         policy.is_chosen = bool(chosen)
@@ -185,6 +195,9 @@ class Workspace:
         nearest = (choices.get(_folder_identity(top)) for top in self._plain_folders_above())
         if not self.checkout and next((c for c in nearest if c is not None), False):
             return True
+        dotfiles = None if self.checkout else checkout_above(self.folder)
+        if dotfiles and Workspace(dotfiles.root, forgiving=True).choice() is False:
+            return False
         refused = {respelled(name) for name, is_on in choices.items() if not is_on}
         names = {name for name, how in self.relatives().items() if how != "enclosing"}
         for top in self._plain_folders_above():

@@ -122,7 +122,9 @@ def _who_dreams(dream: Json) -> Iterator[Finding]:
 def _project() -> Iterator[Finding]:
     workspace = Workspace(os.getcwd())
     policy = current_policy(workspace)
-    if policy.awaits_consent:
+    if workspace.trouble and not policy.is_opted_out:
+        yield Finding("project", "problem", workspace.trouble)
+    elif policy.awaits_consent:
         yield Finding("project", "note", consent_notice(workspace.project))
     elif not (policy.allowed_here and _kin_of(workspace).get("is_refused")):
         yield Finding(

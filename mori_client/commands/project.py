@@ -34,6 +34,7 @@ def describe(options: Options) -> None:
     policy = current_policy(workspace)
     lines = [workspace.project, f"Capture is {'on' if policy.enabled else 'off'}."]
     lines += filter(None, [consent_notice(workspace.project) * policy.awaits_consent, policy.slip])
+    lines += filter(None, [workspace.trouble])
     if workspace.linked not in ("", workspace.own_identity):
         lines.append(f"It is linked from {workspace.own_identity}. To undo: mori project unlink")
     if policy.ignore_paths:

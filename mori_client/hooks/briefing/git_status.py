@@ -105,5 +105,8 @@ class Survey:
         return [name for name in gone if not re.fullmatch("[0-9a-f]{40,64}", name)][:_BRANCHES]
 
     def _reflog(self, *name: str) -> str:
+        if self._checkout.has_a_reftable:
+            entries = self._git("reflog", "show", "-2000", "--format=%x09%gs", "/".join(name), "--")
+            return "\n".join((entries or "").splitlines()[::-1])
         folder = self._checkout.git_dir if name == ("HEAD",) else self._checkout.common_dir
         return read_text(os.path.join(folder, "logs", *name))

@@ -26,6 +26,8 @@ def fate_of(event: SentEvent, consent: Consent) -> str:
             policy = (workspace := Workspace(folder)).policy()
         except ClientError:
             return HOLD
+        if policy.error:
+            return HOLD
         is_refused = not (policy.enabled or policy.awaits_consent)
         if is_refused or touches_ignored_path(event, workspace, policy):
             return DISCARD
