@@ -82,6 +82,7 @@ def describe_work(work: HandoffContent, *, items: int = 30, width: int = 4_000) 
         *bulleted("What failed", [_command(entry, width) for entry in failures]),
         *joined("Files touched", work.get("files", [])),
         *text("Branch", work.get("branch")),
+        *text("The checkout has since gone to", work.get("left_for")),
         *joined("Subagents worked on", work.get("side_branches", [])),
         *joined("Uncommitted", work.get("uncommitted", [])),
     ]

@@ -33,3 +33,4 @@ class HandoffContent(TypedDict, total=False):
     uncommitted: list[str]
     branch: str
     side_branches: list[str]
+    left_for: str

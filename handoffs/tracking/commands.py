@@ -41,6 +41,8 @@ _FROM_A_COMPILER = re.compile(r"error(?:\[E| [A-Z]{2})\d|\.\w+:\d+:|Assertion")
 _HANDS_IN = re.compile(
     r"(?:git (?:-[cC] \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
 )
+_NEW_BRANCH = re.compile(r"git (?:checkout -[bB]|switch -[cC]) ")
+_A_PULL_REQUEST = re.compile(r"(?i)\bPRs?\b|pull request")
 _NOT_READY = re.compile(r"(?i)\bwip\b|work in progress|--dry-run|--draft")
 
 
@@ -106,8 +108,15 @@ def merges(command: str) -> bool:
     return any(step.startswith("gh pr merge") for step in _unwrapped(command))
 
 
-def is_git(command: str) -> bool:
-    return any(step.startswith(("git ", "gh pr ")) for step in _unwrapped(command))
+def starts_a_branch(command: str) -> bool:
+    """Changes that are not committed go with it."""
+    return "git" in command and any(map(_NEW_BRANCH.match, _unwrapped(command)))
+
+
+def is_the_last_step(command: str, request: str) -> bool:
+    """Whether a turn that is cut off after this, with its work committed, has nothing left."""
+    last = "gh pr " if _A_PULL_REQUEST.search(request) else ("git ", "gh pr ")
+    return any(step.startswith(last) for step in _unwrapped(command)) and "review" not in request
 
 
 def _unwrapped(command: str) -> list[str]:

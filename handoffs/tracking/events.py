@@ -78,6 +78,8 @@ def continued(earlier: Work, later: Work) -> Work:
         checks.is_checked = later.checks.is_checked
     if later.changes.is_handed_in:
         checks.forget_failures_before_a_commit(all_of_them=False)
+    now_on = later.changes.left_for or later.changes.branch or changes.left_for
+    work.changes.left_for = now_on * (now_on != work.changes.branch)
     work.changes.side_branches = latest(changes.side_branches, later.changes.side_branches, 12)
     if later.turn.progress == Progress.DONE and later.checks.is_checked and is_same_ground:
         checks.forget_failures_like(later.checks.passed)
@@ -110,12 +112,15 @@ def _follow_checkout(work: Work, event: Event) -> None:
     """Work stays on the branch where it was done, wherever the checkout goes next."""
     changes, branch = work.changes, event.data.get("branch", "")
     acts = event.data.get("edited") or (event.kind == "tool" and changes.is_handed_in)
+    acts = acts or commands.starts_a_branch(commands.command_of(event))
     is_unplaced = not changes.files or (changes.branch in TRUNKS and event.kind == "tool")
     is_unplaced &= event.kind in ("tool", "reply")
     if event.data.get("subagent") and not changes.branch:
         return
     if branch not in ("", "HEAD") and (not changes.branch or acts or is_unplaced):
         changes.branch = branch
+    if branch not in ("", "HEAD") and not event.data.get("subagent"):
+        changes.left_for = branch * (branch != changes.branch)
     if branch in ("", changes.branch):
         changes.uncommitted = event.data.get("uncommitted", changes.uncommitted)
 
@@ -152,7 +157,10 @@ def _begin_turn(work: Work, text: str, ask: Ask, wording: str) -> None:
     elif ask != Ask.GO_ON and wording != task.goal:
         task.request = wording
     work.is_handed_on &= ask not in (Ask.TASK, Ask.GO_ON)
-    if ask == Ask.CHORE:
+    if requests.reports_a_merge(text):
+        work.checks.forget_failures_before_a_commit(all_of_them=True)
+        work.turn, work.changes.is_handed_in = Turn(is_on_a_chore=True), True
+    elif ask == Ask.CHORE:
         work.turn = Turn(UNANSWERED, work.turn.progress, is_on_a_chore=True)
     else:
         work.turn = Turn(UNANSWERED)
@@ -187,7 +195,8 @@ def _decisions_in(typed: str) -> list[str]:
 def _add_tool(work: Work, event: Event) -> None:
     data, command, turn = event.data, commands.command_of(event), work.turn
     what = as_code(command) if 0 < len(command) < 200 else ", ".join(data.get("files", [])[:3])
-    turn.cut_off, turn.ends_in_git = "", commands.is_git(command)
+    asked = work.task.request or work.task.goal
+    turn.cut_off, turn.ends_in_git = "", commands.is_the_last_step(command, asked)
     outcome = " (it failed, or was refused)" if data.get("failed") else ""
     turn.last_action = f"Its last action: {data.get('tool') or 'a tool'} {what}".strip() + outcome
     if edited := edited_by(event):

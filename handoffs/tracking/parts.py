@@ -34,7 +34,10 @@ class Task:
     @property
     def background(self) -> str:
         """Context for the next goal: this goal, or an earlier one if this is a small step."""
-        if requests.is_weighty(self.prompt):
+        is_whole = self.ask == Ask.TASK and requests.stands_alone(self.prompt)
+        if requests.is_weighty(self.prompt) or (
+            is_whole and len(requests.subject_of(self.prompt)) > 4
+        ):
             return one_line(requests.as_goal(self.prompt), 300)
         is_telling = bool(requests.subject_of(self.goal))
         return self.follows or self.opening or one_line(self.goal, 300) * is_telling
@@ -96,6 +99,7 @@ class Changes:
     files: list[str] = field(default_factory=list)
     uncommitted: list[str] = field(default_factory=list)
     branch: str = ""
+    left_for: str = ""  # The branch that the checkout has since gone to.
     side_branches: list[str] = field(default_factory=list)  # Of subagents' own worktrees.
     is_handed_in: bool = False  # Committed or pushed since the last edit.
 
@@ -121,6 +125,6 @@ class Turn:
     has_edited: bool = False
     has_spoken: bool = False  # The work's state was said in this turn.
     is_reported: bool = False  # It ended with a long answer.
-    ends_in_git: bool = False  # Its last call was to git or the forge.
+    ends_in_git: bool = False  # Its last call handed the work in as was asked, or only looked.
     plan_is_fresh: bool = False  # The plan was written or ticked in it.
     ends_on_a_pass: bool = False  # Its last call was a check of the edits, and that passed.

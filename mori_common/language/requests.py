@@ -59,7 +59,7 @@ _CARRY_ON = re.compile(
 )
 _ASSENT = re.compile(
     rf"(?i){_FILLER}(?:(?:do|fix|try|go with|apply|implement|address) (?:it|that|this|them|those"
-    r"|both|all|again)|(?:(?:do|go with|option|fix) )*#?(?:\d{1,6}|[a-d])|both|all(?: \w+)?|no|y"
+    r"|both|all|again)|(?:(?:do|go with|option|fix) )*#?(?:\d{1,6}|[a-z])|go|both|all(?: \w+)?|no|y"
     r"|sounds good|go for it|again)?(?:\W+please)?\W*"
 )
 _APPROVAL = re.compile(
@@ -72,6 +72,7 @@ _CHORE = re.compile(
     r"|(?:open|create|make|start) (?:up )?an? (?:\w+ )?branch(?! (?:for|to|and)\b)"
     r"|run (?:all )?(?:the )?(?:tests?|linter|build)(?=\W*$))\b"
 )
+_MERGED = re.compile(rf"(?i){_FILLER}(?:I |I've |it'?s |(?:the )?PR (?:is )?)?merged(?: it)?\W*")
 _ASKING = (
     r"(?:what|why|how|where|when|which|who|whose|is|isn'?t|are|aren'?t|was|were|does|doesn'?t|did"
     r"|do (?:we|you|i|they|these|those)|don'?t (?:we|you)|has|have (?:we|you)|can (?:i|it)"
@@ -121,7 +122,7 @@ def ask_in(request: str) -> Ask:
     is_short = len(text) < 160
     if not text or (is_short and (_PLEASANTRY.fullmatch(text) or _ABOUT_A_HANDOFF.match(text))):
         return Ask.NOTHING
-    if is_short and _CHORE.match(text):
+    if is_short and (_CHORE.match(text) or reports_a_merge(text)):
         return Ask.CHORE
     is_parting = is_short and (_LEAVING.search(text) or _RESUMING_LATER.search(text))
     if is_parting and not _WANTS_A_CHANGE.search(_RESUMING_LATER.sub("", text)):
@@ -134,6 +135,10 @@ def ask_in(request: str) -> Ask:
 
 def wants_a_change(request: str) -> bool:
     return is_a_plan(request) or bool(_WANTS_A_CHANGE.search(request[:GOAL_CHARACTERS]))
+
+
+def reports_a_merge(request: str) -> bool:
+    return len(request) < 60 and bool(_MERGED.fullmatch(request))
 
 
 def says_carry_on(request: str) -> bool:

@@ -136,3 +136,23 @@ def test_a_yes_after_a_task_of_its_own_takes_up_no_other(alice):
     own = "/plan @docs/plans/2026-04-09-github-skill-design.md", edit("b.md"), reply("Done.")
     play(alice, "s2", *own, "yes", edit("b.md"), reply("Done."))
     assert [handoff["state"] for handoff in listed(alice)] == ["open"]
+
+
+def test_it_follows_a_new_branch_and_says_when_the_checkout_has_left(alice):
+    play(alice, "s1", REFUNDS, edit("a.py"), branch="old", ends=False)
+    play(alice, "s1", shell("git switch -c refunds"), branch="refunds", ends=False)
+    play(alice, "s1", shell("git switch main"), branch="main")
+    assert "Branch: refunds\n| The checkout has since gone to: main" in text_of(alice)
+
+
+@pytest.mark.parametrize(("more", "is_handed_on"), [("", False), (" and open a PR", True)])
+def test_a_kill_after_the_commit_leaves_what_else_was_asked(alice, more, is_handed_on):
+    killed = event("", "session_end", source="vanished")
+    play(alice, "s1", REFUNDS + more, edit("a.py"), shell("git commit -am x"), killed, ends=False)
+    assert bool(open_goals(alice)) == is_handed_on
+
+
+def test_the_users_word_that_it_is_merged_finishes_it(alice):
+    pulled = shell("git pull"), reply("On main.")
+    play(alice, "s1", REFUNDS, edit("a.py"), reply("Next: the review."), "merged", *pulled)
+    assert open_goals(alice) == []
