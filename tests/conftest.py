@@ -65,7 +65,7 @@ def _no_state_between_tests():
     cache.clear()
     limiters()[0].storage.reset()
     runtime_settings.forget()
-    vectors._partitions.clear()
+    vectors._shelves.clear()
     word_index._kept.clear()
 
 

@@ -14,6 +14,7 @@ from briefs.models import Precedent
 from briefs.precedents.embedding import vector_of, vectors_of
 from briefs.precedents.word_index import WordHit
 from memories.search.embeddings import embedder
+from mori_common.language.detection import is_english
 
 # Log-odds for each signal.
 WITH_MEANING = {
@@ -99,7 +100,8 @@ def weigh(prompt: str, hit: WordHit, precedent: Precedent) -> Weighed:
         "by_words": min(by_words(hit) + _USUAL_MEANING, _MOST_LIKENESS),
     }
     likeness = signals["by_words"]
-    if (vectors := vectors_of(precedent)) is not None and embedder.is_ready():
+    can_compare = embedder.is_ready() and is_english(prompt) and is_english(precedent.said)
+    if can_compare and (vectors := vectors_of(precedent)) is not None:
         meaning, of_its_subject = (vectors @ vector_of(prompt[:400])).tolist()
         likeness = by_words(hit) + 3 * meaning + 3 * max(meaning, of_its_subject)
         signals["meaning"] = meaning

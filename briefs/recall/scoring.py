@@ -20,6 +20,7 @@ _CONSIDERED = 40  # By words, and as many by meaning.
 _EMBEDDED = (400, 200)  # Characters of the prompt, and of the one before.
 # Similarity is measured from its mean. These are a prior for that mean, for a small canon.
 _USUAL_CLOSENESS, _USUAL_COUNTS_AS = 0.15, 20
+_MULTILINGUAL_WEIGHT = 1.4  # Chosen on `benchmarks.languages shop`.
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,14 @@ def _similarities(catalogue: Catalogue, query: Query, rows: list[int]) -> dict[i
     said = " ".join(text[:limit] for text, limit in zip(texts, _EMBEDDED, strict=True)).strip()
     if not said or not catalogue.entries:
         return {}
-    ids, closeness = vectors.similarities("memory", catalogue.scopes, said)
+    ids, closeness, is_multilingual = vectors.similarities("memory", catalogue.scopes, said)
     is_canon = np.isin(ids, np.fromiter(catalogue.rows, np.int64))
     ids, closeness = ids[is_canon], closeness[is_canon]
     usual = (closeness.sum() + _USUAL_CLOSENESS * _USUAL_COUNTS_AS) / (len(ids) + _USUAL_COUNTS_AS)
     wanted = np.isin(ids, [catalogue.entries[row]["id"] for row in rows])
     wanted[np.argsort(-closeness)[:_CONSIDERED]] = True
-    pairs = zip(ids[wanted].tolist(), (closeness[wanted] - usual).tolist(), strict=True)
+    above = (closeness[wanted] - usual) * (_MULTILINGUAL_WEIGHT if is_multilingual else 1)
+    pairs = zip(ids[wanted].tolist(), above.tolist(), strict=True)
     return {catalogue.rows[pk]: value for pk, value in pairs}
 
 

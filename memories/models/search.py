@@ -47,10 +47,15 @@ class Passage(models.Model):
 class Embedding(models.Model):
     item = models.OneToOneField(IndexedItem, models.CASCADE, related_name="embedding")
     partition = models.CharField(max_length=30, db_column="shelf")  # The item's kind and scope.
-    vector = models.BinaryField()
+    vector = models.BinaryField()  # By the English model.
+    is_foreign = models.BooleanField(null=True)  # Its text is not English. Null until it is read.
+    multilingual = models.BinaryField(null=True)  # Only where `search.languages` wants one.
 
     class Meta:
-        indexes = [models.Index(fields=["partition", "id"], name="embedding_shelf")]
+        indexes = [
+            models.Index(fields=["partition", "id"], name="embedding_shelf"),
+            models.Index(fields=["is_foreign"], name="embedding_foreign"),
+        ]
 
     def __str__(self) -> str:
         return f"Embedding of item {self.item_id}"

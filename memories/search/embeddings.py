@@ -1,10 +1,14 @@
-"""A small local sentence model. It loads in the background, and nothing waits for it."""
+"""Small local sentence models: one for English, and one for every other language.
+
+Each loads in the background once it is asked for, and nothing waits for it.
+"""
 
 import logging
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +16,9 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import NDArray
 
-MODEL = "Xenova/all-MiniLM-L6-v2"
+from memories.search import multilingual
+
+MODEL, _REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 _MOST_TOKENS = 512
 _TOKENS_OF_A_SENTENCE = 64
@@ -27,7 +33,8 @@ logger = logging.getLogger(__name__)
 
 
 class Embedder:
-    def __init__(self) -> None:
+    def __init__(self, load: Callable[[], Any]) -> None:
+        self._load_model = load
         self._model: Any = None
         self._error = ""
         self._loader: threading.Thread | None = None
@@ -60,7 +67,8 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: a quantized model's output would otherwise depend on its batch.
-        vectors = [self._model.embed(text[:1_500]) for text in texts]
+        means = [self._model.token_vectors(text[:1_500]).mean(0, np.float64) for text in texts]
+        vectors = [mean / np.linalg.norm(mean) for mean in means]
         return np.array(vectors, dtype=np.float32).reshape(-1, DIMENSIONS)
 
     def lower_half(self, text: str) -> Vectors:
@@ -69,31 +77,29 @@ class Embedder:
 
     def _load(self) -> None:
         try:
-            self._model, self._error = _Model(), ""
+            self._model, self._error = self._load_model(), ""
         except Exception as error:  # A download can fail in many ways; search goes on without it.
             self._error = f"the embedding model could not be loaded ({type(error).__name__})"
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             logger.warning("Search uses full text only: %s", self._error)
 
 
-class _Model:
-    def __init__(self) -> None:
+class _EnglishModel:
+    def __init__(self, file_named: Callable[[str], str]) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self._tokenizer = Tokenizer.from_file(_model_file("tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(file_named("tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        weights = Path(_model_file("onnx/model_quantized.onnx")).read_bytes() + _ALSO_THE_MIDDLE
+        weights = Path(file_named("onnx/model_quantized.onnx")).read_bytes() + _ALSO_THE_MIDDLE
         self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
-    def embed(self, text: str) -> Vectors:
-        """The mean of its tokens' vectors, at unit length."""
-        mean = self.run(text, _LAST, _MOST_TOKENS).mean(0, np.float64)
-        return np.float32(mean / np.linalg.norm(mean))  # type: ignore[return-value]
+    def token_vectors(self, text: str) -> Vectors:
+        return self.run(text, _LAST, _MOST_TOKENS)
 
     def run(self, text: str, output: str, most_tokens: int) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids[:most_tokens]], dtype=np.int64)
@@ -102,16 +108,24 @@ class _Model:
         return vectors
 
 
-def _model_file(name: str) -> str:
+def _model_file(model: str, revision: str, name: str) -> str:
     """The hub's client is imported only for a download, since it would stay in memory."""
     cache = Path(settings.MORI_MODEL_CACHE)
-    if found := next(cache.glob(f"models--{MODEL.replace('/', '--')}/snapshots/*/{name}"), None):
+    if (
+        found := cache / f"models--{model.replace('/', '--')}/snapshots/{revision}/{name}"
+    ).exists():
         return str(found)
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
-    return hf_hub_download(MODEL, name, cache_dir=cache)
+    return hf_hub_download(model, name, revision=revision, cache_dir=cache)
 
 
-embedder = Embedder()
+embedder = Embedder(partial(_EnglishModel, partial(_model_file, MODEL, _REVISION)))
+multilingual_embedder = Embedder(
+    partial(
+        multilingual.MultilingualModel,
+        partial(_model_file, multilingual.NAME, multilingual.REVISION),
+    )
+)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
@@ -13,10 +14,29 @@ from numpy.typing import NDArray
 from memories.models import Embedding, IndexedItem
 from memories.search import sources
 from memories.search.backends import partition
-from memories.search.embeddings import DIMENSIONS, Vectors, embedder
+from memories.search.embeddings import (
+    DIMENSIONS,
+    Embedder,
+    Vectors,
+    embedder,
+    multilingual_embedder,
+)
+from memories.search.languages import fill_multilingual
+from mori_common.language.detection import is_english
 
 Ids = NDArray[np.int64]
 _filling = threading.Lock()
+
+
+class _Space(NamedTuple):
+    ids: Ids
+    matrix: Vectors
+
+
+class _Shelf(NamedTuple):
+    state: tuple[int, ...]
+    of_english: _Space
+    of_any: _Space
 
 
 def fill_embeddings(*, wait: bool = False) -> None:
@@ -36,54 +56,73 @@ def fill_embeddings(*, wait: bool = False) -> None:
                         item=item,
                         partition=partition(item.kind, item.scope),
                         vector=vector.tobytes(),
+                        is_foreign=not is_english(text),
                     )
-                    for item, vector in zip(items, vectors, strict=True)
+                    for item, text, vector in zip(items, texts, vectors, strict=True)
                     if waiting.filter(pk=item.pk).update(awaits_embedding=False)
                 ]
                 Embedding.objects.bulk_create(stored)
                 for item in (embedding.item for embedding in stored):
                     kinds[item.kind].embedded(item.object_id)
+        fill_multilingual()
     finally:
         _filling.release()
 
 
 def nearest(kind: str, scopes: list[int], text: str, limit: int) -> dict[int, float]:
     """The cosine similarity of the closest objects, by id. Empty while there is no model."""
-    ids, closeness = similarities(kind, scopes, text)
+    ids, closeness, _ = similarities(kind, scopes, text)
     return {int(ids[row]): float(closeness[row]) for row in np.argsort(-closeness)[:limit]}
 
 
-def similarities(kind: str, scopes: Sequence[int], text: str) -> tuple[Ids, Vectors]:
-    """Every embedded object's id, and its cosine similarity to the text."""
+def similarities(kind: str, scopes: Sequence[int], text: str) -> tuple[Ids, Vectors, bool]:
+    """The objects that can be compared, their cosine similarity, and whether it is multilingual.
+
+    To the English model all other text looks alike, so it compares English with English alone.
+    """
     stored = Embedding.objects.filter(partition__in=[partition(kind, scope) for scope in scopes])
-    states = stored.values_list("partition").annotate(Count("id"), Max("id")).order_by()
-    partitions = [_load_partition(*state) for state in states] if embedder.is_ready() else []
-    if not partitions:
-        return np.zeros(0, np.int64), np.zeros(0, np.float32)
-    query = _embed_query(text)
-    ids = np.concatenate([object_ids for object_ids, _ in partitions])
-    return ids, np.concatenate([matrix @ query for _, matrix in partitions])
+    counts = Count("id"), Max("id"), Count("is_foreign"), Count("multilingual")
+    states = stored.values_list("partition").annotate(*counts).order_by()
+    shelves = [_shelf(name, tuple(state)) for name, *state in states] if embedder.is_ready() else []
+    is_covered = all(len(shelf.of_any.ids) >= len(shelf.of_english.ids) for shelf in shelves)
+    is_mixed = is_covered and any(
+        len(each.of_any.ids) > len(each.of_english.ids) for each in shelves
+    )
+    has_any = any(len(shelf.of_any.ids) for shelf in shelves)
+    if has_any and (is_mixed or not is_english(text)) and multilingual_embedder.is_ready():
+        model, spaces = multilingual_embedder, [shelf.of_any for shelf in shelves]
+    else:
+        model, spaces = embedder, [shelf.of_english for shelf in shelves if is_english(text)]
+    if not spaces:
+        return np.zeros(0, np.int64), np.zeros(0, np.float32), False
+    query = _embed_query(model, text)
+    ids = np.concatenate([space.ids for space in spaces])
+    return ids, np.concatenate([space.matrix @ query for space in spaces]), model is not embedder
 
 
 @lru_cache(maxsize=8)
-def _embed_query(text: str) -> Vectors:
-    vector: Vectors = embedder.embed([text])[0]
+def _embed_query(model: Embedder, text: str) -> Vectors:
+    vector: Vectors = model.embed([text])[0]
     return vector
 
 
-def _load_partition(name: str, count: int, newest: int) -> tuple[Ids, Vectors]:
-    """Cached until the partition's count or newest row changes."""
-    cached = _partitions.get(name)
-    if cached is None or cached[0] != (count, newest):
-        rows = list(
-            Embedding.objects.filter(partition=name).values_list("item__object_id", "vector")
-        )
-        matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=np.float32)
-        if len(_partitions) >= 256:
-            _partitions.clear()
-        ids = np.array([object_id for object_id, _ in rows], np.int64)
-        cached = _partitions[name] = (count, newest), ids, matrix.reshape(-1, DIMENSIONS)
-    return cached[1], cached[2]
+def _shelf(name: str, state: tuple[int, ...]) -> _Shelf:
+    """A partition, which is cached until its counts or its newest row change."""
+    cached = _shelves.get(name)
+    if cached is None or cached.state != state:
+        stored = Embedding.objects.filter(partition=name)
+        rows = list(stored.values_list("item__object_id", "is_foreign", "vector", "multilingual"))
+        of_english = _space([(pk, vector) for pk, is_foreign, vector, _ in rows if not is_foreign])
+        of_any = _space([(pk, vector) for pk, _, _, vector in rows if vector])
+        if len(_shelves) >= 256:
+            _shelves.clear()
+        cached = _shelves[name] = _Shelf(state, of_english, of_any)
+    return cached
 
 
-_partitions: dict[str, tuple[tuple[int, int], Ids, Vectors]] = {}
+def _space(rows: list[tuple[int, bytes | memoryview]]) -> _Space:
+    matrix = np.frombuffer(b"".join(vector for _, vector in rows), dtype=np.float32)
+    return _Space(np.array([pk for pk, _ in rows], np.int64), matrix.reshape(-1, DIMENSIONS))
+
+
+_shelves: dict[str, _Shelf] = {}

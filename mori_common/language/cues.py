@@ -1,11 +1,12 @@
-"""Cues: the wordings that tell what kind of sentence this is, in English and Spanish."""
+"""Cues: the wordings that tell what kind of sentence this is. See also `foreign_cues`."""
 
 import re
 import unicodedata
 from collections.abc import Set
 from functools import lru_cache
 
-from mori_common.language.sentences import split_sentences
+from mori_common.language.foreign_cues import ANNOUNCES, foreign_cues_in
+from mori_common.language.sentences import length_in_words, split_sentences
 
 _LEAD_IN = (
     r"^\W*(?:(?:ok|okay|yes|yeah|yep|no|nope|also|and|but|so|btw|oh|hmm+|now|then|just|please|pls"
@@ -29,7 +30,7 @@ _PARTICULAR = r"(?!(?:the|this|that|these|those|it|them|anything|yet|now|my|unti
 _ANNOUNCEMENTS: dict[str, tuple[float, str]] = {
     "always, as an order": (
         3.6,
-        rf"(?:{_CLAUSE}|\b(?:sure|remember|you) to )(?:always|never|siempre|nunca) {_ORDER}"
+        rf"(?:{_CLAUSE}|\b(?:sure|remember|you) to )(?:always|never) {_ORDER}"
         rf"|\b(?:dont|do not) ever\b|\bnever ever\b",
     ),
     "we always": (2.4, rf"{_WE} (?:always|never|only ever) (?!get|see|have\b|know){_ORDER}"),
@@ -159,7 +160,7 @@ WEIGHTS = {name: weight for name, (weight, _) in _ANNOUNCEMENTS.items()}
 PASSING = frozenset({"question", "unsure", "for now"})
 _DECIDES = {"we decided", "choice"}
 _GUIDES = {"warning", "universal", "obligation", "contrast", "henceforth", "in every case", "taste"}
-_GUIDES |= {"general prohibition", "stop doing", "our practice", "we do not"}
+_GUIDES |= {"general prohibition", "stop doing", "our practice", "we do not", ANNOUNCES}
 _PATTERNS = {
     **{name: re.compile(pattern) for name, (_, pattern) in _ANNOUNCEMENTS.items()},
     **{name: re.compile(rf"(?<![\w-])(?:{words})(?![\w-])") for name, words in WORDS.items()},
@@ -189,9 +190,10 @@ def is_question(text: str) -> bool:
 def cues_in(sentence: str) -> frozenset[str]:
     plain = spoken(sentence)
     found = {name for name, pattern in _PATTERNS.items() if pattern.search(plain)}
+    found |= foreign_cues_in(_QUOTED.sub("x", sentence[:1_000]))
     if is_question(sentence):
         found.add("question")
-    if len(plain.split()) < 4:
+    if length_in_words(plain) < 4:
         found.add("short")
     return frozenset(found)
 

@@ -1,9 +1,12 @@
 """A text's keywords. Recall uses the same ones on the client and on the server.
 
-Search has a real stemmer. This one is crude, because a hook has only the standard library.
+English is stemmed crudely, since a hook must start at once. Other languages go through Snowball
+first.
 """
 
 from __future__ import annotations
+
+from mori_common.language.detection import ENGLISH, language_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,24 +36,45 @@ _ENDINGS = (
 _LONGEST = 48
 
 
-def keywords(text: str) -> list[str]:
+def keywords(text: str, language: str = "") -> list[str]:
     """Stems, in order. An identifier gives its parts, and then itself whole."""
-    return [stem for chunk in text.split() for stem in _known[chunk]]
+    language = language or language_of(text)
+    known = _known.get(language) or _known.setdefault(language, _KnownChunks(language))
+    return [stem for chunk in text.split() for stem in known[chunk]]
 
 
 class _KnownChunks(dict[str, list[str]]):
+    def __init__(self, language: str) -> None:
+        self._language = language
+
     def __missing__(self, chunk: str) -> list[str]:
-        if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+        is_plain = chunk.isascii() and self._language == ENGLISH
+        if is_plain and chunk.isalpha() and (chunk.islower() or chunk.istitle()):
             parts = [chunk.lower()]
         else:
-            parts = [part for word in chunk.translate(_BREAKS).split() for part in _parts(word)]
+            words = chunk.translate(_BREAKS).split()
+            words = words if is_plain else [self._foreign_stem(word) for word in words]
+            parts = [part for word in words for part in _parts(word)]
         if len(self) > 60_000:
             self.clear()
         stems = [_stem(part) for part in parts if len(part) > 1 and part not in SILENT_WORDS]
         return self.setdefault(chunk, stems) if len(chunk) <= _LONGEST else stems
 
+    def _foreign_stem(self, word: str) -> str:
+        """An identifier is left as it is. English endings come off afterwards, for loanwords."""
+        bare = word.strip(".«»„¿¡").lower()
+        language = "russian" if "\u0400" <= bare[-1:] <= "\u04ff" else self._language
+        is_prose = bare.replace("-", "").isalpha() and not any(map(str.isupper, word[2:]))
+        if language == ENGLISH or not is_prose or len(bare) > _LONGEST or bare in SILENT_WORDS:
+            return word
+        from mori_common.language.foreign_words import has_a_stemmer, stem_of
 
-_known = _KnownChunks()
+        if not has_a_stemmer(language):
+            return word
+        return "-".join(stem_of(part, language) for part in bare.split("-"))
+
+
+_known: dict[str, _KnownChunks] = {}
 
 
 def place_words(branch: str, files: Sequence[str]) -> str:
@@ -62,7 +86,7 @@ def place_words(branch: str, files: Sequence[str]) -> str:
 def _parts(word: str) -> list[str]:
     if not word.isascii():
         word = _plain(word)
-        if max(word, default="") >= "\u3040":  # CJK has no spaces, so use character pairs.
+        if max(word, default="") >= "\u3040":
             return _mixed_script_parts(word)
     parts = [part for piece in word.translate(_JOINTS).split() for part in _split_camel_case(piece)]
     whole = ["".join(parts)] if len(parts) > 1 else []
@@ -79,9 +103,10 @@ def _plain(word: str) -> str:
 
 
 def _mixed_script_parts(word: str) -> list[str]:
-    pairs = (word[i : i + 2] for i in range(len(word) - 1))
-    others = "".join(c if c < "\u3040" else " " for c in word)
-    return [*(pair for pair in pairs if min(pair) >= "\u3040"), *_parts(others)]
+    from mori_common.language.foreign_words import pieces_of
+
+    own = "".join(c if c >= "\u3040" else " " for c in word)
+    return [*pieces_of(own), *_parts("".join(c if c < "\u3040" else " " for c in word))]
 
 
 def _split_camel_case(piece: str) -> list[str]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from math import log, sqrt
 
+from mori_common.language.detection import language_of
 from mori_common.language.keywords import keywords
 from mori_common.text import cap
 
@@ -28,6 +29,8 @@ _FITTED_AMONG = 150  # Memories in the fitted set. With more, more match by chan
 _MIN_TOTAL = 50  # With fewer memories, a word's rarity says nothing.
 _MIN_RARITY = 0.2
 _MOST_POSTINGS = 30_000  # Read for one query, the highest-weighted words first.
+_COMPOUNDING, _SHORTEST_PART = ("german", "russian"), 5  # Their words are built of others.
+_PART = "~"  # Marks the start or the end of a longer word.
 _SHIFT, _STEPS = 32, 90  # A posting is three characters, of which none may be a control.
 
 
@@ -37,9 +40,14 @@ def build_index(entries: Iterable[CanonEntry]) -> dict[str, str]:
 
     rows, holding = [], Counter[str]()
     for entry in entries:
-        headline = keywords(f"{entry['name'].replace('-', ' ')} {entry['title']}")
-        counts = Counter(headline + keywords(" ".join([entry["text"], *entry["anchors"]])))
+        language = language_of(f"{entry['title']} {entry['text']}")
+        headline = keywords(f"{entry['name'].replace('-', ' ')} {entry['title']}", language)
+        counts = Counter(
+            headline + keywords(" ".join([entry["text"], *entry["anchors"]]), language)
+        )
         rows.append((counts, set(headline), sum(counts.values())))
+        if language in _COMPOUNDING:
+            counts.update({_PART + part for word in counts for part in _ends_of(word)})
         holding.update(counts.keys())
     rarities = {word: rarity(number, len(rows)) for word, number in holding.items()}
     postings: dict[str, list[str]] = {word: [] for word in holding}
@@ -54,6 +62,12 @@ def build_index(entries: Iterable[CanonEntry]) -> dict[str, str]:
                 share = rarities[word] / whole if word in titled else 0
                 postings[word].append(_posting(row, number / (number + damping), share))
     return {word: "".join(found) for word, found in postings.items()}
+
+
+def _ends_of(word: str) -> list[str]:
+    """Where a compound's parts may be: each way to begin it or to end it, the longest first."""
+    sizes = range(len(word) - 1, _SHORTEST_PART - 1, -1) if word.isalpha() else ()
+    return [end for size in sizes for end in (word[:size], word[-size:])]
 
 
 def _posting(row: int, weight: float, share: float) -> str:
@@ -101,13 +115,26 @@ class WordMatch:
 
     def _add(self, text: str, worth: float | None) -> float:
         """Returns how much the text says. With `worth`, its words share that much between them."""
-        unseen = (word for word in dict.fromkeys(keywords(text)) if word not in self._words)
+        words = keywords(text, language := language_of(text))
+        if language in _COMPOUNDING:
+            words = [known for word in dict.fromkeys(words) for known in self._known_parts(word)]
+        unseen = (word for word in dict.fromkeys(words) if word not in self._words)
         found = {word: postings for word in unseen if (postings := self._postings_of(word))}
         rarities = {word: rarity(len(each) // 3, self.total) for word, each in found.items()}
         said = sqrt(sum(rare**2 for rare in rarities.values()))
         weight = 1 if worth is None else min(worth / (1 + said), 1)
         self._words |= {word: (weight, rarities[word], found[word]) for word in found}
         return said
+
+    def _known_parts(self, word: str) -> list[str]:
+        """The word, and longer ones that hold it; or else the known words that it is made of."""
+        if whole := [each for each in (word, _PART + word) if self._postings_of(each)]:
+            return whole
+        known = [end for end in _ends_of(word) if self._postings_of(end)]
+        starts, ends = (
+            [e for e in known if fits(e)][:1] for fits in (word.startswith, word.endswith)
+        )
+        return starts + ends
 
     def best_rows(self, limit: int) -> list[int]:
         return sorted(self._scores, key=self._scores.__getitem__, reverse=True)[:limit]

@@ -48,3 +48,9 @@ def sentences(text: str) -> list[str]:
 def short_sentences(text: str) -> list[str]:
     """The sentences that are short enough to be a statement and not a paste."""
     return [s for s in sentences(text) if len(s) <= LONGEST_SENTENCE][:_MAX_SENTENCES]
+
+
+def length_in_words(text: str) -> int:
+    """Chinese and Japanese have no spaces, and about two characters to a word."""
+    unspaced = 0 if text.isascii() else sum("\u3040" <= letter <= "\u9fff" for letter in text)
+    return len(text.split()) + unspaced // 2

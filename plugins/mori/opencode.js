@@ -32,7 +32,8 @@ function mori(event, payload) {
 
 export const Mori = async ({ directory }) => {
   const briefs = new Map(); // By session: what joins the system prompt of each request.
-  const replies = new Map(); // By session: the latest text of a turn that has not ended.
+  const replies = new Map(); // By session: the texts of a turn that has not ended.
+  const errors = new Map(); // By session: what has cut that turn off.
   const parents = new Map();
   const sessions = new Set();
   const reports = new Set();
@@ -49,14 +50,17 @@ export const Mori = async ({ directory }) => {
 
   async function endTurn(sessionID) {
     if (!replies.has(sessionID)) return;
-    const text = replies.get(sessionID);
+    const [texts, cut_off] = [replies.get(sessionID), errors.get(sessionID)];
     replies.delete(sessionID);
-    await report("session.idle", sessionID, { text });
+    errors.delete(sessionID);
+    const cut = cut_off && { cut_off, said_meanwhile: texts.slice(-12).join("\n\n") };
+    await report("session.idle", sessionID, { text: texts.at(-1) ?? "", ...cut });
   }
 
   return {
     "chat.message": async (input, output) => {
-      replies.set(input.sessionID, "");
+      replies.set(input.sessionID, []);
+      errors.delete(input.sessionID);
       const told = await report("chat.message", input.sessionID, { input, output });
       if (!told) return;
       if (!briefs.has(input.sessionID) && !parents.has(input.sessionID)) {
@@ -80,14 +84,18 @@ export const Mori = async ({ directory }) => {
       if (told && typeof output?.output === "string") output.output += `\n\n${told.context}`;
     },
     "experimental.text.complete": async (input, output) => {
-      replies.set(input.sessionID, output.text);
+      replies.set(input.sessionID, [...(replies.get(input.sessionID) ?? []), output.text]);
+      errors.delete(input.sessionID); // It has gone on, as after a compaction.
     },
     "experimental.session.compacting": async (input) => {
       await report("experimental.session.compacting", input.sessionID);
     },
     event: async ({ event }) => {
-      const { info, sessionID } = event.properties ?? {};
+      const { info, sessionID, error } = event.properties ?? {};
       if (event.type === "session.created" && info?.parentID) parents.set(info.id, info.parentID);
+      if (event.type === "session.error") {
+        errors.set(sessionID, error?.name === "MessageAbortedError" ? "aborted" : JSON.stringify(error ?? "error"));
+      }
       if (event.type === "session.idle") await endTurn(sessionID);
     },
     // OpenCode does not wait for `session.idle` before it exits, but it waits for this.

@@ -11,9 +11,10 @@ from governance.models.review import ASKED_FOR
 from governance.review.leads import LEANS_ON_CONTEXT, STATES_A_FACT
 from memories.canon.wording import NO_REASON
 from mori_common.language.cues import PASSING, WORDS, cues_in, is_question, spoken, type_of
+from mori_common.language.foreign_cues import ANNOUNCES
 from mori_common.language.phrasing import core_of, goes_on, may_explain, stands_alone
 from mori_common.language.preferences import is_personal
-from mori_common.language.sentences import sentences, short_sentences
+from mori_common.language.sentences import length_in_words, sentences, short_sentences
 from mori_common.language.titles import anchors_in, reason_in, rule_in, statement_of, title_of
 from mori_common.language.voices import Voice
 from mori_common.redaction.private_tags import PLACEHOLDER
@@ -51,7 +52,7 @@ _BECAUSE = re.compile(r"(?i)\b(?:because|porque)\b")
 _NEEDS_THE_MOMENT = re.compile(r"(?i)\b(?:let['’]?s|(?:can|could|would) (?:you|we))\b")
 _SAID_BY_THE_USER = "said by the user"  # On every remark, so tuning can shift them all.
 _NO_FACT = {*PASSING, "order", "personal", "pointing", "chat", "short"}
-_ANNOUNCES = {"always, as an order", "you should always", "we always"}
+_ANNOUNCES = {"always, as an order", "you should always", "we always", ANNOUNCES}
 _FROM_NOW_ON = re.compile(r"(?i)(?:from (?:now|here) on|going forward|a partir de ahora)\b")
 
 
@@ -89,7 +90,7 @@ def read_remarks(text: str, setting: Setting) -> list[Remark]:
     said, remarks = short_sentences(text), []
     for sentence, chance in zip(said, chances(said, setting), strict=True):
         core, is_for_rules = core_of(sentence)
-        remark = Remark(sentence, core, chance if len(core.split()) > 2 else 0)
+        remark = Remark(sentence, core, chance if length_in_words(core) > 2 else 0)
         if is_for_rules and len(core.split()) > 3:
             remark = replace(remark, chance=max(chance, _FOR_A_RULE_FILE))
         elif remark.chance and len(said) < _LONG_PROMPT and _announces_a_rule(remark):
@@ -205,7 +206,7 @@ def _explains(remark: Remark) -> bool:
 
 
 def _ended(sentence: str) -> str:
-    return sentence if sentence.endswith((".", "!", "?", ":", "。")) else f"{sentence}."
+    return sentence if sentence.endswith((".", "!", "?", ":", "。", "！")) else f"{sentence}."
 
 
 def _asked_to_remember(segment: Segment, files: Sequence[tuple[str, str]]) -> Iterator[Finding]:
