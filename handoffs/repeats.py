@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from mori_common.language.replies import without_its_label
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?= +[^a-z ])")
-_HEADING = re.compile(r"#+ .*|\*\*[^*]*\*\*:?|.{0,40}:")
+_ENOUGH = 150  # Characters.
+_HEADING = re.compile(r"#+ .{0,30}|\W*\w+(?: \w+)?\W*[:*]")
 
 
 def said_once(state: str, lists: Sequence[list[str]]) -> tuple[str, list[list[str]]]:
@@ -15,11 +16,13 @@ def said_once(state: str, lists: Sequence[list[str]]) -> tuple[str, list[list[st
     distinct = []
     for items in lists:
         distinct.append([item for item in items if not _is_in(item, seen)])
-        seen += map(_bare, distinct[-1])
+        seen += (
+            _bare(part) for item in distinct[-1] for part in (item, *_SENTENCE_END.split(item))
+        )
     if rest := _without(state, seen):
         return rest, distinct
     return state, [
-        [item for item in items if not _is_in(item, [_bare(state)])] for items in distinct
+        [item for item in items if _bare(item) not in _bare(state)] for items in distinct
     ]
 
 
@@ -40,8 +43,9 @@ def _starts_a_part(lines_below: list[str]) -> bool:
 
 
 def _is_in(text: str, bare_texts: list[str]) -> bool:
+    """A long sentence is listed with its end cut off."""
     bare = _bare(text)
-    return bool(bare) and any(bare == each or (" " in bare and bare in each) for each in bare_texts)
+    return bool(bare) and any(bare[:_ENOUGH] == each[:_ENOUGH] for each in bare_texts)
 
 
 def _bare(text: str) -> str:

@@ -169,6 +169,10 @@ class Workspace:
         for marker in self._read(self._plain_folders_above()) if self.checkout else ():
             within = relative_path(self.root, marker["folder"])
             policy.tighten(CapturePolicy([_rules(marker)]), within=within, may_opt_out=not chosen)
+        for marker in () if self.checkout else self._markers:
+            if marker["folder"] != self.root and is_inside(self.root, marker["folder"]):
+                within = relative_path(self.root, marker["folder"])
+                policy.tighten(CapturePolicy([_rules(marker)]), within=within)
         if chosen is None and policy.allowed_here:
             asks_always = self._config.get("opt_in_only")
             policy.awaits_consent = not asks_always and server_rules.needs_consent(self.project)

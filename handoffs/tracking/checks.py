@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from handoffs.models.content import FailedCommand
-from handoffs.tracking.commands import is_check, kinds_of, settles, was_mistyped
+from handoffs.tracking.commands import dodges, is_check, kinds_of, settles, was_mistyped
 from handoffs.tracking.parts import latest
 from mori_common.language.runners import TEST
 
@@ -59,14 +59,19 @@ class Checks:
 
     def forget_failures(self) -> None:
         """The agent says that the checks pass, though in no form that could be matched."""
-        self._forget(self.failing)
+        self._forget(self._undodged)
         self.checks_pass = True
 
     def forget_failures_like(self, passed: list[str]) -> None:
         """The agent calls the work done, and checks of the same kind have passed since."""
         kinds = set().union(*map(kinds_of, passed))
         kinds |= {"build"} if "test" in kinds else set()
-        self._forget([e for e in self.failing if set() < kinds_of(e["command"]) <= kinds])
+        self._forget([e for e in self._undodged if set() < kinds_of(e["command"]) <= kinds])
+
+    @property
+    def _undodged(self) -> list[FailedCommand]:
+        """No word of the agent's clears a test that its later runs have left out."""
+        return [e for e in self.failing if not any(dodges(later, e) for later in self.passed)]
 
     def _forget(self, failures: list[FailedCommand]) -> None:
         self.commands = [entry for entry in self.commands if entry not in failures]

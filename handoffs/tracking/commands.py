@@ -1,6 +1,7 @@
 """Which commands are failing, which tests they name, and what has since made them pass."""
 
 import re
+import shlex
 from difflib import SequenceMatcher
 
 from handoffs.models.content import FailedCommand
@@ -13,6 +14,7 @@ from mori_common.language.shell import (
     steps_of,
     unwrapped_words,
 )
+from mori_common.language.shell_syntax import commands_in
 from mori_common.language.voices import Voice
 
 COMMAND_CHARACTERS = 600
@@ -29,7 +31,8 @@ _HIDDEN_FAILURE = re.compile(
     r"(?m)^FAIL\b|\b[1-9]\d* (?:failed|failing|fail)\b|task failed|\bELIFECYCLE\b|\berror TS\d"
     r"|\bFound [1-9]\d* errors?\b|exited with code [1-9]"
 )
-_FILTERS_THE_OUTPUT = re.compile(r"\|&?\s*(?:[ef]?grep|rg|awk|sed|wc|head)\b|>\s*/dev/null")
+_FILTERS_THE_OUTPUT = re.compile(r"\|&?\s*(?:[ef]?grep|rg|awk|sed|wc|head)\b")
+_STASHES = re.compile(r"git stash(?! (?:pop|apply|list))")
 _SHOWS_A_PASS = re.compile(r"(?im)\b\d+ pass|\b0 (?:fail|errors)|^ok\b|^PASS\b|success|no errors")
 _NEVER_RAN = re.compile(r"(?i)sibling tool call|tool_use_error|request interrupted")
 _MISTYPED = re.compile(
@@ -41,6 +44,7 @@ _FROM_A_COMPILER = re.compile(r"error(?:\[E| [A-Z]{2})\d|\.\w+:\d+:|Assertion")
 _HANDS_IN = re.compile(
     r"(?:git (?:-[cC] \S+ )*(?:commit|push|(?:rebase|merge) --continue)|gh pr (?:create|merge))\b"
 )
+_COMMITTED = re.compile(r"(?m)^\[\S+ [0-9a-f]{7,12}\] .*")
 _NEW_BRANCH = re.compile(r"git (?:checkout -[bB]|switch -[cC]) ")
 _A_PULL_REQUEST = re.compile(r"(?i)\bPRs?\b|pull request")
 _NOT_READY = re.compile(r"(?i)\bwip\b|work in progress|--dry-run|--draft")
@@ -74,12 +78,26 @@ def success_in(event: Event) -> str:
 
 
 def is_known_to_pass(event: Event) -> bool:
-    """A check whose status is hidden, and whose output is filtered, must show that it passed."""
+    """A check whose status and output are both hidden proves nothing, nor one of stashed code."""
     command = command_of(event)
-    is_unseen = HIDES_THE_EXIT_CODE.search(command) and _FILTERS_THE_OUTPUT.search(command)
-    is_in_doubt = is_unseen and is_check(command) and not _SHOWS_A_PASS.search(event.text)
-    is_silent = is_unseen and "head" in is_unseen[0] and len(event.text.strip()) < _SILENT
-    return not failure_in(event) and (not is_in_doubt or bool(is_silent) or hands_in(command))
+    if failure_in(event) or not is_check(command) or hands_in(command):
+        return not failure_in(event)
+    checks = [each for each in commands_in(command) if run_of(shlex.join(each.words))]
+    if _STASHES.search(command) or any(each.is_in_background for each in checks):
+        return False
+    if all(each.sets_the_status for each in checks) or _SHOWS_A_PASS.search(event.text):
+        return True
+    is_silent = "head" in command and len(event.text.strip()) < _SILENT
+    return is_silent or not (_FILTERS_THE_OUTPUT.search(command) or any(c.writes for c in checks))
+
+
+def dodges(later: str, failure: FailedCommand) -> bool:
+    """Whether it is the same runner, and has left out the tests that are known to fail."""
+    ran, failed = (
+        {run.program for run in map(run_of, steps_of(command)) if run and not run.is_a_task}
+        for command in (later, failure["command"])
+    )
+    return bool(ran & failed and failure.get("tests")) and not settles(later, failure)
 
 
 def error_line(output: str) -> str:
@@ -102,6 +120,12 @@ def kinds_of(command: str) -> set[str]:
 def hands_in(command: str) -> bool:
     """Whether it commits or publishes work, other than as a draft, WIP or dry run."""
     return any(map(_HANDS_IN.match, _unwrapped(command))) and not _NOT_READY.search(command)
+
+
+def shows_a_commit(event: Event) -> bool:
+    """By git's own line, since a script may commit, and a long command is cut short."""
+    made = _COMMITTED.search(event.text)
+    return bool(made) and not _NOT_READY.search(made[0] if made else "")
 
 
 def merges(command: str) -> bool:
@@ -177,5 +201,14 @@ def _runs_the_failure(ran: Run, failed: Run, failure: FailedCommand) -> bool:
     if not asked_for:  # The project's own `make test` is taken to run all that a runner can.
         is_usual = not (failed.is_a_task or failed.extras)
         return is_usual and ran.is_a_task and ran.program.endswith(_WHOLE_SUITE)
-    named = [name.rpartition("::")[2].partition("/")[0] for name in failure.get("tests", [])]
-    return bool(named) and all(name in asked_for for name in named)
+    return bool(failure.get("tests")) and all(_selects(ran, name) for name in failure["tests"])
+
+
+def _selects(ran: Run, test: str) -> bool:
+    """Whether a narrow run takes in the test, by its file or by a pattern of its name."""
+    patterns = [p.strip("^$() ") for each in ran.selection for p in re.split(r"\|| or ", each)]
+    if "::" in test and ran.targets:
+        is_in_its_files = ran.takes_in(test) or test.rpartition("::")[2] in ran.targets
+        if not (is_in_its_files and patterns):
+            return is_in_its_files
+    return any(pattern in test for pattern in patterns or ran.targets if pattern)

@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from handoffs.tracking import commands
-from handoffs.tracking.parts import UNANSWERED, Turn, latest
+from handoffs.tracking.parts import ENDED, UNANSWERED, Turn, latest
 from handoffs.tracking.work import Work
 from ingest.models import Event
 from mori_common.language import requests
@@ -17,7 +17,9 @@ from mori_common.language.voices import Voice
 from mori_common.text import one_line
 from mori_core.fence import as_code
 
-_AGENTS_OWN = re.compile(r"(?:^|/)\.(?:claude|cursor|gemini|codex)/plans/")
+_AGENTS_OWN = re.compile(
+    r"(?:^|/)\.(?:claude|cursor|gemini|codex)/(?:plans|projects)/|^(?:/private)?/tmp/[^/]+$"
+)
 
 
 def apply_event(work: Work, event: Event) -> None:
@@ -39,7 +41,8 @@ def apply_event(work: Work, event: Event) -> None:
     elif event.kind == "session_end":
         # A user who quits once the checks pass has finished, even with no final reply.
         has_passed = work.turn.last_action and work.turn.ends_on_a_pass and not work.has_loose_ends
-        if has_passed and event.data.get("source") != "vanished":
+        has_quit = event.data.get("source") != "vanished" and work.turn.cut_off in ("", ENDED)
+        if has_passed and has_quit:
             work.turn.last_action, work.turn.progress = "", Progress.DONE
             work.turn.cut_off = ""
         elif event.data.get("source") == "vanished":
@@ -212,6 +215,8 @@ def _add_tool(work: Work, event: Event) -> None:
         work.checks.add_failure(failure)
     elif command and commands.is_known_to_pass(event):
         _add_success(work, command)
+    if command and not commands.hands_in(command) and commands.shows_a_commit(event):
+        _add_success(work, "git commit")
     turn.ends_on_a_pass = not failure and commands.is_check(command) and work.checks.is_checked
 
 
@@ -230,7 +235,7 @@ def _add_cut(work: Work, said: Reply, cause: str) -> None:
     """The turn has ended with no reply. What was said on the way claims nothing as done."""
     notes, turn = work.notes, work.turn
     has_acted = turn.last_action not in ("", UNANSWERED)
-    turn.cut_off = cause or "ended" * has_acted if turn.last_action else ""
+    turn.cut_off = cause or ENDED * has_acted if turn.last_action else ""
     if work.has_begun and not said.is_courtesy:
         notes.add_lessons(said.findings, said.dead_ends)
         notes.add_decisions(said.decisions)
@@ -256,6 +261,8 @@ def _add_reply(work: Work, reply: Reply) -> None:
     notes.add_decisions(reply.decisions)
     turn.progress, turn.open_questions, turn.offer = reply.progress, reply.questions, reply.offer
     turn.is_reported = reply.is_a_report
+    if is_under_way and work.changes.is_handed_in and not reply.says_plainly_what_is_left:
+        turn.progress = Progress.UNSAID
     if reply.says_checks_pass and turn.progress == Progress.DONE:
         checks.forget_failures()
     elif turn.progress == Progress.DONE and checks.is_checked:

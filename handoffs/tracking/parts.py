@@ -9,6 +9,7 @@ from mori_common.language.requests import Ask
 from mori_common.text import one_line
 
 UNANSWERED = "It had not answered the latest request."
+ENDED = "ended"  # What has cut a turn off, when nothing is known but that its session is over.
 _A_DOCUMENT = re.compile(r"(?i)\.(?:mdx?|rst|txt|adoc)$")
 _NUMBERED_STEP = re.compile(r"#(\S+) (\[.\]) (.*)", re.DOTALL)
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from handoffs.tracking.checks import Checks
-from handoffs.tracking.parts import UNANSWERED, Changes, Notes, Task, Turn
+from handoffs.tracking.parts import ENDED, UNANSWERED, Changes, Notes, Task, Turn
 from mori_common.language.replies import Progress
 from mori_common.language.requests import Ask, wants_a_change
 from mori_common.text import one_line
@@ -80,7 +80,8 @@ class Work:
         if self.has_loose_ends:
             return False
         has_more_to_do = turn.last_action == UNANSWERED or turn.progress == Progress.ABOUT_TO
-        has_more_to_do |= bool(turn.cut_off) and not turn.ends_in_git
+        was_its_last_step = turn.ends_in_git and (turn.cut_off == ENDED or turn.is_on_a_chore)
+        has_more_to_do |= bool(turn.cut_off) and not was_its_last_step
         if self.changes.is_handed_in and not has_more_to_do:
             return True
         if turn.last_action or turn.progress == Progress.ABOUT_TO:
@@ -95,6 +96,7 @@ class Work:
         """The turn has ended with a document or a long answer, and left no code half changed."""
         turn = self.turn
         if self.changes.has_loose_code or turn.has_edited:
-            return not self.changes.has_loose_code and turn.is_reported
+            is_told = turn.is_reported or turn.progress == Progress.UNSAID
+            return not self.changes.has_loose_code and is_told
         is_only_diagnosed = bool(self.notes.findings) and wants_a_change(self.task.prompt)
         return turn.is_reported and turn.progress != Progress.UNDECIDED and not is_only_diagnosed

@@ -7,7 +7,7 @@ import time
 
 from mori_client.hooks.background import wake_drainer
 from mori_client.hooks.briefing.mid_session import News
-from mori_client.hooks.capture.events import admit, record
+from mori_client.hooks.capture.events import admit, note_policy, record
 from mori_client.hooks.capture.session_project import locate
 from mori_client.hooks.guards import follow_guards, is_a_refusal
 from mori_client.hooks.recall.already_told import MAIN, Ledger
@@ -48,6 +48,7 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
     workspace, policy = locate(session, folder)
     session |= {"cwd": workspace.folder, "harness": harness.name}
     session.setdefault("started", time.time())
+    note_policy(session, policy)
     if transcript := harness.transcript(payload):
         session["transcript"] = transcript
     is_subagent = harness.is_subagent(payload) or name in harness.task_at
@@ -73,6 +74,11 @@ def handle(harness: Harness, name: str, payload: Json) -> str:
         return harness.render(name, brief, warning)
     notes, objection = follow_guards(harness, name, payload, events, session, workspace)
     events = [event for event in events if admit(event, workspace, policy)]
+    is_a_prompt = not is_subagent and any(event["kind"] == "prompt" for event in events)
+    if is_a_prompt and not brief and session.get("handoff_tries"):
+        from mori_client.hooks.other_sessions import note_cut_turns
+
+        session["saw_a_cut"] = note_cut_turns(session)
     news = News(harness, session, workspace, policy, harness.reader(name, payload))
     news.follow(events)
     told = news.gather(events, brief) if harness.can_tell(name) and policy.may_be_named else ""
@@ -143,8 +149,8 @@ def _brief(
 ) -> tuple[str, str]:
     from mori_client.hooks.briefing.late_handoff import expect_handoff, prompt_in
     from mori_client.hooks.briefing.session_start import fetch_briefing
-    from mori_client.hooks.capture.other_sessions import catch_up_with_others
     from mori_client.hooks.instruction_files import loaded_sentences
+    from mori_client.hooks.other_sessions import catch_up_with_others
 
     catch_up_with_others(session)
     reason = session["brief_due"] or "start"

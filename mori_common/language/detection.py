@@ -5,14 +5,15 @@ from __future__ import annotations
 ENGLISH, OTHER = "english", "other"
 # None of the others' words is also English, or usual in code.
 _COMMONEST = {
-    ENGLISH: "the and is are to of it that this with for not you we be on can should please when",
+    ENGLISH: "the and is are to of it that this with for not you we be on can should please when"
+    " add fix remove always never i my our why what how from at by if or all new make run",
     "german": "der das und ist nicht ein eine einen einem mit für auf den dem wir ich bitte wird"
     " werden sind nur immer nie niemals wenn oder auch bei beim zum zur nach noch aus mal kannst"
     " keine kein soll muss dass warum über im zu vor wie mach",
     "portuguese": "não uma que com para por são é pra sempre nunca você isso esse essa este nos"
     " dos das quando mais está tem ao na da de em um pelo pela só gente deve mas aqui já faz",
-    "spanish": "que con para por una los las del siempre nunca cuando más está hay esto este ese"
-    " eso pero aquí debe el la en un se de al lo y qué hace ahora solo",
+    "spanish": "que con para por una los las siempre nunca cuando más está hay esto este ese"
+    " eso pero aquí debe el la en un se de al lo y qué hace ahora",
     "french": "les des une est pas pour dans avec sur nous vous toujours jamais qui que cette"
     " sont être doit le la du et de un au ne",
 }
@@ -27,15 +28,17 @@ _LOOKED_AT = 400  # Characters.
 def language_of(text: str) -> str:
     """English, if nothing shows otherwise. Names in code are Latin in every language."""
     sample = text[:_LOOKED_AT].lower()
+    words = {word.lower() for word in text[:_LOOKED_AT].split() if not word[1:].isupper()}  # "MIT".
     votes = dict.fromkeys(_COMMONEST, 0.0)
-    for word in sample.split():
+    for word in words:
         for language in _VOTES.get(word.strip(".,:;!?¿¡()"), ()):
             votes[language] += 1 if len(word) > 2 or language == ENGLISH else 0.6
     if not sample.isascii():
         for language, letters in _TELLING_LETTERS.items():
             votes[language] += 0.6 * any(letter in sample for letter in letters)
         foreign = [letter for letter in sample if letter >= "\u0370" and letter.isalpha()]
-        if len(foreign) > 1 + 8 * votes[ENGLISH]:
+        is_more_than_symbols = len(foreign) > 3 or min(foreign, default="") >= "\u3040"
+        if is_more_than_symbols and len(foreign) > 1 + 8 * votes[ENGLISH]:
             return _by_script("".join(foreign))
     likeliest = max(votes, key=votes.__getitem__)
     return likeliest if votes[likeliest] >= 1 else ENGLISH

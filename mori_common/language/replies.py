@@ -57,6 +57,7 @@ _PASSING = re.compile(
     r"(?i)\b(?:tests?|checks?|suite|everything|all(?: \d+)?|lint\w*|build|ci)\b[^.\n]{0,30}?"
     r"(?<!not )(?<!n't )\b(?:pass(?:es|ed|ing)?|green|clean)\b"
 )
+_PHASE = re.compile(r"\b(?:proceed|move on|continue) (?:to|with) (?:phase|step|part|task) \d", re.I)
 _LEFT = re.compile(
     r"(?i)\b(?:still (?:fail|need|broken|red|open|missing|to (?:do|be)|ha(?:s|ve) to|doesn't|not )"
     r"|(?:is|are) (?:still )?failing|remains? to be|not (?:yet|done|finished|started)\b|unfinished"
@@ -67,7 +68,9 @@ _LEFT = re.compile(
     r"|^.{0,80}\bbut\b[^.\n]{0,60}\b(?:fails?|failing|broken|errors? out|crash\w*)\b"
     r"|\b[1-9]\d* (?:\w+ )?tests? (?:still )?fail\b|\b(?:are|is|comes?) next\b|\bremains?[.!]"
     r"|\b(?:I|we) (?:haven't|have not) (?:\w+ed|done|run|written|begun|built|got)\b"
-    r"|\b(?:proceed|move on|continue) (?:to|with) (?:phase|step|part|task) \d"
+    rf"|{_PHASE.pattern}|\b(?:остал[оиа]сь|ещ[её] не|noch nicht|fehl(?:t|en) noch"
+    r"|ainda não|faltam?|todavía no|aún no)\b"
+    r"|还(?:没|需要|差|未)|尚未|まだ.{0,20}(?:ません|ない)|残って"
     r"|\bbefore I can\b|; [\w ]{3,40} (?:is|are) not\."
     r"|\bstill (?:return|throw|crash|rais|give|time|hang|leak|break|wrong|don't|isn't|off\b)"
     r"|^[^,]{0,40}\b(?:don't|doesn't|do not|does not) work\b|\b(?:step|part) (\d+) of (?!\1)\d"
@@ -145,6 +148,12 @@ class Reply:
     def is_a_report(self) -> bool:
         """So long that it is what was asked for, or tells of that."""
         return len(self.text) > _REPORT
+
+    @property
+    def says_plainly_what_is_left(self) -> bool:
+        """A long report of finished work mentions much that could follow."""
+        opens_so = any(_LEFT.search(_plain(sentence)) for sentence in self._said[:2])
+        return bool(not self.is_a_report or opens_so or self.next_steps or _PHASE.search(self.text))
 
     @property
     def is_an_aside(self) -> bool:

@@ -157,6 +157,9 @@ class Run:
             and all(_is_among(target, self.targets) for target in other.targets)
         )
 
+    def takes_in(self, target: str) -> bool:
+        return _is_among(target.partition("[")[0], self.targets) or target in self.targets
+
 
 def run_of(step: str) -> Run | None:
     """What a step of a shell command tests, lints or builds, if anything."""

@@ -27,6 +27,10 @@ def recalled(person, text, project=SHOP):
     [
         ("bump ES to 8, de-duplicate os.path calls", "english"),
         ("Rename the label to “Заказы” in the header of the page", "english"),
+        ("Use MIT license headers", "english"),
+        ("im getting errors, im stuck", "english"),
+        ("Avoid em dashes. Never use em dashes.", "english"),
+        ("Set α=0.9, β=0.99 in Adam", "english"),
         ("почини test_login в auth/views.py", "russian"),
         ("bitte den Export reparieren", "german"),
         ("não mexe no arquivo", "portuguese"),

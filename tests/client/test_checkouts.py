@@ -51,6 +51,8 @@ def test_a_home_of_dotfiles_owns_only_what_it_tracks(laptop):
     laptop.git(laptop.home, "add", "-f", ".config/vim")
     acme, zeta, vim = (place(laptop, folder)["project"] for folder in folders)
     assert (acme != zeta, zeta[:6], vim) == (True, "local/", "github.com/me/dotfiles")
+    laptop.write(".mori.toml", '[capture]\nignore_paths = ["acme/secrets/**"]\n')
+    assert "**/secrets/**" in place(laptop, folders[0])["capture"]["ignore_paths"]
     laptop.git(laptop.home, "add", "-f", "zeta")
     assert place(laptop, folders[1])["project"] == vim
     laptop.mori("project", "disable", folder=folders[2])

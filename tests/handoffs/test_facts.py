@@ -156,3 +156,63 @@ def test_the_users_word_that_it_is_merged_finishes_it(alice):
     pulled = shell("git pull"), reply("On main.")
     play(alice, "s1", REFUNDS, edit("a.py"), reply("Next: the review."), "merged", *pulled)
     assert open_goals(alice) == []
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [shell("./ship.sh", "[main 4f2a9c1] Add refunds"), reply("It is on main.")],
+        [
+            shell("git commit -am x"),
+            edit("/home/a/.claude/projects/p/memory/a.md"),
+            reply("Noted it."),
+        ],
+        [shell("git commit -am x"), reply(f"{REPORT} The export is not yet part of it.")],
+    ],
+)
+def test_a_commit_outweighs_a_mention_and_the_agents_own_notes(alice, steps):
+    play(alice, "s1", REFUNDS, edit("refunds.py"), *steps)
+    assert open_goals(alice) == []
+
+
+PYTEST = shell("pytest", "FAILED tests/test_refunds.py::test_partial - assert 3 == 4", failed=True)
+
+
+@pytest.mark.parametrize(
+    ("command", "clears"),
+    [
+        ("pytest -k 'not test_partial'", False),
+        ("pytest tests/test_refunds.py::test_partial_zero", False),
+        ("pytest tests/test_orders.py::test_partial", False),
+        ("pytest --deselect tests/test_refunds.py::test_partial", False),
+        ("pytest > out.log 2>&1 || true", False),
+        ("pytest &", False),
+        ("git stash && pytest; git stash pop", False),
+        ("pytest > out.log 2>&1", True),
+        ("pytest -k partial", True),
+        ("pytest tests/test_refunds.py", True),
+    ],
+)
+def test_only_a_run_that_covers_a_test_clears_it_whatever_the_agent_says(alice, command, clears):
+    play(alice, "s1", REFUNDS, PYTEST, edit("a.py"), shell(command), reply("Done."))
+    assert bool(open_goals(alice)) != clears
+
+
+@pytest.mark.parametrize("last", ["pytest", "git commit -am x"])
+def test_quitting_after_a_limit_finishes_nothing(alice, last):
+    cut = event("Now the view.", "reply", mid_turn=True, source="limit")
+    play(alice, "s1", REFUNDS, edit("a.py"), shell(last), cut)
+    assert open_goals(alice) == [REFUNDS]
+
+
+def test_what_is_left_may_be_said_in_another_language(alice):
+    play(alice, "s1", REFUNDS, edit("a.py"), shell("pytest"), reply("Осталось сделать миграцию."))
+    assert open_goals(alice) == [REFUNDS]
+
+
+def test_nothing_is_dropped_that_is_said_only_once(alice):
+    said = (
+        f"The tax is applied. Do not deploy yet:\n{CAUSE}\n\nNext: see whether the tax is applied"
+    )
+    play(alice, "s1", REFUNDS, edit("a.py"), FAILS, reply(said.replace(". Do", ".\nDo")))
+    assert "State: The tax is applied.\n| Do not deploy yet:" in text_of(alice)

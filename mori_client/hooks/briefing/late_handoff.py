@@ -45,7 +45,7 @@ class Handover:
             "missed": bool(session.get("missed_start")),
             "told": session.get("handoff", ""),
         }
-        self._is_chosen = policy.is_chosen
+        self._is_chosen, self._follows_a_cut = policy.is_chosen, session.pop("saw_a_cut", False)
         self._answer: Json | None = None
         self._began = time.monotonic()
         self._thread = threading.Thread(target=self._ask, daemon=True)
@@ -66,7 +66,6 @@ class Handover:
 
     def _ask(self) -> None:
         from mori_client.hooks.briefing.git_status import Survey
-        from mori_client.hooks.capture.other_sessions import note_cut_turns
         from mori_client.hooks.consent import Consent
         from mori_client.hooks.spool.drainer import flush
         from mori_client.transport import Server, ServerError
@@ -75,8 +74,7 @@ class Handover:
             server = Server.configured(_WAIT_IF_UP_SECONDS)
             Consent(server).require(self._workspace.project, is_chosen=self._is_chosen)
             survey = Survey(self._workspace if self._request["missed"] else None)
-            # The last session's events may still be here.
-            if note_cut_turns(self._session) or self._request["missed"]:
+            if self._request["missed"] or self._follows_a_cut:  # Its events may still be here.
                 flush(server, deadline=time.monotonic() + 0.5, git_timeout=0.3)
             try:
                 answer = server.post("/api/sessions/handoff", {**self._request, **survey.facts})

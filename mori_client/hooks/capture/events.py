@@ -40,18 +40,18 @@ def record(event: HookEvent, session: Json, workspace: Workspace, policy: Captur
     if policy.error:
         local["unread_marker"] = workspace.folder
     session["last_leave"] = {name: local[name] for name in local.keys() & _LEAVE}
-    session["last_rules"] = {"assistant_text": policy.assistant_text, "redact": policy.redact}
     if event["kind"] == "session_start" and policy.sends_instructions:
         local["instructions"] = True
     if policy.assistant_text and "late" in event:
         local |= {"late": event["late"], "wait_until": time.time() + _LATE_REPLY_SECONDS}
     if event["kind"] in ("reply", "session_end"):
         is_cut = event.get("mid_turn") or event["kind"] == "session_end"
-        local |= _for_a_cut_turn(session) if is_cut and policy.assistant_text else {}
+        local |= _for_a_cut_turn(session, policy) if is_cut else {}
         local["handoff"] = session.get("handoff", "")
         local["turn_began"] = session.get("replied") or session.get("started", 0)
         session["replied"] = time.time()
     _follow_turn(event, session)
+    note_policy(session, policy)
     _add({**workspace.origin(), **event}, session, policy.redact, local)
 
 
@@ -61,20 +61,29 @@ def _follow_turn(event: HookEvent, session: Json) -> None:
         session.pop("at_work", None)
     elif event["kind"] == "prompt" and "call" not in event:  # Else it was read afterwards.
         session["at_work"] = time.time()
+        session.pop("off_the_record", None)
     elif event["kind"] in ("prompt", "tool") and not event.get("subagent"):
         session.setdefault("at_work", session.get("replied") or session.get("started", 0))
 
 
-def _for_a_cut_turn(session: Json) -> Json:
-    return {"cut_since": session["at_work"]} if "at_work" in session else {}
+def note_policy(session: Json, policy: CapturePolicy) -> None:
+    """Words that may not be captured stay in the transcript, so it is not read for this turn."""
+    if not (policy.enabled and policy.assistant_text):
+        session["off_the_record"] = True
 
 
-def record_vanishing(session: Json) -> None:
+def _for_a_cut_turn(session: Json, policy: CapturePolicy) -> Json:
+    may_read = policy.enabled and policy.assistant_text and not policy.error
+    if "at_work" not in session or session.get("off_the_record") or not may_read:
+        return {}
+    return {"cut_since": session["at_work"], "redact": policy.redact}
+
+
+def record_vanishing(session: Json, policy: CapturePolicy | None) -> None:
     """Records the end of a session whose agent was killed, or whose harness reports no end."""
     local = {key: session.get(key, "") for key in ("transcript", "handoff")}
     local |= session.get("last_leave", {})
-    if (rules := session.get("last_rules")) and rules["assistant_text"]:
-        local |= _for_a_cut_turn(session) | {"redact": rules["redact"]}
+    local |= _for_a_cut_turn(session, policy) if policy else {}
     session.pop("at_work", None)
     _add({**session["origin"], "kind": "session_end", "source": "vanished"}, session, [], local)
 

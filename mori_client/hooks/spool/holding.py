@@ -33,8 +33,6 @@ def fate_of(event: SentEvent, consent: Consent) -> str:
             return DISCARD
         if not policy.assistant_text and event["kind"] in ("reply", "compact"):
             event["text"] = local["late"] = ""
-        if not policy.assistant_text:
-            local.pop("cut_since", None)
         event.update(scrub_event(event, policy.redact))  # type: ignore[typeddict-item]
         event["project"] = workspace.project
         local |= {"redact": policy.redact, "ignore_paths": policy.ignore_paths}

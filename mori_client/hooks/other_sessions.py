@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 
 from mori_client.hooks.capture.events import admit, record, record_vanishing
@@ -20,7 +21,8 @@ def catch_up_with_others(session: Json) -> None:
     for gone in (each for each in vanished_sessions() if each["id"] != session["id"]):
         with suppress(*_UNREADABLE):
             _record(get_harness(gone["harness"]).catch_up("", gone) + _cut_of(gone), gone)
-        record_vanishing(gone)
+        is_readable = "at_work" in gone and os.path.isdir(gone["cwd"])  # Else its rules are lost.
+        record_vanishing(gone, locate(gone, gone["cwd"])[1] if is_readable else None)
         save_session({**gone, "process": None})
     note_cut_turns(session)
 
