@@ -6,7 +6,7 @@ from django.conf import settings
 
 from handoffs.models import Handoff
 from handoffs.models.content import FailedCommand, HandoffContent
-from handoffs.repeats import said_once
+from handoffs.saying_once import said_once
 from handoffs.tracking.commands import is_check, was_mistyped
 from mori_common.harnesses.cut_turns import ERROR, INTERRUPT, LIMIT
 from mori_common.text import ago, one_line

@@ -19,7 +19,7 @@ RECORDINGS = {
     ),
     "codex/hooks.jsonl": TURN,
     "codex/hooks-compact.jsonl": TURN.replace("tool!", "compact session_start"),
-    "codex/hooks-interrupt.jsonl": "session_start prompt tool session_end",
+    "codex/hooks-interrupt.jsonl": "session_start prompt tool reply session_end",
     "gemini-cli/hooks.jsonl": TURN,
     "qwen-code/hooks.jsonl": TURN.removesuffix(" session_end"),
     "copilot/hooks.jsonl": TURN,
