@@ -185,7 +185,7 @@ def read_lockfile(path: str, data: bytes) -> Lockfile:
             raise ValueError("the gate does not know this kind of lockfile")
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES // 2**20} MiB")
-        for name, version in reader(decode_file(data).replace("\r\n", "\n")):
+        for name, version in reader(decode_file(data).replace("\r\n", "\n").replace("\r", "\n")):
             packages.setdefault(ECOSYSTEMS[ecosystem].name(name), set()).add(version.strip())
     except KeyError as error:
         raise ClientError(f"{path} cannot be read: it lacks {error}.") from error

@@ -157,8 +157,8 @@ CRATES = 'version = 4\n[[package]]\nname = "serde_json"\nversion = "1.0.5"\n'
     ],
 )
 def test_go_cargo_and_gems(offline, ecosystem, file, package, banned, allowed):
-    offline.write(f"shop/{file[0]}", file[1].replace("\n", "\r\n").encode("utf-8-sig"))
-    for versions, status in ((banned, 1), (allowed, 0)):
+    for versions, status, ending in ((banned, 1, "\r"), (allowed, 0, "\r\n")):
+        offline.write(f"shop/{file[0]}", file[1].replace("\n", ending).encode("utf-8-sig"))
         rule = f'package = "{package}"\nversions = "{versions}"\necosystem = "{ecosystem}"'
         book = offline.write("book.toml", f'name = "bans"\n[[rule]]\n{rule}\n')
         offline.mori("gate", "shop", "--playbook", book, status=status)
