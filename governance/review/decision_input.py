@@ -10,7 +10,7 @@ from memories.canon.lookups import get_memory
 from memories.canon.scopes import Routing, get_scope
 from memories.models import Memory, Tier
 from mori_core.actors import Actor
-from mori_core.errors import Invalid
+from mori_core.errors import Conflict, Invalid
 
 ACTIONS = (
     "approve",
@@ -33,6 +33,7 @@ class DecisionInput:
     add_tags: list[str] = field(default_factory=list)
     scope: str = ""  # See `get_scope`.
     memory: str = ""  # The name of the memory to merge into, or to supersede.
+    memory_version: int | None = None  # Its version on the reviewer's screen.
     reason: str = ""
     note: str = ""
     days: int = 7
@@ -79,4 +80,8 @@ class DecisionInput:
         if not self.memory:
             raise Invalid(f"Name the memory to {self.action}.")
         project = decisions.get_proposal(actor, seen.id).project
-        return get_memory(actor, self.memory, project.identity if project else "")
+        memory = get_memory(actor, self.memory, project.identity if project else "")
+        if self.memory_version not in (None, memory.version):
+            detail = f"{memory.changed_by} has changed “{memory.title}” since. Look at it again."
+            raise Conflict(detail, reason="stale-version")
+        return memory

@@ -90,7 +90,8 @@ def _decide_one(request: HttpRequest, actor: Actor) -> HttpResponse:
     seen, action = seen_in(request.POST.get("seen", "")), request.POST.get("action", "")
     verdict = _verdict(request, action)
     if "instead_of" in request.POST:
-        verdict = DecisionInput("supersede", memory=clean(request.POST["instead_of"]))
+        name, _, version = clean(request.POST["instead_of"]).partition("@")
+        verdict = DecisionInput("supersede", memory=name, memory_version=whole_number(version))
     form = posted_form(request, actor, decisions.get_proposal(actor, seen.id))
     if form and _DONE.get(verdict.action) == "Approved":
         if not form.is_valid():

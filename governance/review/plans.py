@@ -9,6 +9,7 @@ from governance.review.leads import free_name
 from memories.canon import private_details
 from memories.canon.content import Content, name_from
 from memories.canon.lifecycle import why_not_replace
+from memories.canon.wording import with_what_follows_the_body
 from memories.models import Memory, Project, Tier
 from mori_common.guards.wording import all_in_words
 from mori_common.identity import path_matches
@@ -111,7 +112,7 @@ def plan_for(
     supersedes: Memory | None = None,
     keep_both: bool = False,
 ) -> Plan:
-    edits, target = edits or Content(), proposal.target
+    edits, target = with_what_follows_the_body(proposal.result, edits or Content()), proposal.target
     content: Content = {**proposal.result, **edits}
     project = None if scope == "global" else scope or proposal.scope_on(target)
     if target and proposal.operation == Proposal.Operation.DELETE:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from django.conf import settings
@@ -16,8 +16,16 @@ from governance.models.review import ASKED_FOR, DISTILLED
 from governance.review import effects, grouping, leads, recurrence
 from memories import audit
 from memories.canon.anatomy import failed_checks
-from memories.canon.content import Content, Evidence, as_fields, clean_fields, pool_evidence
+from memories.canon.content import (
+    Content,
+    Evidence,
+    as_fields,
+    clean_fields,
+    content_of,
+    pool_evidence,
+)
 from memories.canon.formats import validate_body
+from memories.canon.wording import with_what_follows_the_body
 from memories.canon.writes import write_memory
 from memories.models import Memory, Project, Tier
 from memories.models.provenance import Provenance
@@ -62,6 +70,11 @@ _OPS = {"delete": "memory.delete", "rollback": "memory.rollback"}
 
 def submit(*, actor: Actor, ask: Ask, note: str = "") -> Outcome:
     """Make the change if the actor may; otherwise propose it."""
+    if ask.target and ask.operation not in (
+        Proposal.Operation.ROLLBACK,
+        Proposal.Operation.SUPERSEDE,
+    ):
+        ask = replace(ask, content=with_what_follows_the_body(content_of(ask.target), ask.content))
     fields = as_fields(ask.content)
     if ask.operation == Proposal.Operation.DELETE:
         fields["deleted_at"] = timezone.now()

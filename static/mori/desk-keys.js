@@ -34,14 +34,15 @@
   const panel = () => $(".decide [open] form, #detail [data-panel]");
   let lastCommand = { key: "", at: 0 };
   let held = ""; // Typed while a card was loading.
+  const PAUSING = 3;
   let strays = { count: 0, at: 0 };
 
   // After one stray key the shortcuts wait for a second; after three, for Esc or a click.
-  const isTyping = () => strays.count >= 3 || (strays.count > 0 && Date.now() - strays.at < 1000);
+  const isTyping = () => strays.count >= PAUSING || (strays.count > 0 && Date.now() - strays.at < 1000);
 
   function countStrays(count) {
     strays = { count: count && count + (isTyping() ? strays.count : 0), at: Date.now() };
-    $("#paused").hidden = strays.count < 3;
+    $("#paused").hidden = strays.count < PAUSING;
   }
 
   function enterPanel() {
@@ -55,17 +56,25 @@
 
   function hold(event) {
     event.preventDefault();
-    const isImpatience = !held && ["j", "k", lastCommand.key].includes(event.key) && !event.target.matches(TEXT);
-    if (event.key.length === 1 && !isImpatience) held += event.key;
+    if (event.key.length === 1 && !event.repeat) held += event.key;
   }
 
+  // Held keys that move or open a panel are obeyed in order. Any other would decide a card unseen,
+  // so it is refused, and so is all that follows until Esc.
   document.addEventListener("mori:ready", () => {
-    const wantsToEdit = held[0] === "e" && lastCommand.key && !panel() && $('[data-key="e"]');
-    if (wantsToEdit) wantsToEdit.click();
-    const text = held.slice(wantsToEdit ? 1 : 0);
+    const areCommands = lastCommand.key && !isTyping() && !panel() && !$('[type="search"]:focus');
+    while (areCommands && /^[jk]+$/.test(held)) {
+      const [key] = held;
+      held = held.slice(1);
+      moves[key]();
+      if ($("#desk").ariaBusy === "true") return;
+    }
+    const opener = areCommands && /^[erd]/.test(held) && $(`summary[data-key="${held[0]}"]`);
+    if (opener) opener.click();
+    const text = held.slice(opener ? 1 : 0);
     held = "";
     if (!text) return;
-    if (!enterPanel() && !$('[type="search"]:focus')) return countStrays(text.length);
+    if (!enterPanel() && !$('[type="search"]:focus')) return countStrays(PAUSING);
     const field = document.activeElement;
     field.setRangeText?.(text, field.selectionStart, field.selectionEnd, "end");
     field.dispatchEvent(new Event("input", { bubbles: true }));

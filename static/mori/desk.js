@@ -2,6 +2,7 @@
 (() => {
   const $ = (selector) => document.querySelector(selector);
   const prefetched = new Map();
+  const WAITING = "Still waiting for the server. No key decides anything until it answers.";
   let latestRequest = 0;
 
   async function load(url, options) {
@@ -15,6 +16,7 @@
     $("#desk").ariaBusy = "true"; // Until the next card is on screen, nothing can be decided.
     const ready = !body && prefetched.get(url);
     if (body) prefetched.clear();
+    const overdue = setTimeout(() => announce(WAITING), 4000);
     try {
       const result = await (ready || load(url, body && { method: "POST", body }));
       if (request === latestRequest) show(result, { sent: body, remember });
@@ -22,6 +24,8 @@
       prefetched.clear();
       announce("The server did not answer. Nothing here was lost; try again.");
     } finally {
+      clearTimeout(overdue);
+      if ($("#toast").textContent === WAITING) $("#toast").replaceChildren();
       if (request === latestRequest) {
         $("#desk").ariaBusy = "false";
         document.dispatchEvent(new Event("mori:ready"));

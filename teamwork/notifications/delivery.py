@@ -24,7 +24,7 @@ def service_for(url: str) -> Any:
     service = None
     if not re.search(r"(?i)[?&;]template=|%74emplate", url):  # That would read a file here.
         service = apprise.Apprise.instantiate(url)
-        service = service or apprise.Apprise.instantiate(re.sub(r"^http", "json", url))
+        service = service or apprise.Apprise.instantiate(_as_json_service(url))
     kind = type(service).__name__.removeprefix("Notify")
     if kind not in _SERVICES or getattr(service, "template", None):
         raise Invalid(
@@ -32,6 +32,12 @@ def service_for(url: str) -> Any:
             " http(s) URL that takes JSON."
         )
     return service
+
+
+def _as_json_service(url: str) -> str:
+    """Apprise takes a query as its own settings, and passes on only the names that start with -."""
+    address, mark, query = re.sub(r"^http", "json", url).partition("?")
+    return address + mark + "&".join(f"-{pair}" for pair in query.split("&") if pair)
 
 
 def deliver(channel: Channel, subject: str, body: str) -> None:

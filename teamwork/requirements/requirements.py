@@ -119,8 +119,16 @@ def add_requirement(
         return submit(actor=actor, ask=Ask(home, content))
 
 
-def set_status(*, actor: Actor, project: str, name: str, status: str, reason: str = "") -> Outcome:
-    """`name` may be just the end of the name. Every other field stays."""
+def set_status(
+    *,
+    actor: Actor,
+    project: str,
+    name: str,
+    status: str,
+    reason: str = "",
+    version: int | None = None,
+) -> Outcome:
+    """`name` may be just the end of the name. `version` is the one that a page showed."""
     if status not in STATUSES:
         raise Invalid(f"status must be one of: {', '.join(STATUSES)}.")
     with audit.governed_write():
@@ -130,6 +138,7 @@ def set_status(*, actor: Actor, project: str, name: str, status: str, reason: st
             raise NotFound(f"There is no requirement {name[:100]!r}. See `mori req list`.")
         if len(found) > 1:
             raise Conflict(f"Say which: {', '.join(requirement.name for requirement in found)}.")
+        found[0].version = version or found[0].version
         tags = [
             f"status-{status}",
             *(tag for tag in found[0].tags if not tag.lower().startswith("status-")),

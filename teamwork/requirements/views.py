@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from memories.models import Project
 from mori_core.actors import Actor
 from mori_core.errors import Refusal
-from mori_core.views import page, parameter, posted, with_project
+from mori_core.views import page, parameter, posted, whole_number, with_project
 from teamwork.requirements import requirements
 
 
@@ -38,7 +38,9 @@ def requirements_page(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _change(request: HttpRequest, actor: Actor) -> str:
     if "name" in request.POST:
         given = posted(request, "project", "name", "status", "reason")
-        outcome = requirements.set_status(actor=actor, **given)
+        outcome = requirements.set_status(
+            actor=actor, version=whole_number(request.POST.get("version")), **given
+        )
         done = f"Now {given['status']}"
     else:
         given = posted(request, "project", "title", "priority")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.governance.test_desk import press, propose_topics
+from tests.governance.test_desk import TOPICS, press, propose_topics
 from tests.support.browser import as_new_admin, new_page
 from tests.support.server import PASSWORD, SHOP
 
@@ -38,10 +38,10 @@ def fates(server):
     return of
 
 
-def slow_down(page):
+def slow_down(page, latency=300):
     conditions = {
         "offline": False,
-        "latency": 300,
+        "latency": latency,
         "downloadThroughput": -1,
         "uploadThroughput": -1,
     }
@@ -70,7 +70,7 @@ def test_a_reason_typed_straight_after_r_is_kept(page, fates):
     assert fates("rejected")["apples"]["note"] == "already in the docs"
 
 
-@pytest.mark.parametrize("keys", ["se", "s", "sr", "I"])
+@pytest.mark.parametrize("keys", ["se", "s", "I"])
 def test_typing_while_a_card_loads_or_with_no_panel_decides_nothing(page, fates, keys):
     slow_down(page)
     page.keyboard.type(f"{keys} always use a sane way\n", delay=60)
@@ -82,6 +82,43 @@ def test_typing_while_a_card_loads_or_with_no_panel_decides_nothing(page, fates,
     else:
         expect(page.locator("#paused")).to_be_visible()
         press(page, ["Escape", "a"], "clouds" if keys[0] == "s" else "bridges")
+
+
+def test_a_rejection_begun_while_the_card_loads_is_carried_out(page, fates):
+    slow_down(page)
+    press(page, "ar", "bridges")
+    page.keyboard.type("already known\n", delay=20)
+    press(page, "", "clouds")
+    assert (list(fates("approved")), fates("rejected")["bridges"]["note"]) == (
+        ["apples"],
+        "already known",
+    )
+
+
+def test_a_key_that_would_decide_a_card_unseen_is_refused_in_sight(page, fates):
+    slow_down(page)
+    press(page, "aja", "bridges")
+    expect(page.locator("#paused")).to_be_visible()
+    press(page, "a", "bridges")
+    assert list(fates("approved")) == ["apples"]
+    press(page, ["Escape", "s", "j"], TOPICS[3])
+
+
+def test_it_says_when_the_server_hangs(page):
+    slow_down(page, 6_000)
+    page.keyboard.press("a")
+    expect(page.locator("#toast")).to_contain_text("Still waiting", timeout=10_000)
+
+
+def test_superseding_retires_only_the_version_that_was_shown(page, server, fates):
+    rita = server.client("rita", "dreamer")
+    canon = {"name": "apples", "body": "Apples are red.", "tier": "canonical", "project": SHOP}
+    rita.post("/api/memories", canon)
+    page.reload()
+    rita.post("/api/memories", {**canon, "body": "Apples are green."})
+    page.get_by_role("button", name="Supersede that one").click()
+    expect(page.get_by_role("alert")).to_contain_text("rita has changed")
+    assert fates("approved") == {}
 
 
 def test_every_approving_button_approves_what_was_typed(page, server):

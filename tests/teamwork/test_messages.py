@@ -120,7 +120,9 @@ def test_requirements_are_shared_keep_their_fields_and_open_ones_are_in_the_brie
     assert kept == ["blocked", "Under a second.", "high", False, "blocked: No CDN"]
     assert alice.get(f"/api/memories/{first['name']}/history")["versions"][0]["by"] == "bob"
     assert ("| - Refunds [pending" in bob.brief(), "Login" in bob.brief()) == (True, False)
-    bob.browser().post("/requirements", {"name": second["name"], "project": SHOP, "status": "done"})
+    done = {"name": second["name"], "project": SHOP, "status": "done"}
+    assert b"Look at it again" in bob.browser().post("/requirements", done | {"version": 9}).content
+    bob.browser().post("/requirements", done)
     assert bob.tool("memory_req", status="done", project=SHOP).endswith("2 of 2.")
 
 

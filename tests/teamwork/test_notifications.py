@@ -11,6 +11,7 @@ from dreaming.sessions import scheduling
 from handoffs.models import Handoff
 from memories.models import AuditEntry, Project
 from teamwork.models import Channel
+from teamwork.notifications.delivery import service_for
 from teamwork.notifications.sending import send_what_is_due
 from teamwork.notifications.topics import TOPICS
 from tests.support.models import Provider
@@ -150,3 +151,11 @@ def test_a_person_tests_and_stops_only_their_own(alice, bob, inbox):
 def test_only_a_service_that_posts_a_message_can_be_added(admin, url, status):
     chat = {"action": "add", "label": "#team", "url": url, "topics": ["digest"]}
     assert admin.browser().post(PAGE, chat).status_code == status
+
+
+@pytest.mark.no_database
+def test_a_webhook_keeps_its_query(cleanup):
+    hook, paths = cleanup.enter_context(Provider()), []
+    hook.answer = lambda path, body, request: paths.append(request.path) or (200, {}, {})
+    assert service_for(f"{hook.url}/in?token=a%2Fb&team=7").notify(body="Hello")
+    assert paths == ["/in?token=a%2Fb&team=7"]
