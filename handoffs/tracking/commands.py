@@ -80,8 +80,10 @@ def success_in(event: Event) -> str:
 def is_known_to_pass(event: Event) -> bool:
     """A check whose status and output are both hidden proves nothing, nor one of stashed code."""
     command = command_of(event)
-    if failure_in(event) or not is_check(command) or hands_in(command):
-        return not failure_in(event)
+    if failure_in(event):
+        return False
+    if not is_check(command) or hands_in(command):
+        return True
     checks = [each for each in commands_in(command) if run_of(shlex.join(each.words))]
     if _STASHES.search(command) or any(each.is_in_background for each in checks):
         return False
@@ -125,7 +127,7 @@ def hands_in(command: str) -> bool:
 def shows_a_commit(event: Event) -> bool:
     """By git's own line, since a script may commit, and a long command is cut short."""
     made = _COMMITTED.search(event.text)
-    return bool(made) and not _NOT_READY.search(made[0] if made else "")
+    return made is not None and not _NOT_READY.search(made[0])
 
 
 def merges(command: str) -> bool:

@@ -101,8 +101,9 @@ class _Update:
         self.held = [handoff for handoff in self.held if handoff.holder_id == self.session.pk]
         for handoff in self.held:
             self._note_delivery(handoff, event)
-        for handoff in self.held if (passed := success_in(event)) else ():
-            recording.note_success(handoff, self.session, passed, event.data.get("branch", ""))
+        if self.held and (passed := success_in(event)):
+            for handoff in self.held:
+                recording.note_success(handoff, self.session, passed, event.data.get("branch", ""))
         if is_real_work(event) and self.tasks.current.has_begun:
             self._settle_offers()
         self.worked |= event.kind in ("tool", "reply") or is_real_work(event)
